@@ -1,0 +1,77 @@
+"""The errors that are shown to users, without a traceback."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class PywumpusError(Exception):
+    """Something is wrong. Says where, why and what to do about it, as far as that is known."""
+
+    exit_status = 2
+
+    def __init__(
+        self, cause: str, remedy: str = "", *, source: str = "", line: int | None = None
+    ) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.remedy = remedy
+        self.source = source
+        self.line = line
+
+    def locate(self, source: str, line: int | None = None) -> None:
+        """Record where the fault lies, unless a nearer place is already known."""
+        if not self.source:
+            self.source, self.line = source, self.line or line
+
+    def __str__(self) -> str:
+        place = f"{self.source}:{self.line}" if self.source and self.line else self.source
+        message = f"{place}: {self.cause}" if place else self.cause
+        return f"{message}. {self.remedy}" if self.remedy else message
+
+
+class InputError(PywumpusError):
+    """A file, an argument or a request cannot be used."""
+
+
+class Contradiction(PywumpusError):
+    """No world fits a history. `step` is the first step at which that is so; 0 is the start."""
+
+    def __init__(self, step: int, why: str) -> None:
+        when = f"step {step}" if step else "the start (step 0)"
+        super().__init__(
+            f"the history contradicts itself at {when}: {why}",
+            "Check the actions and percepts up to that step.",
+        )
+        self.step = step
+        self.why = why
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.step, self.why), self.__dict__
+
+
+def quote(value: object) -> str:
+    """Show a user's value in a message: on one line, short, and free of control characters."""
+    text = repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
+    """Return the error for a name that is none of `known`, with the likeliest correction."""
+    names = list(dict.fromkeys(known))
+    close = get_close_matches(str(name)[:100].lower(), names, n=1)
+    if close:
+        remedy = f"Did you mean {close[0]!r}?"
+    else:
+        remedy = f"Use one of: {', '.join(names)}." if names else "Remove it: none applies here."
+    return InputError(f"unknown {kind} {quote(name)}", remedy)
+
+
+def look_up(kind: str, name: object, table: Mapping[str, T]) -> T:
+    """Return the entry of `table` that `name` stands for, in any letter case."""
+    key = name.strip().lower() if isinstance(name, str) else None
+    if key is None or key not in table:
+        raise unknown(kind, name, table)
+    return table[key]

@@ -1,0 +1,138 @@
+"""The referee, which alone sees both the world and the agent."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pywumpus.core.agent import Agent, Percept
+from pywumpus.core.errors import InputError
+from pywumpus.core.game import DIED, STEP_LIMIT
+from pywumpus.core.scenario import Scenario, Script
+from pywumpus.core.seeds import agent_seed
+
+SCRIPTED = "Following the script."
+
+
+class Step(NamedTuple):
+    number: int
+    action: str
+    percept: Percept
+    reason: str  # Given where a plan or a scripted sequence begins.
+    event: str
+
+
+@dataclass(frozen=True)
+class Result:
+    """How a game went."""
+
+    game: str
+    scenario: str
+    agent: str
+    seed: int | None
+    outcome: str
+    score: float
+    actions: list[str]
+    figures: Mapping[str, Any]  # The game's own measures, such as coins.
+    reason: str  # Why the agent stopped, if it chose to.
+
+
+class Match:
+    """One game between an agent and a world. Iterate over it to play, step by step.
+
+    With a `script` the actions are taken from it, and the agent only watches.
+    """
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        agent: Agent,
+        agent_name: str,
+        *,
+        seed: int | None = None,
+        script: Script | None = None,
+        max_steps: int | None = None,
+    ) -> None:
+        self.scenario = scenario
+        self.game = scenario.game
+        self.agent = agent
+        self.agent_name = agent_name
+        self.seed = scenario.seed if seed is None else seed
+        self.script = script
+        self.world = scenario.world(self.seed)
+        self.actions: list[str] = []
+        self.watchers: list[Callable[[Step], None]] = []  # Each is shown every step.
+        limits = (max_steps, scenario.max_steps, self.world.step_limit)
+        self.max_steps = next(limit for limit in limits if limit is not None)
+        self._closing_reason = ""
+        self._decisions = self._decide() if script is None else self._recite(script)
+        # Copies, so that nothing an agent does to its arguments can reach the world.
+        percept, rules = dict(self.world.percept), dict(self.world.rules)
+        agent.start(self.game.name, percept, rules, agent_seed(self.seed))
+
+    def __iter__(self) -> Iterator[Step]:
+        while self.world.outcome is None:
+            decision = next(self._decisions, None)
+            if decision is None:
+                self.world.stop()
+            elif len(self.actions) >= self.max_steps:
+                self.world.outcome = STEP_LIMIT
+            else:
+                yield self.act(*decision)
+
+    def act(self, action: str, reason: str = "") -> Step:
+        """Carry out one action, and tell the agent what it senses."""
+        world, number = self.world, len(self.actions) + 1
+        try:
+            world.step(action)
+        except InputError as error:
+            raise InputError(f"step {number}: {error.cause}", error.remedy) from None
+        self.actions.append(action)
+        if world.outcome != DIED:
+            self.agent.observe(action, dict(world.percept))
+        step = Step(number, action, world.percept, reason, world.event)
+        for watcher in self.watchers:
+            watcher(step)
+        return step
+
+    def result(self) -> Result:
+        """Play whatever is left of the game, and return how it went."""
+        for _ in self:
+            pass
+        return Result(
+            game=self.game.name,
+            scenario=self.scenario.name,
+            agent=self.agent_name,
+            seed=self.seed,
+            outcome=str(self.world.outcome),
+            score=self.world.score,
+            actions=list(self.actions),
+            figures=self.world.figures(),
+            reason=self._closing_reason,
+        )
+
+    def report(self) -> dict[str, Any]:
+        """Return the result as the flat object that `run --json` prints and a trace ends with."""
+        result = self.result()
+        return {
+            "game": result.game,
+            "scenario": result.scenario,
+            "agent": result.agent,
+            "seed": result.seed,
+            "outcome": result.outcome,
+            self.game.score_name: result.score,
+            "steps": len(result.actions),
+            **result.figures,
+            "reason": result.reason,
+            "actions": result.actions,
+        }
+
+    def _decide(self) -> Iterator[tuple[str, str]]:
+        while (action := self.agent.decide()) is not None:
+            yield action, self.agent.reason
+        self._closing_reason = self.agent.reason
+
+    @staticmethod
+    def _recite(script: Script) -> Iterator[tuple[str, str]]:
+        for sequence in script:
+            for index, action in enumerate(sequence):
+                yield action, "" if index else SCRIPTED

@@ -1,0 +1,99 @@
+"""A scenario: a game, its world or the recipe for one, and how to play it by default."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from pywumpus.core.document import Document
+from pywumpus.core.errors import InputError, look_up, quote, unknown
+from pywumpus.core.game import Game, World, WorldMaker
+from pywumpus.core.schema import FORMAT_VERSION, Section, Version, validate
+
+Script = Sequence[Sequence[str]]  # Actions, in sequences that a printout announces one by one.
+
+
+class _SharedKeys(Section):
+    version: Version = FORMAT_VERSION
+    game: str
+    description: str = ""
+    seed: int | None = None
+    agent: str | None = None
+    actions: Any = None
+    max_steps: Annotated[int, Field(ge=0)] | None = None
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """A validated scenario. Get one from `load_scenario` or `generate`."""
+
+    name: str
+    game: Game
+    description: str
+    seed: int | None
+    agent: str  # A built-in one: opening a file must never run a program.
+    script: Script | None
+    max_steps: int | None
+    document: Document
+    _make_world: WorldMaker
+
+    @classmethod
+    def read(cls, name: str, game: Game, document: Document) -> "Scenario":
+        shared_keys = list(_SharedKeys.model_fields)
+        known_keys = [*shared_keys, *game.scenario_keys]
+        for key in document.without(known_keys).data:
+            with document.blaming(key):
+                raise unknown("key", key, known_keys)
+        shared = validate(_SharedKeys, document.only(shared_keys))
+        agent = (shared.agent or game.default_agent).strip().lower()
+        with document.blaming("agent"):
+            look_up("agent", agent, game.agents)
+        with document.blaming("actions"):
+            script = None if shared.actions is None else read_script(game, shared.actions)
+        make_world = game.read_scenario(document.without(shared_keys))
+        return cls(
+            name=name,
+            game=game,
+            description=" ".join(shared.description.split()),
+            seed=shared.seed,
+            agent=agent,
+            script=script,
+            max_steps=shared.max_steps,
+            document=document,
+            _make_world=make_world,
+        )
+
+    def world(self, seed: int | None = None) -> World:
+        """Return a fresh world, from `seed` or else the scenario's own."""
+        return self._make_world(self.seed if seed is None else seed)
+
+    def with_rules(self, rules: Mapping[str, Any]) -> "Scenario":
+        """Return this scenario with some of its `rules` replaced."""
+        merged = {**(self.document.data.get("rules") or {}), **rules}
+        document = replace(self.document, data={**self.document.data, "rules": merged})
+        return self.read(self.name, self.game, document)
+
+
+def standalone_keys(game: Game, world: World, seed: int | None) -> dict[str, Any]:
+    """Return a whole scenario, with nothing left to generate, that starts `world`."""
+    seeded = {} if seed is None else {"seed": seed}
+    return {"version": FORMAT_VERSION, "game": game.name, **seeded, **world.scenario_keys()}
+
+
+def read_script(game: Game, actions: object) -> Script:
+    """Read a list of actions, or text with commas between actions and `;` between sequences."""
+    if isinstance(actions, str):
+        sequences = [_split(game, part) for part in re.split(r"[;\n]", actions)]
+    elif isinstance(actions, Sequence):
+        sequences = [[game.read_action(action) for action in actions]]
+    else:
+        raise InputError(f"{quote(actions)} is not a list of actions", "Write them as [a, b, c].")
+    return [sequence for sequence in sequences if sequence]
+
+
+def _split(game: Game, text: str) -> list[str]:
+    # A space parts two actions too, unless a number follows it, as in "move 3 4".
+    words = re.split(r",|\s+(?=[A-Za-z])", text.strip().strip("[]"))
+    return [game.read_action(word) for word in words if word.strip()]

@@ -1,0 +1,96 @@
+"""Validation by pydantic, reported as file, line, cause and remedy."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails, PydanticCustomError
+
+from pywumpus.core.document import Document, Place
+from pywumpus.core.errors import InputError, quote, unknown
+
+FORMAT_VERSION = 1
+
+_EXPECTED = {
+    "bool": "true or false",
+    "dict": "a set of 'key: value' lines",
+    "float": "a number",
+    "int": "a whole number",
+    "list": "a list, such as [a, b]",
+    "model": "a set of 'key: value' lines",
+    "string": "text",
+    "tuple": "a list, such as [1, 2]",
+}
+
+
+class Section(BaseModel):
+    """Part of a file. An unknown key is an error, and a key without a value is left out."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        for key in data:
+            if key not in cls.model_fields:
+                error = unknown("key", key, cls.model_fields)
+                raise refusal(error.cause, error.remedy, key)
+        return {key: value for key, value in data.items() if value is not None}
+
+
+S = TypeVar("S", bound=Section)
+
+
+def refusal(cause: str, remedy: str = "", *inner: str | int) -> PydanticCustomError:
+    """Return what a validator raises to give its own words, about the part at `inner`."""
+    return PydanticCustomError("refusal", "refused", {"words": (cause, remedy), "inner": inner})
+
+
+def validate(schema: type[S], document: Document) -> S:
+    """Return the document as a `schema`, or raise an `InputError` for its first fault."""
+    try:
+        return schema.model_validate(document.data)
+    except ValidationError as errors:
+        raise _reword(errors.errors()[0], document) from None
+
+
+def _reword(error: ErrorDetails, document: Document) -> InputError:
+    place: Place = tuple(error["loc"])
+    kind = error["type"]
+    if kind == "refusal":
+        return document.error((*place, *error["ctx"]["inner"]), *error["ctx"]["words"])
+    name = _dotted(place)
+    if kind == "missing" and isinstance(place[-1], str):
+        return document.error(place, f"'{name}' is missing", f"Add a line '{place[-1]}: ...'.")
+    if kind == "missing":
+        remedy = "Add the missing value."
+    elif expected := _EXPECTED.get(kind.split("_")[0]):
+        remedy = f"It should be {expected}."
+    else:
+        remedy = error["msg"].replace("Input should", "It should") + "."
+    return document.error(place, f"'{name}' cannot be {quote(error['input'])}", remedy)
+
+
+def _dotted(place: Iterable[str | int]) -> str:
+    return ".".join(key for key in place if isinstance(key, str))
+
+
+def _check_version(version: int) -> int:
+    if version != FORMAT_VERSION:
+        remedy = "Upgrade pywumpus." if version > FORMAT_VERSION else "Write 'version: 1'."
+        raise refusal(f"format version {version} is not one that this pywumpus reads", remedy)
+    return version
+
+
+Version = Annotated[int, AfterValidator(_check_version)]
+
+
+class _Versioned(Section):
+    version: Version = FORMAT_VERSION
+
+
+def check_version(document: Document) -> None:
+    """Refuse a newer format first, since any other complaint about it would mislead."""
+    validate(_Versioned, document.only(["version"]))

@@ -1,0 +1,58 @@
+"""The one way in which files are read and written."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from pywumpus.core.errors import InputError
+
+MAX_FILE_BYTES = 64 * 2**20
+
+
+def read_text(path: Path) -> str:
+    """Return a file's text, with line ends as `\\n`, however an ordinary editor saved it."""
+    import charset_normalizer  # Slow to import, and the protocol server reads no file.
+
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", source=str(path)) from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"is larger than {MAX_FILE_BYTES // 2**20} MiB", source=str(path))
+    decoded = charset_normalizer.from_bytes(
+        data,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        threshold=100,  # A map is all punctuation, which the default would take for noise.
+        preemptive_behaviour=False,
+    ).best()
+    if decoded is None or "\0" in str(decoded):
+        raise InputError("is not a text file", "Save it as UTF-8 text.", source=str(path))
+    # Text pasted from a web page or a slide has no-break spaces where spaces were meant.
+    return str(decoded).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+
+
+@contextmanager
+def write_whole(path: Path, inputs: Iterable[str] = ()) -> Iterator[TextIO]:
+    """Open a draft that replaces `path` only if the block ends well, and never one of `inputs`."""
+    try:
+        if path.is_file() and any(Path(i).is_file() and path.samefile(i) for i in inputs):
+            raise InputError("is an input too", "Write to another file.", source=str(path))
+        if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
+            with path.open("w", encoding="utf-8", newline="\n") as file:
+                yield file
+            return
+        target = path.resolve()
+        draft = target.with_name(f".{target.name}.{os.getpid()}.draft")
+        try:
+            with draft.open("w", encoding="utf-8", newline="\n") as file:
+                yield file
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise  # The reader of our output left; this file is not at fault.
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", source=str(path)) from None
