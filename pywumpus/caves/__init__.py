@@ -1,0 +1,1 @@
+"""The cave games: one simulator, one reasoner and one route planner."""

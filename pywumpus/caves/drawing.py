@@ -1,0 +1,101 @@
+"""Compact maps of a cave: as it is, and as the agent believes it to be."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from pywumpus.caves.grid import ARROWS, Cell, neighbours
+from pywumpus.caves.vocabulary import GLITTER, Cave
+from pywumpus.core.agent import Beliefs
+from pywumpus.core.picture import Picture, Span
+
+if TYPE_CHECKING:
+    from pywumpus.caves.world import CaveWorld
+
+Key = tuple[Span, str]  # A symbol, and what it means.
+
+_WIDEST_SPACED_MAP = 32  # A wider one gets one character a cell.
+_WALL = (("#", "bright_black"), "wall")
+_COIN = (("G", "bold yellow"), "gold")
+_WUMPUS = (("W", "bold red"), "wumpus")
+_BLANK = ((" ", ""), "")
+
+
+def believed_cells(beliefs: Beliefs, term: str) -> set[Cell]:
+    return {(x, y) for x, y in beliefs.get(term, ())}
+
+
+def draw_world(world: "CaveWorld") -> Picture:
+    layout, cave = world.layout, world.cave
+    keys: dict[Cell, Key] = {world.frame.cell: (("H", "cyan"), "home")}
+    keys |= dict.fromkeys(layout.coins, (("g", "yellow"), "gold, taken"))
+    if layout.wumpus:
+        keys[layout.wumpus] = (("w", "red"), "wumpus, dead")
+    keys |= dict.fromkeys(world.things[GLITTER], _COIN)
+    keys |= dict.fromkeys(layout.traps, _trap(cave))
+    keys[world.pose.cell] = _agent(world.pose.facing)
+    if world.wumpus:
+        keys[world.wumpus] = _WUMPUS
+
+    def key_at(cell: Cell) -> Key:
+        return keys.get(cell, ((".", ""), "") if layout.is_floor(cell) else _WALL)
+
+    return _picture("World", list(layout.rows()), key_at)
+
+
+def draw_beliefs(cave: Cave, beliefs: Beliefs, world: "CaveWorld | None" = None) -> Picture:
+    """Draw the agent's map in its own coordinates, turned to line up with `world` if given."""
+    keys: dict[Cell, Key] = {}
+    wumpus, traps = believed_cells(beliefs, "wumpus"), believed_cells(beliefs, cave.trap_term)
+    for cells, key in (
+        (believed_cells(beliefs, "safe"), (("s", "green"), "safe")),
+        (believed_cells(beliefs, "visited"), ((".", "green"), "visited")),
+        (believed_cells(beliefs, "glitter"), _COIN),
+        (believed_cells(beliefs, "wall"), _WALL),
+        (wumpus, (("w?", "red"), "maybe wumpus")),
+        (traps, ((cave.trap_symbol.lower() + "?", "magenta"), f"maybe {cave.trap}")),
+        (wumpus & traps, (("??", "red"), "maybe either")),
+        (believed_cells(beliefs, "certain_wumpus"), _WUMPUS),
+        (believed_cells(beliefs, f"certain_{cave.trap_term}"), _trap(cave)),
+    ):
+        keys |= dict.fromkeys(cells, key)
+    if "position" in beliefs and beliefs.get("facing") in cave.facings:
+        x, y = beliefs["position"]
+        turn = world.frame.facing if world else 0
+        keys[x, y] = _agent((cave.facings.index(beliefs["facing"]) + turn) % 4)
+
+    if world:
+        rows = [[world.frame.relative(cell) for cell in row] for row in world.layout.rows()]
+    else:
+        xs, ys = zip(*keys, *neighbours((0, 0)), strict=True)
+        columns = range(min(xs), max(xs) + 1)
+        rows = [[(x, y) for x in columns] for y in range(max(ys), min(ys) - 1, -1)]
+    return _picture("Agent's map", rows, lambda cell: keys.get(cell, _BLANK))
+
+
+def _agent(facing: int) -> Key:
+    return (ARROWS[facing], "bold cyan"), "agent"
+
+
+def _trap(cave: Cave) -> Key:
+    return (cave.trap_symbol, "bold magenta"), cave.trap
+
+
+def _picture(title: str, rows: Sequence[Sequence[Cell]], key_at: Callable[[Cell], Key]) -> Picture:
+    """Lay cells out with their coordinates: in a turned map, x may run down and y across."""
+    across = 0 if rows[0][0][0] != rows[0][1][0] else 1
+    down = 1 - across
+    spaced = len(rows[0]) <= _WIDEST_SPACED_MAP
+    margin = max(len(str(row[0][down])) for row in rows)
+    legend: dict[str, Span] = {}
+    lines: list[list[Span]] = [[(f"{'xy'[down]:>{margin}}", "dim")]]
+    for row in rows:
+        line = [(f"{row[0][down]:>{margin}} ", "dim")]
+        for (text, style), meaning in map(key_at, row):
+            text = text if spaced else text[0]
+            line.append((f" {text:<2}" if spaced else text, style))
+            legend[meaning] = text, style
+        lines.append(line)
+    if spaced:
+        labels = "".join(f"{cell[across]:>3}" for cell in rows[0])
+        lines.append([(f"{' ' * margin}{labels}  {'xy'[across]}", "dim")])
+    return Picture(title, lines, [(span, meaning) for meaning, span in legend.items() if meaning])

@@ -1,0 +1,29 @@
+"""What the cave games share as games."""
+
+from collections.abc import Mapping
+
+from pywumpus.caves.percepts import read_percept
+from pywumpus.caves.reasoning.reasoner import CaveReasoner
+from pywumpus.caves.vocabulary import Cave
+from pywumpus.core.agent import Percept, Rules
+from pywumpus.core.errors import look_up
+from pywumpus.core.game import Game
+
+
+class CaveGame(Game):
+    def __init__(self, cave: Cave) -> None:
+        self.cave = cave
+        self.name = cave.name
+        self._actions: Mapping[str, str] = {action: action for action in cave.actions}
+
+    def read_action(self, text: object) -> str:
+        return look_up("action", text, self._actions)
+
+    def read_percept(self, value: object) -> Percept:
+        return read_percept(self.cave, value)
+
+    def describe_percept(self, percept: Percept) -> str:
+        return ", ".join(word for word in self.cave.indicators if percept.get(word)) or "nothing"
+
+    def reasoner(self, percept: Percept, rules: Rules) -> CaveReasoner:
+        return CaveReasoner(self.cave, percept, rules)

@@ -1,0 +1,161 @@
+"""A layout as a scenario writes it: a map, and coordinate lists where things overlap."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from pywumpus.caves.grid import ARROWS, COMPASS, Cell, Pose
+from pywumpus.caves.layout import MAX_SIDE, Layout
+from pywumpus.caves.vocabulary import Cave
+from pywumpus.caves.wording import name
+from pywumpus.core.document import Document
+from pywumpus.core.errors import InputError, look_up, quote
+from pywumpus.core.schema import Section
+from pywumpus.core.yaml_io import Block
+
+WALL, FLOOR, WUMPUS, COIN = "#", ".", "W", "G"
+
+
+class MapKeys(Section):
+    """The keys that place things in any cave."""
+
+    map: Any = None
+    start: Cell | None = None
+    facing: str | None = None
+    wumpus: Cell | None = None
+    walls: tuple[Cell, ...] = ()
+
+
+class Mark(NamedTuple):
+    """One thing placed on a cell, and the line that placed it."""
+
+    symbol: str
+    cell: Cell
+    line: int | None
+
+
+class Chart:
+    """A map and its coordinate lists, checked for everything that all caves require."""
+
+    def __init__(self, document: Document, keys: MapKeys, symbols: str) -> None:
+        self._document = document
+        rows = self._read_rows(keys.map)
+        self.width, self.height = len(rows[0][0]), len(rows)
+        self.marks = list(self._read_marks(rows, symbols))
+        self.add("walls", WALL, *keys.walls)
+        self.walls = self.cells(WALL)
+        if keys.wumpus:
+            self.add("wumpus", WUMPUS, keys.wumpus)
+        self.start = self._read_start(keys)
+
+    def add(self, key: str, symbol: str, *cells: Cell) -> None:
+        """Place what the scenario lists under `key`."""
+        for index, (x, y) in enumerate(cells):
+            mark = Mark(symbol, (x, y), self._document.line((key, index)))
+            if not (0 < x < self.width - 1 and 0 < y < self.height - 1):
+                remedy = f"Use x from 1 to {self.width - 2}, and y from 1 to {self.height - 2}."
+                raise self.error(mark.line, f"{name(mark.cell)} is not inside the walls", remedy)
+            self.marks.append(mark)
+
+    def cells(self, symbol: str) -> frozenset[Cell]:
+        return frozenset(mark.cell for mark in self.marks if mark.symbol == symbol)
+
+    def single(self, symbols: str, noun: str) -> Mark | None:
+        """Return the mark of a thing that a cave has at most one of."""
+        found = [mark for mark in self.marks if mark.symbol in symbols]
+        for mark in found[1:]:
+            if mark[:2] != found[0][:2]:
+                cause = f"there is a second {noun}, at {name(mark.cell)}"
+                raise self.error(mark.line, cause, f"Keep it or the one at {name(found[0].cell)}.")
+        return found[0] if found else None
+
+    def keep_apart(self, nouns: dict[str, str]) -> None:
+        """Refuse a cell that holds two different things among the symbols of `nouns`."""
+        holders: dict[Cell, str] = {}
+        for mark in self.marks:
+            noun = nouns.get(mark.symbol)
+            if noun and holders.setdefault(mark.cell, noun) != noun:
+                cause = f"{holders[mark.cell]} and {noun} share {name(mark.cell)}"
+                raise self.error(mark.line, cause, "Move one of them.")
+
+    def error(self, line: int | None, cause: str, remedy: str) -> InputError:
+        return InputError(cause, remedy, source=self._document.source, line=line)
+
+    def _read_rows(self, drawing: object) -> list[tuple[str, int | None]]:
+        """Return each row without its spaces, and its line."""
+        key_line = self._document.line(("map",))
+        lines: list[int | None]
+        if isinstance(drawing, list) and all(map(_is_row, drawing)):
+            texts = ["".join(row) for row in drawing]
+            lines = [self._document.line(("map", index)) for index in range(len(texts))]
+        elif isinstance(drawing, str) and "\n" in drawing.strip():
+            texts = drawing.split("\n")
+            is_block = key_line is not None and isinstance(drawing, Block)
+            lines = [key_line and key_line + is_block * (1 + n) for n in range(len(texts))]
+        else:
+            texts, lines = [], []
+        rows = [("".join(t.split()), line) for t, line in zip(texts, lines, strict=True)]
+        rows = [row for row in rows if row[0]]
+        if not rows:
+            remedy = (
+                "Write 'map: |' with the rows indented below; without '|', '#' starts a comment."
+            )
+            raise self.error(key_line, "the map has no rows", remedy)
+        self._check_shape(rows)
+        return rows
+
+    def _check_shape(self, rows: list[tuple[str, int | None]]) -> None:
+        widths = [len(text) for text, _ in rows]
+        if max(*widths, len(rows)) > MAX_SIDE:
+            raise self.error(rows[0][1], f"the map is over {MAX_SIDE} cells on a side", "")
+        usual = max(widths, key=widths.count)
+        for text, line in rows:
+            if len(text) != usual:
+                cause = f"this row of the map has {len(text)} cells, where others have {usual}"
+                raise self.error(line, cause, "Make every row as long as the others.")
+
+    def _read_marks(self, rows: list[tuple[str, int | None]], symbols: str) -> Iterator[Mark]:
+        known = {symbol.upper(): symbol for symbol in WALL + FLOOR + symbols + ARROWS}
+        for y, (text, line) in zip(reversed(range(self.height)), rows, strict=True):
+            for x, written in enumerate(text):
+                symbol = known.get(written.upper())
+                if symbol is None:
+                    cause = f"unknown map symbol {quote(written)} at {name((x, y))}"
+                    raise self.error(line, cause, f"Use one of: {' '.join(known.values())}")
+                if x in (0, self.width - 1) or y in (0, self.height - 1):
+                    if symbol != WALL:
+                        cause = f"the outer wall has a gap at {name((x, y))}"
+                        raise self.error(line, cause, "Surround the map with '#'.")
+                elif symbol != FLOOR:
+                    yield Mark(symbol, (x, y), line)
+
+    def _read_start(self, keys: MapKeys) -> Pose:
+        drawn = self.single(ARROWS, "agent")
+        facing = ARROWS.index(drawn.symbol) if drawn else 0
+        if keys.facing:
+            with self._document.blaming("facing"):
+                facing = look_up("facing", keys.facing, {w: n for n, w in enumerate(COMPASS)})
+        cell = keys.start or (drawn.cell if drawn else None)
+        if cell is None:
+            remedy = "Draw it as ^, >, v or <, or add 'start: [x, y]'."
+            raise self.error(self._document.line(("map",)), "the map has no agent", remedy)
+        if drawn and (drawn.symbol, drawn.cell) != (ARROWS[facing], cell):
+            cause = f"'start' or 'facing' disagrees with the agent drawn at {name(drawn.cell)}"
+            raise self.error(drawn.line, cause, "Place the agent in one way only.")
+        self.add("start", ARROWS[facing], cell)
+        return Pose(cell, facing)
+
+
+def _is_row(row: object) -> bool:
+    return isinstance(row, str | list) and all(isinstance(symbol, str) for symbol in row)
+
+
+def draw_map(cave: Cave, layout: Layout) -> str:
+    """Return the `map` of a scenario. Where things overlap, it shows only one of them."""
+    symbols = dict.fromkeys(layout.coins, COIN) | dict.fromkeys(layout.traps, cave.trap_symbol)
+    if layout.wumpus:
+        symbols[layout.wumpus] = WUMPUS
+    symbols[layout.start.cell] = ARROWS[layout.start.facing]
+    return "".join(
+        "".join(symbols.get(cell, FLOOR) if layout.is_floor(cell) else WALL for cell in row) + "\n"
+        for row in layout.rows()
+    )

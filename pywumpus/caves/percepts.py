@@ -1,0 +1,73 @@
+"""Percepts of a cave, in each of the ways that people write them."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+from pywumpus.caves.vocabulary import Cave
+from pywumpus.core.agent import Percept
+from pywumpus.core.errors import InputError, look_up, quote
+
+_SWITCHES = {"on": True, "off": False, "true": True, "false": False, "yes": True, "no": False}
+
+
+def read_percept(cave: Cave, value: object) -> dict[str, bool]:
+    """Read a mapping to booleans, a list of what is on, a row of on and off, or a percept line."""
+    if isinstance(value, str):
+        value = _split(cave, value)
+    if value is None:
+        on = set()
+    elif isinstance(value, Mapping):
+        switches = {_indicator(cave, key): _switch(state) for key, state in value.items()}
+        on = {indicator for indicator, state in switches.items() if state}
+    elif not isinstance(value, list | tuple | set | frozenset):
+        raise InputError(f"{quote(value)} is not a percept", "List the indicators that are on.")
+    elif any(map(_is_switch, value)):
+        on = _read_row(cave, list(value))
+    else:
+        on = {_indicator(cave, word) for word in value}
+    return as_percept(cave, on)
+
+
+def as_percept(cave: Cave, on: Collection[str]) -> dict[str, bool]:
+    return {indicator: indicator in on for indicator in cave.indicators}
+
+
+def percept_line(cave: Cave, percept: Percept) -> str:
+    """Spell out what is on and abbreviate what is off: `Confounded-Stench-T-Glitter-B-S`."""
+    words = (word if percept.get(word) else word[0] for word in cave.indicators)
+    return "-".join(word.capitalize() for word in words)
+
+
+def _split(cave: Cave, text: str) -> list[str]:
+    parts = [part.strip().lower() for part in re.split(r"[-\u2013\u2014]", text)]
+    if len(parts) == 1:
+        return re.findall(r"[^\s,\[\]]+", text)
+    expected = [(word, word[0]) for word in cave.indicators]
+    if len(parts) != len(expected) or any(p not in e for p, e in zip(parts, expected, strict=True)):
+        pattern = percept_line(cave, as_percept(cave, cave.indicators))
+        remedy = f"Write {pattern}, with only the first letter of each indicator that is off."
+        raise InputError(f"{quote(text)} is not a percept line", remedy)
+    return [part for part in parts if len(part) > 1]
+
+
+def _read_row(cave: Cave, row: Sequence[object]) -> set[str]:
+    if len(row) != len(cave.indicators):
+        raise InputError(
+            f"a percept has {len(cave.indicators)} values of on or off, not {len(row)}",
+            f"Their order is {', '.join(cave.indicators)}.",
+        )
+    return {word for word, state in zip(cave.indicators, row, strict=True) if _switch(state)}
+
+
+def _indicator(cave: Cave, word: object) -> str:
+    return look_up("indicator", word, {indicator: indicator for indicator in cave.indicators})
+
+
+def _is_switch(value: object) -> bool:
+    return isinstance(value, bool | str) and str(value).strip().lower() in _SWITCHES
+
+
+def _switch(value: object) -> bool:
+    if not _is_switch(value):
+        raise InputError(f"{quote(value)} is neither on nor off", "Write on, off, true or false.")
+    return _SWITCHES[str(value).strip().lower()]

@@ -1,0 +1,68 @@
+"""Play that never takes a risk."""
+
+from pywumpus.caves.grid import ORIGIN, neighbours
+from pywumpus.caves.planning.plan import Plan, PlanningAgent
+from pywumpus.caves.planning.routes import route
+from pywumpus.caves.planning.shots import best_shot
+from pywumpus.caves.reasoning.reasoner import CaveReasoner
+from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS
+from pywumpus.caves.vocabulary import GLITTER, PICKUP, STENCH
+from pywumpus.caves.wording import name, names
+
+
+class CautiousAgent(PlanningAgent):
+    """Explores all that is provably safe, shoots if that may open more, and goes home."""
+
+    def plan(self) -> Plan:
+        reasoner = self.reasoner
+        if reasoner.pose.cell in reasoner.trail.lying[GLITTER]:
+            return fetch_coin(reasoner)
+        return safe_plan(reasoner) or go_home(reasoner, why_stuck(reasoner))
+
+
+def safe_plan(reasoner: CaveReasoner) -> Plan | None:
+    """Return the next thing worth doing without risk, if there is one."""
+    if reasoner.knowledge.unexplored:
+        return explore(reasoner)
+    if reasoner.trail.lying[GLITTER]:
+        return fetch_coin(reasoner)
+    return best_shot(reasoner)
+
+
+def explore(reasoner: CaveReasoner) -> Plan:
+    cell, actions = route(reasoner.pose, reasoner.trail.visited, reasoner.knowledge.unexplored)
+    return Plan(actions, f"Exploring {name(cell)}, which is provably safe.")
+
+
+def fetch_coin(reasoner: CaveReasoner) -> Plan:
+    cell, actions = route(reasoner.pose, reasoner.trail.visited, reasoner.trail.lying[GLITTER])
+    return Plan([*actions, PICKUP], f"There is a glitter at {name(cell)}.")
+
+
+def go_home(reasoner: CaveReasoner, why: str) -> Plan:
+    _, actions = route(reasoner.pose, reasoner.trail.visited, {ORIGIN})
+    return Plan(actions, f"{why} Going home." if actions else why)
+
+
+def why_stuck(reasoner: CaveReasoner) -> str:
+    """Say what stands in the way, once no safe cell is left to explore."""
+    knowledge, cave = reasoner.knowledge, reasoner.cave
+    clauses = []
+    for hazard, noun, sign, signs in (
+        (WUMPUS, "the wumpus", STENCH, knowledge.stench),
+        (TRAP, f"a {cave.trap}", cave.trap_sign, knowledge.trap_sign),
+    ):
+        certain = knowledge.certain(hazard)
+        if certain:
+            clauses.append(f"{noun} is at {names(certain)}")
+        if doubtful := knowledge.possible(hazard) - certain:
+            beside = {near for cell in doubtful for near in neighbours(cell)}
+            evidence = beside & signs & reasoner.trail.visited
+            clauses.append(
+                f"{noun} may be at {names(doubtful, 'or')} ({sign} at {names(evidence)})"
+            )
+    if not clauses:
+        return "Every cell within reach is explored."
+    if knowledge.possible(WUMPUS):
+        clauses.append("no shot would help" if reasoner.has_arrow else "the arrow is spent")
+    return f"No unvisited cell is provably safe: {'; '.join(clauses)}."

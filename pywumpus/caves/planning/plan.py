@@ -1,0 +1,46 @@
+"""Plans, and agents that follow one plan after another."""
+
+from abc import abstractmethod
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from pywumpus.caves.reasoning.reasoner import CaveReasoner
+from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
+
+
+class Plan(NamedTuple):
+    actions: Sequence[str]  # None at all means stop. Only the last may bring news.
+    reason: str
+
+
+class PlanningAgent(Agent):
+    reasoner: CaveReasoner
+
+    def __init__(self, make_reasoner: Callable[[Percept, Rules], CaveReasoner]) -> None:
+        self._make_reasoner = make_reasoner
+        self._pending: deque[str] = deque()
+
+    @abstractmethod
+    def plan(self) -> Plan:
+        """Return what to do next."""
+
+    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
+        self.reasoner = self._make_reasoner(percept, rules)
+        self._pending.clear()
+        self.reason = ""
+
+    def decide(self) -> str | None:
+        if not self._pending:
+            actions, self.reason = self.plan()
+            self._pending.extend(actions)
+        return self._pending[0] if self._pending else None
+
+    def observe(self, action: str, percept: Percept) -> None:
+        self.reasoner.observe(action, percept)
+        self.reason = ""
+        if self._pending and self._pending.popleft() != action:
+            self._pending.clear()
+
+    def beliefs(self) -> Beliefs:
+        return self.reasoner.beliefs()

@@ -1,0 +1,48 @@
+"""The verdicts so far, gathered into one map."""
+
+from collections.abc import Set
+
+from pywumpus.caves.grid import Cell
+from pywumpus.caves.reasoning.verdict import CLEAR, Outlook, Verdict
+
+
+class Knowledge:
+    def __init__(self) -> None:
+        self.safe: set[Cell] = set()
+        self.unexplored: set[Cell] = set()  # Safe, and neither visited nor bumped into.
+        self.wall: set[Cell] = set()
+        self.suspects: dict[Cell, Outlook] = {}  # Every cell that may hold, or have held, a hazard.
+        self.stench: set[Cell] = set()
+        self.trap_sign: set[Cell] = set()
+
+    def outlook(self, cell: Cell) -> Outlook | None:
+        """Return what is known of a cell, or None if no verdict has covered it."""
+        return self.suspects.get(cell) or (
+            CLEAR if cell in self.safe or cell in self.wall else None
+        )
+
+    def possible(self, hazard: str) -> set[Cell]:
+        return {cell for cell, outlook in self.suspects.items() if hazard in outlook.possible}
+
+    def certain(self, hazard: str) -> set[Cell]:
+        return {cell for cell, outlook in self.suspects.items() if hazard in outlook.certain}
+
+    def learn(self, verdict: Verdict, visited: Set[Cell]) -> None:
+        dx, dy = verdict.origin
+        for (x, y), outlook in verdict.outlooks.items():
+            if outlook.possible:
+                self.suspects[x + dx, y + dy] = outlook
+            else:
+                self.suspects.pop((x + dx, y + dy), None)
+        for cell in verdict.place(verdict.wall):
+            self.wall.add(cell)
+            for cells in (self.safe, self.unexplored, self.stench, self.trap_sign):
+                cells.discard(cell)
+        # A slice is not told of distant bumps, so it may speak of a wall as if it were floor.
+        for cell in verdict.place(verdict.safe):
+            if cell not in self.wall:
+                self.safe.add(cell)
+                (self.unexplored.discard if cell in visited else self.unexplored.add)(cell)
+        self.trap_sign |= set(verdict.place(verdict.trap_sign)) - self.wall
+        if verdict.stench is not None:
+            self.stench = set(verdict.place(verdict.stench)) - self.wall

@@ -1,0 +1,146 @@
+"""The reasoner for a cave: follows a history, and keeps what survives a portal."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from pywumpus.caves.drawing import draw_beliefs
+from pywumpus.caves.grid import Cell, Pose
+from pywumpus.caves.percepts import read_percept
+from pywumpus.caves.reasoning.clashes import check_form, contradiction
+from pywumpus.caves.reasoning.frame import Frame
+from pywumpus.caves.reasoning.observation import PICKED, TELEPORTED, Observation
+from pywumpus.caves.reasoning.slicing import SlicedFrame
+from pywumpus.caves.reasoning.trail import shot_observations
+from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS, Verdict
+from pywumpus.caves.vocabulary import CONFOUNDED, GLITTER, SCREAM, SHOOT, Cave
+from pywumpus.core.agent import Beliefs, Percept, Rules
+from pywumpus.core.errors import unknown
+from pywumpus.core.facts import Atom
+from pywumpus.core.game import Reasoner
+from pywumpus.core.picture import Picture
+
+
+class CaveReasoner(Reasoner):
+    def __init__(
+        self,
+        cave: Cave,
+        percept: Percept,
+        rules: Rules,
+        frame_type: Callable[[Cave, int | None], Frame] = SlicedFrame,
+    ) -> None:
+        self.cave = cave
+        self.rules = rules
+        self.encodings = cave.encodings
+        self.step = 0
+        self.has_arrow = True
+        self.killed_at: int | None = None
+        self.coins_taken = 0
+        self._coin_left_behind = False  # In an earlier frame.
+        self._frame_type = frame_type
+        self._enter(self._new_frame(0, percept))
+
+    @property
+    def pose(self) -> Pose:
+        return self.trail.pose
+
+    @property
+    def coins_remain(self) -> bool:
+        return self._coin_left_behind or bool(self.trail.lying[GLITTER])
+
+    def observe(self, action: str, percept: Percept) -> None:
+        if action not in self.cave.actions:
+            raise unknown("action", action, self.cave.actions)
+        step = self.step + 1
+        on = _indicators_on(self.cave, *percept.items())
+        check_form(step, action, on)
+        if CONFOUNDED in on:
+            _judge(self.frame, [Observation(step, TELEPORTED, self.pose.ahead())])
+            self.reposition(percept, step)
+            return
+        news = _advance(self.frame, step, action, on, self.has_arrow)
+        self.step = step
+        if action == SHOOT:
+            self.has_arrow = False
+        if SCREAM in on:
+            self.killed_at = step
+        if news and news[0].kind == PICKED and news[0].indicator == GLITTER:
+            self.coins_taken += 1
+            self._coin_left_behind = False  # For all that the agent remembers, this was the one.
+
+    def reposition(self, percept: Percept, step: int) -> None:
+        """Forget every step and percept, as a portal makes the agent do."""
+        frame = self._new_frame(step, percept)
+        self.step, self._coin_left_behind = step, self.coins_remain
+        self._enter(frame)
+
+    def ground_opened_by(self, pose: Pose, hit: bool) -> set[Cell] | None:
+        """Return the cells that a shot from `pose` would make safe; None if it cannot go so."""
+        verdicts = self.frame.judge(shot_observations(self.step + 1, pose, hit))
+        if verdicts is None:
+            return None
+        safe = {cell for verdict in verdicts for cell in verdict.place(verdict.safe)}
+        return {cell for cell in safe if cell not in self.knowledge.safe} - self.knowledge.wall
+
+    def beliefs(self) -> Beliefs:
+        cave, knowledge = self.cave, self.knowledge
+        return {
+            "position": list(self.pose.cell),
+            "facing": cave.facings[self.pose.facing],
+            "has_arrow": self.has_arrow,
+            "wumpus_alive": self.killed_at is None,
+            "coins_remain": self.coins_remain,
+            "visited": _listed(self.trail.visited),
+            "safe": _listed(knowledge.safe),
+            "wall": _listed(knowledge.wall),
+            "wumpus": _listed(knowledge.possible(WUMPUS)),
+            cave.trap_term: _listed(knowledge.possible(TRAP)),
+            "stench": _listed(knowledge.stench),
+            cave.trap_sign: _listed(knowledge.trap_sign),
+            **{thing: _listed(cells) for thing, cells in self.trail.lying.items()},
+            "certain_wumpus": _listed(knowledge.certain(WUMPUS)),
+            f"certain_{cave.trap_term}": _listed(knowledge.certain(TRAP)),
+        }
+
+    def facts(self) -> Sequence[Atom]:
+        return self.frame.facts()
+
+    def draw(self) -> Picture:
+        return draw_beliefs(self.cave, self.beliefs())
+
+    def _new_frame(self, step: int, percept: Percept) -> Frame:
+        on = _indicators_on(self.cave, *percept.items())
+        check_form(step, None, on)
+        frame = self._frame_type(self.cave, self.killed_at)
+        _advance(frame, step, None, on, self.has_arrow)
+        return frame
+
+    def _enter(self, frame: Frame) -> None:
+        self.frame, self.trail, self.knowledge = frame, frame.trail, frame.knowledge
+
+
+def _advance(
+    frame: Frame, step: int, action: str | None, on: frozenset[str], armed: bool
+) -> list[Observation]:
+    pose, news = frame.trail.read(step, action, on, armed)
+    verdicts = _judge(frame, news) if news else ()
+    frame.trail.record(pose, on, news)
+    if news:
+        frame.learn(news, verdicts)
+    return news
+
+
+def _judge(frame: Frame, news: Sequence[Observation]) -> Sequence[Verdict]:
+    verdicts = frame.judge(news)
+    if verdicts is None:
+        raise contradiction(frame, news)
+    return verdicts
+
+
+@lru_cache(maxsize=256)
+def _indicators_on(cave: Cave, *percept: tuple[str, Any]) -> frozenset[str]:
+    return frozenset(word for word, on in read_percept(cave, dict(percept)).items() if on)
+
+
+def _listed(cells: Iterable[Cell]) -> list[list[int]]:
+    return [list(cell) for cell in sorted(cells)]

@@ -1,0 +1,64 @@
+"""clingo's answer about some cells."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import NamedTuple
+
+from pywumpus.caves.grid import ORIGIN, Cell
+from pywumpus.caves.vocabulary import STENCH, Cave
+from pywumpus.core.facts import Atom
+from pywumpus.core.solver import Consequences
+
+TRAP = "trap"
+WUMPUS = "wumpus"  # Alive.
+LAIR = "lair"  # Where the wumpus is, or died.
+
+
+class Outlook(NamedTuple):
+    """Which of TRAP, WUMPUS and LAIR a cell may hold, and which it must."""
+
+    possible: frozenset[str]
+    certain: frozenset[str]
+
+
+CLEAR = Outlook(frozenset(), frozenset())
+
+
+class Verdict(NamedTuple):
+    """Cells are given from `origin`, so that one cached verdict serves the whole map."""
+
+    outlooks: Mapping[Cell, Outlook]
+    safe: tuple[Cell, ...]
+    wall: tuple[Cell, ...]
+    trap_sign: tuple[Cell, ...]
+    stench: tuple[Cell, ...] | None  # None if the question left the wumpus out.
+    origin: Cell = ORIGIN
+
+    def place(self, cells: Iterable[Cell]) -> list[Cell]:
+        dx, dy = self.origin
+        return [(x + dx, y + dy) for x, y in cells]
+
+
+def read_verdict(cave: Cave, consequences: Consequences) -> Verdict:
+    brave, cautious = _by_term(consequences.brave), _by_term(consequences.cautious)
+    hazards = {cave.trap_term: TRAP, "wumpus": WUMPUS, "lair": LAIR}
+
+    def held(terms: Mapping[str, set[Cell]], cell: Cell) -> frozenset[str]:
+        return frozenset(hazard for term, hazard in hazards.items() if cell in terms.get(term, ()))
+
+    def known(term: str) -> tuple[Cell, ...]:
+        return tuple(sorted(cautious.get(term, ())))
+
+    cells = sorted({cell for term in (*hazards, "safe", "wall") for cell in brave.get(term, ())})
+    outlooks = {cell: _outlook(held(brave, cell), held(cautious, cell)) for cell in cells}
+    return Verdict(outlooks, known("safe"), known("wall"), known(cave.trap_sign), known(STENCH))
+
+
+_outlook = cache(Outlook)  # There are only a few, so cells share them.
+
+
+def _by_term(atoms: Iterable[Atom]) -> dict[str, set[Cell]]:
+    cells: dict[str, set[Cell]] = {}
+    for term, x, y in atoms:
+        cells.setdefault(term, set()).add((x, y))
+    return cells

@@ -1,0 +1,23 @@
+"""Cells and lists as they read in sentences."""
+
+from collections.abc import Iterable, Sequence
+
+from pywumpus.caves.grid import Cell
+
+_MOST_CELLS = 6
+
+
+def name(cell: Cell) -> str:
+    return f"({cell[0]},{cell[1]})"
+
+
+def join(words: Sequence[str], conjunction: str = "and") -> str:
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else words[0]
+
+
+def names(cells: Iterable[Cell], conjunction: str = "and") -> str:
+    """List cells in order, cutting a long list short."""
+    words = [name(cell) for cell in sorted(cells)]
+    if len(words) > _MOST_CELLS:
+        words[_MOST_CELLS - 1 :] = [f"{len(words) - _MOST_CELLS + 1} more"]
+    return join(words, conjunction)

@@ -1,0 +1,122 @@
+"""The simulator: what all caves share. Each game adds its traps, its score and its ending."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+from pywumpus.caves import drawing
+from pywumpus.caves.grid import COMPASS, Cell, Pose, neighbours
+from pywumpus.caves.layout import Layout
+from pywumpus.caves.percepts import as_percept
+from pywumpus.caves.vocabulary import BUMP, FORWARD, GLITTER, SCREAM, SHOOT, STENCH, TURNS, Cave
+from pywumpus.core.agent import Beliefs, Rules
+from pywumpus.core.errors import InputError, unknown
+from pywumpus.core.game import DIED, World
+from pywumpus.core.picture import Picture
+
+
+class CaveWorld(World):
+    pose: Pose
+    frame: Pose  # What the agent calls the origin, facing north.
+    wumpus: Cell | None  # While it lives.
+    has_arrow: bool
+    things: dict[str, set[Cell]]  # What is left to pick up, by the indicator that shows it.
+
+    def __init__(self, cave: Cave, layout: Layout, rules: Rules) -> None:
+        self.cave = cave
+        self.layout = layout
+        self.rules = rules
+        self.step_limit = 1000 + 50 * layout.width * layout.height
+        self._beside_traps = {cell for trap in layout.traps for cell in neighbours(trap)}
+        self._beside_lair = set(neighbours(layout.wumpus)) if layout.wumpus else set()
+        self._silence = as_percept(cave, ())
+        self.restart()
+
+    def restart(self) -> None:
+        """Put everything back for the next game, as after a death."""
+        self.pose = self.frame = self.layout.start
+        self.wumpus = self.layout.wumpus
+        self.has_arrow = True
+        self.things = {GLITTER: set(self.layout.coins)}
+        self.score, self.outcome, self.event = 0, None, ""
+        self._sense(None)
+
+    def step(self, action: str) -> None:
+        if self.outcome is not None:
+            raise InputError(f"the game is over ({self.outcome})", "Start a new one.")
+        if action not in self.cave.actions:
+            raise unknown("action", action, self.cave.actions)
+        self.event = ""
+        self._sense(self._act(action))
+
+    def signs_at(self, cell: Cell) -> dict[str, bool]:
+        """Return the lasting indicators, as they would be in `cell` now."""
+        signs = {
+            STENCH: self.wumpus is not None and cell in self._beside_lair,
+            self.cave.trap_sign: cell in self._beside_traps,
+        }
+        for indicator, cells in self.things.items():
+            signs[indicator] = cell in cells
+        return signs
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "position": list(self.pose.cell),
+            "facing": COMPASS[self.pose.facing],
+            "has_arrow": self.has_arrow,
+            "wumpus_alive": self.wumpus is not None,
+        }
+
+    def draw(self, beliefs: Beliefs | None) -> Sequence[Picture]:
+        truth = drawing.draw_world(self)
+        if beliefs is None:
+            return [truth]
+        return [truth, drawing.draw_beliefs(self.cave, beliefs, self)]
+
+    def _act(self, action: str) -> str | None:
+        """Carry out an action, and return the passing indicator that it sets off, if any."""
+        if action == FORWARD:
+            return self._walk()
+        if action == SHOOT:
+            return self._shoot()
+        if action in TURNS:
+            self.pose = self.pose.turned(TURNS[action])
+        elif self.pose.cell in self.things[indicator := self.cave.pickups[action]]:
+            self.things[indicator].remove(self.pose.cell)
+            self._take(indicator)
+        return None
+
+    def _walk(self) -> str | None:
+        moved = self.pose.forward()
+        if not self.layout.is_floor(moved.cell):
+            return BUMP
+        self.pose = moved
+        if moved.cell == self.wumpus:
+            self.outcome, self.event = DIED, "The agent walks into the wumpus, and dies."
+        elif moved.cell in self.layout.traps:
+            return self._spring_trap()
+        return None
+
+    def _shoot(self) -> str | None:
+        if not self.has_arrow:
+            return None
+        self.has_arrow = False
+        if self.wumpus is None or not self.pose.aims_at(self.wumpus):
+            self.event = "The shot misses."
+            return None
+        self.wumpus, self.event = None, "A scream: the wumpus is dead."
+        return SCREAM
+
+    def _sense(self, passing: str | None) -> None:
+        percept = self._silence | self.signs_at(self.pose.cell)
+        if passing:
+            percept[passing] = True
+        self.percept = percept
+
+    @abstractmethod
+    def _spring_trap(self) -> str | None:
+        """The agent has stepped into a trap. Return the indicator that this sets off, if any."""
+
+    @abstractmethod
+    def _take(self, indicator: str) -> None:
+        """The agent has picked up the thing that `indicator` showed."""

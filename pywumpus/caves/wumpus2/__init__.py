@@ -1,0 +1,1 @@
+"""Wumpus World II, the cave with portals."""

@@ -1,0 +1,102 @@
+"""The reasoner under the lab's names."""
+
+from collections.abc import Callable, Iterable, Sequence, Set
+from typing import overload
+
+from pywumpus.caves.grid import Cell
+from pywumpus.caves.planning.cautious import go_home, safe_plan
+from pywumpus.caves.reasoning.reasoner import CaveReasoner
+from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS
+from pywumpus.caves.vocabulary import GLITTER, PICKUP
+from pywumpus.caves.wumpus2.game import GAME
+from pywumpus.caves.wumpus2.plan_check import plan_fault
+from pywumpus.core.agent import Beliefs, Percept, Rules
+from pywumpus.core.document import Document
+from pywumpus.core.errors import InputError
+
+AnyPercept = Percept | Sequence[str | bool] | str
+
+
+class MapTerm:
+    """`term()` lists the cells for which the term holds; `term(x, y)` tests one."""
+
+    def __init__(self, cells: Callable[[], Set[Cell]]) -> None:
+        self._cells = cells
+
+    @overload
+    def __call__(self) -> list[Cell]: ...
+    @overload
+    def __call__(self, x: int, y: int) -> bool: ...
+    def __call__(self, x: int | None = None, y: int | None = None) -> list[Cell] | bool:
+        if (x is None) != (y is None):
+            raise TypeError("give both x and y, or neither")
+        return sorted(self._cells()) if x is None else (x, y) in self._cells()
+
+
+class LabAgent:
+    """An agent for Wumpus World II that a driver of your own calls as the lab prescribes.
+
+    A percept is six of "on" or "off", a list of the indicators that are on, a mapping from
+    indicators to booleans, or a percept line. A call that raises changes nothing.
+    """
+
+    def __init__(self, rules: Rules | None = None) -> None:
+        self._rules = GAME.read_rules(Document(dict(rules or {})))
+        self._reasoner: CaveReasoner | None = None
+        self.visited = self._term(lambda r: r.trail.visited)
+        self.wall = self._term(lambda r: r.knowledge.wall)
+        self.safe = self._term(lambda r: r.knowledge.safe)
+        self.wumpus = self._term(lambda r: r.knowledge.possible(WUMPUS))
+        self.confundus = self._term(lambda r: r.knowledge.possible(TRAP))
+        self.stench = self._term(lambda r: r.knowledge.stench)
+        self.tingle = self._term(lambda r: r.knowledge.trap_sign)
+        self.glitter = self._term(lambda r: r.trail.lying[GLITTER])
+
+    def reborn(self) -> None:
+        """Forget everything and have the arrow again: before a first game, and after a death."""
+        self._reasoner = None
+
+    def reposition(self, percept: AnyPercept) -> None:
+        """Start a new map with its first percept: at the start, and after a portal."""
+        sensed = GAME.read_percept(percept)
+        if self._reasoner is None:
+            self._reasoner = GAME.reasoner(sensed, self._rules)
+        else:
+            self._reasoner.reposition(sensed, self._reasoner.step)
+
+    def move(self, action: str, percept: AnyPercept) -> None:
+        """Learn that `action` led to `percept`. With confounded on, that includes `reposition`."""
+        self._started().observe(GAME.read_action(action), GAME.read_percept(percept))
+
+    @overload
+    def explore(self) -> list[str]: ...
+    @overload
+    def explore(self, plan: Iterable[str]) -> bool: ...
+    def explore(self, plan: Iterable[str] | None = None) -> list[str] | bool:
+        """Return a safe plan, which is empty when all is done; or test the plan given."""
+        reasoner = self._started()
+        if plan is not None:
+            return plan_fault(reasoner, [GAME.read_action(action) for action in plan]) is None
+        actions = list((safe_plan(reasoner) or go_home(reasoner, "")).actions)
+        on_coin = reasoner.pose.cell in reasoner.trail.lying[GLITTER]
+        return [PICKUP, *actions] if on_coin and actions != [PICKUP] else actions
+
+    def current(self) -> tuple[int, int, str]:
+        """Return x, y and the facing, all relative to the origin."""
+        (x, y), facing = self._reasoner.pose if self._reasoner else ((0, 0), 0)
+        return x, y, GAME.cave.facings[facing]
+
+    def hasarrow(self) -> bool:
+        return self._reasoner is None or self._reasoner.has_arrow
+
+    def beliefs(self) -> Beliefs:
+        """Return all the terms at once, as `pywumpus reason --json` prints them."""
+        return self._started().beliefs()
+
+    def _started(self) -> CaveReasoner:
+        if self._reasoner is None:
+            raise InputError("the agent has had no percept yet", "Call reposition first.")
+        return self._reasoner
+
+    def _term(self, cells: Callable[[CaveReasoner], Set[Cell]]) -> MapTerm:
+        return MapTerm(lambda: cells(self._reasoner) if self._reasoner else set())
