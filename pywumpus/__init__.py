@@ -1,0 +1,52 @@
+"""An exact reasoner, on clingo, for the agent worlds of AI courses.
+
+The names below are the public API. Everything else in the package may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pywumpus.api import generate, load_scenario, reason, run
+    from pywumpus.caves.wumpus2.lab import LabAgent
+    from pywumpus.core.agent import Agent
+    from pywumpus.core.errors import Contradiction, InputError, PywumpusError
+    from pywumpus.core.referee import Result
+    from pywumpus.core.scenario import Scenario
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Agent",
+    "Contradiction",
+    "InputError",
+    "LabAgent",
+    "PywumpusError",
+    "Result",
+    "Scenario",
+    "generate",
+    "load_scenario",
+    "reason",
+    "run",
+]
+
+# Names are imported on first use, so that `pywumpus --help` does not wait for clingo.
+_HOMES = {
+    "Agent": "core.agent",
+    "Contradiction": "core.errors",
+    "InputError": "core.errors",
+    "LabAgent": "caves.wumpus2.lab",
+    "PywumpusError": "core.errors",
+    "Result": "core.referee",
+    "Scenario": "core.scenario",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,71 @@
+"""The functions that `import pywumpus` offers."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pywumpus.core.agent import Agent, Beliefs
+from pywumpus.core.document import Document
+from pywumpus.core.errors import look_up
+from pywumpus.core.referee import Match, Result
+from pywumpus.core.scenario import Scenario, Script, read_script
+from pywumpus.files.histories import load_history, read_history
+from pywumpus.files.locate import DEMONSTRATION
+from pywumpus.files.scenarios import load_scenario as load_scenario_file
+from pywumpus.files.scenarios import read_scenario
+
+Source = str | Path | Mapping[str, Any]  # A path, a bundled name, or what the file would hold.
+
+
+def load_scenario(source: Source) -> Scenario:
+    """Return a validated scenario, from a path, a bundled name or a mapping of its keys."""
+    if isinstance(source, Mapping):
+        return read_scenario("scenario", Document(dict(source)))
+    return load_scenario_file(source)
+
+
+def generate(game: str = "wumpus2", *, seed: int | None = None, **options: Any) -> Scenario:
+    """Return the scenario of a random world. `options` are those of a `generate:` section."""
+    return read_scenario("generated", Document({"game": game, "seed": seed, "generate": options}))
+
+
+def run(
+    scenario: Scenario | Source = DEMONSTRATION,
+    *,
+    agent: str | Agent | None = None,
+    seed: int | None = None,
+    actions: str | Sequence[str] | None = None,
+    max_steps: int | None = None,
+) -> Result:
+    """Play one game, by `agent` or along `actions`. What is left out, the scenario decides."""
+    if not isinstance(scenario, Scenario):
+        scenario = load_scenario(scenario)
+    return begin(scenario, agent=agent, seed=seed, actions=actions, max_steps=max_steps).result()
+
+
+def reason(history: Source, *, step: int | None = None) -> Beliefs:
+    """Return what is known and what is possible after a history or trace, or at one `step`."""
+    if isinstance(history, Mapping):
+        return read_history(Document(dict(history))).reasoner(step).beliefs()
+    return load_history(history).reasoner(step).beliefs()
+
+
+def begin(
+    scenario: Scenario,
+    *,
+    agent: str | Agent | None = None,
+    seed: int | None = None,
+    actions: str | Sequence[str] | None = None,
+    max_steps: int | None = None,
+) -> Match:
+    """Set up what `run` plays. Naming an agent overrides the scenario's own script."""
+    if actions is not None:
+        script: Script | None = read_script(scenario.game, actions)
+    else:
+        script = scenario.script if agent is None else None
+    if agent is None or isinstance(agent, str):
+        name = agent or scenario.agent
+        agent = look_up("agent", name, scenario.game.agents)()
+    else:
+        name = type(agent).__name__
+    return Match(scenario, agent, name, seed=seed, script=script, max_steps=max_steps)

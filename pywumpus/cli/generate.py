@@ -1,0 +1,58 @@
+"""`pywumpus generate`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from pywumpus.cli.options import RuleSettings, read_settings
+
+
+def _count(help_text: str) -> Any:
+    return typer.Option(metavar="N", help=help_text)
+
+
+def generate(
+    game: Annotated[str, typer.Argument(metavar="GAME", help="Which game.")] = "wumpus2",
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed, the same world.")] = 0,
+    width: Annotated[int | None, _count("Columns; in wumpus2, outer walls included.")] = None,
+    height: Annotated[int | None, _count("Rows, likewise.")] = None,
+    portals: Annotated[int | None, _count("Portals (wumpus2).")] = None,
+    coins: Annotated[int | None, _count("Coins (wumpus2).")] = None,
+    walls: Annotated[int | None, _count("Inner walls (wumpus2).")] = None,
+    reachable: Annotated[
+        bool,
+        typer.Option("--reachable", help="Insist that provably safe moves reach every coin."),
+    ] = False,
+    rule: RuleSettings = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")
+    ] = None,
+) -> None:
+    """Write the scenario of a seeded random world.
+
+    With no options it is the game's standard world. Counts that are left out suit the size.
+    """
+    from pywumpus import api
+    from pywumpus.core.scenario import standalone_keys
+    from pywumpus.core.text import write_whole
+    from pywumpus.core.yaml_io import format_yaml
+
+    options = {
+        "width": width,
+        "height": height,
+        "portals": portals,
+        "coins": coins,
+        "walls": walls,
+        "reachable": reachable or None,
+    }
+    given = {key: value for key, value in options.items() if value is not None}
+    scenario = api.generate(game, seed=seed, **given)
+    if rule:
+        scenario = scenario.with_rules(read_settings(rule))
+    text = format_yaml(standalone_keys(scenario.game, scenario.world(), seed))
+    if out is None:
+        typer.echo(text, nl=False)
+    else:
+        with write_whole(out) as file:
+            file.write(text)

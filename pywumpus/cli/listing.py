@@ -1,0 +1,48 @@
+"""`pywumpus list`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from pywumpus.cli.options import AsJson
+
+
+def list_bundled(
+    game: Annotated[
+        str | None, typer.Argument(metavar="GAME", help="List only this game's.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the bundled scenarios and histories, and the agents."""
+    from pywumpus.cli.screen import Screen
+    from pywumpus.files.histories import load_history
+    from pywumpus.files.locate import bundled, bundled_histories
+    from pywumpus.files.scenarios import load_scenario
+    from pywumpus.games import GAME_NAMES, find_game
+
+    games = [find_game(name) for name in ([game] if game else GAME_NAMES)]
+    histories = {name: load_history(path) for name, path in bundled_histories().items()}
+    agents = {each.name: list(each.agents) for each in games}
+    files = {
+        each.name: {
+            "scenarios": {
+                n: load_scenario(path).description for n, path in bundled(each.name).items()
+            },
+            "histories": {n: h.description for n, h in histories.items() if h.game is each},
+        }
+        for each in games
+    }
+    if as_json:
+        typer.echo(json.dumps({name: {"agents": agents[name], **files[name]} for name in files}))
+        return
+    screen = Screen()
+    for index, each in enumerate(games):
+        if index:
+            screen.say()
+        screen.say(f"{each.title} ({each.name})", style="bold underline")
+        screen.say(f"Agents: {', '.join(agents[each.name])}")
+        for kind, command in (("scenarios", "run"), ("histories", "reason")):
+            if descriptions := files[each.name][kind]:
+                screen.say(f"{kind.capitalize()}, for 'pywumpus {command}':")
+                screen.table(list(descriptions.items()), indent="  ")

@@ -1,0 +1,67 @@
+"""Telling a game on the screen as it is played."""
+
+from pywumpus.cli.screen import Screen, plain
+from pywumpus.core.referee import SCRIPTED, Match, Step
+
+_MOST_EVENTS = 20
+_NOT_IN_SUMMARY = ("game", "scenario", "agent", "seed", "reason", "actions")
+
+
+def tell_briefly(match: Match, screen: Screen) -> None:
+    """Tell the steps at which something happened, and how things stand at the end."""
+    _introduce(match, screen)
+    events = 0
+    reason = ""
+    for step in match:
+        reason = step.reason or reason
+        events += bool(step.event)
+        if step.event and events <= _MOST_EVENTS:
+            story = step.event if reason == SCRIPTED else f"{reason} {step.event}"
+            screen.say(story.strip(), label=_label(step))
+    if events > _MOST_EVENTS:
+        screen.say(f"... and {events - _MOST_EVENTS} more; --steps shows every step.")
+    if events:
+        screen.say()
+    screen.pictures(match.world.draw(match.agent.beliefs()))
+    _summarise(match, screen)
+
+
+def tell_every_step(match: Match, screen: Screen) -> None:
+    _introduce(match, screen)
+    screen.say(f"senses {match.game.describe_percept(match.world.percept)}", label="start     ")
+    screen.pictures(match.world.draw(match.agent.beliefs()))
+    for step in match:
+        screen.say()
+        senses = match.game.describe_percept(step.percept)
+        screen.say(f"{step.action}, senses {senses}", label=_label(step))
+        for note in (step.reason, step.event):
+            if note and note != SCRIPTED:
+                screen.say(note, label=" " * len(_label(step)))
+        screen.pictures(match.world.draw(match.agent.beliefs()))
+    _summarise(match, screen)
+
+
+def _introduce(match: Match, screen: Screen) -> None:
+    player = f"agent {match.agent_name}" if match.script is None else "scripted"
+    seed = "" if match.seed is None else f", seed {match.seed}"
+    screen.say(f"{match.game.title}: {match.scenario.name} ({player}{seed})", style="bold")
+    if match.scenario.description:
+        screen.say(match.scenario.description)
+    screen.say()
+
+
+def _summarise(match: Match, screen: Screen) -> None:
+    report = match.report()
+    rows = [
+        (key.replace("_", " "), plain(value))
+        for key, value in report.items()
+        if key not in _NOT_IN_SUMMARY
+    ]
+    if report["reason"]:
+        rows.append(("why it stopped", report["reason"]))
+    screen.say()
+    screen.table(rows)
+
+
+def _label(step: Step) -> str:
+    return f"step {step.number:<4} "

@@ -1,0 +1,35 @@
+"""Arguments and options that several commands share, so that they agree."""
+
+from typing import Annotated
+
+import typer
+
+from pywumpus.core.errors import InputError, quote
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")]
+HistoryArgument = Annotated[
+    str, typer.Argument(metavar="HISTORY", help="A history or trace file, or a bundled history.")
+]
+AtStep = Annotated[
+    int | None,
+    typer.Option("--step", metavar="N", help="Stop after step N; 0 is the first percept."),
+]
+RuleSettings = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--rule", metavar="KEY=VALUE", help="Set one of the scenario's rules. Repeatable."
+    ),
+]
+
+
+def read_settings(settings: list[str] | None) -> dict[str, object]:
+    """Read KEY=VALUE options as the lines 'KEY: VALUE' of a file would be."""
+    from pywumpus.core.yaml_io import parse_yaml
+
+    values: dict[str, object] = {}
+    for setting in settings or ():
+        key, equals, value = setting.partition("=")
+        if not (key and equals and value):
+            raise InputError(f"{quote(setting)} is not a setting", "Write it as KEY=VALUE.")
+        values |= parse_yaml(f"{key}: {value}", "--rule").data
+    return values

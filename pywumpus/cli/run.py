@@ -1,0 +1,84 @@
+"""`pywumpus run`."""
+
+import json
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pywumpus.cli.options import AsJson, RuleSettings, read_settings
+from pywumpus.core.errors import InputError
+
+if TYPE_CHECKING:
+    from pywumpus.core.referee import Match
+
+
+def run(
+    scenario: Annotated[
+        str,
+        typer.Argument(metavar="SCENARIO", help="A scenario file, or a name from 'pywumpus list'."),
+    ] = "demo",
+    agent: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Who plays; by default, the game's own agent."),
+    ] = None,
+    seed: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Seed for all chance, in place of the scenario's."),
+    ] = None,
+    actions: Annotated[
+        str | None,
+        typer.Option(
+            metavar="LIST",
+            help="Follow these actions, such as 'moveforward, turnleft; shoot'. "
+            "A ';' starts a new sequence in the printout.",
+        ),
+    ] = None,
+    rule: RuleSettings = None,
+    max_steps: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="End the game after N actions.")
+    ] = None,
+    steps: Annotated[bool, typer.Option("--steps", help="Show the maps after every step.")] = False,
+    printout: Annotated[
+        bool, typer.Option("--printout", help="Print the game as its course does instead.")
+    ] = False,
+    as_json: AsJson = False,
+    trace: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also record the game, as JSON Lines.")
+    ] = None,
+) -> None:
+    """Play one game and show how it went."""
+    from pywumpus.api import begin, load_scenario
+    from pywumpus.core.text import write_whole
+    from pywumpus.files.traces import TraceWriter
+
+    if steps + printout + as_json > 1:
+        raise InputError("--steps, --printout and --json are different outputs", "Choose one.")
+    loaded = load_scenario(scenario)
+    if rule:
+        loaded = loaded.with_rules(read_settings(rule))
+    match = begin(loaded, agent=agent, seed=seed, actions=actions, max_steps=max_steps)
+    with ExitStack() as stack:
+        if trace:
+            file = stack.enter_context(write_whole(trace, inputs=[loaded.document.source]))
+            writer = TraceWriter(match, file)
+        _show(match, steps, printout, as_json)
+        if trace:
+            writer.finish()
+    unplayed = sum(map(len, match.script or ())) - len(match.actions)
+    if unplayed > 0:
+        typer.echo(f"warning: the game ended with {unplayed} scripted action(s) left", err=True)
+
+
+def _show(match: "Match", steps: bool, printout: bool, as_json: bool) -> None:
+    if as_json:
+        typer.echo(json.dumps(match.report()))
+    elif printout:
+        for line in match.game.printout(match):
+            typer.echo(line)
+    else:
+        from pywumpus.cli.narration import tell_briefly, tell_every_step
+        from pywumpus.cli.screen import Screen
+
+        (tell_every_step if steps else tell_briefly)(match, Screen())

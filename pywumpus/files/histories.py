@@ -1,0 +1,106 @@
+"""Histories: what an agent did and sensed, written by hand or taken from a trace."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pywumpus.core.agent import Percept, Rules
+from pywumpus.core.document import Document
+from pywumpus.core.errors import InputError, PywumpusError
+from pywumpus.core.game import DIED, Game, Reasoner
+from pywumpus.core.schema import FORMAT_VERSION, Section, Version, validate
+from pywumpus.core.text import read_text
+from pywumpus.core.yaml_io import parse_yaml
+from pywumpus.files.locate import bundled_histories, game_of, locate
+from pywumpus.files.traces import Trace, is_trace, parse_trace
+
+
+class _Keys(Section):
+    version: Version = FORMAT_VERSION
+    game: str
+    description: str = ""
+    rules: dict[str, Any] | None = None
+    start: Any = None
+    steps: tuple[Any, ...] = ()
+
+
+class Entry(NamedTuple):
+    action: str | None  # None for the first percept.
+    percept: Percept
+    line: int | None
+
+
+@dataclass(frozen=True)
+class History:
+    source: str
+    game: Game
+    description: str
+    rules: Rules
+    entries: Sequence[Entry]  # Entry N is step N.
+
+    def reasoner(self, step: int | None = None) -> Reasoner:
+        """Return a reasoner that has followed the history to `step`, or to its end."""
+        last = len(self.entries) - 1
+        if step is not None and not 0 <= step <= last:
+            remedy = f"Choose a step from 0 to {last}."
+            raise InputError(f"there is no step {step}", remedy, source=self.source)
+        entry, *later = self.entries[: (last if step is None else step) + 1]
+        try:
+            reasoner = self.game.reasoner(entry.percept, self.rules)
+            for entry in later:
+                reasoner.observe(str(entry.action), entry.percept)
+        except PywumpusError as error:
+            error.locate(self.source, entry.line)
+            raise
+        return reasoner
+
+
+def load_history(wanted: str | Path) -> History:
+    """Return the history or trace at a path, or the bundled history of that name."""
+    path = locate(wanted, "history", bundled_histories())
+    text = read_text(path)
+    if is_trace(text):
+        return history_of_trace(parse_trace(text, str(path)))
+    return read_history(parse_yaml(text, str(path)))
+
+
+def is_history(document: Document) -> bool:
+    places_a_world = not document.data.keys().isdisjoint({"map", "generate"})
+    return "steps" in document.data or ("start" in document.data and not places_a_world)
+
+
+def read_history(document: Document) -> History:
+    game = game_of(document)
+    if not is_history(document) and document.only(game.scenario_keys).without(["rules"]).data:
+        remedy = "Play it with 'pywumpus run --trace FILE', and give that file instead."
+        raise document.error((), "this is a scenario, not a history", remedy)
+    keys = validate(_Keys, document)
+    if "start" not in document.data:
+        raise document.error((), "'start' is missing", "Give the first percept, as 'start: [...]'.")
+    with document.blaming("start"):
+        entries = [Entry(None, game.read_percept(keys.start), document.line(("start",)))]
+    for index, step in enumerate(keys.steps):
+        with document.blaming("steps", index):
+            action, percept = _read_step(game, step)
+        entries.append(Entry(action, percept, document.line(("steps", index))))
+    with document.blaming("rules"):
+        rules = game.read_rules(document.section("rules"))
+    return History(document.source, game, " ".join(keys.description.split()), rules, entries)
+
+
+def history_of_trace(trace: Trace) -> History:
+    steps = trace.steps[:-1] if trace.outcome == DIED else trace.steps  # The dead sense nothing.
+    entries = [Entry(None, trace.percept, trace.line)]
+    entries += [Entry(step.action, step.percept, step.line) for step in steps]
+    return History(trace.source, trace.game, "", trace.rules, entries)
+
+
+def _read_step(game: Game, step: object) -> tuple[str, Percept]:
+    if isinstance(step, str):
+        step = {step: None}
+    if not isinstance(step, dict) or len(step) != 1:
+        remedy = "Write each on a line of its own, as '- action: [percept]'."
+        raise InputError("a step is one action and its percept", remedy)
+    ((action, percept),) = step.items()
+    return game.read_action(action), game.read_percept(percept)

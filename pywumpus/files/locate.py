@@ -1,0 +1,54 @@
+"""From what a user types, a path or a bundled name, to a file and its game."""
+
+import os
+from pathlib import Path
+
+from pywumpus.core.document import Document
+from pywumpus.core.errors import InputError, quote, unknown
+from pywumpus.core.game import Game
+from pywumpus.core.resources import SCENARIOS
+from pywumpus.core.schema import check_version
+from pywumpus.games import GAME_NAMES, find_game
+
+DEMONSTRATION = "demo"
+
+
+def bundled(*folders: str) -> dict[str, Path]:
+    """Return the files that ship in some folders of `scenarios/`, by name."""
+    return {p.stem: p for folder in folders for p in sorted((SCENARIOS / folder).glob("*.yaml"))}
+
+
+def bundled_scenarios() -> dict[str, Path]:
+    return bundled(*GAME_NAMES)
+
+
+def bundled_histories() -> dict[str, Path]:
+    return bundled("histories")
+
+
+def locate(wanted: str | Path, kind: str, shipped: dict[str, Path]) -> Path:
+    """Return the file that `wanted` names. A user's own file comes before a bundled one."""
+    text = str(wanted)
+    # Unlike Path's, these tests say no to a name that is too long or holds a NUL.
+    exists, is_folder = os.path.exists(text), os.path.isdir(text)  # noqa: PTH110, PTH112
+    if text.lower() in shipped and (is_folder or not exists):
+        return shipped[text.lower()]
+    if exists:
+        return Path(text)
+    if text.lower() in bundled_scenarios() | bundled_histories():
+        raise InputError(f"{quote(text)} is not a {kind}", "'pywumpus list' shows which is which.")
+    if "." in text or Path(text).name != text:
+        raise InputError("no such file", "Check the path.", source=text)
+    raise InputError(
+        f"there is no file or bundled {kind} {quote(text)}", unknown(kind, text, shipped).remedy
+    )
+
+
+def game_of(document: Document) -> Game:
+    """Return the game that a file is about."""
+    check_version(document)
+    if document.data.get("game") is None:
+        remedy = f"Add a line 'game: ...' with one of: {', '.join(GAME_NAMES)}."
+        raise document.error((), "'game' is missing", remedy)
+    with document.blaming("game"):
+        return find_game(document.data["game"])

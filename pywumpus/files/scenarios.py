@@ -1,0 +1,41 @@
+"""Loading scenarios."""
+
+import re
+from pathlib import Path
+
+from pywumpus.core.document import Document
+from pywumpus.core.errors import InputError
+from pywumpus.core.scenario import Scenario
+from pywumpus.core.text import read_text
+from pywumpus.core.yaml_io import parse_yaml
+from pywumpus.files.locate import bundled_scenarios, game_of, locate
+from pywumpus.files.traces import is_trace
+from pywumpus.games import GAME_NAMES, find_game
+
+_GAME_KEY = re.compile(r"""^[\s{]*["']?game["']?\s*:""", re.IGNORECASE | re.MULTILINE)
+
+
+def load_scenario(wanted: str | Path) -> Scenario:
+    """Return the scenario at a path, or the bundled one of that name."""
+    path = locate(wanted, "scenario", bundled_scenarios())
+    return read_scenario(path.stem, parse_document(read_text(path), str(path)))
+
+
+def parse_document(text: str, source: str) -> Document:
+    """Parse our own YAML, or a format of some game's course."""
+    if is_trace(text):
+        raise InputError("is a trace, not a scenario", "Try 'pywumpus reason'.", source=source)
+    if not _GAME_KEY.search(text):
+        for name in GAME_NAMES:
+            if document := find_game(name).recognise(text, source):
+                return document
+    return parse_yaml(text, source)
+
+
+def read_scenario(name: str, document: Document) -> Scenario:
+    game = game_of(document)
+    if "steps" in document.data:
+        raise document.error(
+            ("steps",), "this is a history, not a scenario", "Try 'pywumpus reason'."
+        )
+    return Scenario.read(name, game, document)

@@ -1,0 +1,134 @@
+"""Traces: a whole game as JSON Lines. A header, a line for each step, and the result."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TextIO
+
+from pywumpus.core.agent import Percept, Rules
+from pywumpus.core.document import Document
+from pywumpus.core.errors import InputError
+from pywumpus.core.game import Game
+from pywumpus.core.json_lines import parse_object
+from pywumpus.core.referee import Match, Step
+from pywumpus.core.scenario import standalone_keys
+from pywumpus.core.schema import FORMAT_VERSION
+from pywumpus.files.locate import game_of
+
+_FORMAT = "pywumpus-trace"
+_HEADER = re.compile(rf'"format"\s*:\s*"{_FORMAT}"')
+_RECORD_AGAIN = "Record it again with 'pywumpus run --trace'."
+
+
+class TraceWriter:
+    """Writes a match to `file` as it is played."""
+
+    def __init__(self, match: Match, file: TextIO) -> None:
+        self._match = match
+        self._file = file
+        world = match.world
+        self._write(
+            format=_FORMAT,
+            version=FORMAT_VERSION,
+            game=match.game.name,
+            name=match.scenario.name,
+            agent=match.agent_name,
+            scenario=standalone_keys(match.game, world, match.seed),
+            rules=world.rules,
+            percept=world.percept,
+            state=world.state(),
+        )
+        match.watchers.append(self._write_step)
+
+    def finish(self) -> None:
+        report = self._match.report()
+        del report["actions"]
+        self._write(result=report)
+
+    def _write_step(self, step: Step) -> None:
+        world = self._match.world
+        notes = {"reason": step.reason, "event": step.event}
+        self._write(
+            step=step.number,
+            action=step.action,
+            percept=step.percept,
+            state=world.state(),
+            score=world.score,
+            **{key: text for key, text in notes.items() if text},
+        )
+
+    def _write(self, **record: object) -> None:
+        self._file.write(json.dumps(record, separators=(",", ":")) + "\n")
+
+
+class TracedStep(NamedTuple):
+    action: str
+    percept: Percept
+    line: int | None
+    record: dict[str, Any]  # All that the line holds.
+
+
+@dataclass(frozen=True)
+class Trace:
+    source: str
+    line: int | None
+    header: dict[str, Any]
+    game: Game
+    rules: Rules
+    percept: Percept
+    steps: Sequence[TracedStep]
+    result: dict[str, Any]
+
+    @property
+    def outcome(self) -> object:
+        return self.result.get("outcome")
+
+
+def is_trace(text: str) -> bool:
+    return _HEADER.search(text) is not None
+
+
+def parse_trace(text: str, source: str) -> Trace:
+    records = _records(text.split("\n"), source)
+    header = next(records)
+    game = game_of(header)
+    with header.blaming():
+        rules = game.read_rules(Document(_field(header, "rules", dict)))
+        percept = game.read_percept(_field(header, "percept", dict))
+    steps: list[TracedStep] = []
+    record = header
+    for record in records:
+        if "result" in record.data:
+            result = _field(record, "result", dict)
+            if extra := next(records, None):
+                raise extra.error((), "the trace goes on after its result", "Keep one game a file.")
+            line = header.line(())
+            return Trace(source, line, header.data, game, rules, percept, steps, result)
+        steps.append(_read_step(game, record, len(steps) + 1))
+    raise record.error((), "the trace is cut off: it ends without a result", _RECORD_AGAIN)
+
+
+def _records(lines: Iterable[str], source: str) -> Iterator[Document]:
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            try:
+                yield Document(parse_object(line), source, {(): number})
+            except InputError as error:
+                cause = f"the trace is cut off or damaged: {error.cause}"
+                raise InputError(cause, _RECORD_AGAIN, source=source, line=number) from None
+
+
+def _read_step(game: Game, record: Document, number: int) -> TracedStep:
+    if _field(record, "step", int) != number:
+        raise record.error((), f"step {number} should come here", _RECORD_AGAIN)
+    with record.blaming():
+        action = game.read_action(_field(record, "action", str))
+        percept = game.read_percept(_field(record, "percept", dict))
+    return TracedStep(action, percept, record.line(()), record.data)
+
+
+def _field(record: Document, key: str, kind: type) -> Any:
+    if not isinstance(record.data.get(key), kind):
+        raise record.error((), f"'{key}' is missing or damaged", _RECORD_AGAIN)
+    return record.data[key]

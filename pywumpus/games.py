@@ -1,0 +1,17 @@
+"""The table of games. Each is imported only when it is asked for."""
+
+from importlib import import_module
+
+from pywumpus.core.errors import look_up
+from pywumpus.core.game import Game
+
+_MODULES = {
+    "wumpus2": "pywumpus.caves.wumpus2.game",
+}
+
+GAME_NAMES = tuple(_MODULES)
+
+
+def find_game(name: object) -> Game:
+    game: Game = import_module(look_up("game", name, _MODULES)).GAME
+    return game

@@ -1,0 +1,1 @@
+"""The agent protocol: JSON Lines, one reply to each request."""

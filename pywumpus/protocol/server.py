@@ -1,0 +1,107 @@
+"""Serving an agent to someone else's driver."""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import IO, Any
+
+from pywumpus.core.agent import Agent
+from pywumpus.core.document import Document
+from pywumpus.core.errors import InputError, PywumpusError, look_up, quote, unknown
+from pywumpus.core.game import Game
+from pywumpus.core.json_lines import parse_object
+from pywumpus.games import find_game
+
+MAX_LINE_BYTES = 16 * 2**20
+
+Message = dict[str, Any]
+
+
+class Server:
+    """Answers requests. One that is refused leaves the agent as it was."""
+
+    def __init__(self, make_agent: Callable[[Game], Agent]) -> None:
+        self._make_agent = make_agent
+        self._playing: tuple[Game, Agent] | None = None
+
+    def serve(self, requests: IO[bytes], replies: IO[str]) -> None:
+        for line in _lines(requests):
+            replies.write(json.dumps(self.reply(line)) + "\n")
+            replies.flush()
+
+    def reply(self, line: str | None) -> Message:
+        """Answer one line; None stands for one that was too long."""
+        handlers = {
+            "start": self._start,
+            "decide": self._decide,
+            "observe": self._observe,
+            "beliefs": self._beliefs,
+        }
+        try:
+            if line is None:
+                raise InputError(f"the request is longer than {MAX_LINE_BYTES // 2**20} MiB")
+            request = parse_object(line)
+            return look_up("op", _required(request, "op"), handlers)(request)
+        except PywumpusError as error:
+            return {"error": str(error)}
+
+    def _start(self, request: Message) -> Message:
+        _allow_only(request, "game", "percept", "rules", "seed")
+        game = find_game(_required(request, "game"))
+        percept = game.read_percept(_required(request, "percept"))
+        rules = game.read_rules(Document(_optional(request, "rules", dict, "an object")))
+        seed = _optional(request, "seed", int, "a whole number")
+        agent = self._make_agent(game)
+        agent.start(game.name, percept, rules, seed)
+        self._playing = game, agent
+        return {}
+
+    def _decide(self, request: Message) -> Message:
+        return {"action": self._current()[1].decide()}
+
+    def _observe(self, request: Message) -> Message:
+        game, agent = self._current()
+        action = game.read_action(_required(request, "action"))
+        agent.observe(action, game.read_percept(_required(request, "percept")))
+        return {}
+
+    def _beliefs(self, request: Message) -> Message:
+        beliefs = self._current()[1].beliefs()
+        if beliefs is None:
+            raise InputError("this agent reports no beliefs")
+        return beliefs
+
+    def _current(self) -> tuple[Game, Agent]:
+        if self._playing is None:
+            raise InputError("no game has started", "Send 'start' first.")
+        return self._playing
+
+
+def _lines(stream: IO[bytes]) -> Iterator[str | None]:
+    """Yield each line that is not blank, or None for one too long to hold in memory."""
+    while data := stream.readline(MAX_LINE_BYTES + 1):
+        if len(data) > MAX_LINE_BYTES:
+            while data and not data.endswith(b"\n"):
+                data = stream.readline(MAX_LINE_BYTES)
+            yield None
+        elif data.strip():
+            yield data.decode("utf-8-sig", errors="replace")
+
+
+def _required(request: Message, key: str) -> Any:
+    if request.get(key) is None:
+        raise InputError(f"the request has no '{key}'")
+    return request[key]
+
+
+def _optional(request: Message, key: str, kind: type, noun: str) -> Any:
+    value = request.get(key)
+    if value is not None and type(value) is not kind:
+        raise InputError(f"'{key}' must be {noun}, not {quote(value)}")
+    return kind() if value is None else value
+
+
+def _allow_only(request: Message, *keys: str) -> None:
+    """A misspelt optional key would otherwise be dropped without a word."""
+    for key in request:
+        if key != "op" and key not in keys:
+            raise unknown("key", key, keys)

@@ -1,0 +1,10 @@
+game: wumpus2
+description: The agent finds the wumpus that guards a coin, shoots it and walks home.
+map: |
+  #########
+  #..O.#.G#
+  #....#..#
+  #.....W.#
+  #G...#..#
+  #..^.#.O#
+  #########

@@ -1,0 +1,9 @@
+game: wumpus2
+description: Even with no hazard, only a bump shows that a cell is a wall.
+map: |
+  ######
+  #...G#
+  #....#
+  #....#
+  #^...#
+  ######

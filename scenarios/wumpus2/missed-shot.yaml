@@ -1,0 +1,9 @@
+game: wumpus2
+description: A shot that misses is not wasted, since it clears its line of the wumpus.
+map: |
+  #######
+  #..G..#
+  #.#.#.#
+  #.#^W.#
+  #.###.#
+  #######

@@ -1,0 +1,9 @@
+game: wumpus2
+description: Inner walls seal one coin away, and the agent can tell that it is done.
+map: |
+  ########
+  #...#.G#
+  #.#.####
+  #.#..G.#
+  #^..#..#
+  ########

@@ -1,0 +1,10 @@
+game: wumpus2
+description: The arrow flies through walls and portals (scripted).
+actions: moveforward, moveforward; shoot
+map: |
+  #######
+  #.....#
+  #.....#
+  #>.#OW#
+  #.....#
+  #######

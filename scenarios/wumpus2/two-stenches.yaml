@@ -1,0 +1,9 @@
+game: wumpus2
+description: The one wumpus is beside both stenches, so the other suspects are safe.
+map: |
+  ######
+  ###..#
+  #.##.#
+  #.W#G#
+  #^...#
+  ######
