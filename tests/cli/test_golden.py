@@ -1,0 +1,37 @@
+"""What users see. After a deliberate change: pytest --snapshot-update, then read the diff."""
+
+import pytest
+
+from pywumpus.files.locate import bundled_histories, bundled_scenarios
+
+
+@pytest.mark.parametrize("name", bundled_scenarios())
+def test_run(cli, golden, name):
+    assert cli("run", name).stdout == golden
+
+
+@pytest.mark.parametrize("name", bundled_histories())
+def test_reason(cli, golden, name):
+    assert cli("reason", name).stdout == golden
+
+
+@pytest.mark.parametrize("name", ["through-walls", "portal", "eaten"])
+def test_printout(cli, golden, name):
+    assert cli("run", name, "--printout").stdout == golden
+
+
+def test_steps(cli, golden):
+    assert cli("run", "missed-shot", "--steps", "--max-steps", 4).stdout == golden
+
+
+def test_facts(cli, golden):
+    assert cli("facts", "hidden-portal").stdout == golden
+
+
+def test_trace(cli, golden, tmp_path):
+    cli("run", "portal", "--trace", tmp_path / "game.jsonl")
+    assert (tmp_path / "game.jsonl").read_text() == golden
+
+
+def test_generate(cli, golden):
+    assert cli("generate", "--seed", 5, "--width", 9, "--height", 7, "--reachable").stdout == golden

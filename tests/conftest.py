@@ -1,0 +1,64 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
+from typer.testing import CliRunner
+
+from pywumpus.cli import app
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+# Property tests draw the same cases on every run, and are never timed.
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+class GoldenText(SingleFileSnapshotExtension):
+    file_extension = "txt"
+    _write_mode = WriteMode.TEXT
+
+
+@pytest.fixture
+def golden(snapshot):
+    return snapshot.use_extension(GoldenText)
+
+
+@pytest.fixture
+def require():
+    """Skip a test whose outside need is missing; in CI, fail it."""
+
+    def check(present, reason):
+        if not present:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+    return check
+
+
+@pytest.fixture
+def shared(require):
+    require(SHARED.is_dir(), "needs the public reference data in ../shared")
+    return SHARED
+
+
+@pytest.fixture
+def cli():
+    """Run a command, insist on its exit status, and return the result."""
+
+    def invoke(*arguments, status=0, stdin=None):
+        result = CliRunner().invoke(app, list(map(str, arguments)), stdin, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return invoke
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(content, name="input.yaml"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write_file
