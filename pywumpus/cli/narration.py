@@ -10,6 +10,20 @@ _NOT_IN_SUMMARY = ("game", "scenario", "agent", "seed", "reason", "actions")
 def tell_briefly(match: Match, screen: Screen) -> None:
     """Tell the steps at which something happened, and how things stand at the end."""
     _introduce(match, screen)
+    (_tell_decisions if match.agent.explaining else _tell_events)(match, screen)
+    screen.pictures(match.world.draw(match.agent.beliefs()))
+    _summarise(match, screen)
+
+
+def _tell_decisions(match: Match, screen: Screen) -> None:
+    for step in match:
+        if story := f"{step.reason} {step.event}".strip():
+            screen.say(story, label=_label(step))
+    if match.actions:
+        screen.say()
+
+
+def _tell_events(match: Match, screen: Screen) -> None:
     events = 0
     reason = ""
     for step in match:
@@ -22,8 +36,6 @@ def tell_briefly(match: Match, screen: Screen) -> None:
         screen.say(f"... and {events - _MOST_EVENTS} more; --steps shows every step.")
     if events:
         screen.say()
-    screen.pictures(match.world.draw(match.agent.beliefs()))
-    _summarise(match, screen)
 
 
 def tell_every_step(match: Match, screen: Screen) -> None:

@@ -40,6 +40,9 @@ def run(
         int | None, typer.Option(metavar="N", min=0, help="End the game after N actions.")
     ] = None,
     steps: Annotated[bool, typer.Option("--steps", help="Show the maps after every step.")] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Give a short reason for each decision.")
+    ] = False,
     printout: Annotated[
         bool, typer.Option("--printout", help="Print the game as its course does instead.")
     ] = False,
@@ -55,10 +58,13 @@ def run(
 
     if steps + printout + as_json > 1:
         raise InputError("--steps, --printout and --json are different outputs", "Choose one.")
+    if explain and printout:
+        raise InputError("the printout has no place for reasons", "Leave out --explain.")
     loaded = load_scenario(scenario)
     if rule:
         loaded = loaded.with_rules(read_settings(rule))
     match = begin(loaded, agent=agent, seed=seed, actions=actions, max_steps=max_steps)
+    match.agent.explaining = explain
     with ExitStack() as stack:
         if trace:
             file = stack.enter_context(write_whole(trace, inputs=[loaded.document.source]))
@@ -72,7 +78,10 @@ def run(
 
 
 def _show(match: "Match", steps: bool, printout: bool, as_json: bool) -> None:
-    if as_json:
+    if as_json and match.agent.explaining:
+        reasons = [{"step": step.number, "reason": step.reason} for step in match if step.reason]
+        typer.echo(json.dumps(match.report() | {"reasons": reasons}))
+    elif as_json:
         typer.echo(json.dumps(match.report()))
     elif printout:
         for line in match.game.printout(match):

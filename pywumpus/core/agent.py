@@ -14,6 +14,8 @@ class Agent(ABC):
 
     #: Why the latest decision was made, in a sentence; empty while a plan is carried on.
     reason: str = ""
+    #: Whether someone reads the reasons, so that a fuller one is worth its time.
+    explaining: bool = False
 
     @abstractmethod
     def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:

@@ -1,18 +1,29 @@
 """The one module that talks to clingo. Only plain values go in and come out."""
 
+import math
+import time
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import clingo
 
-from pywumpus.core.facts import Atom, format_facts
+from pywumpus.core.facts import Atom, format_atom, format_facts
 from pywumpus.core.resources import ASP
+
+_POLL_SECONDS = 0.1  # Python notices Ctrl-C only between waits.
 
 
 class Consequences(NamedTuple):
     brave: frozenset[Atom]  # Shown in some answer set: possible.
     cautious: frozenset[Atom]  # Shown in every answer set: known.
+
+
+class Answer(NamedTuple):
+    atoms: frozenset[Atom] | None  # Shown in the answer set found; None if none was.
+    cost: tuple[int, ...]  # Its sums under `#minimize`, highest priority first.
+    proved: bool  # Unless time ran out: that it is the best, or that there is none.
+    core: tuple[Atom, ...] = ()  # If there is none, assumptions that suffice for that.
 
 
 @cache
@@ -24,10 +35,13 @@ def encoding(name: str) -> str:
 class Program:
     """Encodings and facts, grounded once and ready for any number of questions."""
 
-    def __init__(self, encodings: Sequence[str], facts: Iterable[Atom]) -> None:
-        self._control = clingo.Control(["--warn=none"])
+    def __init__(
+        self, encodings: Sequence[str], facts: Iterable[Atom], options: Sequence[str] = ()
+    ) -> None:
+        self._control = clingo.Control(["--warn=none", *options])
         self._control.add("".join(map(encoding, encodings)) + format_facts(facts))
         self._control.ground()
+        self._literals: dict[Atom, int] = {}
 
     def consequences(self) -> Consequences | None:
         """Return what is possible and what is known, or None if there is no answer set."""
@@ -35,15 +49,48 @@ class Program:
         cautious = None if brave is None else self._last_model("cautious")
         return None if brave is None or cautious is None else Consequences(brave, cautious)
 
+    def solve(self, assumptions: Sequence[Atom] = (), seconds: float | None = None) -> Answer:
+        """Find an answer set that holds `assumptions`: the best, if the program minimises."""
+        self._configure("auto", models=-1)
+        assumed = {self._literal(atom): atom for atom in assumptions}
+        found = Answer(None, (), proved=False)
+
+        def keep(model: clingo.Model) -> None:
+            nonlocal found
+            found = Answer(_shown(model), tuple(model.cost), proved=False)
+
+        with self._control.solve(list(assumed), keep, async_=True) as handle:
+            deadline = time.monotonic() + (math.inf if seconds is None else seconds)
+            while not handle.wait(max(0, min(_POLL_SECONDS, deadline - time.monotonic()))):
+                if time.monotonic() >= deadline:
+                    handle.cancel()
+            result = handle.get()
+            core = set(handle.core()) if result.unsatisfiable else set()
+        return found._replace(
+            proved=result.exhausted or (found.atoms is not None and not found.cost),
+            core=tuple(atom for literal, atom in assumed.items() if literal in core),
+        )
+
     def _last_model(self, mode: str) -> frozenset[Atom] | None:
         # Consequences are refined model by model; only the last of them all is the answer.
-        settings: Any = self._control.configuration.solve
-        settings.enum_mode, settings.models = mode, 0
+        self._configure(mode, models=0)
         with self._control.solve(yield_=True) as handle:
             for _ in handle:
                 pass
             model = handle.last()
             return None if model is None else _shown(model)
+
+    def _configure(self, mode: str, models: int) -> None:
+        settings: Any = self._control.configuration.solve
+        settings.enum_mode, settings.models = mode, models
+
+    def _literal(self, atom: Atom) -> int:
+        if atom not in self._literals:
+            known = self._control.symbolic_atoms[clingo.parse_term(format_atom(atom))]
+            if known is None:  # clingo would take it for false, and "prove" anything.
+                raise ValueError(f"{format_atom(atom)} is not an atom of the program")
+            self._literals[atom] = known.literal
+        return self._literals[atom]
 
 
 def _shown(model: clingo.Model) -> frozenset[Atom]:

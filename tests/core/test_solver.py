@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -22,3 +23,29 @@ def test_a_file_in_the_working_directory_cannot_replace_an_encoding(cli, write, 
     monkeypatch.chdir(write(":- #true.", "grid.lp").parent)
     assert ("direction", (0, 1)) in Program(["grid.lp"], []).consequences().cautious
     assert cli("reason", "cornered", "--json").stdout == expected
+
+
+@pytest.fixture
+def program(monkeypatch):
+    monkeypatch.setattr("pywumpus.core.solver.encoding", str)
+    return lambda text: Program([text], [])
+
+
+def test_solve_finds_the_best_answer_or_a_core(program):
+    choice = program("{a;b;c}. :- a, b. :- not a, not b. #minimize{2,a:a; 3,b:b; 1,c:c}.")
+    assert choice.solve() == ({("a",)}, (2,), True, ())
+    assert choice.solve([("b",)]).atoms == {("b",)}
+    clash = choice.solve([("a",), ("b",)])
+    assert (clash.atoms, clash.proved, set(clash.core)) == (None, True, {("a",), ("b",)})
+    with pytest.raises(ValueError, match="not an atom"):
+        choice.solve([("d",)])
+
+
+def test_a_search_that_runs_out_of_time_proves_nothing(program):
+    pigeons = "{in(P,1..14)} 1 :- P=1..15. :- H=1..14, 2 {in(P,H)}."
+    assert program(pigeons + ":- P=1..15, not in(P,_).").solve(seconds=0.05)[:3] == (
+        None,
+        (),
+        False,
+    )
+    assert not program(pigeons + "#maximize{1,P: in(P,_)}.").solve(seconds=0.05).proved
