@@ -2,11 +2,13 @@
 %
 % Input   the history's facts, listed in cave.lp, and
 %         teleported(C,T)  at step T the agent walked into C, and was sent elsewhere
+%         trap_count(N)    the agent is told that there are N portals
+%         coin_count(N)    and that N coins were left when these facts began
 % Output  the lab's map terms, as (X,Y)
 %         brave:           wumpus, confundus, and lair (where the wumpus is or died)
 %         cautious:        safe, stench, tingle, glitter, visited, wall
 
-#defined teleported/2.
+#defined teleported/2. #defined trap_count/1. #defined coin_count/1.
 
 % Generate: any number of portals, and perhaps a wumpus that the arrow met out of sight.
 { portal(C) } :- cell(C).
@@ -31,6 +33,10 @@ sensed(tingle,C,T) :- asked(tingle,C,T), tingly(C).
 broken(no_sharing) :- lair(C), portal(C).
 broken(no_sharing) :- lair(C), held(glitter,C).
 broken(teleport) :- teleported(C,_), not portal(C).
+
+% A count is only an upper bound here, since the rest may lie out of sight.
+broken(trap_count) :- trap_count(N), #count { C : portal(C) } > N.
+broken(coin_count) :- coin_count(N), #count { C : held(glitter,C) } > N.
 
 % Display
 #show.

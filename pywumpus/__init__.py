@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pywumpus.api import generate, load_scenario, reason, run
+    from pywumpus.api import explain, generate, load_scenario, reason, run
     from pywumpus.caves.wumpus2.lab import LabAgent
     from pywumpus.core.agent import Agent
     from pywumpus.core.errors import Contradiction, InputError, PywumpusError
@@ -24,6 +24,7 @@ __all__ = [
     "PywumpusError",
     "Result",
     "Scenario",
+    "explain",
     "generate",
     "load_scenario",
     "reason",

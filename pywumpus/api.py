@@ -6,10 +6,12 @@ from typing import Any
 
 from pywumpus.core.agent import Agent, Beliefs
 from pywumpus.core.document import Document
-from pywumpus.core.errors import look_up
+from pywumpus.core.errors import InputError, look_up, quote
 from pywumpus.core.referee import Match, Result
-from pywumpus.core.scenario import Scenario, Script, read_script
-from pywumpus.files.histories import load_history, read_history
+from pywumpus.core.scenario import Scenario, read_script
+from pywumpus.core.schema import whole_number
+from pywumpus.explanations import explain_history
+from pywumpus.files.histories import History, load_history, read_history
 from pywumpus.files.locate import DEMONSTRATION
 from pywumpus.files.scenarios import load_scenario as load_scenario_file
 from pywumpus.files.scenarios import read_scenario
@@ -45,9 +47,20 @@ def run(
 
 def reason(history: Source, *, step: int | None = None) -> Beliefs:
     """Return what is known and what is possible after a history or trace, or at one `step`."""
-    if isinstance(history, Mapping):
-        return read_history(Document(dict(history))).reasoner(step).beliefs()
-    return load_history(history).reasoner(step).beliefs()
+    return _history(history).reasoner(step).beliefs()
+
+
+def explain(
+    history: Source, cell: tuple[int, int] | None = None, *, step: int | None = None
+) -> dict[str, Any]:
+    """Say why a cell is or is not safe; or, with or without a cell, why no world fits."""
+    return explain_history(_history(history), cell, step)[0]
+
+
+def _history(source: Source) -> History:
+    if isinstance(source, Mapping):
+        return read_history(Document(dict(source)))
+    return load_history(source)
 
 
 def begin(
@@ -59,13 +72,18 @@ def begin(
     max_steps: int | None = None,
 ) -> Match:
     """Set up what `run` plays. Naming an agent overrides the scenario's own script."""
+    whole_number("seed", seed)
+    whole_number("max_steps", max_steps, least=0)
+    script = scenario.script if agent is None else None
     if actions is not None:
-        script: Script | None = read_script(scenario.game, actions)
-    else:
-        script = scenario.script if agent is None else None
+        script = read_script(scenario.game, actions)
     if agent is None or isinstance(agent, str):
         name = agent or scenario.agent
         agent = look_up("agent", name, scenario.game.agents)()
-    else:
+    elif isinstance(agent, Agent):
         name = type(agent).__name__
+    else:
+        remedy = "Give a name, or an instance of a subclass of pywumpus.Agent."
+        raise InputError(f"{quote(agent)} is not an agent", remedy)
+    name = name if script is None else "script"  # The agent only watches, so it gets no credit.
     return Match(scenario, agent, name, seed=seed, script=script, max_steps=max_steps)

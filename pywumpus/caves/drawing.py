@@ -1,6 +1,6 @@
 """Compact maps of a cave: as it is, and as the agent believes it to be."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from pywumpus.caves.grid import ARROWS, Cell, neighbours
@@ -14,9 +14,11 @@ if TYPE_CHECKING:
 Key = tuple[Span, str]  # A symbol, and what it means.
 
 _WIDEST_SPACED_MAP = 32  # A wider one gets one character a cell.
+_EXAMPLE_RADIUS = 7
 _WALL = (("#", "bright_black"), "wall")
 _COIN = (("G", "bold yellow"), "gold")
 _WUMPUS = (("W", "bold red"), "wumpus")
+_DEAD_WUMPUS = (("w", "red"), "wumpus, dead")
 _BLANK = ((" ", ""), "")
 
 
@@ -29,7 +31,7 @@ def draw_world(world: "CaveWorld") -> Picture:
     keys: dict[Cell, Key] = {world.frame.cell: (("H", "cyan"), "home")}
     keys |= dict.fromkeys(layout.coins, (("g", "yellow"), "gold, taken"))
     if layout.wumpus:
-        keys[layout.wumpus] = (("w", "red"), "wumpus, dead")
+        keys[layout.wumpus] = _DEAD_WUMPUS
     keys |= dict.fromkeys(world.things[GLITTER], _COIN)
     keys |= dict.fromkeys(layout.traps, _trap(cave))
     keys[world.pose.cell] = _agent(world.pose.facing)
@@ -66,10 +68,37 @@ def draw_beliefs(cave: Cave, beliefs: Beliefs, world: "CaveWorld | None" = None)
     if world:
         rows = [[world.frame.relative(cell) for cell in row] for row in world.layout.rows()]
     else:
-        xs, ys = zip(*keys, *neighbours((0, 0)), strict=True)
-        columns = range(min(xs), max(xs) + 1)
-        rows = [[(x, y) for x in columns] for y in range(max(ys), min(ys) - 1, -1)]
+        rows = _box([*keys, *neighbours((0, 0))])
     return _picture("Agent's map", rows, lambda cell: keys.get(cell, _BLANK))
+
+
+def draw_example(
+    cave: Cave, beliefs: Beliefs, hazards: Beliefs, focus: Cell, title: str
+) -> Picture:
+    """Draw the part around `focus` of one world that fits the beliefs."""
+    keys: dict[Cell, Key] = {}
+    for cells, key in (
+        ({focus}, (("s", "bold green"), "the cell in question, harmless")),
+        (believed_cells(beliefs, "visited"), ((".", "green"), "visited")),
+        (believed_cells(beliefs, "wall"), _WALL),
+        (believed_cells(hazards, "lair"), _DEAD_WUMPUS),
+        (believed_cells(hazards, cave.trap_term), _trap(cave)),
+        (believed_cells(hazards, "wumpus"), _WUMPUS),
+    ):
+        keys |= dict.fromkeys(cells, key)
+    near = [
+        cell
+        for visited in believed_cells(beliefs, "visited")
+        for cell in neighbours(visited)
+        if max(abs(cell[0] - focus[0]), abs(cell[1] - focus[1])) <= _EXAMPLE_RADIUS
+    ]
+    return _picture(title, _box([*near, *neighbours(focus)]), lambda c: keys.get(c, _BLANK))
+
+
+def _box(cells: Iterable[Cell]) -> list[list[Cell]]:
+    xs, ys = zip(*cells, strict=True)
+    columns = range(min(xs), max(xs) + 1)
+    return [[(x, y) for x in columns] for y in range(max(ys), min(ys) - 1, -1)]
 
 
 def _agent(facing: int) -> Key:
@@ -96,6 +125,8 @@ def _picture(title: str, rows: Sequence[Sequence[Cell]], key_at: Callable[[Cell]
             legend[meaning] = text, style
         lines.append(line)
     if spaced:
-        labels = "".join(f"{cell[across]:>3}" for cell in rows[0])
+        numbers = [cell[across] for cell in rows[0]]
+        crowded = min(numbers) <= -10 or max(numbers) >= 100
+        labels = "".join("   " if crowded and number % 2 else f"{number:>3}" for number in numbers)
         lines.append([(f"{' ' * margin}{labels}  {'xy'[across]}", "dim")])
     return Picture(title, lines, [(span, meaning) for meaning, span in legend.items() if meaning])

@@ -1,7 +1,10 @@
 """A layout as a scenario writes it: a map, and coordinate lists where things overlap."""
 
+import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import BeforeValidator
 
 from pywumpus.caves.grid import ARROWS, COMPASS, Cell, Pose
 from pywumpus.caves.layout import MAX_SIDE, Layout
@@ -9,20 +12,39 @@ from pywumpus.caves.vocabulary import Cave
 from pywumpus.caves.wording import name
 from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, look_up, quote
-from pywumpus.core.schema import Section
+from pywumpus.core.schema import Section, refusal
 from pywumpus.core.yaml_io import Block
 
 WALL, FLOOR, WUMPUS, COIN = "#", ".", "W", "G"
+
+
+def _read_place(value: object) -> object:
+    numbers = re.findall(r"[^\s,()\[\]']+", str(value))
+    if len(numbers) != 2 or not all(re.fullmatch(r"-?\d{1,9}", number) for number in numbers):
+        raise refusal(f"{quote(value)} is not a cell", "Write it as [x, y].")
+    return numbers
+
+
+def _read_places(value: object) -> object:
+    if isinstance(value, list | tuple) and all(isinstance(item, list | tuple) for item in value):
+        return value
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        raise refusal(f"{quote(value)} is not a list of cells", "Write it as [[x, y], [x, y]].")
+    return [value]  # One cell, without the list around it.
+
+
+Place = Annotated[Cell, BeforeValidator(_read_place)]
+Places = Annotated[tuple[Place, ...], BeforeValidator(_read_places)]
 
 
 class MapKeys(Section):
     """The keys that place things in any cave."""
 
     map: Any = None
-    start: Cell | None = None
+    start: Place | None = None
     facing: str | None = None
-    wumpus: Cell | None = None
-    walls: tuple[Cell, ...] = ()
+    wumpus: Place | None = None
+    walls: Places = ()
 
 
 class Mark(NamedTuple):

@@ -24,7 +24,7 @@ def read_percept(cave: Cave, value: object) -> dict[str, bool]:
     elif any(map(_is_switch, value)):
         on = _read_row(cave, list(value))
     else:
-        on = {_indicator(cave, word) for word in value}
+        on = {_indicator(cave, word) for item in value for word in str(item).split()}
     return as_percept(cave, on)
 
 

@@ -17,6 +17,16 @@ GLITTER = "glitter"
 BUMP = "bump"
 SCREAM = "scream"
 
+# The rules of `asp/cave.lp`, as explanations cite them.
+SHARED_LAWS = {
+    "survival": "A cell where the agent stood unharmed held no hazard then.",
+    "solid_walls": "Nobody stands in a wall.",
+    "empty_walls": "A wall holds no hazard.",
+    "one_wumpus": "There is no second wumpus, and the wumpus never moves.",
+    SCREAM: "A scream is heard when, and only when, a shot hits the wumpus.",
+    GLITTER: "Gold glitters in its cell from the start until it is picked up.",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Cave:
@@ -32,6 +42,7 @@ class Cave:
     trap_symbol: str  # The same, on maps.
     trap_sign: str  # The indicator that is on beside a trap.
     pickups: Mapping[str, str]  # For each action that takes a thing, the indicator that shows it.
+    laws: Mapping[str, str]  # A sentence for each `broken(Rule)` of the encodings.
 
     @property
     def lasting(self) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from pywumpus import __version__
-from pywumpus.cli import agent, check, generate, listing, reason, run
+from pywumpus.cli import agent, check, explain, generate, listing, reason, run
 from pywumpus.core.errors import PywumpusError
 
 app = typer.Typer(
@@ -24,6 +24,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "run": run.run,
     "reason": reason.reason,
     "facts": reason.facts,
+    "explain": explain.explain,
     "list": listing.list_bundled,
     "generate": generate.generate,
     "check": check.check,
@@ -64,7 +65,9 @@ def _reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
 
 
 for _name, _command in _COMMANDS.items():
-    app.command(_name)(_reporting_errors(_command))
+    # A cell such as -1,2 looks like an option.
+    _settings = {"ignore_unknown_options": _name == "explain"}
+    app.command(_name, context_settings=_settings)(_reporting_errors(_command))
 
 
 def main() -> None:

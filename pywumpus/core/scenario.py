@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from importlib import import_module
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -13,6 +14,8 @@ from pywumpus.core.game import Game, World, WorldMaker
 from pywumpus.core.schema import FORMAT_VERSION, Section, Version, validate
 
 Script = Sequence[Sequence[str]]  # Actions, in sequences that a printout announces one by one.
+
+_SIZE_KEYS = ("width", "height", "size")
 
 
 class _SharedKeys(Section):
@@ -44,8 +47,9 @@ class Scenario:
         shared_keys = list(_SharedKeys.model_fields)
         known_keys = [*shared_keys, *game.scenario_keys]
         for key in document.without(known_keys).data:
-            with document.blaming(key):
-                raise unknown("key", key, known_keys)
+            error = unknown("key", key, known_keys)
+            hint = " The size of a random world goes under 'generate:'." * (key in _SIZE_KEYS)
+            raise document.error((key,), error.cause, error.remedy + hint)
         shared = validate(_SharedKeys, document.only(shared_keys))
         agent = (shared.agent or game.default_agent).strip().lower()
         with document.blaming("agent"):
@@ -73,7 +77,17 @@ class Scenario:
         """Return this scenario with some of its `rules` replaced."""
         merged = {**(self.document.data.get("rules") or {}), **rules}
         document = replace(self.document, data={**self.document.data, "rules": merged})
-        return self.read(self.name, self.game, document)
+        try:
+            return self.read(self.name, self.game, document)
+        except InputError as error:  # The file was sound, so the fault is in the new rules.
+            raise InputError(f"rules: {error.cause}", error.remedy) from None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _unpickle, (self.name, type(self.game).__module__, self.document)
+
+
+def _unpickle(name: str, game_module: str, document: Document) -> Scenario:
+    return Scenario.read(name, import_module(game_module).GAME, document)
 
 
 def standalone_keys(game: Game, world: World, seed: int | None) -> dict[str, Any]:

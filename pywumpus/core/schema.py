@@ -1,6 +1,7 @@
 """Validation by pydantic, reported as file, line, cause and remedy."""
 
 from collections.abc import Iterable
+from numbers import Integral
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
@@ -16,10 +17,10 @@ _EXPECTED = {
     "dict": "a set of 'key: value' lines",
     "float": "a number",
     "int": "a whole number",
-    "list": "a list, such as [a, b]",
+    "list": "a list: [a, b], or lines that begin with '- '",
     "model": "a set of 'key: value' lines",
     "string": "text",
-    "tuple": "a list, such as [1, 2]",
+    "tuple": "a list: [a, b], or lines that begin with '- '",
 }
 
 
@@ -41,6 +42,15 @@ class Section(BaseModel):
 
 
 S = TypeVar("S", bound=Section)
+
+
+def whole_number(name: str, value: object, least: int | None = None) -> None:
+    """Refuse an argument of the Python API that is neither None nor a fitting integer."""
+    if value is None:
+        return
+    if not isinstance(value, Integral) or (least is not None and int(value) < least):
+        bound = "" if least is None else f", at least {least}"
+        raise InputError(f"'{name}' cannot be {quote(value)}", f"Give a whole number{bound}.")
 
 
 def refusal(cause: str, remedy: str = "", *inner: str | int) -> PydanticCustomError:

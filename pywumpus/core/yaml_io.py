@@ -26,7 +26,7 @@ class Block(str):
 def parse_yaml(text: str, source: str = "") -> Document:
     """Return the one mapping that `text` holds."""
     try:
-        return _Builder(yaml.parse(text, Loader=_Loader), source).document()
+        return _Builder(text, source).document()
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text, source) from None
     except yaml.reader.ReaderError:
@@ -46,8 +46,9 @@ def format_yaml(data: Mapping[str, Any]) -> str:
 class _Builder:
     """Turns parser events into values, and notes the line of each."""
 
-    def __init__(self, events: Iterator[yaml.Event], source: str) -> None:
-        self._events = events
+    def __init__(self, text: str, source: str) -> None:
+        self._events: Iterator[yaml.Event] = yaml.parse(text, Loader=_Loader)
+        self._rows = text.split("\n")
         self._source = source
         self._lines: dict[Place, int] = {}
         self._anchors: dict[str, tuple[Any, int]] = {}  # A value and its size, expanded.
@@ -79,7 +80,7 @@ class _Builder:
         self._values += 1
         value: Any
         if isinstance(event, yaml.ScalarEvent):
-            value = Block(event.value) if event.style == "|" else event.value
+            value = self._block(event) if event.style == "|" else event.value
             value = None if _is_null(event) else value
         elif isinstance(event, yaml.SequenceStartEvent):
             value = self._sequence(place)
@@ -88,6 +89,19 @@ class _Builder:
         if event.anchor:
             self._anchors[event.anchor] = value, self._values - values_before
         return value
+
+    def _block(self, event: yaml.ScalarEvent) -> Block:
+        """Refuse a map whose next row, being indented too little, would pass for a comment."""
+        mark = event.end_mark
+        if mark is None or self._rows[mark.line][: mark.column].strip():  # It ran to the end.
+            return Block(event.value)
+        end = mark.line
+        last = "".join(event.value.strip().rpartition("\n")[2].split())
+        following = "".join(self._rows[end].split())
+        if len(following) == len(last) and all(r[:1] == r[-1:] == "#" for r in (last, following)):
+            cause = "this row is indented less than the one above, which makes it a comment"
+            raise InputError(cause, "Indent all rows alike.", source=self._source, line=end + 1)
+        return Block(event.value)
 
     def _alias(self, event: yaml.AliasEvent) -> Any:
         if event.anchor not in self._anchors:

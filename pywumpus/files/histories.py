@@ -9,7 +9,7 @@ from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, PywumpusError
 from pywumpus.core.game import DIED, Game, Reasoner
-from pywumpus.core.schema import FORMAT_VERSION, Section, Version, validate
+from pywumpus.core.schema import FORMAT_VERSION, Section, Version, validate, whole_number
 from pywumpus.core.text import read_text
 from pywumpus.core.yaml_io import parse_yaml
 from pywumpus.files.locate import bundled_histories, game_of, locate
@@ -38,12 +38,15 @@ class History:
     description: str
     rules: Rules
     entries: Sequence[Entry]  # Entry N is step N.
+    is_fatal: bool = False  # Whether one more step followed, which the agent never sensed.
 
     def reasoner(self, step: int | None = None) -> Reasoner:
         """Return a reasoner that has followed the history to `step`, or to its end."""
+        whole_number("step", step)
         last = len(self.entries) - 1
         if step is not None and not 0 <= step <= last:
-            remedy = f"Choose a step from 0 to {last}."
+            death = f"The agent died at step {last + 1}, and never sensed it. " * self.is_fatal
+            remedy = f"{death}Choose a step from 0 to {last}."
             raise InputError(f"there is no step {step}", remedy, source=self.source)
         entry, *later = self.entries[: (last if step is None else step) + 1]
         try:
@@ -67,7 +70,7 @@ def load_history(wanted: str | Path) -> History:
 
 def is_history(document: Document) -> bool:
     places_a_world = not document.data.keys().isdisjoint({"map", "generate"})
-    return "steps" in document.data or ("start" in document.data and not places_a_world)
+    return not places_a_world and not document.data.keys().isdisjoint({"start", "steps"})
 
 
 def read_history(document: Document) -> History:
@@ -90,13 +93,16 @@ def read_history(document: Document) -> History:
 
 
 def history_of_trace(trace: Trace) -> History:
-    steps = trace.steps[:-1] if trace.outcome == DIED else trace.steps  # The dead sense nothing.
+    is_fatal = trace.outcome == DIED
+    steps = trace.steps[:-1] if is_fatal else trace.steps
     entries = [Entry(None, trace.percept, trace.line)]
     entries += [Entry(step.action, step.percept, step.line) for step in steps]
-    return History(trace.source, trace.game, "", trace.rules, entries)
+    return History(trace.source, trace.game, "", trace.rules, entries, is_fatal)
 
 
 def _read_step(game: Game, step: object) -> tuple[str, Percept]:
+    if isinstance(step, str) and ":" in step:
+        raise InputError("the colon after this action needs a space", "Write 'action: [percept]'.")
     if isinstance(step, str):
         step = {step: None}
     if not isinstance(step, dict) or len(step) != 1:

@@ -35,6 +35,8 @@ def locate(wanted: str | Path, kind: str, shipped: dict[str, Path]) -> Path:
         return shipped[text.lower()]
     if exists:
         return Path(text)
+    if os.path.exists(f"{text}.yaml"):  # noqa: PTH110
+        raise InputError("no such file", f"Did you mean {quote(text + '.yaml')}?", source=text)
     if text.lower() in bundled_scenarios() | bundled_histories():
         raise InputError(f"{quote(text)} is not a {kind}", "'pywumpus list' shows which is which.")
     if "." in text or Path(text).name != text:

@@ -18,10 +18,12 @@ def assert_agree(reasoner, oracle):
 
 @pytest.mark.parametrize("batch", range(6))
 def test_beliefs_equal_the_oracles_on_random_walks(batch):
+    told = {"portals": "known", "coins": "known"} if batch % 2 else {}
     seen = Counter()
     for seed in range(40 * batch, 40 * batch + 40):
-        world = random_world(seed)
-        reasoner, oracle = GAME.reasoner(world.percept, {}), Oracle(world.percept)
+        world = random_world(seed, **told)
+        reasoner = GAME.reasoner(world.percept, world.rules)
+        oracle = Oracle(world.percept, world.rules.get("portals"))
         assert_agree(reasoner, oracle)
         for action, percept in walk(world, seed, 70):
             reasoner.observe(action, percept)

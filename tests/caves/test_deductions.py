@@ -97,6 +97,7 @@ def test_a_coin_taken_after_a_portal_may_have_been_the_one_left():
         ("", ["moveforward: confounded"]),
         ("", ["shoot", "shoot: scream"]),
         ("stench", ["shoot: stench scream"]),
+        ("stench", ["shoot: scream", "moveforward: glitter"]),
         ("glitter", ["pickup: glitter"]),
         ("", ["moveforward: bump", "moveforward"]),
         ("", ["moveforward", "turnleft", "turnleft", "moveforward: bump"]),

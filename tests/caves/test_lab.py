@@ -108,7 +108,9 @@ def test_a_shot_that_may_open_ground_ends_a_plan():
 def test_with_nothing_to_explore_it_takes_the_coin_and_then_stays():
     agent = walled_in("glitter")
     assert agent.explore() == ["pickup"]
+    assert agent.explore("turnleft, pickup")
     assert not agent.explore([])
+    assert not agent.explore([L])
     agent.move("pickup", [])
     assert agent.explore() == []
     assert not agent.explore([L])

@@ -125,3 +125,13 @@ def reachable_without_arrow(layout):
             return visited
         visited |= set(filter(layout.is_floor, safe))
         walls |= safe - visited
+
+
+def portal_free_ground(layout):
+    """Flood a true world through every floor cell without a portal, the wumpus's included."""
+    ground, fresh = set(), {layout.start.cell}
+    while fresh:
+        ground |= fresh
+        beside = set().union(*map(around, fresh))
+        fresh = set(filter(layout.is_floor, beside)) - ground - layout.traps
+    return ground

@@ -76,7 +76,7 @@ def test_check_goes_on_after_a_bad_file(cli, write):
         (["run", "--actions", "forwardmove"], "unknown action 'forwardmove'"),
         (["run", "--json", "--steps"], "Choose one."),
         (["run", "--rule", "colour"], "KEY=VALUE"),
-        (["run", "--rule", "colour=red"], "unknown key 'colour'"),
+        (["run", "--rule", "colour=red"], "error: rules: unknown key 'colour'"),
         (["run", "--trace", "no/such/folder/t.jsonl"], "cannot be written"),
         (["reason", "demo"], "is not a history"),
         (["reason", "cornered", "--step", "7"], "Choose a step from 0 to 6."),

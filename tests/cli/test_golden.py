@@ -10,7 +10,7 @@ def test_run(cli, golden, name):
     assert cli("run", name).stdout == golden
 
 
-@pytest.mark.parametrize("name", bundled_histories())
+@pytest.mark.parametrize("name", sorted(bundled_histories().keys() - {"impossible"}))
 def test_reason(cli, golden, name):
     assert cli("reason", name).stdout == golden
 
@@ -18,6 +18,17 @@ def test_reason(cli, golden, name):
 @pytest.mark.parametrize("name", ["through-walls", "portal", "eaten"])
 def test_printout(cli, golden, name):
     assert cli("run", name, "--printout").stdout == golden
+
+
+@pytest.mark.parametrize(
+    "words", ["cornered -1,1", "cornered 1,1 --step 1", "hidden-portal 2,1", "impossible"]
+)
+def test_explain(cli, golden, words):
+    assert cli("explain", *words.split()).stdout == golden
+
+
+def test_reasons(cli, golden):
+    assert cli("run", "no-sharing", "--explain").stdout == golden
 
 
 def test_steps(cli, golden):

@@ -13,6 +13,7 @@ import pywumpus
         "[stench, glitter]",
         "[Glitter, STENCH]",
         "stench, glitter",
+        "[stench glitter]",
         "[off, on, off, on, off, off]",
         "['off', 'on', 'off', 'on', 'off', 'off']",
         "C-Stench-T-Glitter-B-S",
@@ -33,6 +34,7 @@ def test_every_spelling_of_a_percept_reads_alike(write, percept):
         ("moveforward: [on, off]", "6 values of on or off, not 2"),
         ("moveforward: C-S-T-G-B", "not a percept line"),
         ("moveforward: C-Scream-T-G-B-S", "not a percept line"),
+        ("moveforward:[stench]", "needs a space"),
         ("walk: []", "unknown action 'walk'"),
         ("{turnleft: [], turnright: []}", "one action and its percept"),
         ("turnleft: [tingle]", "contradicts itself at step 2"),
@@ -54,6 +56,8 @@ def trace(cli, tmp_path):
 def test_a_trace_is_a_history_up_to_the_fatal_step(trace):
     assert pywumpus.reason(trace, step=0)["wumpus"] == []
     assert pywumpus.reason(trace)["wumpus"] == [[-1, 1], [0, 2], [1, 1]]
+    with pytest.raises(pywumpus.InputError, match="died at step 2"):
+        pywumpus.reason(trace, step=2)
 
 
 @pytest.mark.parametrize(

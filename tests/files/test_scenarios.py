@@ -34,6 +34,8 @@ VARIANTS = {
     "document markers": f"---\nversion: 1\nrules:\n{CLEAN}---\n",
     "spaced map": HEAD + "map: |\n" + "".join(f"  {' '.join(row)}\n" for row in ROWS),
     "list of rows": HEAD + "map:\n" + "".join(f"  - '{row}'\n" for row in ROWS),
+    "comment below the map": CLEAN + "# the end\n",
+    "one cell for a list": CLEAN.replace("G", ".") + "coins: [5, 4]\nwumpus: (1, 3)\n",
     "coordinates": CLEAN.replace("W", ".").replace("#v", "#.")
     + "wumpus: [1, 3]\nstart: [1, 1]\nfacing: South\n",
 }
@@ -58,7 +60,12 @@ FAULTS = [
     (CLEAN + "coins:\n  - [2, 2]\n  - [1, 3]\n", 13, "the wumpus and a coin share (1,3)"),
     (CLEAN + "portals: [[1, 1]]\n", 11, "share (1,1)"),
     (CLEAN + "coins: [[6, 1]]\n", 11, "not inside the walls"),
-    (CLEAN + "coins: 3\n", 11, "It should be a list"),
+    (CLEAN + "coins: 3\n", 11, "Write it as [[x, y], [x, y]]."),
+    (CLEAN + "wumpus: [1, 2, 3]\n", 11, "Write it as [x, y]."),
+    (CLEAN + " #W....#\n #######\n", 11, "indented less than the one above"),
+    (CLEAN.replace("  #######\n  #..O", "   #######\n  #..O"), 6, "Indent all rows alike."),
+    (CLEAN + "steps: 100\n", 11, "Did you mean 'max_steps'?"),
+    (HEAD + "width: 8\n", 4, "goes under 'generate:'"),
     (CLEAN + "generate: {}\n", 4, "cannot stand beside 'generate'"),
     (CLEAN + "agent: cmd:rm\n", 11, "unknown agent"),
     (CLEAN + "actions: [jump]\n", 11, "unknown action 'jump'"),

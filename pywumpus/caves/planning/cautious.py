@@ -1,6 +1,7 @@
 """Play that never takes a risk."""
 
 from pywumpus.caves.grid import ORIGIN, neighbours
+from pywumpus.caves.planning.exploration import explore
 from pywumpus.caves.planning.plan import Plan, PlanningAgent
 from pywumpus.caves.planning.routes import route
 from pywumpus.caves.planning.shots import best_shot
@@ -17,21 +18,24 @@ class CautiousAgent(PlanningAgent):
         reasoner = self.reasoner
         if reasoner.pose.cell in reasoner.trail.lying[GLITTER]:
             return fetch_coin(reasoner)
-        return safe_plan(reasoner) or go_home(reasoner, why_stuck(reasoner))
+        return safe_plan(reasoner) or self.when_stuck()
+
+    def when_stuck(self) -> Plan:
+        """Return what to do once safe ground has run out."""
+        return shoot_or_go_home(self.reasoner)
 
 
 def safe_plan(reasoner: CaveReasoner) -> Plan | None:
-    """Return the next thing worth doing without risk, if there is one."""
+    """Return the next walk that is worth taking and free of risk, if there is one."""
+    if reasoner.coins_due == 0:
+        return go_home(reasoner, "Every coin is collected.")
     if reasoner.knowledge.unexplored:
         return explore(reasoner)
-    if reasoner.trail.lying[GLITTER]:
-        return fetch_coin(reasoner)
-    return best_shot(reasoner)
+    return fetch_coin(reasoner) if reasoner.trail.lying[GLITTER] else None
 
 
-def explore(reasoner: CaveReasoner) -> Plan:
-    cell, actions = route(reasoner.pose, reasoner.trail.visited, reasoner.knowledge.unexplored)
-    return Plan(actions, f"Exploring {name(cell)}, which is provably safe.")
+def shoot_or_go_home(reasoner: CaveReasoner) -> Plan:
+    return best_shot(reasoner) or go_home(reasoner, why_stuck(reasoner))
 
 
 def fetch_coin(reasoner: CaveReasoner) -> Plan:

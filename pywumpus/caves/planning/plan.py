@@ -5,6 +5,8 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from pywumpus.caves.explaining.explain import evidence_in_brief
+from pywumpus.caves.grid import Cell
 from pywumpus.caves.reasoning.reasoner import CaveReasoner
 from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
 
@@ -12,6 +14,7 @@ from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
 class Plan(NamedTuple):
     actions: Sequence[str]  # None at all means stop. Only the last may bring news.
     reason: str
+    subject: Cell | None = None  # The cell whose proof backs the reason.
 
 
 class PlanningAgent(Agent):
@@ -32,7 +35,9 @@ class PlanningAgent(Agent):
 
     def decide(self) -> str | None:
         if not self._pending:
-            actions, self.reason = self.plan()
+            actions, self.reason, subject = self.plan()
+            if self.explaining and subject:
+                self.reason += " " + evidence_in_brief(self.reasoner.frame, subject)
             self._pending.extend(actions)
         return self._pending[0] if self._pending else None
 

@@ -1,6 +1,6 @@
 """Choosing the shot that is likeliest to open new ground."""
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 
 from pywumpus.caves.grid import Cell, Pose
 from pywumpus.caves.planning.plan import Plan
@@ -19,32 +19,55 @@ def may_open_ground(reasoner: CaveReasoner, pose: Pose) -> bool:
 
 def best_shot(reasoner: CaveReasoner) -> Plan | None:
     """Return the way to the nearest of the best shots, or None if no shot can open ground."""
-    places = reasoner.knowledge.possible(WUMPUS) if reasoner.has_arrow else set()
-    lines = {(axis, place[axis]) for place in places for axis in (0, 1)}
-    stands = [c for c in reasoner.trail.visited if (0, c[0]) in lines or (1, c[1]) in lines]
-
-    # Shots that pass through the same places are alike, so clingo is asked about one of each.
-    alike: dict[frozenset[Cell], list[Pose]] = {}
-    for pose in (Pose(cell, facing) for cell in sorted(stands) for facing in range(4)):
-        if covered := frozenset(filter(pose.aims_at, places)):
-            alike.setdefault(covered, []).append(pose)
-    worth = {
-        covered: _worth(reasoner, poses[0], covered, places) for covered, poses in alike.items()
-    }
+    places = _targets(reasoner)
+    shots = _shots(reasoner, places)
+    worth = {hit: _worth(reasoner, poses[0], hit, places) for hit, poses in shots.items()}
     best = max(worth.values(), default=(0, 0))
     if best[0] == 0:
         return None
-
-    goals = {pose for covered in alike if worth[covered] == best for pose in alike[covered]}
-    search = Search(reasoner.pose, reasoner.trail.visited)
-    stand = search.nearest(goals.__contains__)
-    assert stand is not None  # Every visited cell was reached on foot.
+    stand, actions = _go_and_shoot(
+        reasoner, [p for h in shots if worth[h] == best for p in shots[h]]
+    )
     if len(places) == 1:
         reason = f"The wumpus must be at {names(places)}: shooting it opens new ground."
-    else:
-        target = names(filter(stand.aims_at, places))
-        reason = f"The wumpus is at {names(places, 'or')}: a shot at {target} may open new ground."
-    return Plan([*search.actions_to(stand), SHOOT], reason)
+        return Plan(actions, reason, min(places))
+    target = names(filter(stand.aims_at, places))
+    reason = f"The wumpus is at {names(places, 'or')}: a shot at {target} may open new ground."
+    return Plan(actions, reason)
+
+
+def sure_kill(reasoner: CaveReasoner) -> Plan | None:
+    """Return the way to a shot that cannot miss, if there is one."""
+    places = _targets(reasoner)
+    poses = _shots(reasoner, places).get(frozenset(places))
+    if not poses:
+        return None
+    reason = f"The wumpus must be at {names(places, 'or')}: this shot cannot miss."
+    return Plan(
+        _go_and_shoot(reasoner, poses)[1], reason, min(places) if len(places) == 1 else None
+    )
+
+
+def _targets(reasoner: CaveReasoner) -> set[Cell]:
+    return reasoner.knowledge.possible(WUMPUS) if reasoner.has_arrow else set()
+
+
+def _shots(reasoner: CaveReasoner, places: Set[Cell]) -> dict[frozenset[Cell], list[Pose]]:
+    """Group poses by the places that they aim at, so that clingo is asked about one of each."""
+    columns, rows = {x for x, _ in places}, {y for _, y in places}
+    stands = sorted((x, y) for x, y in reasoner.trail.visited if x in columns or y in rows)
+    shots: dict[frozenset[Cell], list[Pose]] = {}
+    for pose in (Pose(cell, facing) for cell in stands for facing in range(4)):
+        if covered := frozenset(filter(pose.aims_at, places)):
+            shots.setdefault(covered, []).append(pose)
+    return shots
+
+
+def _go_and_shoot(reasoner: CaveReasoner, poses: Iterable[Pose]) -> tuple[Pose, list[str]]:
+    search = Search(reasoner.pose, reasoner.trail.visited)
+    stand = search.nearest(set(poses).__contains__)
+    assert stand is not None  # Every visited cell was reached on foot.
+    return stand, [*search.actions_to(stand), SHOOT]
 
 
 def _worth(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pywumpus.caves.grid import NORTH, ORIGIN, Pose
 from pywumpus.caves.reasoning.knowledge import Knowledge
 from pywumpus.caves.reasoning.observation import Observation
+from pywumpus.caves.reasoning.premises import Premises
 from pywumpus.caves.reasoning.trail import Trail
 from pywumpus.caves.reasoning.verdict import Verdict, read_verdict
 from pywumpus.caves.vocabulary import Cave
@@ -15,18 +16,17 @@ from pywumpus.core.solver import Program
 class Frame:
     """Asks clingo about the whole history each time: slow, and the reference for being right."""
 
-    def __init__(self, cave: Cave, slain_at: int | None) -> None:
+    def __init__(self, cave: Cave, premises: Premises) -> None:
         self.cave = cave
         self.trail = Trail(cave, Pose(ORIGIN, NORTH))
         self.knowledge = Knowledge()
-        self.slain_at = slain_at  # The step of a kill before this frame began.
-
-    def premises(self) -> list[Atom]:
-        """Return the facts that were known before the first step in this frame."""
-        return [] if self.slain_at is None else [("slain", self.slain_at)]
+        self.premises = premises
 
     def facts(self, news: Sequence[Observation] = ()) -> list[Atom]:
-        return [*self.premises(), *(seen.fact() for seen in (*self.trail.observations, *news))]
+        return [
+            *self.premises.facts(),
+            *(seen.fact() for seen in (*self.trail.observations, *news)),
+        ]
 
     def judge(self, news: Sequence[Observation]) -> Sequence[Verdict] | None:
         """Return what would follow from `news`, or None if no world fits. Changes nothing."""

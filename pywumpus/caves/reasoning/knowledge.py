@@ -2,8 +2,8 @@
 
 from collections.abc import Set
 
-from pywumpus.caves.grid import Cell
-from pywumpus.caves.reasoning.verdict import CLEAR, Outlook, Verdict
+from pywumpus.caves.grid import Cell, neighbours
+from pywumpus.caves.reasoning.verdict import CLEAR, TRAP, Outlook, Verdict
 
 
 class Knowledge:
@@ -26,6 +26,13 @@ class Knowledge:
 
     def certain(self, hazard: str) -> set[Cell]:
         return {cell for cell, outlook in self.suspects.items() if hazard in outlook.certain}
+
+    def suspects_beside(self, cell: Cell) -> list[Cell]:
+        return [near for near in neighbours(cell) if near in self.suspects]
+
+    def has_trap_beside(self, cell: Cell) -> bool:
+        """Tell whether a certain trap accounts for the sign in `cell`."""
+        return any(TRAP in self.suspects[near].certain for near in self.suspects_beside(cell))
 
     def learn(self, verdict: Verdict, visited: Set[Cell]) -> None:
         dx, dy = verdict.origin

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from pywumpus.caves.grid import Cell
+from pywumpus.caves.vocabulary import SCREAM, STENCH
 from pywumpus.core.facts import Atom
 
 STOOD = "stood"
@@ -25,3 +26,8 @@ class Observation(NamedTuple):
         indicator = [self.indicator] if self.indicator else []
         direction = [self.direction] if any(self.direction) else []
         return (self.kind, *indicator, self.cell, *direction, self.step)
+
+    def is_about_wumpus(self) -> bool:
+        """Tell a stench or a shot, which may bear on cells at any distance, from the rest."""
+        is_stench = self.kind == ON and self.indicator == STENCH
+        return is_stench or self.kind == SHOT or self.indicator == SCREAM

@@ -5,11 +5,13 @@ from functools import lru_cache
 from typing import Any
 
 from pywumpus.caves.drawing import draw_beliefs
+from pywumpus.caves.explaining.clashes import check_form, contradiction
 from pywumpus.caves.grid import Cell, Pose
 from pywumpus.caves.percepts import read_percept
-from pywumpus.caves.reasoning.clashes import check_form, contradiction
+from pywumpus.caves.reasoning.counting import CountingFrame
 from pywumpus.caves.reasoning.frame import Frame
 from pywumpus.caves.reasoning.observation import PICKED, TELEPORTED, Observation
+from pywumpus.caves.reasoning.premises import Premises
 from pywumpus.caves.reasoning.slicing import SlicedFrame
 from pywumpus.caves.reasoning.trail import shot_observations
 from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS, Verdict
@@ -21,13 +23,17 @@ from pywumpus.core.game import Reasoner
 from pywumpus.core.picture import Picture
 
 
+def quick_frame(cave: Cave, premises: Premises) -> Frame:
+    return (SlicedFrame if premises.trap_count is None else CountingFrame)(cave, premises)
+
+
 class CaveReasoner(Reasoner):
     def __init__(
         self,
         cave: Cave,
         percept: Percept,
         rules: Rules,
-        frame_type: Callable[[Cave, int | None], Frame] = SlicedFrame,
+        frame_type: Callable[[Cave, Premises], Frame] = quick_frame,
     ) -> None:
         self.cave = cave
         self.rules = rules
@@ -45,7 +51,15 @@ class CaveReasoner(Reasoner):
         return self.trail.pose
 
     @property
+    def coins_due(self) -> int | None:
+        """How many coins are still to be collected, if the agent was told their number."""
+        told: int | None = self.rules.get("coins")
+        return None if told is None else told - self.coins_taken
+
+    @property
     def coins_remain(self) -> bool:
+        if self.coins_due is not None:
+            return self.coins_due > 0
         return self._coin_left_behind or bool(self.trail.lying[GLITTER])
 
     def observe(self, action: str, percept: Percept) -> None:
@@ -111,7 +125,8 @@ class CaveReasoner(Reasoner):
     def _new_frame(self, step: int, percept: Percept) -> Frame:
         on = _indicators_on(self.cave, *percept.items())
         check_form(step, None, on)
-        frame = self._frame_type(self.cave, self.killed_at)
+        premises = Premises(self.killed_at, self.rules.get(f"{self.cave.trap}s"), self.coins_due)
+        frame = self._frame_type(self.cave, premises)
         _advance(frame, step, None, on, self.has_arrow)
         return frame
 

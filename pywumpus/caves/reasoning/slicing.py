@@ -9,85 +9,81 @@ from collections.abc import Iterable, Sequence
 
 from pywumpus.caves.grid import Cell, neighbours
 from pywumpus.caves.reasoning.frame import Frame
-from pywumpus.caves.reasoning.observation import ON, SHOT, STOOD, Observation
+from pywumpus.caves.reasoning.observation import ON, STOOD, Observation
 from pywumpus.caves.reasoning.patterns import Slice, solve_slice
-from pywumpus.caves.reasoning.verdict import CLEAR, LAIR, TRAP, Outlook, Verdict
-from pywumpus.caves.vocabulary import SCREAM, STENCH, Cave
+from pywumpus.caves.reasoning.premises import Premises
+from pywumpus.caves.reasoning.verdict import CLEAR, LAIR, TRAP, Verdict
+from pywumpus.caves.vocabulary import GLITTER, SCREAM, Cave
 
 
 class SlicedFrame(Frame):
-    """Gives the same knowledge as `Frame`, in a cave with no bounds."""
+    """Gives the same knowledge as `Frame`, in a cave with no bounds and no stated trap count."""
 
-    def __init__(self, cave: Cave, slain_at: int | None) -> None:
-        super().__init__(cave, slain_at)
+    def __init__(self, cave: Cave, premises: Premises) -> None:
+        super().__init__(cave, premises)
         self._trap_sensors: dict[Cell, Observation] = {}
-        self._wumpus_evidence: list[Observation] = []  # Stenches and the shot: never more than 12.
-        self._killed_at = slain_at
+        self._coin_cells: set[Cell] = set()
+        self._killed_at = premises.slain
 
     def judge(self, news: Sequence[Observation]) -> Sequence[Verdict] | None:
-        # What was seen in the same cell before may clash with the news.
-        origin = news[0].cell
-        observations = {*news, *self.trail.at.get(origin, ())}
-        if news[-1].cell != origin:
-            observations.update(self.trail.at.get(news[-1].cell, ()))
-        verdict = solve_slice(self.cave, self._slice(observations), origin)
+        verdict = solve_slice(self.cave, self._slice_for(news))
         return None if verdict is None else [verdict]
 
     def learn(self, news: Sequence[Observation], verdicts: Sequence[Verdict]) -> None:
         super().learn(news, verdicts)
         for seen in news:
-            if _is_about_wumpus(seen):
-                self._wumpus_evidence.append(seen)
-                if seen.kind == ON and seen.indicator == SCREAM:
-                    self._killed_at = seen.step
-            elif seen.kind == ON and seen.indicator == self.cave.trap_sign:
+            if seen.kind != ON:
+                continue
+            if seen.indicator == SCREAM:
+                self._killed_at = seen.step
+            elif seen.indicator == GLITTER:
+                self._coin_cells.add(seen.cell)
+            elif seen.indicator == self.cave.trap_sign:
                 self._trap_sensors.setdefault(seen.cell, seen)
 
-    def _slice(self, observations: set[Observation]) -> Slice:
-        seeds = {seen.cell for seen in observations}
-        seeds.update(*(neighbours(seen.cell) for seen in observations if seen.kind == STOOD))
-        cells: dict[Cell, Outlook | None] = {}
-        self._spread(seeds, cells, observations)
-        has_wumpus = any(map(_is_about_wumpus, observations)) or any(
-            outlook and LAIR in outlook.possible for outlook in cells.values()
-        )
-        if has_wumpus:
-            observations.update(self._wumpus_evidence)
-            for seen in self._wumpus_evidence:
-                self._spread(self._suspects_beside(seen.cell), cells, observations)
-        slain_at = self.slain_at if has_wumpus else self._killed_at
-        return Slice(observations, cells, slain_at, has_wumpus)
+    def _slice_for(self, news: Sequence[Observation]) -> Slice:
+        places = {seen.cell for seen in news}
+        observations = set(news)
+        for cell in places:  # What was seen there before may clash with the news.
+            observations.update(self.trail.at.get(cell, ()))
+        around = [neighbours(seen.cell) for seen in observations if seen.kind == STOOD]
+        question = self._slice(news[0].cell, places.union(*around), observations)
+        if self.premises.coin_count is not None:
+            elsewhere = len(self._coin_cells) - len(places & self._coin_cells)
+            room = min(self.premises.coin_count - elsewhere, len(places))
+            question.premises = question.premises._replace(coin_count=room)
+        return question
 
-    def _spread(
-        self,
-        seeds: Iterable[Cell],
-        cells: dict[Cell, Outlook | None],
-        observations: set[Observation],
-    ) -> None:
-        """Add to `cells` and `observations` all that trap sensors link to `seeds`."""
+    def _slice(self, origin: Cell, seeds: Iterable[Cell], observations: set[Observation]) -> Slice:
+        question = Slice(origin, observations, {}, Premises(self._killed_at))
         pending = list(seeds)
+        if any(seen.is_about_wumpus() for seen in observations):
+            pending += self._add_wumpus(question)
         while pending:
             cell = pending.pop()
-            if cell in cells:
-                continue
-            outlook = cells[cell] = self.knowledge.outlook(cell)
-            if outlook is None or TRAP not in outlook.possible or TRAP in outlook.certain:
-                continue
+            if cell not in question.cells:
+                outlook = question.cells[cell] = self.knowledge.outlook(cell)
+                if outlook is not CLEAR:
+                    pending += self._follow_links(cell, question)
+        return question
+
+    def _follow_links(self, cell: Cell, question: Slice) -> list[Cell]:
+        """Add the evidence that bears on `cell`, and return the other cells that it bears on."""
+        outlook = question.cells[cell] or CLEAR
+        linked = []
+        if LAIR in outlook.possible and not question.has_wumpus:
+            linked += self._add_wumpus(question)
+        if outlook.is_unsure_of(TRAP):
             for neighbour in neighbours(cell):
                 sensor = self._trap_sensors.get(neighbour)
-                if sensor and sensor not in observations and not self._is_explained(neighbour):
-                    observations.add(sensor)
-                    pending += self._suspects_beside(neighbour)
+                if sensor and not self.knowledge.has_trap_beside(neighbour):  # Else it is spent.
+                    question.observations.add(sensor)
+                    linked += self.knowledge.suspects_beside(neighbour)
+        return linked
 
-    def _suspects_beside(self, cell: Cell) -> list[Cell]:
-        return [near for near in neighbours(cell) if near in self.knowledge.suspects]
-
-    def _is_explained(self, sensor: Cell) -> bool:
-        """A sensor beside a certain trap has nothing more to say."""
-        suspects = self.knowledge.suspects
-        return any(TRAP in suspects.get(near, CLEAR).certain for near in neighbours(sensor))
-
-
-def _is_about_wumpus(seen: Observation) -> bool:
-    is_stench = seen.kind == ON and seen.indicator == STENCH
-    return is_stench or seen.kind == SHOT or seen.indicator == SCREAM
+    def _add_wumpus(self, question: Slice) -> list[Cell]:
+        question.has_wumpus = True
+        question.premises = Premises(self.premises.slain)
+        question.observations.update(self.trail.wumpus_evidence)
+        sensors = {seen.cell for seen in self.trail.wumpus_evidence}
+        return [cell for sensor in sensors for cell in self.knowledge.suspects_beside(sensor)]

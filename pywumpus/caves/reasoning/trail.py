@@ -10,6 +10,7 @@ from pywumpus.caves.reasoning.observation import (
     STOOD,
     Observation,
 )
+from pywumpus.caves.reasoning.outline import Outline
 from pywumpus.caves.vocabulary import BUMP, FORWARD, SCREAM, SHOOT, STENCH, TURNS, Cave
 
 
@@ -19,8 +20,10 @@ class Trail:
     def __init__(self, cave: Cave, start: Pose) -> None:
         self.pose = start
         self.visited: set[Cell] = set()
+        self.outline = Outline(start.cell)
         self.observations: list[Observation] = []
         self.at: dict[Cell, list[Observation]] = {}
+        self.wumpus_evidence: list[Observation] = []
         self.lying: dict[str, set[Cell]] = {thing: set() for thing in cave.pickups.values()}
         self._cave = cave
         self._lasting = frozenset(cave.lasting)
@@ -60,9 +63,14 @@ class Trail:
         if not news:
             return
         self.visited.add(pose.cell)
+        self.outline.add_floor(pose.cell)
+        if news[0].kind == BUMPED:
+            self.outline.add_wall(news[0].cell)
         self.observations += news
         for observation in news:
             self.at.setdefault(observation.cell, []).append(observation)
+            if observation.is_about_wumpus():
+                self.wumpus_evidence.append(observation)
         if SCREAM in on:  # The same stench again would be news after a kill.
             self._last_sensed = {c: s for c, s in self._last_sensed.items() if STENCH not in s}
         self._last_sensed[pose.cell] = on & self._lasting

@@ -20,6 +20,9 @@ class Outlook(NamedTuple):
     possible: frozenset[str]
     certain: frozenset[str]
 
+    def is_unsure_of(self, hazard: str) -> bool:
+        return hazard in self.possible and hazard not in self.certain
+
 
 CLEAR = Outlook(frozenset(), frozenset())
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pywumpus.caves.game import CaveGame
+from pywumpus.caves.planning.bold import BoldAgent
 from pywumpus.caves.planning.cautious import CautiousAgent
 from pywumpus.caves.wumpus2.printout import printout
 from pywumpus.caves.wumpus2.rules import CAVE, SMALLEST_SIDE
@@ -21,7 +22,10 @@ class Wumpus2(CaveGame):
 
     def __init__(self) -> None:
         super().__init__(CAVE)
-        self.agents = {"cautious": lambda: CautiousAgent(self.reasoner)}
+        self.agents = {
+            "cautious": lambda: CautiousAgent(self.reasoner),
+            "bold": lambda: BoldAgent(self.reasoner),
+        }
 
     def read_scenario(self, document: Document) -> WorldMaker:
         return read_scenario(document)

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from pywumpus.caves.grid import Cell, Pose
 from pywumpus.caves.layout import MAX_SIDE, Layout
-from pywumpus.caves.planning.cautious import explore
+from pywumpus.caves.planning.exploration import explore
 from pywumpus.caves.reasoning.reasoner import CaveReasoner
 from pywumpus.caves.wumpus2.rules import CAVE, SMALLEST_SIDE
 from pywumpus.caves.wumpus2.world import PortalWorld

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence, Set
 from typing import overload
 
 from pywumpus.caves.grid import Cell
-from pywumpus.caves.planning.cautious import go_home, safe_plan
+from pywumpus.caves.planning.cautious import safe_plan, shoot_or_go_home
 from pywumpus.caves.reasoning.reasoner import CaveReasoner
 from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS
 from pywumpus.caves.vocabulary import GLITTER, PICKUP
@@ -13,6 +13,8 @@ from pywumpus.caves.wumpus2.plan_check import plan_fault
 from pywumpus.core.agent import Beliefs, Percept, Rules
 from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError
+from pywumpus.core.scenario import read_script
+from pywumpus.core.schema import whole_number
 
 AnyPercept = Percept | Sequence[str | bool] | str
 
@@ -28,8 +30,10 @@ class MapTerm:
     @overload
     def __call__(self, x: int, y: int) -> bool: ...
     def __call__(self, x: int | None = None, y: int | None = None) -> list[Cell] | bool:
+        whole_number("x", x)
+        whole_number("y", y)
         if (x is None) != (y is None):
-            raise TypeError("give both x and y, or neither")
+            raise InputError("a cell has two coordinates", "Give both x and y, or neither.")
         return sorted(self._cells()) if x is None else (x, y) in self._cells()
 
 
@@ -76,8 +80,9 @@ class LabAgent:
         """Return a safe plan, which is empty when all is done; or test the plan given."""
         reasoner = self._started()
         if plan is not None:
-            return plan_fault(reasoner, [GAME.read_action(action) for action in plan]) is None
-        actions = list((safe_plan(reasoner) or go_home(reasoner, "")).actions)
+            script = read_script(GAME, plan if isinstance(plan, str) else list(plan))
+            return plan_fault(reasoner, [action for part in script for action in part]) is None
+        actions = list((safe_plan(reasoner) or shoot_or_go_home(reasoner)).actions)
         on_coin = reasoner.pose.cell in reasoner.trail.lying[GLITTER]
         return [PICKUP, *actions] if on_coin and actions != [PICKUP] else actions
 

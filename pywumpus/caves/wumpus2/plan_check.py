@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pywumpus.caves.grid import ORIGIN, Pose
 from pywumpus.caves.planning.shots import may_open_ground
 from pywumpus.caves.reasoning.reasoner import CaveReasoner
-from pywumpus.caves.vocabulary import FORWARD, GLITTER, SHOOT, TURNS
+from pywumpus.caves.vocabulary import FORWARD, GLITTER, PICKUP, SHOOT, TURNS
 from pywumpus.caves.wording import name
 
 
@@ -38,10 +38,11 @@ def _missed_goal(reasoner: CaveReasoner, actions: Sequence[str]) -> str | None:
         pose = _after(reasoner, pose, action)
 
     coins = reasoner.trail.lying[GLITTER]
-    if reasoner.knowledge.unexplored:
+    if reasoner.knowledge.unexplored and reasoner.coins_due != 0:
         arrived, goal = pose.cell in reasoner.knowledge.unexplored, "a safe unvisited cell"
     elif coins:
-        arrived, goal = pose.cell in coins and bool(actions), "the coin that was left"
+        gains = pose.cell != reasoner.pose.cell or PICKUP in actions
+        arrived, goal = pose.cell in coins and gains, "the coin that was left"
     elif reasoner.pose.cell == ORIGIN:
         return "nothing is left to do, so the plan must be empty" if actions else None
     else:

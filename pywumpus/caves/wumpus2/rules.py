@@ -9,6 +9,7 @@ from pywumpus.caves.vocabulary import (
     PICKUP,
     RIGHT,
     SCREAM,
+    SHARED_LAWS,
     SHOOT,
     STENCH,
     TINGLE,
@@ -28,4 +29,13 @@ CAVE = Cave(
     trap_symbol="O",
     trap_sign=TINGLE,
     pickups={PICKUP: GLITTER},
+    laws={
+        **SHARED_LAWS,
+        STENCH: "There is a stench when, and only when, the live wumpus is in a neighbouring cell.",
+        TINGLE: "There is a tingle when, and only when, a portal is in a neighbouring cell.",
+        "no_sharing": "The cell where the wumpus is, or died, holds no portal and no coin.",
+        "teleport": "Only a portal sends the agent elsewhere.",
+        "trap_count": "The number of portals is {trap_count}.",
+        "coin_count": "The number of coins on this map is {coin_count}.",
+    },
 )

@@ -1,25 +1,57 @@
 """The keys of a Wumpus World II scenario."""
 
-from pywumpus.caves.grid import ARROWS, Cell
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from pywumpus.caves.grid import ARROWS
 from pywumpus.caves.layout import Layout
-from pywumpus.caves.maps import COIN, WALL, WUMPUS, Chart, MapKeys
+from pywumpus.caves.maps import COIN, WALL, WUMPUS, Chart, MapKeys, Places
 from pywumpus.caves.wumpus2.generator import Recipe, generate
 from pywumpus.caves.wumpus2.rules import CAVE
 from pywumpus.caves.wumpus2.world import PortalWorld
+from pywumpus.core.agent import Rules
 from pywumpus.core.document import Document
+from pywumpus.core.errors import quote
 from pywumpus.core.game import WorldMaker
-from pywumpus.core.schema import Section, validate
+from pywumpus.core.schema import Section, refusal, validate
+
+KNOWN = "known"
+
+
+def _read_count(value: object) -> object:
+    word = str(value).strip().lower()
+    if word in (KNOWN, "true", "yes"):
+        return KNOWN
+    if word in ("unknown", "false", "no"):
+        return None
+    if not word.isdecimal() or len(word) > 9:
+        raise refusal(f"{quote(value)} is not a count", f"Write a whole number, or '{KNOWN}'.")
+    return int(word)
+
+
+StatedCount = Annotated[int | str | None, BeforeValidator(_read_count)]
 
 
 class Told(Section):
-    """The `rules`: what the agent is told."""
+    """The `rules` as the agent is told them."""
+
+    portals: Annotated[int, Field(ge=0, lt=10**9)] | None = None
+    coins: Annotated[int, Field(ge=0, lt=10**9)] | None = None
+
+
+class Telling(Section):
+    """The `rules` of a scenario, where `known` stands for the true count."""
+
+    portals: StatedCount = None
+    coins: StatedCount = None
 
 
 class ScenarioKeys(MapKeys):
-    portals: tuple[Cell, ...] = ()
-    coins: tuple[Cell, ...] = ()
+    portals: Places = ()
+    coins: Places = ()
     generate: Recipe = Recipe()
-    rules: Told = Told()
+    rules: Telling = Telling()
 
 
 def read_scenario(document: Document) -> WorldMaker:
@@ -29,15 +61,28 @@ def read_scenario(document: Document) -> WorldMaker:
             cause = f"'{key}' cannot stand beside 'generate'"
             raise document.error((key,), cause, "Keep one of them, or indent it under 'generate'.")
 
+        portals, coins, _ = keys.generate.counts()
+        rules = _told(document, keys.rules, portals=portals, coins=coins)
+
         def generated(seed: int | None) -> PortalWorld:
             with document.blaming("generate"):
-                return PortalWorld(generate(keys.generate, seed), {}, seed)
+                return PortalWorld(generate(keys.generate, seed), rules, seed)
 
         return generated
     if "map" not in document.data:
         raise document.error((), "there is no world", "Add 'map: |' and its rows, or 'generate:'.")
     layout = _read_layout(document, keys)
-    return lambda seed: PortalWorld(layout, {}, seed)
+    rules = _told(document, keys.rules, portals=len(layout.traps), coins=len(layout.coins))
+    return lambda seed: PortalWorld(layout, rules, seed)
+
+
+def _told(document: Document, telling: Telling, **truth: int) -> Rules:
+    stated = telling.model_dump(exclude_none=True)
+    for key, count in stated.items():
+        if count not in (KNOWN, truth[key]):
+            cause = f"the agent would be told of {count} {key}, but the world has {truth[key]}"
+            raise document.error(("rules", key), cause, f"Write {truth[key]}, or '{KNOWN}'.")
+    return {key: truth[key] for key in stated}
 
 
 def _read_layout(document: Document, keys: ScenarioKeys) -> Layout:

@@ -1,0 +1,11 @@
+game: wumpus2
+description: No first step is safe, so the bold agent risks a portal, but never the wumpus.
+agent: bold
+seed: 1
+map: |
+  #######
+  #G...W#
+  #.O...#
+  #.^.G.#
+  #....O#
+  #######

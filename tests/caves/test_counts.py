@@ -1,0 +1,53 @@
+"""What an agent makes of being told how many portals or coins there are."""
+
+import pytest
+
+import pywumpus
+from pywumpus.api import begin
+
+# The first tingle calls for a portal beside (0,1), and nothing is known of the cells beside it.
+TWO_TINGLES = [
+    {"moveforward": ["tingle"]},
+    *[{"turnright": ["tingle"]}] * 2,
+    {"moveforward": []},
+    {"turnleft": []},
+    {"moveforward": ["tingle"]},
+]
+
+
+def believe(rules):
+    return pywumpus.reason({"game": "wumpus2", "rules": rules, "start": [], "steps": TWO_TINGLES})
+
+
+def test_the_portal_count_turns_unknown_into_safe():
+    assert len(believe({})["confundus"]) == len(believe({"portals": 3})["confundus"]) == 5
+    assert believe({"portals": 1})["confundus"] == [[1, 1]]
+    assert [2, 0] in believe({"portals": 1})["safe"]
+    with pytest.raises(pywumpus.Contradiction, match="step 1"):
+        believe({"portals": 0})
+
+
+def test_with_the_coin_count_the_agent_goes_home_once_it_has_them_all():
+    scenario = pywumpus.load_scenario("empty-cave")
+    told, untold = pywumpus.run(scenario.with_rules({"coins": 1})), pywumpus.run(scenario)
+    assert (told.outcome, told.score, told.reason) == ("home", 1, "Every coin is collected.")
+    way_home = told.actions[told.actions.index("pickup") + 1 :]
+    assert way_home.count("moveforward") == 6
+    assert len(told.actions) < len(untold.actions)
+
+
+def test_the_agent_is_told_only_what_the_rules_say():
+    scenario = pywumpus.load_scenario("demo")
+    assert begin(scenario).agent.reasoner.rules == {}
+    assert begin(scenario.with_rules({"portals": "known"})).agent.reasoner.rules == {"portals": 2}
+
+
+def test_a_false_count_is_refused():
+    with pytest.raises(pywumpus.InputError, match="told of 5 coins, but the world has 2"):
+        pywumpus.load_scenario("demo").with_rules({"coins": 5})
+
+
+def test_the_portal_count_wins_a_coin():
+    scenario = pywumpus.load_scenario("counted")
+    assert pywumpus.run(scenario).score == 1
+    assert pywumpus.run(scenario.with_rules({"portals": "unknown"})).score == 0

@@ -1,0 +1,35 @@
+"""The Python API's handling of ordinary mistakes."""
+
+import pickle
+
+import pytest
+
+import pywumpus
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: pywumpus.run(agent=pywumpus.Agent), "is not an agent"),
+        (lambda: pywumpus.run(agent=pywumpus.LabAgent()), "is not an agent"),
+        (lambda: pywumpus.run(max_steps=-1), "at least 0"),
+        (lambda: pywumpus.run(seed=1.0), "'seed' cannot be 1.0"),
+        (lambda: pywumpus.reason("cornered", step="1"), "'step' cannot be '1'"),
+        (lambda: pywumpus.LabAgent().safe("0", "1"), "'x' cannot be '0'"),
+    ],
+)
+def test_a_wrong_argument_is_named(call, message):
+    with pytest.raises(pywumpus.InputError, match=message):
+        call()
+
+
+def test_scenarios_results_and_errors_can_go_to_another_process():
+    scenario = pickle.loads(pickle.dumps(pywumpus.load_scenario("demo")))
+    assert pickle.loads(pickle.dumps(pywumpus.run(scenario))) == pywumpus.run("demo")
+    with pytest.raises(pywumpus.Contradiction) as refusal:
+        pywumpus.reason("impossible")
+    assert str(pickle.loads(pickle.dumps(refusal.value))) == str(refusal.value)
+
+
+def test_a_scripted_game_is_not_credited_to_the_agent_that_watched():
+    assert pywumpus.run("eaten").agent == "script"
