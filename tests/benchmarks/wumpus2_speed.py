@@ -93,13 +93,11 @@ def routes():
     began = process_time()
     ours = play()
     print(f"300 games of 12 x 12: {(process_time() - began) / 0.3:.1f} ms a game")
-    with patch.object(cautious, "explore", nearest):
+    with patch.multiple(cautious, explore=nearest, kill_in_passing=lambda _: None):
         baseline = play()
     for label, average in (("median", statistics.median), ("mean", statistics.mean)):
-        saved = 1 - average(ours) / average(baseline)
-        print(
-            f"  {label} actions {average(ours):.1f}; nearest-first {average(baseline):.1f}; {saved:.1%} fewer"
-        )
+        mine, theirs = average(ours), average(baseline)
+        print(f"  {label} actions {mine:.1f}, nearest-first {theirs:.1f}: {mine / theirs - 1:+.1%}")
 
 
 def start_up():

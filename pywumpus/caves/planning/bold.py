@@ -13,7 +13,8 @@ from pywumpus.core.agent import Percept, Rules
 
 MOST_LOST_GAMBLES = 24
 
-_LEAST_CHANCE = 0.3  # Of floor; below it, a gamble is not worth the map.
+_FAIR_CHANCE = 0.3  # Of floor; such a gamble comes before an unsure shot.
+_LEAST_CHANCE = 0.1  # Below it, a gamble is not worth the map.
 _SAME_CHANCE = 0.02  # Among gambles this close to the best, the nearest is taken.
 
 
@@ -38,10 +39,10 @@ class BoldAgent(CautiousAgent):
             return best_shot(reasoner) or go_home(reasoner, "Too many gambles have been lost.")
         deadly = reasoner.knowledge.possible(WUMPUS)
         chances = {cell: p for cell, p in floor_chances(reasoner).items() if cell not in deadly}
-        if max(chances.values(), default=0) >= _LEAST_CHANCE:
-            return sure_kill(reasoner) or self._gamble(chances)
-        if chances and self._has_more_to_find():
-            return best_shot(reasoner) or sure_kill(reasoner) or self._gamble(chances)
+        best = max(chances.values(), default=0)
+        if best >= _LEAST_CHANCE or (chances and self._has_more_to_find()):
+            shot = sure_kill(reasoner) or (best_shot(reasoner) if best < _FAIR_CHANCE else None)
+            return shot or self._gamble(chances)
         return super().when_stuck()
 
     def _has_more_to_find(self) -> bool:

@@ -1,7 +1,7 @@
 """Play that never takes a risk."""
 
 from pywumpus.caves.grid import ORIGIN, neighbours
-from pywumpus.caves.planning.exploration import explore
+from pywumpus.caves.planning.exploration import explore, kill_in_passing
 from pywumpus.caves.planning.plan import Plan, PlanningAgent
 from pywumpus.caves.planning.routes import route
 from pywumpus.caves.planning.shots import best_shot
@@ -18,7 +18,7 @@ class CautiousAgent(PlanningAgent):
         reasoner = self.reasoner
         if reasoner.pose.cell in reasoner.trail.lying[GLITTER]:
             return fetch_coin(reasoner)
-        return safe_plan(reasoner) or self.when_stuck()
+        return kill_in_passing(reasoner) or safe_plan(reasoner) or self.when_stuck()
 
     def when_stuck(self) -> Plan:
         """Return what to do once safe ground has run out."""

@@ -8,21 +8,23 @@ were fitted on generated 12 x 12 worlds.
 from pywumpus.caves.grid import ORIGIN, Cell, Pose, distance, neighbours
 from pywumpus.caves.planning.plan import Plan
 from pywumpus.caves.planning.routes import Search
+from pywumpus.caves.planning.shots import best_shot
 from pywumpus.caves.reasoning.reasoner import CaveReasoner
+from pywumpus.caves.reasoning.verdict import WUMPUS
 from pywumpus.caves.wording import name
 
-_DETOUR = 3  # How many actions further than the nearest cell a choice may be.
+_DETOUR = 2  # How many actions further than the nearest cell a choice may be.
+_PASSING = 2  # How many cells from the wumpus count as near it.
 
 # A likely wall is best tested in passing, since the bump leaves the agent where it is.
 _WALL_IN_PASSING = -3.5
 _WALL_ELSEWHERE = -2.0
 # A cell with much still open around it will be passed again anyway; one in a corner will not.
-_BESIDE_UNEXPLORED = 1.2
-_BESIDE_UNSEEN = 0.5
-_BESIDE_VISITED = 0.35
+_BESIDE_UNEXPLORED = 0.8
+_BESIDE_UNSEEN = 0.2
 _BESIDE_LIKELY_WALL = -0.6
 # Far cells first, so that the exploring ends near home.
-_PER_CELL_FROM_HOME = -0.3
+_PER_CELL_FROM_HOME = -0.15
 
 
 def explore(reasoner: CaveReasoner) -> Plan:
@@ -44,6 +46,17 @@ def explore(reasoner: CaveReasoner) -> Plan:
     return Plan(search.actions_to(end), reason, end.cell)
 
 
+def kill_in_passing(reasoner: CaveReasoner) -> Plan | None:
+    """Return a shot at a wumpus that is known and near, which saves coming back for it."""
+    if reasoner.has_arrow and reasoner.coins_due != 0:
+        for stench in reasoner.trail.wumpus_evidence[:1]:
+            for cell in reasoner.knowledge.suspects_beside(stench.cell):
+                is_near = distance(cell, reasoner.pose.cell) <= _PASSING
+                if is_near and WUMPUS in reasoner.knowledge.suspects[cell].certain:
+                    return best_shot(reasoner)
+    return None
+
+
 def _handicap(reasoner: CaveReasoner, cell: Cell) -> float:
     trail, knowledge = reasoner.trail, reasoner.knowledge
     handicap = _PER_CELL_FROM_HOME * distance(cell, ORIGIN)
@@ -51,11 +64,9 @@ def _handicap(reasoner: CaveReasoner, cell: Cell) -> float:
         in_passing = distance(cell, trail.pose.cell) == 1
         return handicap + (_WALL_IN_PASSING if in_passing else _WALL_ELSEWHERE)
     for near in neighbours(cell):
-        if near in trail.visited:
-            handicap += _BESIDE_VISITED
-        elif near in knowledge.wall:
+        if near in trail.visited or near in knowledge.wall:
             continue
-        elif trail.outline.walls_in_line(near):
+        if trail.outline.walls_in_line(near):
             handicap += _BESIDE_LIKELY_WALL
         elif near in knowledge.unexplored:
             handicap += _BESIDE_UNEXPLORED
