@@ -41,3 +41,9 @@ def test_the_readme_shows_what_the_demonstration_prints(cli):
 def test_the_protocol_example_is_a_real_exchange(cli):
     _, *lines = blocks(ROOT / "docs/protocol.md", "console")[0].splitlines()
     assert cli("agent", stdin="\n".join(lines[::2])).stdout.splitlines() == lines[1::2]
+
+
+def test_the_explanations_shown_are_real(cli):
+    for example in blocks(ROOT / "docs/explanations.md", "console"):
+        command, _, output = example.partition("\n")
+        assert cli(*command.split()[2:]).stdout == output
