@@ -28,10 +28,10 @@ def peak_megabytes():
 
 
 def open_games(side, count):
-    """Yield matches in the first worlds whose start is not boxed in, with caches left cold."""
+    """Yield matches in the first worlds where the agent is not boxed in early, with caches left cold."""
     scenario, seed = pywumpus.generate(width=side, height=side), 0
     for _ in range(count):
-        while len(pywumpus.run(scenario, seed=seed, max_steps=200).actions) < 200:
+        while len(pywumpus.run(scenario, seed=seed, max_steps=900).actions) < 900:
             seed += 1
         forget_patterns()
         yield begin(scenario, seed=seed)
