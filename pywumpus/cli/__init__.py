@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from pywumpus import __version__
-from pywumpus.cli import agent, check, generate, listing, reason, run
+from pywumpus.cli import agent, best, check, generate, listing, reason, run
 from pywumpus.core.errors import PywumpusError
 
 app = typer.Typer(
@@ -24,6 +24,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "run": run.run,
     "reason": reason.reason,
     "facts": reason.facts,
+    "best": best.best,
     "list": listing.list_bundled,
     "generate": generate.generate,
     "check": check.check,

@@ -20,6 +20,8 @@ def generate(
     portals: Annotated[int | None, _count("Portals (wumpus2).")] = None,
     coins: Annotated[int | None, _count("Coins (wumpus2).")] = None,
     walls: Annotated[int | None, _count("Inner walls (wumpus2).")] = None,
+    loops: Annotated[int | None, _count("Extra openings that close a loop (money-maze).")] = None,
+    rooms: Annotated[int | None, _count("Open rooms (money-maze).")] = None,
     reachable: Annotated[
         bool,
         typer.Option("--reachable", help="Insist that provably safe moves reach every coin."),
@@ -44,6 +46,8 @@ def generate(
         "portals": portals,
         "coins": coins,
         "walls": walls,
+        "loops": loops,
+        "rooms": rooms,
         "reachable": reachable or None,
     }
     given = {key: value for key, value in options.items() if value is not None}

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
 from pywumpus.core.document import Document
@@ -74,6 +74,14 @@ class Reasoner(ABC):
         """Draw the beliefs."""
 
 
+class Best(NamedTuple):
+    """The best play found with the whole world in view."""
+
+    score: float
+    proved: bool  # That no play does better; false if time ran out first.
+    actions: Sequence[str]  # A play that gets the score.
+
+
 WorldMaker = Callable[[int | None], World]  # From a seed, or none, to a fresh world.
 
 
@@ -125,3 +133,7 @@ class Game(ABC):
     def printout(self, match: "Match") -> Iterator[str]:
         """Play `match`, yielding lines in the layout of the game's own course."""
         raise InputError(f"{self.name} has no course printout", "Leave out --printout.")
+
+    def best_score(self, world: World, seconds: float) -> Best:
+        """Search for about `seconds` at most, in a fresh `world`, which this may play out."""
+        raise InputError(f"'best' does not apply to {self.name}", "Try 'pywumpus run'.")

@@ -1,0 +1,1 @@
+"""The built-in players of the money maze."""
