@@ -86,7 +86,7 @@ class _Site:
             self.squares.update((column, row) for column in columns for row in rows)
 
     def _corridor(self, start: Cell, direction: Cell) -> list[Cell]:
-        """Return the cells in a line from `start` that touch no other corridor, even at a corner."""
+        """Return the cells in a line from `start` that touch no other corridor, nor its corner."""
         cells: list[Cell] = []
         across = (direction[1], direction[0])
         while len(cells) < _CORRIDOR_LENGTHS[1]:

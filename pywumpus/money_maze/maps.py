@@ -13,6 +13,7 @@ from pywumpus.money_maze.rules import MAX_SIDE
 WALL, ENTRANCE, UNDEALT, VISITED, AGENT = "#", "E", ".", "-", "*"
 COURSE_WALL = "WW"
 
+_SYMBOLS = {WALL, ENTRANCE, UNDEALT, VISITED, *"0123456789"}
 _BORDER = re.compile(r"\s*Y?\s*\+(-+)\+\s*", re.IGNORECASE)
 _FRAMED_ROW = re.compile(r"\s*([0-9]{0,4})\s*\|(.*)\|\s*")
 _SYMBOL = re.compile(rf"(\{AGENT}?)\s*({COURSE_WALL}|\S)")
@@ -31,16 +32,18 @@ class Mark(NamedTuple):
     line: int | None
 
 
-def is_drawing(lines: Iterable[Line]) -> bool:
-    """Tell whether the lines hold the course's frame, or what is left of one."""
-    return any(_BORDER.fullmatch(text) or _is_numbered_row(text) for text, _ in lines)
+def is_map(lines: Sequence[Line]) -> bool:
+    """Tell whether a file is a maze's drawing, and so not another game's file."""
+    text = "".join(line.text for line in lines).upper()
+    only_symbols = set("".join(text.replace(COURSE_WALL, WALL).split())) <= {*_SYMBOLS, AGENT}
+    return _is_framed(lines) or (only_symbols and (ENTRANCE in text or COURSE_WALL in text))
 
 
 def read_map(lines: Sequence[Line]) -> Layout:
     """Read rows of symbols, framed or not. Errors give a line, and leave the file to the caller."""
     rows = [line for line in lines if line.text.strip()]
     width = None
-    if is_drawing(rows):
+    if _is_framed(rows):
         rows, width = _unframe(rows)
     symbols = [_SYMBOL.findall(row.text.upper().strip()) for row in rows]
     width = width or Counter(map(len, symbols)).most_common(1)[0][0]
@@ -48,7 +51,7 @@ def read_map(lines: Sequence[Line]) -> Layout:
         raise InputError(f"the map is over {MAX_SIDE} cells on a side", line=rows[0].number)
     marks = []
     for y, (row, written) in enumerate(zip(rows, symbols, strict=True)):
-        marks += [_read_mark((x, y), *pair, row.number) for x, pair in enumerate(written)]
+        marks += [_read_mark((x, y), a, s, row.number) for x, (a, s) in enumerate(written)]
         if len(written) != width:
             cause = f"this row has {len(written)} cells, where the maze is {width} wide"
             remedy = "Give each cell one symbol; money is a single digit."
@@ -80,6 +83,11 @@ def format_map(layout: Layout, money: Mapping[Cell, int]) -> str:
         "".join(symbols.get((x, y), WALL) for x in range(layout.width)) + "\n"
         for y in range(layout.height)
     )
+
+
+def _is_framed(lines: Iterable[Line]) -> bool:
+    """Tell whether the lines hold the course's frame, or what is left of one."""
+    return any(_BORDER.fullmatch(text) or _is_numbered_row(text) for text, _ in lines)
 
 
 def _is_numbered_row(text: str) -> bool:
@@ -118,7 +126,7 @@ def _read_mark(cell: Cell, agent: str, symbol: str, line: int | None) -> Mark:
         cause = f"the agent is drawn at {name(cell)}, which is not marked as the entrance"
         raise InputError(cause, "Give the maze as it is before a game, with '*E'.", line=line)
     symbol = {COURSE_WALL: WALL, VISITED: "0"}.get(symbol, symbol)
-    if symbol not in (WALL, ENTRANCE, UNDEALT, *"0123456789"):
+    if symbol not in _SYMBOLS:
         remedy = "Use # or WW for a wall, E for the entrance, a digit for money, or . for a square."
         raise InputError(f"unknown map symbol {quote(symbol)} at {name(cell)}", remedy, line=line)
     return Mark(cell, symbol, line)

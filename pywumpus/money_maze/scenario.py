@@ -1,5 +1,6 @@
 """The keys of a money maze scenario, and the course's files as scenarios."""
 
+import re
 from typing import Any
 
 from pywumpus.core.document import Document
@@ -7,10 +8,12 @@ from pywumpus.core.game import WorldMaker
 from pywumpus.core.schema import Section, validate
 from pywumpus.core.yaml_io import Block
 from pywumpus.money_maze.generator import Recipe, generate
-from pywumpus.money_maze.maps import Line, format_map, is_drawing, read_map
+from pywumpus.money_maze.maps import Line, format_map, is_map, read_map
 from pywumpus.money_maze.rules import NAME, Told
 from pywumpus.money_maze.square_facts import is_square_facts, read_square_facts
 from pywumpus.money_maze.world import MazeWorld
+
+_MAP_KEY = re.compile(r"^map *:", re.IGNORECASE | re.MULTILINE)  # YAML that lacks its `game`.
 
 
 class ScenarioKeys(Section):
@@ -44,7 +47,7 @@ def recognise(text: str, source: str) -> Document | None:
     with Document({}, source).blaming():
         if is_square_facts(text):  # First, since a comment among facts may hold a drawing.
             layout = read_square_facts(text)
-        elif is_drawing(lines):
+        elif is_map(lines) and not _MAP_KEY.search(text):
             layout = read_map(lines)
         else:
             return None
@@ -55,8 +58,10 @@ def _map_lines(document: Document, drawing: object) -> list[Line]:
     key_line = document.line(("map",))
     lines = []
     if isinstance(drawing, list) and all(map(_is_row, drawing)):
-        lines = [Line(" ".join(row) if isinstance(row, list) else row, document.line(("map", y)))
-                 for y, row in enumerate(drawing)]
+        lines = [
+            Line(" ".join(row) if isinstance(row, list) else row, document.line(("map", y)))
+            for y, row in enumerate(drawing)
+        ]
     elif isinstance(drawing, Block) and key_line:
         lines = [Line(row, n) for n, row in enumerate(drawing.split("\n"), key_line + 1)]
     # Without its '|', YAML folds the rows into one; a mapping from Python has no such trap.

@@ -12,7 +12,7 @@ from pywumpus.money_maze.rules import MAX_SIDE
 _SYMBOLS = {"entrance": ENTRANCE, "unknown": UNDEALT}
 
 _COMMENT = re.compile(r"%.*|/\*(?s:.*?)(?:\*/|\Z)")
-_OPENING = re.compile(r"\bsquare\s*\(", re.IGNORECASE)
+_OPENING = re.compile(r"\bsquare\s*\(\s*-?[0-9]", re.IGNORECASE)
 _CLAUSE = re.compile(r"[^.\s][^.]*\.?")
 _FACT = re.compile(
     r"""square\s*\(\s*(-?[0-9]{1,9})\s*,\s*(-?[0-9]{1,9})\s*,\s*['"]?(\w+)['"]?\s*\)\s*\.""",

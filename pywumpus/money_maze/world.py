@@ -41,6 +41,7 @@ class MazeWorld(World):
             self.dealt |= layout.drawn_money
         self.position = layout.entrance
         self.been_there: set[Cell] = set()  # The entrance joins it when the agent comes back.
+        self.failed = False  # Whether the latest action did.
         self.score = 0
         self.percept = self._own_state()
         self._keep_money = keep_money
@@ -53,7 +54,7 @@ class MazeWorld(World):
         verb, target = parse_action(action)
         if self.outcome is not None:
             raise InputError("the game is over", "Start a new one.")
-        self.event, self._taken = "", 0
+        self.event, self.failed, self._taken = "", False, 0
         self._counts[verb] += 1
         if target is not None:
             self._travel(verb, target)
@@ -74,6 +75,7 @@ class MazeWorld(World):
     def state(self) -> dict[str, Any]:
         return {
             **self._own_state(),
+            "failed": self.failed,
             "taken": self._taken,
             "been_there": self.position in self.been_there,
         }
@@ -119,7 +121,7 @@ class MazeWorld(World):
 
     def _fail(self, event: str) -> None:
         self._failures += 1
-        self.event = event
+        self.event, self.failed = event, True
 
     def _look(self, direction: Cell) -> list[list[int | str]]:
         seen: list[list[int | str]] = []

@@ -47,7 +47,9 @@ class Earner(MazeAgent):
 
     def _best_step(self) -> Start | None:
         known, paths = self.known, self._paths
-        steps = [paths.weigh(cell) for cell in neighbours(known.position) if cell in known.unvisited]
+        steps = [
+            paths.weigh(cell) for cell in neighbours(known.position) if cell in known.unvisited
+        ]
         return max(
             (step for step in steps if step.link >= 0),
             key=lambda step: (self._appeal(step), -paths.ways_on(step.square)),

@@ -26,15 +26,15 @@ class Setting(Enum):
 
 # How often a cell in each setting is a square, in generated mazes.
 USUAL = {
-    Setting.ONLY_WAY_ON: 0.85,
-    Setting.WAY_ON: 0.65,
-    Setting.ANY_WAY: 0.76,
+    Setting.ONLY_WAY_ON: 0.84,
+    Setting.WAY_ON: 0.64,
+    Setting.ANY_WAY: 0.62,
     Setting.SIDE: 0.14,
     Setting.BETWEEN: 0.22,
     Setting.BEND: 0.08,
-    Setting.ROOM: 0.65,
-    Setting.DIAGONAL: 0.17,
-    Setting.BEHIND_WALL: 0.44,
+    Setting.ROOM: 0.55,
+    Setting.DIAGONAL: 0.23,
+    Setting.BEHIND_WALL: 0.45,
     Setting.REMOTE: 0.61,
 }
 _TRUST_IN_USUAL = 8  # As many cells of the maze at hand count as much.

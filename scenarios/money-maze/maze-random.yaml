@@ -1,0 +1,4 @@
+game: money-maze
+description: Generated corridors, loops and a room. Try --seed.
+seed: 1
+generate: {width: 15, height: 9}

@@ -1,0 +1,36 @@
+"""The earner's CPU time as mazes grow: python -m tests.benchmarks.maze_speed"""
+
+import time
+
+import pywumpus
+from pywumpus.api import begin
+from pywumpus.money_maze.reasoning.verdicts import judge
+
+
+def measure(scenario, games, agent="earner", cold=False):
+    """Return CPU seconds a game and squares a maze. A cold game finds no answer cached."""
+    seconds = squares = 0
+    for seed in range(games):
+        match = begin(scenario, agent=agent, seed=seed)
+        if cold:
+            judge.cache_clear()
+        started = time.process_time()
+        match.result()
+        seconds += time.process_time() - started
+        squares += len(match.world.layout.squares)
+    return seconds / games, squares / games
+
+
+if __name__ == "__main__":
+    sample = pywumpus.load_scenario("maze-sample")
+    cold, _ = measure(sample, 30, cold=True)
+    measure(sample, 100)  # Fills the cache.
+    baseline, _ = measure(sample, 300, "greedy")
+    seconds, squares = measure(sample, 300)
+    print(f"The sample, {squares:.0f} squares: {seconds:.3f} s a game, {cold:.3f} s when cold")
+    print(f"  {seconds / baseline:.1f} times the greedy agent's time")
+    for width, height, games in ((42, 20, 30), (130, 65, 3)):
+        scenario = pywumpus.generate("money-maze", width=width, height=height)
+        large_seconds, large_squares = measure(scenario, games)
+        ratio = (large_seconds / large_squares) / (seconds / squares)
+        print(f"{large_squares:.0f} squares: {ratio:.2f} times the sample's CPU a square")
