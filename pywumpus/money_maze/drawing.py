@@ -40,7 +40,7 @@ def draw_beliefs(beliefs: Beliefs, width: int = 0, height: int = 0) -> Picture:
     """Draw the agent's map: at the maze's size if that is given, or else around what is known."""
     spans: dict[Cell, Span] = {}
     for key, span in (("walls", _WALL), ("squares", _DOUBTFUL), ("visited", _VISITED)):
-        spans |= dict.fromkeys(beliefs.get(key, ()), span)
+        spans |= dict.fromkeys(map(tuple, beliefs.get(key, ())), span)
     spans |= {(x, y): _money(amount) for x, y, amount in beliefs.get("money_seen", ())}
     if "entrance" in beliefs:
         spans[tuple(beliefs["entrance"])] = _ENTRANCE

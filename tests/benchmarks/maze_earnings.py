@@ -10,7 +10,7 @@ MAZES = {
     "Generated, 15 x 9, no loop or room": (pywumpus.generate("money-maze", loops=0, rooms=0), 500),
     "Generated, 15 x 9, 6 rooms": (pywumpus.generate("money-maze", rooms=6), 500),
     "Generated, 6 x 5": (pywumpus.generate("money-maze", width=6, height=5), 500),
-    "Generated, 42 x 20": (pywumpus.load_scenario("maze-large"), 100),
+    "Generated, 46 x 22": (pywumpus.load_scenario("maze-large"), 100),
     "The sample layout, beams take no money": (
         pywumpus.load_scenario("maze-sample").with_rules({"beam_takes_money": False}),
         500,

@@ -29,7 +29,7 @@ if __name__ == "__main__":
     seconds, squares = measure(sample, 300)
     print(f"The sample, {squares:.0f} squares: {seconds:.3f} s a game, {cold:.3f} s when cold")
     print(f"  {seconds / baseline:.1f} times the greedy agent's time")
-    for width, height, games in ((42, 20, 30), (130, 65, 3)):
+    for width, height, games in ((46, 22, 30), (145, 70, 3)):
         scenario = pywumpus.generate("money-maze", width=width, height=height)
         large_seconds, large_squares = measure(scenario, games)
         ratio = (large_seconds / large_squares) / (seconds / squares)

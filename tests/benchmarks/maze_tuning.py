@@ -20,14 +20,14 @@ from pywumpus.money_maze.agents.guesses import Setting
 from pywumpus.money_maze.agents.weights import Weights
 
 FIRST_SEED = 1_000_000
-SHARES = {"edge_wall", "edge_square", "edge_further", "open_end", "home_end"}  # From 0 to 1.
-SPREAD, RATE, MAZES_A_PAIR = 0.4, 0.012, 3
+SHARES = {"edge_wall", "edge_miss", "edge_further", "open_end", "home_end"}  # From 0 to 1.
+SPREAD, RATE, MAZES_A_PAIR = 0.4, 0.015, 3
 
 
 def training_maze(seed):
     """Return a scenario of some size and style: from a bare tree to many loops and rooms."""
     random = Random(seed)
-    width, height = random.randint(5, 20), random.randint(5, 12)
+    width, height = random.randint(5, 24), random.randint(5, 14)
     if random.random() < 0.5:
         width, height = height, width
     loops = int(width * height * random.uniform(0, 0.07))
@@ -78,7 +78,7 @@ def search(weights, seconds):
         mazes = [training_maze(next(seeds)) for _ in range(MAZES_A_PAIR)]
         shifts = [random.gauss(0, 1) for _ in weights]
         up, down = (score(shifted(weights, shifts, s), mazes) for s in (SPREAD, -SPREAD))
-        weights = shifted(weights, shifts, RATE * math.asinh((up - down) / 4))
+        weights = shifted(weights, shifts, RATE * math.asinh((up - down) / 8))
     return weights
 
 

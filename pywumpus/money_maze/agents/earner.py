@@ -9,8 +9,7 @@ from pywumpus.money_maze.agents.guesses import Guesses
 from pywumpus.money_maze.agents.landings import Landings
 from pywumpus.money_maze.agents.paths import Paths, Start
 from pywumpus.money_maze.agents.weights import Weights
-from pywumpus.money_maze.grid import DIRECTIONS, Cell, ahead, name, neighbours
-from pywumpus.money_maze.reasoning.expectation import UNREAD
+from pywumpus.money_maze.grid import Cell, name, neighbours
 from pywumpus.money_maze.rules import COSTS, MOVE, SENSE, dollars
 
 _STARTS_WEIGHED = 24  # For one jump, so that it costs no more in a larger maze.
@@ -61,7 +60,11 @@ class Earner(MazeAgent):
         return round(start.link - self._weights.home_last * start.homeward, 6)
 
     def _look_around(self, link_in_hand: float) -> Plan | None:
-        """Sense, or try an unknown neighbour blind, if either beats going on without."""
+        """Sense, or try an unknown neighbour blind, if either beats going on without.
+
+        A reading counts for the openings that it may show. What it adds about money in sight is
+        worth next to nothing, since a square on a path pays even after two readings of 0.
+        """
         known, guesses, weights = self.known, self.guesses, self._weights
         chances = {c: guesses.chance(c) for c in neighbours(known.position) if known.is_unknown(c)}
         if not chances:
@@ -69,7 +72,6 @@ class Earner(MazeAgent):
         link = weights.opening_link * (self._paths.jump - link_in_hand)
         finds = {cell: chance * self._opening_worth(cell) for cell, chance in chances.items()}
         reading = sum(finds.values()) + link * guesses.chance_of_way_on(known.position)
-        reading += weights.second_reading * self._doubts_in_sight()
 
         def blind_profit(cell: Cell) -> float:
             if_open = link + weights.blind_step - COSTS[SENSE]
@@ -80,21 +82,13 @@ class Earner(MazeAgent):
             reason = f"{name(cell)} is {chances[cell]:.0%} likely a square: it tries unseen."
             return Plan([Action(MOVE, cell)], reason)
         if reading > COSTS[SENSE]:
-            return Plan([Action(SENSE)], f"A reading here is worth about {dollars(reading)}.")
+            return Plan([Action(SENSE)], f"It rates a reading here at {dollars(reading)}.")
         return None
 
     def _opening_worth(self, cell: Cell) -> float:
         weights = self._weights
         behind = weights.opening_behind * self.guesses.squares_behind(cell)
-        return weights.opening + behind + weights.opening_outward * self.guesses.is_outward(cell)
-
-    def _doubts_in_sight(self) -> int:
-        known, doubts = self.known, 0
-        for direction in DIRECTIONS.values():
-            square = known.position
-            while (square := ahead(square, direction)) in known.unvisited:
-                doubts += known.unvisited[square] < UNREAD
-        return doubts
+        return weights.opening + behind + weights.opening_outward * self.guesses.edge_passed(cell)
 
     def _jump(self) -> Plan | None:
         """Go to the start of a known path that pays."""

@@ -26,16 +26,16 @@ class Setting(Enum):
 
 # How often a cell in each setting is a square, in generated mazes.
 USUAL = {
-    Setting.ONLY_WAY_ON: 0.84,
+    Setting.ONLY_WAY_ON: 0.82,
     Setting.WAY_ON: 0.64,
-    Setting.ANY_WAY: 0.62,
-    Setting.SIDE: 0.14,
-    Setting.BETWEEN: 0.22,
-    Setting.BEND: 0.08,
+    Setting.ANY_WAY: 0.63,
+    Setting.SIDE: 0.13,
+    Setting.BETWEEN: 0.21,
+    Setting.BEND: 0.07,
     Setting.ROOM: 0.55,
-    Setting.DIAGONAL: 0.23,
-    Setting.BEHIND_WALL: 0.45,
-    Setting.REMOTE: 0.61,
+    Setting.DIAGONAL: 0.27,
+    Setting.BEHIND_WALL: 0.44,
+    Setting.REMOTE: 0.59,
 }
 _TRUST_IN_USUAL = 8  # As many cells of the maze at hand count as much.
 _DEPTH = 3  # How far behind a cell squares are counted.
@@ -52,15 +52,14 @@ class Guesses:
         self._rates = dict(USUAL)
         self._settings: dict[Cell, Setting] = {}
         self._last = [0, 0]  # The last column and row with a known square.
-        self._squares: tuple[Counter[int], ...] = (Counter(), Counter())  # By column, and by row.
-        self._walls: tuple[Counter[int], ...] = (Counter(), Counter())
+        self._walls: tuple[Counter[int], ...] = (Counter(), Counter())  # By column, and by row.
         self._goes_on = [1.0, 1.0]
         self.update({})
 
     def settings(self, cells: Iterable[Cell]) -> dict[Cell, Setting]:
         """Return the settings of those `cells` from which `update` can learn."""
         unknown = filter(self._known.is_unknown, cells)
-        return {cell: self._setting(cell) for cell in unknown if not self.is_outward(cell)}
+        return {cell: self._setting(cell) for cell in unknown if not self.edge_passed(cell)}
 
     def update(self, earlier: dict[Cell, Setting]) -> None:
         """Take in the latest step, given the settings that some cells had before it."""
@@ -76,16 +75,18 @@ class Guesses:
                 found = self._found[setting] + USUAL[setting] * _TRUST_IN_USUAL
                 self._rates[setting] = found / (self._tried[setting] + _TRUST_IN_USUAL)
             for axis in (0, 1):
-                (self._squares if is_square else self._walls)[axis][cell[axis]] += 1
+                self._walls[axis][cell[axis]] += not is_square
                 self._last[axis] = max(self._last[axis], cell[axis] * is_square)
         for axis, last in enumerate(self._last):
-            odds = weights.edge_odds * weights.edge_wall ** self._walls[axis][last + 1]
-            odds *= weights.edge_square ** self._squares[axis][last]
+            odds = weights.edge_odds + weights.edge_near / (last + 1) ** 2
+            odds *= weights.edge_wall ** self._walls[axis][last + 1]
+            odds *= weights.edge_miss ** self._walls[axis][last + 2]
             self._goes_on[axis] = odds / (1 + odds)
 
-    def is_outward(self, cell: Cell) -> bool:
-        """Tell whether a square at `cell` would show the maze to be larger than is known."""
-        return cell[0] > self._last[0] or cell[1] > self._last[1]
+    def edge_passed(self, cell: Cell) -> int:
+        """Return the length of the known maze's edge that `cell` lies past, or 0 inside it."""
+        last_x, last_y = self._last
+        return (last_y + 1) * (cell[0] > last_x) + (last_x + 1) * (cell[1] > last_y)
 
     def chance(self, cell: Cell) -> float:
         """Return the chance that an unknown cell is a square."""
@@ -119,7 +120,7 @@ class Guesses:
     def _within(self, cell: Cell) -> float:
         """Return the chance that the maze is large enough to include `cell`."""
         chance = 1.0
-        if self.is_outward(cell):
+        if self.edge_passed(cell):
             for axis in (0, 1):
                 if (past := cell[axis] - self._last[axis]) > 0:
                     chance *= self._goes_on[axis] * self._weights.edge_further ** (past - 1)

@@ -53,7 +53,7 @@ class Landings:
             chance, money = guesses.chance(cell), UNREAD
         else:
             return 0
-        worth = money * known.told.beam_takes_money + weights.landing
+        worth = money * known.told.beam_takes_money
         worth += weights.landing_behind * guesses.squares_behind(cell)
-        worth += weights.landing_outward * guesses.is_outward(cell)
+        worth += weights.landing_outward * guesses.edge_passed(cell)
         return chance * worth - COSTS[BEAM]
