@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from pywumpus import __version__
-from pywumpus.cli import agent, check, explain, generate, listing, reason, run
+from pywumpus.cli import agent, best, check, explain, generate, listing, reason, run
 from pywumpus.core.errors import PywumpusError
 
 app = typer.Typer(
@@ -25,6 +25,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "reason": reason.reason,
     "facts": reason.facts,
     "explain": explain.explain,
+    "best": best.best,
     "list": listing.list_bundled,
     "generate": generate.generate,
     "check": check.check,
