@@ -7,6 +7,7 @@ from pywumpus.core.game import Game
 
 _MODULES = {
     "wumpus2": "pywumpus.caves.wumpus2.game",
+    "beebot": "pywumpus.beebot.game",
 }
 
 GAME_NAMES = tuple(_MODULES)

@@ -1,30 +1,54 @@
 """`pywumpus check`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from pywumpus.core.errors import PywumpusError
+from pywumpus.cli.options import RuleSettings
+from pywumpus.cli.run import Handout, vary
+from pywumpus.core.errors import InputError, PywumpusError
 
 
 def check(
     files: Annotated[
         list[str], typer.Argument(metavar="FILE", help="Scenarios, histories or traces.")
     ],
+    plan: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Have clingo check this plan for the level (beebot)."),
+    ] = None,
+    rule: RuleSettings = None,
+    handout: Handout = False,
 ) -> None:
     """Validate files without playing them.
 
     A history or trace must also be free of contradiction. Every file is checked, and the exit
-    status is 2 if any is wrong.
+    status is 2 if any is wrong. With --plan it is 1 if the plan has a bad step or falls short.
     """
+    if plan is None and (rule or handout):
+        raise InputError("--rule and --handout are for checking a plan", "Add --plan FILE.")
     status = 0
     for file in files:
         try:
-            typer.echo(f"{file}: ok, {_describe(file)}")
+            verdict = _describe(file) if plan is None else _judge(file, plan, rule, handout)
+            typer.echo(f"{file}: ok, {verdict}")
         except PywumpusError as error:
             typer.echo(f"error: {error}", err=True)
             status = max(status, error.exit_status)
     raise typer.Exit(status)
+
+
+def _judge(file: str, plan: Path, rule: list[str] | None, handout: bool) -> str:
+    from pywumpus.core.referee import PlanJudge
+    from pywumpus.core.text import read_text
+    from pywumpus.files.scenarios import load_scenario
+
+    scenario = vary(load_scenario(file), rule, handout)
+    if not isinstance(scenario.game, PlanJudge):
+        cause = f"--plan does not apply to {scenario.game.name}"
+        raise InputError(cause, "Play the actions with 'pywumpus run --actions' instead.")
+    return scenario.game.judge_plan(scenario.world(), read_text(plan), str(plan))
 
 
 def _describe(file: str) -> str:

@@ -20,6 +20,9 @@ def generate(
     portals: Annotated[int | None, _count("Portals (wumpus2).")] = None,
     coins: Annotated[int | None, _count("Coins (wumpus2).")] = None,
     walls: Annotated[int | None, _count("Inner walls (wumpus2).")] = None,
+    widgets: Annotated[int | None, _count("Widgets (beebot).")] = None,
+    obstacles: Annotated[int | None, _count("Obstacles (beebot).")] = None,
+    targets: Annotated[int | None, _count("Target cells (beebot).")] = None,
     reachable: Annotated[
         bool,
         typer.Option("--reachable", help="Insist that provably safe moves reach every coin."),
@@ -44,6 +47,9 @@ def generate(
         "portals": portals,
         "coins": coins,
         "walls": walls,
+        "widgets": widgets,
+        "obstacles": obstacles,
+        "targets": targets,
         "reachable": reachable or None,
     }
     given = {key: value for key, value in options.items() if value is not None}

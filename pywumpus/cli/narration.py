@@ -1,5 +1,7 @@
 """Telling a game on the screen as it is played."""
 
+from itertools import groupby
+
 from pywumpus.cli.screen import Screen, plain
 from pywumpus.core.referee import SCRIPTED, Match, Step
 
@@ -10,9 +12,20 @@ _NOT_IN_SUMMARY = ("game", "scenario", "agent", "seed", "reason", "actions")
 def tell_briefly(match: Match, screen: Screen) -> None:
     """Tell the steps at which something happened, and how things stand at the end."""
     _introduce(match, screen)
-    (_tell_decisions if match.agent.explaining else _tell_events)(match, screen)
-    screen.pictures(match.world.draw(match.agent.beliefs()))
+    start = match.world.draw(None) if match.searcher else []
+    tell = _tell_plan if match.searcher else _tell_events
+    (_tell_decisions if match.agent.explaining else tell)(match, screen)
+    end = match.world.draw(match.agent.beliefs())
+    screen.pictures([*start, *end] if match.actions else end)
     _summarise(match, screen)
+
+
+def _tell_plan(match: Match, screen: Screen) -> None:
+    if steps := list(match):
+        runs = [(action, len(list(run))) for action, run in groupby(match.actions)]
+        screen.say(steps[0].reason)
+        screen.say(", ".join(name + f"*{n}" * (n > 1) for name, n in runs), label="plan  ")
+        screen.say()
 
 
 def _tell_decisions(match: Match, screen: Screen) -> None:
@@ -63,7 +76,7 @@ def _introduce(match: Match, screen: Screen) -> None:
 
 
 def _summarise(match: Match, screen: Screen) -> None:
-    report = match.report()
+    report = match.timed_report()
     rows = [
         (key.replace("_", " "), plain(value))
         for key, value in report.items()

@@ -8,10 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pywumpus.cli.options import AsJson, RuleSettings, read_settings
-from pywumpus.core.errors import InputError
+from pywumpus.core.errors import CheckFailed, InputError
 
 if TYPE_CHECKING:
     from pywumpus.core.referee import Match
+    from pywumpus.core.scenario import Scenario
+
+Handout = Annotated[
+    bool, typer.Option("--handout", help="Follow the course's handout, not its program (beebot).")
+]
 
 
 def run(
@@ -36,6 +41,15 @@ def run(
         ),
     ] = None,
     rule: RuleSettings = None,
+    handout: Handout = False,
+    time_limit: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="End the search for a plan after this long (beebot)."),
+    ] = None,
+    memory_limit: Annotated[
+        int | None,
+        typer.Option(metavar="MB", min=1, help="End it when it holds this much memory (beebot)."),
+    ] = None,
     max_steps: Annotated[
         int | None, typer.Option(metavar="N", min=0, help="End the game after N actions.")
     ] = None,
@@ -60,11 +74,10 @@ def run(
         raise InputError("--steps, --printout and --json are different outputs", "Choose one.")
     if explain and printout:
         raise InputError("the printout has no place for reasons", "Leave out --explain.")
-    loaded = load_scenario(scenario)
-    if rule:
-        loaded = loaded.with_rules(read_settings(rule))
+    loaded = vary(load_scenario(scenario), rule, handout)
     match = begin(loaded, agent=agent, seed=seed, actions=actions, max_steps=max_steps)
     match.agent.explaining = explain
+    _supervise_search(match, time_limit, memory_limit)
     with ExitStack() as stack:
         if trace:
             file = stack.enter_context(write_whole(trace, inputs=[loaded.document.source]))
@@ -75,14 +88,40 @@ def run(
     unplayed = sum(map(len, match.script or ())) - len(match.actions)
     if unplayed > 0:
         typer.echo(f"warning: the game ended with {unplayed} scripted action(s) left", err=True)
+    if match.searcher and match.searcher.failure:
+        raise typer.Exit(CheckFailed.exit_status)
+
+
+def vary(scenario: "Scenario", rule: list[str] | None, handout: bool) -> "Scenario":
+    """Return the scenario under the rules that `--rule` and `--handout` ask for."""
+    if rule:
+        scenario = scenario.with_rules(read_settings(rule))
+    try:
+        return scenario.with_rules({"handout": True}) if handout else scenario
+    except InputError:
+        cause = f"--handout does not apply to {scenario.game.name}"
+        raise InputError(cause, "Leave it out.") from None
+
+
+def _supervise_search(match: "Match", seconds: float | None, megabytes: int | None) -> None:
+    if seconds is not None and not seconds > 0:
+        raise InputError(f"--time-limit cannot be {seconds:g}", "Give seconds, more than 0.")
+    if match.searcher:
+        match.searcher.limit(seconds, megabytes)
+        match.searcher.progress = lambda line: typer.echo(line, err=True)
+    elif seconds or megabytes:
+        flag = "--time-limit" if seconds else "--memory-limit"
+        player = "a script" if match.script is not None else f"agent {match.agent_name}"
+        cause = f"{flag} does not apply: {player} of {match.game.name} searches for no plan"
+        raise InputError(cause, "Leave it out.")
 
 
 def _show(match: "Match", steps: bool, printout: bool, as_json: bool) -> None:
     if as_json and match.agent.explaining:
         reasons = [{"step": step.number, "reason": step.reason} for step in match if step.reason]
-        typer.echo(json.dumps(match.report() | {"reasons": reasons}))
+        typer.echo(json.dumps(match.timed_report() | {"reasons": reasons}))
     elif as_json:
-        typer.echo(json.dumps(match.report()))
+        typer.echo(json.dumps(match.timed_report()))
     elif printout:
         for line in match.game.printout(match):
             typer.echo(line)

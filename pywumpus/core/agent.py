@@ -1,7 +1,7 @@
 """The agent's side of a game. Its methods are the requests of the agent protocol."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 Percept = Mapping[str, Any]  # As the protocol sends it.
@@ -32,3 +32,24 @@ class Agent(ABC):
     def beliefs(self) -> Beliefs | None:
         """Return what the agent believes, or None if it does not say."""
         return None
+
+
+class Searcher(Agent):
+    """An agent that searches for a whole plan before it moves, and may come back without one."""
+
+    #: If it stopped for want of a plan, the game's outcome, such as "unsolvable".
+    failure: str | None = None
+    #: Is told, every few seconds, how a long search is going.
+    progress: Callable[[str], None] | None = None
+
+    @abstractmethod
+    def limit(self, seconds: float | None = None, megabytes: float | None = None) -> None:
+        """Bound each search; None keeps a default. Raises `InputError` if a bound cannot apply."""
+
+    @abstractmethod
+    def figures(self) -> dict[str, Any]:
+        """Return the measures of its searching that are the same on every run."""
+
+    @abstractmethod
+    def timings(self) -> dict[str, Any]:
+        """Return those that are not, which traces and results therefore leave out."""

@@ -36,6 +36,12 @@ class InputError(PywumpusError):
     """A file, an argument or a request cannot be used."""
 
 
+class CheckFailed(PywumpusError):
+    """The input is well formed, and the answer is no: a plan is bad, or there is none."""
+
+    exit_status = 1
+
+
 class Contradiction(PywumpusError):
     """No world fits a history. `step` is the first step at which that is so; 0 is the start."""
 

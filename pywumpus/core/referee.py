@@ -2,15 +2,23 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
-from pywumpus.core.agent import Agent, Percept
+from pywumpus.core.agent import Agent, Percept, Searcher
 from pywumpus.core.errors import InputError
-from pywumpus.core.game import DIED, STEP_LIMIT
+from pywumpus.core.game import DIED, STEP_LIMIT, World
 from pywumpus.core.scenario import Scenario, Script
 from pywumpus.core.seeds import agent_seed
 
 SCRIPTED = "Following the script."
+
+
+@runtime_checkable
+class PlanJudge(Protocol):
+    """A game in which nothing is hidden, so that a plan can be judged without playing it."""
+
+    def judge_plan(self, world: World, text: str, source: str) -> str:
+        """Say how good the plan in a file is, or raise `CheckFailed` at its first bad step."""
 
 
 class Step(NamedTuple):
@@ -63,6 +71,8 @@ class Match:
         self.watchers: list[Callable[[Step], None]] = []  # Each is shown every step.
         limits = (max_steps, scenario.max_steps, self.world.step_limit)
         self.max_steps = next(limit for limit in limits if limit is not None)
+        #: The agent, if it is to search for the plan that is played.
+        self.searcher = agent if isinstance(agent, Searcher) and script is None else None
         self._closing_reason = ""
         self._decisions = self._decide() if script is None else self._recite(script)
         # Copies, so that nothing an agent does to its arguments can reach the world.
@@ -74,6 +84,8 @@ class Match:
             decision = next(self._decisions, None)
             if decision is None:
                 self.world.stop()
+                if self.searcher and self.searcher.failure:
+                    self.world.outcome = self.searcher.failure
             elif len(self.actions) >= self.max_steps:
                 self.world.outcome = STEP_LIMIT
             else:
@@ -106,12 +118,12 @@ class Match:
             outcome=str(self.world.outcome),
             score=self.world.score,
             actions=list(self.actions),
-            figures=self.world.figures(),
+            figures=self.world.figures() | (self.searcher.figures() if self.searcher else {}),
             reason=self._closing_reason,
         )
 
     def report(self) -> dict[str, Any]:
-        """Return the result as the flat object that `run --json` prints and a trace ends with."""
+        """Return the result as the flat object that a trace ends with, and `run --json` adds to."""
         result = self.result()
         return {
             "game": result.game,
@@ -125,6 +137,12 @@ class Match:
             "reason": result.reason,
             "actions": result.actions,
         }
+
+    def timed_report(self) -> dict[str, Any]:
+        """Return the report with a searcher's timings, which differ from run to run."""
+        report = self.report()
+        last = {key: report.pop(key) for key in ("reason", "actions")}
+        return report | (self.searcher.timings() if self.searcher else {}) | last
 
     def _decide(self) -> Iterator[tuple[str, str]]:
         while (action := self.agent.decide()) is not None:

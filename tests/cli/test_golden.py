@@ -1,5 +1,7 @@
 """What users see. After a deliberate change: pytest --snapshot-update, then read the diff."""
 
+import re
+
 import pytest
 
 from pywumpus.files.locate import bundled_histories, bundled_scenarios
@@ -7,7 +9,7 @@ from pywumpus.files.locate import bundled_histories, bundled_scenarios
 
 @pytest.mark.parametrize("name", bundled_scenarios())
 def test_run(cli, golden, name):
-    assert cli("run", name).stdout == golden
+    assert re.sub(r"(?m)^(seconds +)[\d.]+$", r"\1(varies)", cli("run", name).stdout) == golden
 
 
 @pytest.mark.parametrize("name", bundled_histories())

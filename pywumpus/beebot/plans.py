@@ -1,0 +1,76 @@
+"""Reading someone's plan, and judging it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pywumpus.beebot.checking import follow
+from pywumpus.beebot.hexes import DIRECTIONS, name_cells
+from pywumpus.beebot.messages import Level
+from pywumpus.beebot.rules import ACTIONS, FAULTS, decimal
+from pywumpus.core.errors import CheckFailed, InputError, look_up
+from pywumpus.core.yaml_io import parse_yaml
+
+MAX_ACTIONS = 20_000
+
+_SPELLINGS = {name: name for name in ACTIONS} | {str(n): name for n, name in enumerate(ACTIONS)}
+_WORD = re.compile(r"""(?:spin[ -](?=left|right))?[^\s,;\[\]()"']+""", re.IGNORECASE)
+_KEY = re.compile(r"""^(\s*\{.*)?[\s"']*\b(actions|plan)["']?\s*:""", re.IGNORECASE | re.MULTILINE)
+
+
+class _Entry(NamedTuple):
+    word: object
+    line: int | None
+
+
+def read_action(word: object) -> str:
+    """Return the action that a name, or one of the course's numbers 0 to 3, stands for."""
+    spelt = re.sub("(?<=spin)[ -]", "_", str(word).lower()) if isinstance(word, str | int) else word
+    return look_up("action", spelt, _SPELLINGS)
+
+
+def judge_plan(level: Level, text: str, source: str) -> str:
+    """Say what the plan in `text` costs, or raise `CheckFailed` at its first bad step."""
+    entries = list(_entries(text, source))
+    if len(entries) > MAX_ACTIONS:
+        raise InputError(f"has over {MAX_ACTIONS:,} actions", "Shorten the plan.", source=source)
+    actions = [_read_entry(entry, source) for entry in entries]
+    steps, state, cost, solved, fault = follow(level.board, level.start, actions)
+    if fault:
+        raise CheckFailed(
+            f"step {steps + 1}, {actions[steps]}, is invalid: {FAULTS[fault]}",
+            f"The bee is then at {name_cells([state.bee])}, facing {DIRECTIONS[state.facing]}.",
+            source=source,
+            line=entries[steps].line,
+        )
+    if not solved:
+        raise CheckFailed(
+            f"the plan's {steps} steps are valid, but do not solve the level",
+            f"No widget covers {name_cells(level.board.targets - state.covered)}.",
+            source=source,
+        )
+    target = level.marking.target_cost
+    beside = "" if target is None else f" (the target is {target})"
+    return f"{steps} steps solve the level at cost {decimal(cost)}{beside}"
+
+
+def _entries(text: str, source: str) -> Iterator[_Entry]:
+    """Yield the actions of a bare list, or those under a key, as `run --json` writes them."""
+    if found := _KEY.search(text):
+        document, key = parse_yaml(text, source), found[2].lower()
+        listed = document.data.get(key)
+        if not isinstance(listed, list):
+            raise document.error((key,), f"'{key}' is not a list", "Write it as [a, b, c].")
+        yield from (_Entry(word, document.line((key, n))) for n, word in enumerate(listed))
+        return
+    for number, line in enumerate(text.split("\n"), 1):
+        words = _WORD.findall(line.partition("#")[0].strip().removeprefix("- "))
+        yield from (_Entry(word, number) for word in words)
+
+
+def _read_entry(entry: _Entry, source: str) -> str:
+    try:
+        return read_action(entry.word)
+    except InputError as error:
+        error.locate(source, entry.line)
+        raise

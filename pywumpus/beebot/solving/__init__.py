@@ -1,0 +1,1 @@
+"""Finding least-cost plans."""

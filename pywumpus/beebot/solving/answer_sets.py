@@ -1,0 +1,33 @@
+"""Planning by clingo, for small levels: `asp/beebot_planner.lp` under a growing horizon."""
+
+from pywumpus.beebot.checking import RULES, plan_facts
+from pywumpus.beebot.level import Board, State
+from pywumpus.beebot.rules import WALK, spins
+from pywumpus.beebot.solving.budget import Budget
+from pywumpus.core.solver import Answer, Program
+
+PLANNER = "beebot_planner.lp"
+
+
+def plan_by_clingo(board: Board, start: State, budget: Budget) -> list[str]:
+    """Return a least-cost plan. No horizon shows that there is none: only the time limit ends."""
+    horizon = 0
+    while (best := _solve(board, start, horizon, budget)).atoms is None:
+        budget.bound = WALK * (horizon + 1)
+        horizon += 1 + horizon // 4
+    # A longer plan may yet be cheaper, up to as many moves as this one's cost would pay for.
+    enough = (sum(best.cost) - 1) // WALK
+    if enough > horizon:
+        budget.bound = WALK * (horizon + 1)
+        best = _solve(board, start, enough, budget)
+    steps = sorted((atom for atom in best.atoms or () if atom[0] == "step"), key=lambda a: a[-1])
+    return [action for _, n, move, _ in steps if move != "stay" for action in (*spins(n), move)]
+
+
+def _solve(board: Board, start: State, horizon: int, budget: Budget) -> Answer:
+    program = Program([RULES, PLANNER], [*plan_facts(board, start), ("horizon", horizon)])
+    budget.check()
+    answer = program.solve(seconds=budget.seconds_left)
+    if not answer.proved:
+        raise budget.out_of_time()
+    return answer
