@@ -55,7 +55,7 @@ class SolverAgent(Searcher):
 
     def decide(self) -> str | None:
         if self._plan is None:
-            self._plan = deque(self._search())
+            self._plan = deque(() if self._board.is_solved(self._now) else self._search())
         return self._plan[0] if self._plan else None
 
     def observe(self, action: str, percept: Percept) -> None:
@@ -111,7 +111,5 @@ class SolverAgent(Searcher):
         if verdict.fault or not verdict.solved:
             cause = f"clingo rejects the plan that was found, after step {verdict.steps}"
             raise CheckFailed(cause, "This is a fault in pywumpus: please report the level.")
-        if not plan:
-            return "Every target is covered already."
         cost = decimal(verdict.cost)
         return f"{self._method.title} found a plan of least cost, {cost}, and clingo checked it."

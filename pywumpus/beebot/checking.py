@@ -1,6 +1,6 @@
 """Following a plan in clingo, by the rules of `asp/beebot.lp`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from pywumpus.beebot.level import Board, State
@@ -10,6 +10,8 @@ from pywumpus.core.facts import Atom
 from pywumpus.core.solver import Program
 
 RULES = "beebot.lp"
+
+_STEPS_PER_PROGRAM = 500  # Grounding takes time quadratic in the steps, so a long plan is split.
 
 
 class Verdict(NamedTuple):
@@ -36,10 +38,21 @@ def plan_facts(board: Board, start: State, actions: Sequence[str] = ()) -> list[
 
 
 def follow(board: Board, start: State, actions: Sequence[str]) -> Verdict:
-    atoms = Program([RULES], plan_facts(board, start, actions)).solve().atoms
-    assert atoms is not None, "the rules have an answer set for every plan"
+    steps, cost, state = 0, 0, start
+    while True:
+        part = actions[steps : steps + _STEPS_PER_PROGRAM]
+        atoms = Program([RULES], plan_facts(board, state, part)).solve().atoms
+        assert atoms is not None, "the rules have an answer set for every plan"
+        verdict = read_verdict(atoms, state, len(part))
+        steps, cost, state = steps + verdict.steps, cost + verdict.cost, verdict.state
+        if verdict.fault or steps == len(actions):
+            return verdict._replace(steps=steps, cost=cost)
+
+
+def read_verdict(atoms: Collection[Atom], start: State, length: int) -> Verdict:
+    """Read the answer set for a plan of `length` actions."""
     faults = {(atom[2], atom[1]) for atom in atoms if atom[0] == "fault"}
-    steps = min(faults)[0] - 1 if faults else len(actions)
+    steps = min(faults)[0] - 1 if faults else length
     now = {atom[:-2]: atom[-2] for atom in atoms if atom[-1] == steps}
     widgets = tuple(
         Widget(widget.size, now["centre", letter(index)], now["lies", letter(index)])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from pywumpus.beebot.checking import follow
@@ -15,6 +16,7 @@ MAX_ACTIONS = 20_000
 
 _SPELLINGS = {name: name for name in ACTIONS} | {str(n): name for n, name in enumerate(ACTIONS)}
 _WORD = re.compile(r"""(?:spin[ -](?=left|right))?[^\s,;\[\]()"']+""", re.IGNORECASE)
+_RUN = re.compile(r"(.+)\*(\d{1,5})")  # As `run` shows a plan: forward*3.
 _KEY = re.compile(r"""^(\s*\{.*)?[\s"']*\b(actions|plan)["']?\s*:""", re.IGNORECASE | re.MULTILINE)
 
 
@@ -31,7 +33,7 @@ def read_action(word: object) -> str:
 
 def judge_plan(level: Level, text: str, source: str) -> str:
     """Say what the plan in `text` costs, or raise `CheckFailed` at its first bad step."""
-    entries = list(_entries(text, source))
+    entries = list(islice(_entries(text, source), MAX_ACTIONS + 1))
     if len(entries) > MAX_ACTIONS:
         raise InputError(f"has over {MAX_ACTIONS:,} actions", "Shorten the plan.", source=source)
     actions = [_read_entry(entry, source) for entry in entries]
@@ -64,8 +66,9 @@ def _entries(text: str, source: str) -> Iterator[_Entry]:
         yield from (_Entry(word, document.line((key, n))) for n, word in enumerate(listed))
         return
     for number, line in enumerate(text.split("\n"), 1):
-        words = _WORD.findall(line.partition("#")[0].strip().removeprefix("- "))
-        yield from (_Entry(word, number) for word in words)
+        for word in _WORD.findall(line.partition("#")[0].strip().removeprefix("- ")):
+            run = _RUN.fullmatch(word)
+            yield from [_Entry(run[1], number)] * int(run[2]) if run else [_Entry(word, number)]
 
 
 def _read_entry(entry: _Entry, source: str) -> str:

@@ -125,13 +125,14 @@ class Match:
     def report(self) -> dict[str, Any]:
         """Return the result as the flat object that a trace ends with, and `run --json` adds to."""
         result = self.result()
+        is_unplayed = self.searcher and self.searcher.failure  # A cost of 0 would look like a feat.
         return {
             "game": result.game,
             "scenario": result.scenario,
             "agent": result.agent,
             "seed": result.seed,
             "outcome": result.outcome,
-            self.game.score_name: result.score,
+            self.game.score_name: None if is_unplayed else result.score,
             "steps": len(result.actions),
             **result.figures,
             "reason": result.reason,

@@ -4,13 +4,20 @@ from pywumpus.beebot.checking import RULES, plan_facts
 from pywumpus.beebot.level import Board, State
 from pywumpus.beebot.rules import WALK, spins
 from pywumpus.beebot.solving.budget import Budget
+from pywumpus.beebot.solving.covers import find_covers
+from pywumpus.beebot.solving.space import Space
 from pywumpus.core.solver import Answer, Program
 
 PLANNER = "beebot_planner.lp"
 
 
-def plan_by_clingo(board: Board, start: State, budget: Budget) -> list[str]:
-    """Return a least-cost plan. No horizon shows that there is none: only the time limit ends."""
+def plan_by_clingo(board: Board, start: State, budget: Budget) -> list[str] | None:
+    """Return a least-cost plan, or None if no arrangement within reach covers the targets.
+
+    No horizon can show that a level is unsolvable for a subtler reason, so then time runs out.
+    """
+    if not find_covers(Space(board, start, budget), budget):
+        return None
     horizon = 0
     while (best := _solve(board, start, horizon, budget)).atoms is None:
         budget.bound = WALK * (horizon + 1)

@@ -1,8 +1,8 @@
 """The time and memory that a search may spend, and how far it has got."""
 
 import math
-import time
 from collections.abc import Callable
+from time import monotonic
 
 from pywumpus.beebot.rules import decimal
 
@@ -33,12 +33,12 @@ class Budget:
         self.bound = 0  # No plan costs less.
         self.held = 0  # Bytes in tables that last as long as the search.
         self._seconds, self._megabytes, self._progress = seconds, megabytes, progress
-        self._began = time.monotonic()
+        self._began = monotonic()
         self._told = 0.0
 
     @property
     def elapsed(self) -> float:
-        return time.monotonic() - self._began
+        return monotonic() - self._began
 
     @property
     def seconds_left(self) -> float:
@@ -60,4 +60,5 @@ class Budget:
         if self._progress and elapsed >= self._told + _PROGRESS_SECONDS:
             self._told = elapsed
             nodes = f"{self.nodes:,} nodes, " if self.nodes else ""
-            self._progress(f"{elapsed:.0f} s: {nodes}no plan costs under {decimal(self.bound)}")
+            bound = f"no plan costs under {decimal(self.bound)}" if self.bound else "preparing"
+            self._progress(f"{elapsed:.0f} s: {nodes}{bound}")

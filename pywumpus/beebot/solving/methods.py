@@ -15,7 +15,8 @@ _ENTRIES_PER_NODE = 100  # Before tables are built, the search gets a node for s
 
 
 def uniform_cost(board: Board, start: State, budget: Budget) -> list[str] | None:
-    return Search(Space(board, start, budget), budget).run()
+    space = Space(board, start, budget)
+    return Search(space, budget).run() if find_covers(space, budget) else None
 
 
 def a_star(board: Board, start: State, budget: Budget) -> list[str] | None:

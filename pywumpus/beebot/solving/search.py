@@ -1,8 +1,11 @@
 """Best-first search. One step is up to three spins and then a move, so spins make no nodes."""
 
+import gc
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -13,16 +16,29 @@ from pywumpus.beebot.solving.patterns import NEVER
 from pywumpus.beebot.solving.space import Space
 
 Places = tuple[int, ...]  # By widget.
+_Costs = tuple[int, ...]  # By facing.
 
-# By facing: every facing, and the cost of spinning to it.
-_SPINS = [[(new, SPIN * len(spins(new - old))) for new in range(6)] for old in range(6)]
+# From one facing to another.
+_SPINS = [[SPIN * len(spins(new - old)) for new in range(6)] for old in range(6)]
 
 _NODES_PER_CHECK = 1024
-_BYTES_PER_LAYOUT, _BYTES_PER_LOOKUP, _BYTES_PER_NODE = 550, 110, 160
+_BYTES_PER_LAYOUT, _BYTES_PER_LOOKUP, _BYTES_PER_NODE = 500, 250, 70  # Fitted to measured sizes.
 
 
 class Unfinished(Exception):
     """The search has expanded as many nodes as it was allowed."""
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Nodes form no cycles, and looking for some would take a third of a long search's time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class _Layout:
@@ -34,11 +50,11 @@ class _Layout:
         self.places = places
         self.filled = filled
         self.lookups = lookups
-        self.costs: dict[int, int] = {}  # By pose, the least found from the start.
+        self.costs: dict[int, _Costs] = {}  # By spot, the least found from the start.
 
 
-# The cost so far, the layout, the pose, and the node before. A plain tuple is the fastest to make.
-_Node = tuple[int, _Layout, int, Any]
+# The cost so far, the layout, the spot, the facing and the node before. Plain tuples are fastest.
+_Node = tuple[int, _Layout, int, int, Any]
 
 
 class Search:
@@ -53,16 +69,17 @@ class Search:
         self._buckets: defaultdict[int, list[_Node]] = defaultdict(list)
         self._queued = 0
 
+    @_collector_paused()
     def run(self, allowance: float = math.inf) -> list[str] | None:
         """Return a least-cost plan, or None if there is none."""
         space, budget = self._space, self._budget
         start = self._layout(space.start_places)
+        self._offer(0, start, *divmod(space.start_pose, 6), None)
         layout_bytes = _BYTES_PER_LAYOUT + _BYTES_PER_LOOKUP * len(start.lookups)
-        self._offer(0, start, space.start_pose, None)
         last_node = budget.nodes + allowance
         for node in self._cheapest_first():
-            cost, layout, pose, _ = node
-            if layout.costs[pose] < cost:
+            cost, layout, spot, facing, _ = node
+            if layout.costs[spot][facing] < cost:
                 continue
             if layout.filled & space.targets == space.targets:
                 return self._actions(node)
@@ -84,42 +101,44 @@ class Search:
             del self._buckets[bound]
 
     def _expand(self, node: _Node) -> None:
-        arrived, layout, pose, _ = node
-        costs, filled = layout.costs, layout.filled
-        spot = pose // 6
+        arrived, layout, spot, facing, _ = node
+        costs, filled = layout.costs[spot], layout.filled
         around = self._space.neighbours[spot]
-        for facing, spin in _SPINS[pose % 6]:
-            cost, turned = arrived + spin, 6 * spot + facing
-            if spin and costs.get(turned, NEVER) <= cost:
-                continue  # Another node faces this way here, at no greater cost.
-            costs[turned] = cost
-            front, behind = around[facing], around[facing - 3]
+        for turned, spin in enumerate(_SPINS[facing]):
+            cost = arrived + spin
+            if costs[turned] < cost:
+                continue  # Another node faces this way here for less.
+            front, behind = around[turned], around[turned - 3]
             if front is not None and filled >> front & 1:
                 self._move_widget(node, turned, cost)
                 continue
             if front is not None:
-                self._offer(cost + WALK, layout, 6 * front + facing, node)
+                self._offer(cost + WALK, layout, front, turned, node)
             if behind is not None and not filled >> behind & 1:
-                self._offer(cost + WALK, layout, 6 * behind + facing, node)
+                self._offer(cost + WALK, layout, behind, turned, node)
 
-    def _move_widget(self, node: _Node, pose: int, cost: int) -> None:
-        places, filled = node[1].places, node[1].filled
+    def _move_widget(self, node: _Node, facing: int, cost: int) -> None:
+        places, filled, pose = node[1].places, node[1].filled, 6 * node[2] + facing
         for widget, track in enumerate(self._space.tracks):
             for spot, place, price, needs in track.moves[places[widget]].get(pose, ()):
                 if not needs & filled:
                     moved = self._layout((*places[:widget], place, *places[widget + 1 :]))
-                    self._offer(cost + price, moved, 6 * spot + pose % 6, node)
+                    self._offer(cost + price, moved, spot, facing, node)
 
-    def _offer(self, cost: int, layout: _Layout, pose: int, parent: _Node | None) -> None:
-        if cost >= layout.costs.get(pose, NEVER):
+    def _offer(self, cost: int, layout: _Layout, spot: int, facing: int, parent: Any) -> None:
+        known = layout.costs.get(spot)
+        if known is None:
+            layout.costs[spot] = _after_spins(cost, facing)
+        elif cost < known[facing]:
+            layout.costs[spot] = _improved(known, cost, facing)
+        else:
             return
-        layout.costs[pose] = cost
-        spot, estimate = pose // 6, 0
+        estimate = 0
         for table, first, others in layout.lookups:
             if table[first + spot] + others > estimate:
                 estimate = table[first + spot] + others
         if estimate < NEVER:
-            self._buckets[cost + estimate].append((cost, layout, pose, parent))
+            self._buckets[cost + estimate].append((cost, layout, spot, facing, parent))
             self._queued += 1
 
     def _layout(self, places: Places) -> _Layout:
@@ -132,10 +151,21 @@ class Search:
     def _actions(self, node: _Node | None) -> list[str]:
         poses = []
         while node:
-            *_, pose, node = node
-            poses.append(divmod(pose, 6))
+            _, _, spot, facing, node = node
+            poses.append((spot, facing))
         actions = []
         for (spot, facing), (next_spot, next_facing) in pairwise(reversed(poses)):
             is_ahead = self._space.neighbours[spot][next_facing] == next_spot
             actions += [*spins(next_facing - facing), FORWARD if is_ahead else REVERSE]
         return actions
+
+
+# Few distinct rows of costs ever occur, so remembering them saves both time and memory.
+@lru_cache(maxsize=2**14)
+def _after_spins(cost: int, facing: int) -> _Costs:
+    return tuple(cost + spin for spin in _SPINS[facing])
+
+
+@lru_cache(maxsize=2**16)
+def _improved(known: _Costs, cost: int, facing: int) -> _Costs:
+    return tuple(map(min, known, _after_spins(cost, facing)))

@@ -5,6 +5,8 @@ of one centre and orientation of a widget. A *pose* is `6 * spot + facing`.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from pywumpus.beebot.hexes import Cell, step
@@ -14,6 +16,7 @@ from pywumpus.beebot.solving.budget import Budget
 from pywumpus.beebot.widgets import Widget
 
 _BYTES_PER_MOVE = 260
+_MIDDLE = 4  # An even row and column, far enough from the edge for any move.
 
 
 class Move(NamedTuple):
@@ -84,15 +87,38 @@ class Space:
         return track
 
     def _handlings(self, widget: Widget) -> Iterator[tuple[State, State, int]]:
-        """Ask the rules about every way to take hold of a widget."""
-        for front in sorted(widget.cells):
-            for facing in range(6):
-                state = State(step(front, facing + 3), facing, (widget,))
-                if state.bee in self._spots and state.bee not in widget.cells:
-                    for action in (FORWARD, REVERSE):
-                        transition = attempt(self._board, state, action)
-                        if transition.state:
-                            yield state, transition.state, transition.cost
+        """Yield the bee and the widget before and after each move that this board has room for."""
+        row, column = widget.centre
+        model = widget._replace(centre=(_MIDDLE, _MIDDLE + column % 2))
+        down, right = row - model.centre[0], column - model.centre[1]
+
+        def here(cell: Cell) -> Cell:
+            return cell[0] + down, cell[1] + right
+
+        for before, after, cost in _handlings_in_the_open(model, self._board.handout):
+            size, centre, orientation = after.widgets[0]
+            moved = Widget(size, here(centre), orientation)
+            start, end = here(before.bee), here(after.bee)
+            if self._spots.keys() >= {start, end, *moved.cells}:
+                yield (
+                    State(start, before.facing, (widget,)),
+                    State(end, after.facing, (moved,)),
+                    cost,
+                )
+
+
+@cache
+def _handlings_in_the_open(widget: Widget, handout: bool) -> list[tuple[State, State, int]]:
+    """Ask the rules about every way to take hold of a widget in the middle of an empty board."""
+    board = Board(2 * _MIDDLE + 2, 2 * _MIDDLE + 2, handout=handout)
+    handlings = []
+    for front, facing, action in product(sorted(widget.cells), range(6), (FORWARD, REVERSE)):
+        state = State(step(front, facing + 3), facing, (widget,))
+        if state.bee not in widget.cells:
+            transition = attempt(board, state, action)
+            if transition.state:
+                handlings.append((state, transition.state, transition.cost))
+    return handlings
 
 
 def spots_of(mask: int) -> Iterator[int]:
