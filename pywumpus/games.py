@@ -8,6 +8,7 @@ from pywumpus.core.game import Game
 _MODULES = {
     "wumpus2": "pywumpus.caves.wumpus2.game",
     "money-maze": "pywumpus.money_maze.game",
+    "beebot": "pywumpus.beebot.game",
 }
 
 GAME_NAMES = tuple(_MODULES)

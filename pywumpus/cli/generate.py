@@ -22,6 +22,9 @@ def generate(
     walls: Annotated[int | None, _count("Inner walls (wumpus2).")] = None,
     loops: Annotated[int | None, _count("Extra openings that close a loop (money-maze).")] = None,
     rooms: Annotated[int | None, _count("Open rooms (money-maze).")] = None,
+    widgets: Annotated[int | None, _count("Widgets (beebot).")] = None,
+    obstacles: Annotated[int | None, _count("Obstacles (beebot).")] = None,
+    targets: Annotated[int | None, _count("Target cells (beebot).")] = None,
     reachable: Annotated[
         bool,
         typer.Option("--reachable", help="Insist that provably safe moves reach every coin."),
@@ -48,6 +51,9 @@ def generate(
         "walls": walls,
         "loops": loops,
         "rooms": rooms,
+        "widgets": widgets,
+        "obstacles": obstacles,
+        "targets": targets,
         "reachable": reachable or None,
     }
     given = {key: value for key, value in options.items() if value is not None}
