@@ -28,7 +28,7 @@ def peak_megabytes():
 
 
 def open_games(side, count):
-    """Yield matches in the first worlds where the agent is not boxed in early, with caches left cold."""
+    """Yield matches in the first worlds that are not boxed in early, with caches left cold."""
     scenario, seed = pywumpus.generate(width=side, height=side), 0
     for _ in range(count):
         while len(pywumpus.run(scenario, seed=seed, max_steps=900).actions) < 900:
