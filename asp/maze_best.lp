@@ -17,7 +17,8 @@ direction((0,-1); (0,1); (-1,0); (1,0)).
 
 square(C) :- holds(C,_).
 square(C) :- entrance(C).
-beside((X,Y),(X+DX,Y+DY)) :- square((X,Y)), direction((DX,DY)), square((X+DX,Y+DY)).
+near((X,Y),(X+DX,Y+DY)) :- square((X,Y)), direction((DX,DY)).
+beside(A,B) :- near(A,B), square(B).
 
 % A walk costs Extra dollars beyond one move. Two moves beat a jump only if beams take no money.
 walk(A,B,0) :- beside(A,B).
@@ -30,7 +31,7 @@ way(finish,B,0) :- beside(A,B), entrance(A).
 % Generate: without money from beams, a square can be emptied only from a neighbour.
 { take(C) } :- holds(C,_), not empty_beams.
 { take(C) } :- holds(C,_), beside(C,_).
-{ link(A,B) } :- way(A,B,_), stop(A), stop(B).
+{ link(A,B) } :- way(A,B,_).
 
 % Define
 door(start; finish).
@@ -50,7 +51,9 @@ on_path(B) :- on_path(A), joined(A,B).
 from_start(start).
 from_start(B) :- from_start(A), joined(A,B).
 
-% Test: paths neither fork nor close into rings, and one from start to finish is the whole route.
+% Test: paths run over what is taken, and neither fork nor close into rings. One from start to
+% finish is the whole route.
+:- joined(C,_), not stop(C).
 :- take(C), #count { D : joined(C,D) } > 2.
 :- door(C), #count { D : joined(C,D) } > 1.
 :- take(C), not on_path(C).
@@ -66,6 +69,11 @@ share(2) :- empty_beams.
             Extra,A,B : link(A,B), way(A,B,Extra);
             S,C,N : loose(C,N), C != finish, share(S);
             2-S,finish : loose(finish,1), share(S) }.
+
+% With --heuristic=Domain, even the first answer is good: link rich squares, and then take the rest.
+#heuristic link(A,B) : way(A,B,0), holds(A,M), holds(B,N), M > 2, N > 2. [3,true]
+#heuristic take(C) : holds(C,M), M > 4. [2,true]
+#heuristic take(C) : holds(C,M), M <= 4. [1,false]
 
 #show take/1.
 #show link/2.

@@ -16,8 +16,8 @@ from pywumpus.money_maze.world import MazeWorld
 ENCODINGS = ("maze_best.lp",)
 
 # Core-guided search proves the best soonest, but has little to show if it is cut short.
-# Branch and bound then spends the rest of the time on ever better routes.
-_SEARCHES = (["--opt-strategy=usc"], ["--opt-strategy=bb", "--opt-heuristic=sign,model"])
+# Branch and bound then spends the rest of the time improving the encoding's first guess.
+_SEARCHES = (["--opt-strategy=usc"], ["--opt-strategy=bb", "--heuristic=Domain"])
 
 
 def best_haul(world: MazeWorld, seconds: float) -> Best:

@@ -8,7 +8,7 @@ from pywumpus.money_maze.reasoning.verdicts import judge
 
 
 def measure(scenario, games, agent="earner", cold=False):
-    """Return CPU seconds a game and squares a maze. A cold game finds no answer cached."""
+    """Return CPU seconds a game and squares visited. A cold game finds no answer cached."""
     seconds = squares = 0
     for seed in range(games):
         match = begin(scenario, agent=agent, seed=seed)
@@ -17,7 +17,7 @@ def measure(scenario, games, agent="earner", cold=False):
         started = time.process_time()
         match.result()
         seconds += time.process_time() - started
-        squares += len(match.world.layout.squares)
+        squares += len(match.world.been_there)
     return seconds / games, squares / games
 
 
@@ -27,10 +27,14 @@ if __name__ == "__main__":
     measure(sample, 100)  # Fills the cache.
     baseline, _ = measure(sample, 300, "greedy")
     seconds, squares = measure(sample, 300)
-    print(f"The sample, {squares:.0f} squares: {seconds:.3f} s a game, {cold:.3f} s when cold")
+    print(
+        f"The sample, {squares:.0f} squares visited: {seconds:.3f} s a game, {cold:.3f} s when cold"
+    )
     print(f"  {seconds / baseline:.1f} times the greedy agent's time")
     for width, height, games in ((46, 22, 30), (145, 70, 3)):
         scenario = pywumpus.generate("money-maze", width=width, height=height)
         large_seconds, large_squares = measure(scenario, games)
         ratio = (large_seconds / large_squares) / (seconds / squares)
-        print(f"{large_squares:.0f} squares: {ratio:.2f} times the sample's CPU a square")
+        print(
+            f"{width} x {height}, {large_squares:.0f} visited: {ratio:.2f} times its CPU a square"
+        )

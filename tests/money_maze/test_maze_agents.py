@@ -62,6 +62,13 @@ def test_the_earner_beams_on_spec_to_squares_that_it_never_saw():
     assert result.figures["money_left"] == 0
 
 
+@pytest.mark.parametrize("turned", [False, True])
+def test_the_earner_looks_past_a_long_corridor_on_the_rim(turned):
+    rows = ["E" + "9" * 29, "#" * 15 + "9" + "#" * 14, "9" * 30]
+    rows = ["".join(column) for column in zip(*rows, strict=True)] if turned else rows
+    assert pywumpus.run(scenario(*rows)).figures["money_taken"] > 9 * 50
+
+
 def test_the_earner_moves_blind_where_only_one_way_can_go_on():
     mazes = pywumpus.generate("money-maze")
     steps = [step for seed in range(20) for step in begin(mazes, seed=seed)]

@@ -6,6 +6,7 @@ from functools import cache
 import pytest
 
 import pywumpus
+from pywumpus.money_maze import best as search
 from tests.money_maze.play import small_maze
 
 
@@ -58,6 +59,15 @@ def test_a_search_that_is_cut_short_says_so_and_still_gives_a_play(cli, write):
     assert not best["proved"]
     played = pywumpus.run(hall, actions=best["actions"])
     assert (played.score, played.outcome) == (best["score"], "exited")
+
+
+def test_even_the_first_guess_of_the_search_beats_the_earner(monkeypatch):
+    first_answer_only = [*search._SEARCHES[-1], "--opt-mode=enum"]
+    monkeypatch.setattr(search, "_SEARCHES", [first_answer_only])
+    maze = pywumpus.load_scenario("maze-large")
+    best = maze.game.best_score(maze.world(), 60)
+    assert not best.proved
+    assert best.score > pywumpus.run(maze).score
 
 
 def test_what_the_command_prints(cli):

@@ -88,7 +88,7 @@ class Earner(MazeAgent):
     def _opening_worth(self, cell: Cell) -> float:
         weights = self._weights
         behind = weights.opening_behind * self.guesses.squares_behind(cell)
-        return weights.opening + behind + weights.opening_outward * self.guesses.edge_passed(cell)
+        return weights.opening + behind + weights.opening_outward * self.guesses.room_outside(cell)
 
     def _jump(self) -> Plan | None:
         """Go to the start of a known path that pays."""

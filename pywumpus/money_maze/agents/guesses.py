@@ -27,14 +27,14 @@ class Setting(Enum):
 # How often a cell in each setting is a square, in generated mazes.
 USUAL = {
     Setting.ONLY_WAY_ON: 0.82,
-    Setting.WAY_ON: 0.64,
-    Setting.ANY_WAY: 0.63,
-    Setting.SIDE: 0.13,
+    Setting.WAY_ON: 0.66,
+    Setting.ANY_WAY: 0.59,
+    Setting.SIDE: 0.14,
     Setting.BETWEEN: 0.21,
-    Setting.BEND: 0.07,
-    Setting.ROOM: 0.55,
-    Setting.DIAGONAL: 0.27,
-    Setting.BEHIND_WALL: 0.44,
+    Setting.BEND: 0.08,
+    Setting.ROOM: 0.65,
+    Setting.DIAGONAL: 0.16,
+    Setting.BEHIND_WALL: 0.45,
     Setting.REMOTE: 0.59,
 }
 _TRUST_IN_USUAL = 8  # As many cells of the maze at hand count as much.
@@ -51,7 +51,8 @@ class Guesses:
         self._found: Counter[Setting] = Counter()
         self._rates = dict(USUAL)
         self._settings: dict[Cell, Setting] = {}
-        self._last = [0, 0]  # The last column and row with a known square.
+        self._first = list(known.entrance)  # The first column and row with a known square.
+        self._last = list(known.entrance)
         self._walls: tuple[Counter[int], ...] = (Counter(), Counter())  # By column, and by row.
         self._goes_on = [1.0, 1.0]
         self.update({})
@@ -59,7 +60,7 @@ class Guesses:
     def settings(self, cells: Iterable[Cell]) -> dict[Cell, Setting]:
         """Return the settings of those `cells` from which `update` can learn."""
         unknown = filter(self._known.is_unknown, cells)
-        return {cell: self._setting(cell) for cell in unknown if not self.edge_passed(cell)}
+        return {cell: self._setting(cell) for cell in unknown if self._within(cell) == 1}
 
     def update(self, earlier: dict[Cell, Setting]) -> None:
         """Take in the latest step, given the settings that some cells had before it."""
@@ -75,18 +76,27 @@ class Guesses:
                 found = self._found[setting] + USUAL[setting] * _TRUST_IN_USUAL
                 self._rates[setting] = found / (self._tried[setting] + _TRUST_IN_USUAL)
             for axis in (0, 1):
-                self._walls[axis][cell[axis]] += not is_square
-                self._last[axis] = max(self._last[axis], cell[axis] * is_square)
+                if is_square:
+                    self._first[axis] = min(self._first[axis], cell[axis])
+                    self._last[axis] = max(self._last[axis], cell[axis])
+                else:
+                    self._walls[axis][cell[axis]] += 1
         for axis, last in enumerate(self._last):
-            odds = weights.edge_odds + weights.edge_near / (last + 1) ** 2
+            thinness = weights.edge_near + weights.edge_thin * (self._last[1 - axis] + 1) ** 2
+            odds = weights.edge_odds + thinness / (last + 1) ** 2
             odds *= weights.edge_wall ** self._walls[axis][last + 1]
             odds *= weights.edge_miss ** self._walls[axis][last + 2]
             self._goes_on[axis] = odds / (1 + odds)
 
-    def edge_passed(self, cell: Cell) -> int:
-        """Return the length of the known maze's edge that `cell` lies past, or 0 inside it."""
-        last_x, last_y = self._last
-        return (last_y + 1) * (cell[0] > last_x) + (last_x + 1) * (cell[1] > last_y)
+    def room_outside(self, cell: Cell) -> int:
+        """Return a measure, in cells, of what may lie outside the known maze on `cell`'s side.
+
+        To the east and south it is the length of that edge. To the west and north it is the way
+        still to go to the maze's top left.
+        """
+        (x, y), (first_x, first_y), (last_x, last_y) = cell, self._first, self._last
+        onward = (last_y + 1) * (x > last_x) + (last_x + 1) * (y > last_y)
+        return onward + first_x * (x < first_x) + first_y * (y < first_y)
 
     def chance(self, cell: Cell) -> float:
         """Return the chance that an unknown cell is a square."""
@@ -120,7 +130,7 @@ class Guesses:
     def _within(self, cell: Cell) -> float:
         """Return the chance that the maze is large enough to include `cell`."""
         chance = 1.0
-        if self.edge_passed(cell):
+        if cell[0] > self._last[0] or cell[1] > self._last[1]:
             for axis in (0, 1):
                 if (past := cell[axis] - self._last[axis]) > 0:
                     chance *= self._goes_on[axis] * self._weights.edge_further ** (past - 1)

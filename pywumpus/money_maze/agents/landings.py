@@ -55,5 +55,5 @@ class Landings:
             return 0
         worth = money * known.told.beam_takes_money
         worth += weights.landing_behind * guesses.squares_behind(cell)
-        worth += weights.landing_outward * guesses.edge_passed(cell)
+        worth += weights.landing_outward * guesses.room_outside(cell)
         return chance * worth - COSTS[BEAM]

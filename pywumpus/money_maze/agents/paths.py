@@ -62,4 +62,7 @@ class Paths:
 
     def _end_worth(self, square: Cell) -> float:
         share = self._weights.open_end * self._guesses.chance_of_way_on(square)
-        return self.jump * max(share, self._weights.home_end * (square in self._doorsteps))
+        # An agent that is at the entrance has no way home to save.
+        if square in self._doorsteps and self._known.position != self._known.entrance:
+            share = max(share, self._weights.home_end)
+        return self.jump * share
