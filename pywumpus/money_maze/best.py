@@ -1,6 +1,5 @@
 """The best haul with the maze in hand, by clingo's optimisation of `asp/maze_best.lp`."""
 
-import time
 from collections import defaultdict
 from collections.abc import Iterator, Set
 from copy import deepcopy
@@ -21,11 +20,10 @@ _SEARCHES = (["--opt-strategy=usc"], ["--opt-strategy=bb", "--heuristic=Domain"]
 
 
 def best_haul(world: MazeWorld, seconds: float) -> Best:
-    deadline = time.monotonic() + seconds
     best = _played(world, [])
-    for index, options in enumerate(_SEARCHES):
+    for options in _SEARCHES:
         program = Program(ENCODINGS, maze_facts(world), options)
-        answer = program.solve(seconds=(deadline - time.monotonic()) / (len(_SEARCHES) - index))
+        answer = program.solve(seconds=seconds / len(_SEARCHES))
         if answer.atoms is not None:
             found = _played(world, list(_order(answer.atoms)))
             best = max(best, found, key=lambda play: play.score)
