@@ -4,6 +4,7 @@ Name `course` or `generated` to run one half. Each solve has a fresh process, on
 Times are CPU seconds, tables included; memory is the peak of the whole process.
 """
 
+import math
 import resource
 import statistics
 import sys
@@ -18,7 +19,7 @@ from tests.beebot.levels import cost_of, course_level, dijkstra, level_of
 from tests.conftest import SHARED
 
 PLAIN_NODES = 100_000  # On generated levels the baseline is this much of the plain search.
-GIVE_UP_SECONDS = 60
+GIVE_UP_SECONDS = 60  # By the clock.
 
 
 class Measure(NamedTuple):
@@ -69,7 +70,7 @@ def generated(count, **options):
     unit = baseline.seconds * PLAIN_NODES / baseline.nodes
     found = [measure(a_star, *level) for level in levels]
     costs = sorted(each.cost / 10 for each in found if each.cost is not None)
-    times = sorted(each.seconds for each in found)
+    times = sorted(math.inf if each.cost is None else each.seconds for each in found)
     print(f"{count} levels of {options}; {PLAIN_NODES:,} plain nodes take {unit:.2f} s")
     print(f"  {len(costs)} solved within {GIVE_UP_SECONDS} s, costing {costs[0]} to {costs[-1]}")
     summary = {"median": statistics.median(times), "9 in 10": times[count * 9 // 10 - 1]}
