@@ -1,12 +1,15 @@
 """The functions that `import pywumpus` offers."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from pywumpus.agents.naming import make_agent
+from pywumpus.agents.outside import OutsideAgent, OutsideMatch
 from pywumpus.core.agent import Agent, Beliefs
 from pywumpus.core.document import Document
-from pywumpus.core.errors import InputError, look_up, quote
+from pywumpus.core.errors import InputError, quote
 from pywumpus.core.referee import Match, Result
 from pywumpus.core.scenario import Scenario, read_script
 from pywumpus.core.schema import whole_number
@@ -42,7 +45,12 @@ def run(
     """Play one game, by `agent` or along `actions`. What is left out, the scenario decides."""
     if not isinstance(scenario, Scenario):
         scenario = load_scenario(scenario)
-    return begin(scenario, agent=agent, seed=seed, actions=actions, max_steps=max_steps).result()
+    match = begin(scenario, agent=agent, seed=seed, actions=actions, max_steps=max_steps)
+    try:
+        return match.result()
+    finally:
+        if isinstance(match.agent, OutsideAgent) and match.agent is not agent:
+            match.agent.close()
 
 
 def reason(history: Source, *, step: int | None = None) -> Beliefs:
@@ -79,11 +87,21 @@ def begin(
         script = read_script(scenario.game, actions)
     if agent is None or isinstance(agent, str):
         name = agent or scenario.agent
-        agent = look_up("agent", name, scenario.game.agents)()
+        agent = make_agent(name, scenario.game)
+        if isinstance(agent, OutsideAgent):
+            agent.listener = _pass_on
+    elif isinstance(agent, OutsideAgent):
+        name = agent.name
     elif isinstance(agent, Agent):
         name = type(agent).__name__
     else:
         remedy = "Give a name, or an instance of a subclass of pywumpus.Agent."
         raise InputError(f"{quote(agent)} is not an agent", remedy)
     name = name if script is None else "script"  # The agent only watches, so it gets no credit.
-    return Match(scenario, agent, name, seed=seed, script=script, max_steps=max_steps)
+    referee = OutsideMatch if isinstance(agent, OutsideAgent) and script is None else Match
+    return referee(scenario, agent, name, seed=seed, script=script, max_steps=max_steps)
+
+
+def _pass_on(printed: bytes) -> None:
+    """Show what an outside agent prints, apart from our results."""
+    sys.stderr.write(printed.decode(errors="replace"))

@@ -1,0 +1,45 @@
+"""Checking the form of an outside agent's beliefs, before anything draws or judges them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pywumpus.agents.failure import BAD_REPLY, AgentFailure
+from pywumpus.caves.layout import MAX_SIDE
+from pywumpus.caves.vocabulary import Cave
+from pywumpus.core.agent import Beliefs
+from pywumpus.core.errors import quote
+
+
+def map_terms(cave: Cave) -> tuple[str, ...]:
+    """Return the beliefs that list cells, as the protocol names them."""
+    return ("visited", "wall", "safe", "wumpus", cave.trap_term, *cave.lasting)
+
+
+def read_beliefs(cave: Cave, reply: Mapping[str, Any]) -> Beliefs:
+    """Return the beliefs that the cave knows of. Any of them may be left out."""
+    lists = (*map_terms(cave), "certain_wumpus", f"certain_{cave.trap_term}")
+    forms = {
+        "position": (_is_cell, "[x, y]"),
+        "facing": (cave.facings.__contains__, f"one of {', '.join(cave.facings)}"),
+        "has_arrow": (lambda value: isinstance(value, bool), "true or false"),
+        **dict.fromkeys(lists, (_is_list_of_cells, "a list of [x, y]")),
+    }
+    beliefs = {key: reply[key] for key in forms if reply.get(key) is not None}
+    for key, value in beliefs.items():
+        is_right, form = forms[key]
+        if not is_right(value):
+            if key in lists and isinstance(value, list):
+                value = next(item for item in value if not _is_cell(item))
+            cause = f"the agent's '{key}' holds {quote(value)}"
+            raise AgentFailure(BAD_REPLY, cause, f"It should be {form}.")
+    return beliefs
+
+
+def _is_cell(value: object) -> bool:
+    if not isinstance(value, list) or len(value) != 2:
+        return False
+    return all(type(number) is int and abs(number) <= MAX_SIDE for number in value)
+
+
+def _is_list_of_cells(value: object) -> bool:
+    return isinstance(value, list) and all(map(_is_cell, value))

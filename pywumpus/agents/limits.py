@@ -1,0 +1,26 @@
+"""What an outside agent may use."""
+
+from dataclasses import asdict, dataclass
+
+from pywumpus.core.errors import InputError, quote
+
+_LARGEST = 10**9
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Limits that stop an agent's mistakes from spreading. They are no sandbox."""
+
+    seconds: float = 10  # For one reply, by the clock on the wall.
+    memory_mb: int = 2048  # For each of its processes.
+    output_kb: int = 16384  # For one reply, with all that the agent prints meanwhile.
+    startup_seconds: float = 30  # Added for the first reply, before which the program loads.
+
+    def __post_init__(self) -> None:
+        for name, value in asdict(self).items():
+            if not isinstance(value, int | float) or not 0 < value <= _LARGEST:
+                remedy = f"Give a number above 0, and at most {_LARGEST:,}."
+                raise InputError(f"the limit '{name}' cannot be {quote(value)}", remedy)
+
+
+DEFAULT_LIMITS = Limits()

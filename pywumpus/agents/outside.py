@@ -1,0 +1,119 @@
+"""An agent in a process of its own, spoken to over the agent protocol."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from pywumpus.agents.beliefs import read_beliefs
+from pywumpus.agents.failure import BAD_REPLY, CRASH, ILLEGAL_ACTION, KINDS, LOAD, AgentFailure
+from pywumpus.agents.limits import Limits
+from pywumpus.agents.process import Listener, Process, one_line
+from pywumpus.caves.game import CaveGame
+from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
+from pywumpus.core.errors import InputError, quote
+from pywumpus.core.game import Game
+from pywumpus.core.json_lines import parse_object
+from pywumpus.core.referee import Match, Step
+
+Message = dict[str, Any]
+
+
+class OutsideAgent(Agent):
+    """Any fault raises `AgentFailure` and ends the process. The next `start` begins another."""
+
+    def __init__(
+        self, name: str, command: Sequence[str], game: Game, limits: Limits, is_hosted: bool
+    ) -> None:
+        self.name = name
+        self.listener: Listener | None = None
+        self.remarks: list[str] = []  # What the host noticed as it loaded the agent.
+        self._command = command
+        self._game = game
+        self._limits = limits
+        self._is_hosted = is_hosted  # By `host.py`, which says more than the protocol does.
+        self._process: Process | None = None
+
+    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
+        self.reason = ""
+        if self._process is None:
+            self._process = Process(self._command, self._limits, self.listener)
+            if self._is_hosted:
+                self.remarks = list(map(one_line, self._ask(None).get("remarks", ())))
+        self._ask("start", game=game, percept=dict(percept), rules=dict(rules), seed=seed)
+
+    def decide(self) -> str | None:
+        reply = self._ask("decide")
+        self.reason = one_line(reply.get("reason") or "")
+        with self._ending_on_fault():
+            if "action" not in reply:
+                raise AgentFailure(BAD_REPLY, "the agent's reply to 'decide' has no 'action'")
+            try:
+                return None if reply["action"] is None else self._game.read_action(reply["action"])
+            except InputError as error:
+                raise illegal_action(error) from None
+
+    def observe(self, action: str, percept: Percept) -> None:
+        self.reason = ""
+        self._ask("observe", action=action, percept=dict(percept))
+
+    def beliefs(self) -> Beliefs | None:
+        if not isinstance(self._game, CaveGame):
+            return None
+        reply = self._ask("beliefs", is_optional=True)
+        with self._ending_on_fault():
+            return read_beliefs(self._game.cave, reply) or None
+
+    def accepts(self, plan: Sequence[str]) -> bool | None:
+        """Tell whether `explore` holds of a given plan; None if the agent has no such term."""
+        return self._ask("accepts", plan=list(plan)).get("accepts") if self._is_hosted else None
+
+    def close(self) -> None:
+        if self._process is not None:
+            self._process.close()
+            self._process = None
+
+    def _ask(self, op: str | None, is_optional: bool = False, **fields: object) -> Message:
+        """Return the reply to a request; without one, the host's word that it has loaded."""
+        if self._process is None:
+            raise InputError("no game has started", "Call start first.")
+        about = f"'{op}'" if op else "loading"
+        with self._ending_on_fault():
+            line = self._process.exchange(json.dumps({"op": op, **fields}) if op else "", about)
+            try:
+                reply = parse_object(line)
+            except InputError:
+                cause = f"the agent answered {about} with {quote(line.strip())}"
+                remedy = "Write one JSON object a line, and print all else to standard error."
+                raise AgentFailure(BAD_REPLY, cause, remedy) from None
+            if "error" not in reply:
+                return reply
+            if self._is_hosted and reply.get("kind") in KINDS:
+                raise AgentFailure(reply["kind"], one_line(reply["error"]))
+            if is_optional:
+                return {}
+            cause = f"the agent refused {about}: {one_line(reply['error'])}"
+            raise AgentFailure(CRASH if op else LOAD, cause)
+
+    @contextmanager
+    def _ending_on_fault(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:  # After Ctrl-C too, a late reply would answer the wrong request.
+            self.close()
+            raise
+
+
+class OutsideMatch(Match):
+    """A match in which an action that the world refuses is the agent's fault, not the user's."""
+
+    def act(self, action: str, reason: str = "") -> Step:
+        try:
+            return super().act(action, reason)
+        except InputError as error:
+            raise illegal_action(error) from None
+
+
+def illegal_action(error: InputError) -> AgentFailure:
+    cause = f"the agent chose an illegal action: {error.cause}"
+    return AgentFailure(ILLEGAL_ACTION, cause, error.remedy)

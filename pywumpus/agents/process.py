@@ -1,0 +1,126 @@
+"""An agent's process: a line in, a line out, within limits."""
+
+import os
+import selectors
+import signal
+import subprocess
+import sys
+import time
+import weakref
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from pywumpus.agents.failure import CRASH, OUTPUT, TIMEOUT, AgentFailure
+from pywumpus.agents.limits import Limits
+from pywumpus.core.errors import InputError
+
+Listener = Callable[[bytes], object]  # Is given all that the agent writes to standard error.
+
+_WARDEN = Path(__file__).with_name("warden.py")
+_CHUNK = 2**16
+_KEPT_BYTES = 2000
+_LONGEST_WAIT = 60  # `select` refuses a very long one.
+
+
+class Process:
+    def __init__(self, command: Sequence[str], limits: Limits, listener: Listener | None) -> None:
+        if os.name != "posix":
+            raise InputError("outside agents need Linux or macOS", "On Windows, use WSL.")
+        memory = int(limits.memory_mb * 2**20)
+        self._warden = subprocess.Popen(
+            [sys.executable, "-I", "-S", _WARDEN, str(os.getpid()), str(memory), *command],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            env={"PYTHONHASHSEED": "0", **os.environ},  # So that a game can be repeated.
+            start_new_session=True,  # A signal to our group must leave the warden to clean up.
+        )
+        self.close = weakref.finalize(self, _end, self._warden, os.getpid())
+        pipes = self._warden.stdin, self._warden.stdout, self._warden.stderr
+        self._requests, self._replies, self._prints = (pipe.fileno() for pipe in pipes if pipe)
+        os.set_blocking(self._requests, False)
+        self._selector = selectors.PollSelector()
+        for pipe in (self._replies, self._prints):
+            self._selector.register(pipe, selectors.EVENT_READ)
+        self._limits = limits
+        self._listener = listener
+        self._unread = bytearray()
+        self._last_printed = b""
+        self._grace = limits.startup_seconds
+
+    def exchange(self, request: str, about: str) -> str:
+        """Send a line, and return the next one that is not blank. `about` names the request."""
+        seconds, self._grace = self._limits.seconds + self._grace, 0
+        deadline = time.monotonic() + seconds
+        unsent = self._send(f"{request}\n".encode() if request else b"")
+        received = 0
+        while unsent or (line := self._next_line()) is None:
+            left = deadline - time.monotonic()
+            if not self._selector.get_map():
+                raise self._ending(about, left)
+            if left <= 0:
+                raise AgentFailure(TIMEOUT, f"the agent did not answer {about} in {seconds:g} s")
+            for key, _ in self._selector.select(min(left, _LONGEST_WAIT)):
+                if key.fd == self._requests:
+                    self._selector.unregister(key.fd)
+                    unsent = self._send(unsent)
+                else:
+                    received += self._receive(key.fd)
+            if received > self._limits.output_kb * 2**10:
+                cause = f"the agent wrote more than {self._limits.output_kb} KiB for {about}"
+                raise AgentFailure(OUTPUT, cause)
+        return line
+
+    def _send(self, data: bytes) -> bytes:
+        """Write what the pipe will take, and return the rest."""
+        try:
+            with suppress(BlockingIOError):
+                data = data[os.write(self._requests, data) :]
+        except BrokenPipeError:
+            return b""  # Its last words are still to be read.
+        if data:
+            self._selector.register(self._requests, selectors.EVENT_WRITE)
+        return data
+
+    def _receive(self, pipe: int) -> int:
+        data = os.read(pipe, _CHUNK)
+        if not data:
+            self._selector.unregister(pipe)
+        elif pipe == self._replies:
+            self._unread += data
+        else:
+            self._last_printed = (self._last_printed + data)[-_KEPT_BYTES:]
+            if self._listener:
+                self._listener(data)
+        return len(data)
+
+    def _next_line(self) -> str | None:
+        while (end := self._unread.find(b"\n")) >= 0:
+            line = self._unread[:end]
+            del self._unread[: end + 1]
+            if line.strip():
+                return line.decode("utf-8-sig", errors="replace")
+        return None
+
+    def _ending(self, about: str, seconds: float) -> AgentFailure:
+        with suppress(subprocess.TimeoutExpired):
+            self._warden.wait(max(seconds, 0))
+        status = self._warden.returncode or 0
+        signals = {128 + number: number.name for number in signal.Signals}
+        cause = f"the agent ended ({signals.get(status, f'status {status}')}) during {about}"
+        lines = self._last_printed.decode(errors="replace").strip().splitlines()
+        return AgentFailure(CRASH, f"{cause}: {one_line(lines[-1])}" if lines else cause)
+
+
+def one_line(text: object, longest: int = 300) -> str:
+    """Return an agent's words as a short line that cannot disturb a terminal."""
+    line = " ".join("".join(c if c.isprintable() else " " for c in str(text)[:5000]).split())
+    return line if len(line) <= longest else line[: longest - 3] + "..."
+
+
+def _end(warden: "subprocess.Popen[bytes]", owner: int) -> None:
+    if os.getpid() == owner:  # A forked copy of us does not own it.
+        with warden:
+            warden.terminate()
