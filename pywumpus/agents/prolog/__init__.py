@@ -1,0 +1,1 @@
+"""Driving a Prolog agent through PySWIP, inside its host."""

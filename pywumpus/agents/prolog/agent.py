@@ -1,0 +1,118 @@
+"""The lab's terms behind the agent interface, called as the lab's driver calls them."""
+
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+
+from pywumpus.agents.beliefs import map_terms
+from pywumpus.agents.failure import LOAD, AgentFailure
+from pywumpus.agents.prolog.engine import Engine, NeedsArguments, Undefined
+from pywumpus.agents.prolog.habits import MOVE, REBORN, REPOSITION, Habits
+from pywumpus.agents.prolog.text import atom
+from pywumpus.caves.grid import NORTH, ORIGIN, Pose, neighbours
+from pywumpus.caves.vocabulary import BUMP, CONFOUNDED, FORWARD, GLITTER, PICKUP, TURNS
+from pywumpus.caves.wumpus2.rules import CAVE
+from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
+
+
+class PrologAgent(Agent):
+    def __init__(self, engine: Engine, habits: Habits) -> None:
+        self._engine = engine
+        self._habits = habits
+        self._opening = habits.opening
+        self._plan: deque[str] = deque()
+
+    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
+        self._arrive(self._opening, percept)
+        self._opening = tuple(dict.fromkeys((REBORN, *self._opening)))
+
+    def decide(self) -> str | None:
+        if self._on_coin:
+            self.reason = "The driver orders a pickup on a glitter."
+            return PICKUP
+        if not self._plan:
+            rows = self._engine.every("pywumpus_driver:planned(A)", "A", "explore(L)")
+            self._plan.extend(action for (action,) in rows)
+            self.reason = f"explore(L) gives [{', '.join(self._plan)}]."
+        return self._plan[0] if self._plan else None
+
+    def observe(self, action: str, percept: Percept) -> None:
+        self.reason = ""
+        if percept[CONFOUNDED]:
+            self._arrive(self._habits.portal, percept)
+            return
+        told = dict(percept)
+        if action == PICKUP and self._habits.glitters_after_pickup:
+            told[GLITTER] = self._on_coin
+        if percept[BUMP] and self._habits.bumps_silently:
+            told = {BUMP: True}
+        self._call(f"move({action}, {_switches(told)})")
+
+        self._on_coin = percept[GLITTER]
+        if self._plan and self._plan[0] == action and not percept[BUMP]:
+            self._plan.popleft()
+        elif action != PICKUP:  # The rest of the plan was made for another place.
+            self._plan.clear()
+        if action == FORWARD and not percept[BUMP]:
+            self._stand(self._pose.forward())
+        else:
+            self._pose = self._pose.turned(TURNS.get(action, 0))
+
+    def beliefs(self) -> Beliefs:
+        beliefs: Beliefs = {}
+        with suppress(Undefined):
+            if pose := self._engine.first("current(X,Y,D)", "X,Y,D"):
+                beliefs = {"position": _cell(pose[:2]), "facing": pose[2]}
+        for term in map_terms(CAVE):
+            with suppress(Undefined):
+                beliefs[term] = self._cells(term)
+        with suppress(Undefined):
+            beliefs["has_arrow"] = self._engine.first("hasarrow") is not None
+        return beliefs
+
+    def accepts(self, plan: Sequence[str]) -> bool:
+        return self._engine.first(f"explore([{', '.join(map(atom, plan))}])") is not None
+
+    def _arrive(self, calls: Sequence[str], percept: Percept) -> None:
+        goals = {
+            REBORN: REBORN,
+            REPOSITION: f"reposition({_switches(percept)})",
+            MOVE: f"move({FORWARD}, {_switches(percept)})",
+        }
+        for call in calls:
+            self._call(goals[call])
+        self._plan.clear()
+        self._on_coin = percept[GLITTER]
+        self._in_view = {ORIGIN}
+        self._stand(Pose(ORIGIN, NORTH))
+
+    def _stand(self, pose: Pose) -> None:
+        self._pose = pose
+        self._in_view.update(neighbours(pose.cell))
+
+    def _call(self, goal: str) -> None:
+        """Make a call for its effects. Drivers do not look at whether it succeeds."""
+        try:
+            (self._engine.every if self._habits.exhausts else self._engine.first)(goal)
+        except Undefined as error:
+            raise AgentFailure(LOAD, f"the agent does not define {goal.split('(')[0]}") from error
+
+    def _cells(self, term: str) -> list[list[object]]:
+        """Ask a map term unbound, and about each cell in view, since drivers do either."""
+        rows = []
+        with suppress(NeedsArguments):
+            rows = [row for row in self._engine.every(f"{term}(X,Y)", "X,Y") if "_" not in row]
+        in_view = ", ".join(f"({x})-({y})" for x, y in sorted(self._in_view))
+        goal = f"pywumpus_driver:cell_among({term}, [{in_view}], X, Y)"
+        rows += self._engine.every(goal, "X,Y", f"{term}(X,Y)")
+        return [_cell(row) for row in dict.fromkeys(map(tuple, rows))]
+
+
+def _switches(percept: Percept) -> str:
+    return f"[{','.join('on' if percept.get(word) else 'off' for word in CAVE.indicators)}]"
+
+
+def _cell(words: Sequence[str]) -> list[object]:
+    """Read coordinates. What is no whole number stays text, for the report to quote."""
+    numbers = [word.removesuffix(".0") for word in words]
+    return [int(n) if n.removeprefix("-").isdecimal() else n for n in numbers]

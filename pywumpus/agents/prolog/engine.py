@@ -1,0 +1,61 @@
+"""SWI-Prolog, as PySWIP offers it."""
+
+from pathlib import Path
+
+from pyswip import Prolog
+
+from pywumpus.agents.failure import CRASH, ENDLESS, LOAD, MEMORY, AgentFailure
+from pywumpus.agents.prolog.text import atom
+
+MOST_ANSWERS = 100_000
+
+
+class Undefined(AgentFailure):
+    """The agent has no such term."""
+
+
+class NeedsArguments(AgentFailure):
+    """The agent answers this term only if its arguments are given."""
+
+
+class Engine:
+    def __init__(self, file: Path) -> None:
+        self.effort: int | None = None  # The most inferences for one goal.
+        self.complaints = []
+        list(Prolog.query(f"use_module({atom(str(Path(__file__).with_name('driver.pl')))})"))
+        for kind, message in _rows(f"load({atom(str(file))}, Text)"):
+            words = _sentence(message).replace(str(file), file.name)
+            if kind == "syntax":
+                raise AgentFailure(LOAD, words)
+            self.complaints.append(words)
+
+    def first(self, goal: str, values: str = "") -> list[str] | None:
+        """Return the `values` of the first solution, or None if the goal fails."""
+        return next(iter(self._ask(goal, values, 1, goal)), None)
+
+    def every(self, goal: str, values: str = "", shown: str = "") -> list[list[str]]:
+        """Return the `values` of every solution. `shown` stands for the goal in a message."""
+        answers = self._ask(goal, values, MOST_ANSWERS + 1, shown or goal)
+        if len(answers) > MOST_ANSWERS:
+            cause = f"{shown or goal} has more than {MOST_ANSWERS:,} solutions"
+            raise AgentFailure(ENDLESS, cause, "Drivers ask for all, so they must be finite.")
+        return answers
+
+    def _ask(self, goal: str, values: str, most: int, shown: str) -> list[list[str]]:
+        call = f"ask(({goal}), [{values}], {most}, {self.effort or 'unlimited'}, Text)"
+        rows = _rows(call)
+        if rows and rows[0][0] != "answer":
+            kind, message = rows[0]
+            failure = {"undefined": Undefined, "unbound": NeedsArguments}.get(kind, AgentFailure)
+            cause = f"{shown} raised an error: {_sentence(message)}"
+            raise failure(MEMORY if kind == "memory" else CRASH, cause)
+        return [row[1:] for row in rows]
+
+
+def _rows(call: str) -> list[list[str]]:
+    (solution,) = Prolog.query(f"pywumpus_driver:{call}", maxresult=1)
+    return [line.split("\t")[:-1] for line in solution["Text"].split("\n")[:-1]]
+
+
+def _sentence(quoted: str) -> str:
+    return " ".join(quoted.strip("'").replace("\\n", " ").replace("\\'", "'").split())

@@ -1,0 +1,87 @@
+"""The Python end of `bridge.pl`."""
+
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+
+from pywumpus.agents.prolog.text import atom
+from pywumpus.bridge.lenient import LenientAgent
+from pywumpus.core.errors import Contradiction, InputError, PywumpusError
+
+
+class Session:
+    """Answers each request with a Prolog term."""
+
+    def __init__(self) -> None:
+        self._agent = LenientAgent()
+        self._is_lost = False  # Since a percept that no world fits.
+        self._warning = ""
+
+    def reply(self, line: str) -> str:
+        call, *words = (word.strip("\"'") for word in line.split("\t")[:-1])
+        try:
+            if call in ("reborn", "reposition"):
+                self._reset(words if call == "reposition" else None)
+                return self._known()
+            self._warn()
+            if call == "move":
+                self._move(words[0], words[1:])
+                return self._known()
+            if call == "explore":
+                return f"plan([{','.join(() if self._is_lost else self._agent.explore())}])"
+            return "yes" if self._accepts(words) else "no"
+        except PywumpusError as error:
+            return f"refused({atom(str(error))})"
+
+    def _reset(self, percept: Sequence[str] | None) -> None:
+        if percept is None:
+            self._agent.reborn()
+        else:
+            self._agent.reposition(percept)
+        self._is_lost, self._warning = False, ""
+
+    def _move(self, action: str, percept: Sequence[str]) -> None:
+        if not percept:  # Some drivers report a death so, and then call reborn.
+            return
+        if self._agent.is_portal(action, percept):
+            self._reset(percept)
+        elif not self._is_lost:
+            try:
+                self._agent.move(action, percept)
+            except Contradiction as error:
+                # The warning waits for the next call: a reset would show it was a fatal step.
+                self._is_lost, self._warning = True, error.cause
+
+    def _accepts(self, plan: Sequence[str]) -> bool:
+        try:
+            return not plan if self._is_lost else self._agent.accepts(plan)
+        except InputError:  # A list of anything but actions is no plan.
+            return False
+
+    def _warn(self) -> None:
+        if self._warning:
+            advice = "The agent stands still until the next reposition or reborn."
+            print(f"pywumpus: {self._warning}. {advice}", file=sys.stderr, flush=True)
+        self._warning = ""
+
+    def _known(self) -> str:
+        return f"known([{','.join(self._facts())}])"
+
+    def _facts(self) -> Iterator[str]:
+        x, y, facing = self._agent.current()
+        yield f"current({x},{y},{facing})"
+        if self._agent.hasarrow():
+            yield "hasarrow"
+        for term, cells in self._agent.cells().items():
+            yield from (f"{term}({x},{y})" for x, y in sorted(cells))
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the driver's; we end with our input.
+    session = Session()
+    for line in sys.stdin.buffer:
+        print(f"{session.reply(line.decode(errors='replace'))}.", flush=True)
+
+
+if __name__ == "__main__":
+    main()
