@@ -7,7 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pywumpus.api import explain, generate, load_scenario, reason, run
+    from pywumpus.agents.failure import AgentFailure
+    from pywumpus.api import explain, generate, grade, load_scenario, reason, run
     from pywumpus.caves.wumpus2.lab import LabAgent
     from pywumpus.core.agent import Agent
     from pywumpus.core.errors import Contradiction, InputError, PywumpusError
@@ -18,6 +19,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Agent",
+    "AgentFailure",
     "Contradiction",
     "InputError",
     "LabAgent",
@@ -26,6 +28,7 @@ __all__ = [
     "Scenario",
     "explain",
     "generate",
+    "grade",
     "load_scenario",
     "reason",
     "run",
@@ -34,6 +37,7 @@ __all__ = [
 # Names are imported on first use, so that `pywumpus --help` does not wait for clingo.
 _HOMES = {
     "Agent": "core.agent",
+    "AgentFailure": "agents.failure",
     "Contradiction": "core.errors",
     "InputError": "core.errors",
     "LabAgent": "caves.wumpus2.lab",

@@ -3,8 +3,9 @@
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from pywumpus.agents.limits import Limits
 from pywumpus.agents.naming import make_agent
 from pywumpus.agents.outside import OutsideAgent, OutsideMatch
 from pywumpus.core.agent import Agent, Beliefs
@@ -18,6 +19,10 @@ from pywumpus.files.histories import History, load_history, read_history
 from pywumpus.files.locate import DEMONSTRATION
 from pywumpus.files.scenarios import load_scenario as load_scenario_file
 from pywumpus.files.scenarios import read_scenario
+from pywumpus.games import find_game
+
+if TYPE_CHECKING:
+    from pywumpus.grading.grader import Exam
 
 Source = str | Path | Mapping[str, Any]  # A path, a bundled name, or what the file would hold.
 
@@ -65,6 +70,50 @@ def explain(
     return explain_history(_history(history), cell, step)[0]
 
 
+def grade(
+    agent: str,
+    *,
+    game: str | None = None,
+    seed: int = 0,
+    worlds: int | None = None,
+    scenarios: Sequence[Scenario | Source] = (),
+    gambles: bool | None = None,
+    seconds: float | None = None,
+    memory: int | None = None,
+) -> dict[str, Any]:
+    """Return the marks, failures and advice for the agent that `agent` names."""
+    if not isinstance(agent, str | Path):
+        remedy = "Give its file, or 'module:Class': grading starts it anew in its own process."
+        raise InputError(f"{quote(agent)} is not the name of an agent", remedy)
+    return set_exam(game, seed, worlds, scenarios, gambles, seconds, memory).grade(str(agent))
+
+
+def set_exam(
+    game: str | None,
+    seed: int,
+    worlds: int | None,
+    scenarios: Sequence[Scenario | Source],
+    gambles: bool | None,
+    seconds: float | None,
+    memory: int | None,
+) -> "Exam":
+    """Set up what `grade` puts an agent through."""
+    from pywumpus.grading.grader import LIMITS, Exam
+    from pywumpus.grading.rubric import LAB_GAME
+
+    whole_number("seed", seed)
+    whole_number("worlds", worlds, least=0)
+    if isinstance(scenarios, str | Path | Mapping | Scenario):
+        raise InputError("'scenarios' is not a list", "Put the scenario in one.")
+    loaded = [each if isinstance(each, Scenario) else load_scenario(each) for each in scenarios]
+    limits = Limits(
+        LIMITS.seconds if seconds is None else seconds,
+        LIMITS.memory_mb if memory is None else memory,
+    )
+    cave = find_game(game or (loaded[0].game.name if loaded else LAB_GAME))
+    return Exam(cave, seed=seed, worlds=worlds, limits=limits, scenarios=loaded, gambles=gambles)
+
+
 def _history(source: Source) -> History:
     if isinstance(source, Mapping):
         return read_history(Document(dict(source)))
@@ -98,7 +147,7 @@ def begin(
         remedy = "Give a name, or an instance of a subclass of pywumpus.Agent."
         raise InputError(f"{quote(agent)} is not an agent", remedy)
     name = name if script is None else "script"  # The agent only watches, so it gets no credit.
-    referee = OutsideMatch if isinstance(agent, OutsideAgent) and script is None else Match
+    referee = OutsideMatch if isinstance(agent, OutsideAgent) else Match
     return referee(scenario, agent, name, seed=seed, script=script, max_steps=max_steps)
 
 

@@ -25,7 +25,7 @@ def main(language: str, source: str, class_name: str) -> None:
     doing = "loading"
     try:
         agent, remarks = _load(language, source, class_name)
-        print(json.dumps({"remarks": remarks}), file=replies)
+        print(json.dumps({"remarks": remarks, "takes_plans": language == "prolog"}), file=replies)
         for request in map(json.loads, requests):
             doing = request.pop("op")
             reply = _answer(agent, doing, request)
@@ -53,7 +53,7 @@ def _answer(agent: Any, op: str, fields: dict[str, Any]) -> dict[str, Any]:
         beliefs = agent.beliefs() if hasattr(agent, "beliefs") else None
         return {} if beliefs is None else beliefs
     if op == "accepts":
-        return {"accepts": bool(agent.accepts(fields["plan"]))} if hasattr(agent, op) else {}
+        return {"accepts": agent.accepts(fields["plan"])}
     if op == "start":
         random.seed(fields["seed"])  # So that a game can be repeated.
         agent.start(fields["game"], fields["percept"], fields["rules"], fields["seed"])

@@ -28,6 +28,7 @@ class OutsideAgent(Agent):
         self.name = name
         self.listener: Listener | None = None
         self.remarks: list[str] = []  # What the host noticed as it loaded the agent.
+        self.takes_plans = False  # Whether it has the lab's `explore`, for `accepts`.
         self._command = command
         self._game = game
         self._limits = limits
@@ -39,7 +40,9 @@ class OutsideAgent(Agent):
         if self._process is None:
             self._process = Process(self._command, self._limits, self.listener)
             if self._is_hosted:
-                self.remarks = list(map(one_line, self._ask(None).get("remarks", ())))
+                greeting = self._ask(None)
+                self.remarks = list(map(one_line, greeting.get("remarks", ())))
+                self.takes_plans = bool(greeting.get("takes_plans"))
         self._ask("start", game=game, percept=dict(percept), rules=dict(rules), seed=seed)
 
     def decide(self) -> str | None:
@@ -64,9 +67,9 @@ class OutsideAgent(Agent):
         with self._ending_on_fault():
             return read_beliefs(self._game.cave, reply) or None
 
-    def accepts(self, plan: Sequence[str]) -> bool | None:
-        """Tell whether `explore` holds of a given plan; None if the agent has no such term."""
-        return self._ask("accepts", plan=list(plan)).get("accepts") if self._is_hosted else None
+    def accepts(self, plan: Sequence[str]) -> bool:
+        """Tell whether `explore` holds of a given plan."""
+        return bool(self._ask("accepts", plan=list(plan)).get("accepts"))
 
     def close(self) -> None:
         if self._process is not None:
@@ -111,6 +114,8 @@ class OutsideMatch(Match):
         try:
             return super().act(action, reason)
         except InputError as error:
+            if self.script is not None:
+                raise
             raise illegal_action(error) from None
 
 

@@ -1,0 +1,145 @@
+"""`pywumpus grade`."""
+
+import json
+import os
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from pywumpus.cli.options import AsJson
+from pywumpus.core.errors import InputError
+
+if TYPE_CHECKING:
+    from pywumpus.grading.grader import Exam
+
+
+def _option(metavar: str, help_text: str, *names: str, **bounds: Any) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help_text, **bounds)
+
+
+def grade(
+    agent: Annotated[
+        str,
+        typer.Argument(
+            metavar="AGENT",
+            help="A built-in name, FILE.pl, FILE.py, MODULE:Class or 'cmd:COMMAND'; "
+            "or a folder of submissions.",
+        ),
+    ],
+    game: Annotated[str | None, _option("GAME", "Which cave; by default, wumpus2.", "--game")] = None,
+    seed: Annotated[int, _option("N", "Seed for the random worlds.")] = 0,
+    worlds: Annotated[int | None, _option("N", "How many random worlds.", min=0)] = None,
+    scenario: Annotated[
+        list[str] | None,
+        _option("FILE", "Grade on this scenario only, such as a counterexample. Repeatable."),
+    ] = None,
+    gambles: Annotated[
+        bool | None,
+        typer.Option(
+            "--gambles/--no-gambles",
+            help="Allow a risk once no safe cell is left; by default, only in caves with pits.",
+        ),
+    ] = None,
+    seconds: Annotated[float | None, _option("S", "Time limit for each reply.")] = None,
+    memory: Annotated[int | None, _option("MB", "Memory limit for the agent.")] = None,
+    as_json: AsJson = False,
+    printout: Annotated[
+        bool, typer.Option("--printout", help="Print the lab's printout of the trials instead.")
+    ] = False,
+    out: Annotated[
+        Path | None, _option("DIR", "Also write reports and counterexamples to this folder.")
+    ] = None,
+    gradescope: Annotated[Path | None, _option("FILE", "Also write a results.json.")] = None,
+    csv: Annotated[
+        Path | None, _option("FILE", "Write a folder's marks here, not to standard output.")
+    ] = None,
+) -> None:
+    """Grade an agent against the true world and the reasoner.
+
+    Wrong beliefs and unsafe or unfinished play are failures, each with a counterexample, and make
+    the exit status 1. Subtle deductions that the agent misses are advice. The agent runs with your
+    own rights: its limits are no sandbox.
+    """
+    from pywumpus.api import set_exam
+
+    is_folder = os.path.isdir(agent)  # noqa: PTH112 - Path's test raises for a long command.
+    if is_folder and (as_json or printout or gradescope):
+        remedy = "Leave them out; --out writes a report for each submission."
+        raise InputError("--json, --printout and --gradescope are for one agent", remedy)
+    if csv and not is_folder:
+        raise InputError("--csv is for a folder of submissions", "Give the folder as AGENT.")
+    if printout and (as_json or out or gradescope):
+        raise InputError("--printout gives no marks", "Leave out --json, --out and --gradescope.")
+    exam = set_exam(game, seed, worlds, scenario or (), gambles, seconds, memory)
+    if printout:
+        from pywumpus.grading.printouts import printout as lines
+
+        for line in lines(exam, agent):
+            typer.echo(line)
+    elif is_folder:
+        raise typer.Exit(0 if _grade_folder(exam, Path(agent), csv, out) else 1)
+    else:
+        passed = _grade_one(exam, agent, as_json, out, gradescope, scenario or [])
+        raise typer.Exit(0 if passed else 1)
+
+
+def _grade_one(
+    exam: "Exam",
+    spec: str,
+    as_json: bool,
+    out: Path | None,
+    gradescope: Path | None,
+    scenarios: list[str],
+) -> bool:
+    from pywumpus.agents import agent_file
+    from pywumpus.core.text import write_whole
+    from pywumpus.grading.saving import save_report
+    from pywumpus.grading.wording import gradescope_results, report_text
+
+    with ExitStack() as stack:
+        if gradescope:  # Opened first, so that a bad path costs no wait.
+            inputs = [str(agent_file(spec) or ""), *scenarios]
+            file = stack.enter_context(write_whole(gradescope, inputs))
+        report = exam.grade(spec)
+        if gradescope:
+            file.write(json.dumps(gradescope_results(report), indent=2) + "\n")
+    if out:
+        save_report(report, out)
+    typer.echo(json.dumps(report) if as_json else report_text(report).rstrip())
+    if report["failures"] and not (out or as_json):
+        typer.echo("Add --out DIR to keep each counterexample as a scenario file.", err=True)
+    return bool(report["passed"])
+
+
+def _grade_folder(exam: "Exam", folder: Path, csv: Path | None, out: Path | None) -> bool:
+    from pywumpus.agents.process import one_line
+    from pywumpus.core.text import write_whole
+    from pywumpus.grading.saving import make_folder, save_report
+    from pywumpus.grading.submissions import find_submissions, spreadsheet
+    from pywumpus.grading.wording import headline
+
+    submissions = find_submissions(folder, leaving_out=out)
+    for submission in submissions:  # What is missing on this machine is no student's fault.
+        if submission.file:
+            exam.check(str(submission.file.absolute()))
+    if out:
+        make_folder(out)
+    with ExitStack() as stack:
+        if csv:
+            file = stack.enter_context(write_whole(csv, [str(s.file) for s in submissions]))
+        rows = []
+        for number, submission in enumerate(submissions, 1):
+            progress = f"[{number}/{len(submissions)}] {one_line(submission.name)}: "
+            typer.echo(progress, nl=False, err=True)
+            report = exam.grade(str(submission.file.absolute())) if submission.file else None
+            typer.echo(headline(report) if report else one_line(submission.problem), err=True)
+            if report and out:
+                save_report(report, out / submission.name)
+            rows.append((submission, report))
+        if csv:
+            file.write(spreadsheet(rows))
+        else:
+            typer.echo(spreadsheet(rows), nl=False)
+    return all(report and report["passed"] for _, report in rows)

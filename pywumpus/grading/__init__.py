@@ -1,0 +1,1 @@
+"""Grading an agent against the true world and the reasoner."""

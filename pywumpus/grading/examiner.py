@@ -1,0 +1,139 @@
+"""Putting an agent through trials, and laying each fault at the right door.
+
+A fault after a portal, or in a second game, is blamed on that reset only if the agent does not
+also show it without the reset.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from pywumpus.agents.failure import TIMEOUT, AgentFailure
+from pywumpus.agents.outside import OutsideAgent
+from pywumpus.agents.process import one_line
+from pywumpus.core.agent import Agent
+from pywumpus.grading import rubric
+from pywumpus.grading.findings import Finding, Trial
+from pywumpus.grading.rubric import Area
+from pywumpus.grading.sitting import Policy, Sitting
+from pywumpus.grading.sketches import scenario_of
+
+_LAUNCH_EFFORT = 400  # A new process takes about as long as so many actions.
+_TIMEOUT_EFFORT = 10**6
+
+
+class Outcome(NamedTuple):
+    findings: list[Finding]
+    lost: set[Area]  # Those in which the trial earns nothing.
+    has_timed_out: bool = False
+
+    @property
+    def failed_topics(self) -> set[tuple[str, str]]:
+        return {finding.topic for finding in self.findings if not finding.is_advice}
+
+
+class Examiner:
+    """Keeps one agent for game after game, until it is seen to carry something over."""
+
+    def __init__(self, make_agent: Callable[[], Agent], allows_gambles: bool) -> None:
+        self.policy = Policy(False, allows_gambles)
+        self.effort = 0  # Work so far, in actions: a clock would make reports differ.
+        self.notes: dict[str, str] = {}
+        self.carries_over = False
+        self.takes_plans = False
+        self._make_agent = make_agent
+        self._agent: Agent | None = None
+        self._confirmed: set[tuple[str, str]] = set()
+
+    def meet(self, trial: Trial) -> None:
+        """Start the agent, or raise `AgentFailure`, and see whether it reports beliefs."""
+        scenario, agent = scenario_of(trial.keys), self._new_agent()
+        world = scenario.world()
+        agent.start(scenario.game.name, dict(world.percept), dict(world.rules), 0)
+        if isinstance(agent, OutsideAgent):
+            self.notes |= {remark: remark for remark in agent.remarks}
+            self.takes_plans = agent.takes_plans
+        try:
+            reads_beliefs = scenario.game.name == rubric.LAB_GAME and bool(agent.beliefs())
+        except AgentFailure:  # The trials will meet it again, and give an example.
+            reads_beliefs = True
+        self.policy = self.policy._replace(reads_beliefs=reads_beliefs)
+
+    def examine(self, trial: Trial) -> Outcome:
+        """Return what a trial finds. A new kind of failure must also show in a new agent."""
+        outcome = self.attempt(trial)
+        is_new = not outcome.failed_topics <= self._confirmed
+        if is_new and not (self.carries_over or outcome.has_timed_out):
+            used, outcome = outcome, self.attempt(trial, afresh=True)
+            self.carries_over = used.failed_topics != outcome.failed_topics
+            self.carries_over |= any(f.area is rubric.REBIRTH for f in outcome.findings)
+        self._confirmed |= outcome.failed_topics
+        return outcome
+
+    def attempt(self, trial: Trial, afresh: bool = False) -> Outcome:
+        first = self._sit(trial, afresh or self.carries_over)
+        sittings = [first]
+        second_thoughts: list[Finding] = []
+        if trial.twice and not first.breakdown:
+            sittings.append(self._sit(trial, afresh=False))
+            second_thoughts = _new_failures(sittings[-1], first)[:1]
+        findings = self._blame_portals(first, afresh or self.carries_over)
+        findings += [replace(finding, area=rubric.REBIRTH) for finding in second_thoughts]
+
+        lost: set[Area] = set()
+        for finding in findings:
+            if not finding.is_advice:
+                spoiled = () if finding.area in rubric.RESETS else finding.fault.check.spoils
+                lost |= {finding.area, *(area for area in spoiled if area in trial.areas)}
+        kinds = [sitting.breakdown.kind for sitting in sittings if sitting.breakdown]
+        return Outcome(findings, lost | set(trial.areas if kinds else ()), TIMEOUT in kinds)
+
+    def close(self) -> None:
+        if isinstance(self._agent, OutsideAgent):
+            self._agent.close()
+
+    def _blame_portals(self, sitting: Sitting, afresh: bool) -> list[Finding]:
+        findings: list[Finding] = []
+        controls: dict[int, Sitting] = {}
+        for name, finding in sitting.findings.items():
+            if finding.landing and not finding.is_advice:
+                step, keys = finding.landing
+                if step not in controls:
+                    trial = replace(finding.trial, keys=keys, script=finding.trial.script[step:])
+                    controls[step] = self._sit(trial, afresh)
+                if name not in controls[step].findings:
+                    if all(earlier.area is not rubric.PORTAL for earlier in findings):
+                        findings.append(replace(finding, area=rubric.PORTAL))
+                    continue
+            findings.append(finding)
+        return findings
+
+    def _sit(self, trial: Trial, afresh: bool) -> Sitting:
+        agent = self._new_agent() if afresh or self._agent is None else self._agent
+        sitting = Sitting(agent, trial, self.policy)
+        self.effort += 10 + len(sitting.actions)
+        if sitting.breakdown:
+            self.effort += _TIMEOUT_EFFORT if sitting.breakdown.kind == TIMEOUT else _LAUNCH_EFFORT
+        return sitting
+
+    def _new_agent(self) -> Agent:
+        self.close()
+        agent = self._agent = self._make_agent()
+        if isinstance(agent, OutsideAgent):
+            agent.listener = self._note_print
+            self.effort += _LAUNCH_EFFORT
+        return agent
+
+    def _note_print(self, printed: bytes) -> None:
+        if printed.strip():
+            words = one_line(printed.split()[0].decode(errors="replace"), longest=40)
+            self.notes.setdefault("print", f"The agent prints, starting with {words!r}.")
+
+
+def _new_failures(second: Sitting, first: Sitting) -> list[Finding]:
+    return [
+        finding
+        for name, finding in second.findings.items()
+        if not finding.is_advice
+        and (name not in first.findings or finding.step < first.findings[name].step)
+    ]

@@ -1,0 +1,92 @@
+"""Judging what an agent does, in any cave."""
+
+from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
+
+from pywumpus.caves.game import CaveGame
+from pywumpus.caves.grid import Cell
+from pywumpus.caves.planning.exploration import explore
+from pywumpus.caves.planning.routes import route
+from pywumpus.caves.reasoning.reasoner import CaveReasoner
+from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS
+from pywumpus.caves.vocabulary import GLITTER
+from pywumpus.caves.wording import name
+from pywumpus.caves.world import CaveWorld
+from pywumpus.caves.wumpus2.plan_check import risk
+from pywumpus.grading import rubric
+from pywumpus.grading.belief_checks import contents
+from pywumpus.grading.findings import Fault
+
+CLIMB = "climb"
+
+
+class Outset:
+    """The world as it was when the agent's present map began."""
+
+    def __init__(self, world: CaveWorld) -> None:
+        self.home = world.pose.cell
+        self._world = deepcopy(world, {id(part): part for part in (world.cave, world.layout)})
+
+    def reachable_gold(self, game: CaveGame) -> dict[Cell, Cell]:
+        """Return the gold that provably safe moves reach, with the agent's name for each cell."""
+        world = self._world
+        reasoner = game.reasoner(world.percept, world.rules)
+        names = {world.pose.cell: reasoner.pose.cell}
+        while reasoner.knowledge.unexplored and world.things[GLITTER] - names.keys():
+            for action in explore(reasoner).actions:
+                world.score = 0  # Some games end at a low score.
+                world.step(action)
+                reasoner.observe(action, world.percept)
+            names[world.pose.cell] = reasoner.pose.cell
+        return {place: names[place] for place in sorted(world.things[GLITTER] & names.keys())}
+
+
+def step_fault(world: CaveWorld, reasoner: CaveReasoner, allows_gambles: bool) -> Fault | None:
+    """Judge a step forward that the agent has chosen."""
+    cell, knowledge = reasoner.pose.ahead(), reasoner.knowledge
+    if cell in knowledge.safe or cell in knowledge.wall:
+        return None
+    is_hopeless = cell in knowledge.certain(TRAP) | knowledge.certain(WUMPUS)
+    is_gamble = allows_gambles and not is_hopeless and not knowledge.unexplored
+    truth = f"That cell is not provably safe. It {contents(world, world.pose.ahead())}."
+    check = rubric.GAMBLE if is_gamble else rubric.UNSAFE_STEP
+    return Fault(check, f"It steps into {name(cell)}.", truth, cell)
+
+
+def ending_faults(
+    game: CaveGame, world: CaveWorld, reasoner: CaveReasoner, outset: Outset, last_action: str
+) -> Iterator[Fault]:
+    """Judge where things stand for an agent that has ended its game alive."""
+    ends = f"It ends at {name(reasoner.pose.cell)}."
+    yield from gold_faults(game, world, outset, ends)
+    if CLIMB in game.cave.actions:
+        if world.pose.cell != outset.home or last_action != CLIMB:
+            yield Fault(rubric.AWAY, ends, "It has not climbed out.")
+    elif game.name == rubric.LAB_GAME and world.pose.cell != outset.home:
+        yield Fault(rubric.AWAY, ends, "Home is (0,0).")
+
+
+def gold_faults(game: CaveGame, world: CaveWorld, outset: Outset, deed: str) -> Iterator[Fault]:
+    if world.things[GLITTER]:
+        for place, cell in outset.reachable_gold(game).items():
+            if place in world.things[GLITTER]:
+                truth = f"Gold still lies at {name(cell)}, which provably safe moves reach."
+                yield Fault(rubric.UNFINISHED, deed, truth)
+
+
+def plan_faults(
+    reasoner: CaveReasoner, accepts: Callable[[Sequence[str]], bool]
+) -> Iterator[Fault]:
+    """Offer `explore` a plan into a possible hazard, and a right one."""
+    knowledge = reasoner.knowledge
+    if suspects := knowledge.possible(WUMPUS) | knowledge.possible(TRAP):
+        cell, plan = route(reasoner.pose, reasoner.trail.visited, suspects)
+        if accepts(plan):
+            said = f"explore([{', '.join(plan)}]) holds."
+            yield Fault(rubric.UNSAFE_PLAN, said, f"Its {risk(reasoner, plan)}.", cell)
+    if knowledge.unexplored:
+        right = explore(reasoner)
+        if not accepts(right.actions):
+            said = f"explore([{', '.join(right.actions)}]) does not hold."
+            truth = "That plan is safe, and leads to a safe unvisited cell."
+            yield Fault(rubric.REFUSED_PLAN, said, truth, right.subject)

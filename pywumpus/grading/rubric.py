@@ -1,0 +1,111 @@
+"""What is graded: the lab's six areas, and the checks in each."""
+
+from typing import NamedTuple
+
+LAB_GAME = "wumpus2"
+
+
+class Area(NamedTuple):
+    name: str
+    title: str
+    weight: int
+
+
+MAPPING = Area("mapping", "Localisation and mapping", 12)
+INFERENCE = Area("inference", "Inference from percepts", 24)
+PORTAL = Area("portal", "Reset after a portal", 9)
+PATHS = Area("paths", "Safe paths to unvisited cells", 12)
+HOME = Area("home", "Returning and stopping", 9)
+REBIRTH = Area("rebirth", "Reset after death", 6)
+
+AREAS = (MAPPING, INFERENCE, PORTAL, PATHS, HOME, REBIRTH)
+BELIEFS = (MAPPING, INFERENCE)
+RESETS = {
+    PORTAL: "It is right when it starts a game where the portal dropped it. A portal erases the "
+    "map, and leaves the arrow and the wumpus as they were.",
+    REBIRTH: "It was right in the first game, which was the same. A new game must erase "
+    "everything, and give the arrow back.",
+}
+
+
+class Check(NamedTuple):
+    name: str
+    area: Area
+    rule: str
+    is_advice: bool = False  # Advice costs no marks.
+    spoils: tuple[Area, ...] = ()  # Other areas, in which the trial can then show nothing.
+
+
+POSE = Check(
+    "pose",
+    MAPPING,
+    "The start is (0,0), facing rnorth. A step rnorth adds 1 to y, a step reast adds 1 to x, and "
+    "a bump leaves the agent where it was.",
+    spoils=(PORTAL, REBIRTH),
+)
+VISITED = Check("visited", MAPPING, "A cell is visited when, and only when, the agent stood in it.")
+WALL = Check("wall", MAPPING, "A bump shows a wall in the cell ahead, and nowhere else.")
+
+ARROW = Check("arrow", INFERENCE, "The agent has the arrow until it shoots, hit or miss.")
+DEADLY_SAFE = Check("hazard-called-safe", INFERENCE, "A safe cell holds neither hazard.")
+UNPROVED_SAFE = Check(
+    "unproved-safe", INFERENCE, "A cell is safe only if no world that fits has a hazard in it."
+)
+OVERLOOKED_SAFE = Check(
+    "overlooked-safe", INFERENCE, "Beside a cell with no stench and no tingle, all is safe."
+)
+OVERLOOKED_HAZARD = Check(
+    "overlooked-hazard", INFERENCE, "A hazard is reported wherever the percepts allow it."
+)
+BASELESS_HAZARD = Check(
+    "baseless-hazard",
+    INFERENCE,
+    "A hazard may be only in an unvisited cell beside a visited one, and only if every visited "
+    "cell beside it shows its sign. A kill ends the stench.",
+)
+INDICATOR = Check(
+    "indicator",
+    INFERENCE,
+    "Stench, tingle and glitter are reported where they are on now: a kill ends the stench, and "
+    "a pickup the glitter.",
+)
+SUBTLE_HAZARD = Check(
+    "missed-deduction", INFERENCE, "Percepts can rule a hazard out together.", is_advice=True
+)
+SUBTLE_SAFE = Check(
+    "missed-safe-cell", INFERENCE, "A cell is safe once both hazards are ruled out.", is_advice=True
+)
+SUBTLE_SIGN = Check(
+    "missed-indicator",
+    INFERENCE,
+    "Where a hazard lies can settle an indicator in an unvisited cell.",
+    is_advice=True,
+)
+
+UNSAFE_STEP = Check(
+    "unsafe-step", PATHS, "The agent steps only into provably safe cells.", spoils=(HOME,)
+)
+GAMBLE = Check(
+    "gamble", PATHS, "With no safe cell left, a risk is allowed, but may cost.", is_advice=True
+)
+UNFINISHED = Check(
+    "unfinished",
+    PATHS,
+    "The agent collects all the gold that provably safe moves reach without a shot.",
+    spoils=(HOME,),
+)
+UNSAFE_PLAN = Check("accepts-unsafe-plan", PATHS, "Given a plan, explore(L) tests that it is safe.")
+REFUSED_PLAN = Check(
+    "refuses-right-plan",
+    PATHS,
+    "Given a plan, explore(L) holds of any that is right, not only of the agent's own.",
+    is_advice=True,
+)
+
+AWAY = Check("not-home", HOME, "The agent ends at its origin, and climbs out where the game can.")
+RESTLESS = Check("never-stops", HOME, "With nothing left to do, the agent stops, and stays so.")
+
+
+def breakdown(kind: str, area: Area) -> Check:
+    """Return the check that an `AgentFailure` of this kind fails."""
+    return Check(kind, area, "The agent answers every request, properly and within the limits.")

@@ -1,0 +1,113 @@
+"""Making a counterexample small: fewer actions, a smaller map, fewer things on it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from pywumpus.caves.grid import ARROWS, Cell, Pose, neighbours
+from pywumpus.caves.maps import FLOOR, WALL
+from pywumpus.caves.vocabulary import CONFOUNDED
+from pywumpus.core.errors import InputError
+from pywumpus.grading import rubric
+from pywumpus.grading.examiner import Examiner
+from pywumpus.grading.findings import Finding, Keys, Trial
+from pywumpus.grading.sketches import (
+    drawn_out,
+    painted,
+    scenario_of,
+    starting_at,
+    symbols,
+    without_lines,
+    world_of,
+)
+
+EFFORT = 4000  # For one finding, in the examiner's units.
+
+
+def shrink(examiner: Examiner, finding: Finding) -> Finding:
+    """Return the smallest finding on the same topic that turns up within `EFFORT`."""
+    limit = examiner.effort + EFFORT
+    tried: set[str] = set()
+    best, candidates = finding, _candidates(finding)
+    while examiner.effort < limit and (candidate := next(candidates, None)):
+        trial = _tidied(candidate)
+        if trial is None or repr(trial) in tried:
+            continue
+        tried.add(repr(trial))
+        found = _again(examiner, trial, finding)
+        if found and found.size < best.size:
+            best, candidates = found, _candidates(found)
+    if best is finding or examiner.carries_over:
+        return best
+    return _again(examiner, best.trial, finding, afresh=True) or finding  # It must replay.
+
+
+def _again(examiner: Examiner, trial: Trial, like: Finding, afresh: bool = False) -> Finding | None:
+    findings = examiner.attempt(trial, afresh).findings
+    return next((finding for finding in findings if finding.topic == like.topic), None)
+
+
+def _tidied(trial: Trial) -> Trial | None:
+    """Return the trial with its world drawn plainly, or None if the course has no such world."""
+    try:
+        scenario = scenario_of(trial.keys)
+        if scenario.game.remarks(scenario.world()):
+            return None
+    except InputError:
+        return None
+    return replace(trial, keys=drawn_out(scenario))
+
+
+def _candidates(finding: Finding) -> Iterator[Trial]:
+    """Yield simpler trials, the boldest first."""
+    trial = replace(finding.trial, twice=finding.area is rubric.REBIRTH)
+    if not trial.twice:
+        trial = replace(trial, script=trial.script[: len(finding.actions)])
+        if finding.fault.check.area in rubric.BELIEFS:
+            trial = replace(trial, script=finding.actions, plays=False)
+    poses = _poses(trial.keys, finding.actions if not trial.twice else trial.script)
+    # A game can start at most places along the way, and leave out what came before.
+    for step in _halving(len(poses) - 1):
+        keys = starting_at(trial.keys, poses[step])
+        yield replace(trial, keys=keys, script=trial.script[step:])
+    if not trial.plays:  # Play begins at the start or at a landing, so that a file replays it.
+        yield from (replace(trial, script=script) for script in _shorter(trial.script))
+    near = {cell for pose in poses for cell in (pose.cell, *neighbours(pose.cell))}
+    yield from (replace(trial, keys=keys) for keys in _plainer(trial.keys, near, trial.plays))
+
+
+def _poses(keys: Keys, actions: tuple[str, ...]) -> list[Pose]:
+    """Return the pose before each action and after the last, as far as the first portal."""
+    world = world_of(scenario_of(keys))
+    poses = [world.pose]
+    for action in actions:
+        world.step(action)
+        if world.outcome is not None or world.percept.get(CONFOUNDED):
+            break
+        poses.append(world.pose)
+    return poses
+
+
+def _halving(last: int) -> list[int]:
+    """Return steps from `last` down to 1, with ever larger gaps."""
+    steps = [last + 1 - 2**power for power in range(last.bit_length())]
+    return list(dict.fromkeys([*steps, 1])) if last else []
+
+
+def _shorter(script: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    lengths = {len(script) >> halvings for halvings in range(len(script).bit_length())}
+    for length in sorted({*lengths, 2, 3}, reverse=True):
+        for start in range(0, len(script) - length + 1, max(1, length // 2)):
+            yield script[:start] + script[start + length :]
+
+
+def _plainer(keys: Keys, near: set[Cell], may_add_walls: bool) -> Iterator[Keys]:
+    things = [cell for cell, symbol in symbols(keys) if symbol not in FLOOR + ARROWS]
+    floor = [cell for cell, symbol in symbols(keys) if symbol == FLOOR]
+    if may_add_walls:  # Less ground to explore makes a shorter game.
+        half = len(floor) // 2
+        yield from (painted(keys, part, WALL) for part in (floor, floor[:half], floor[half:]))
+    yield painted(keys, [cell for cell in things if cell not in near])
+    yield from without_lines(keys)
+    yield from (painted(keys, [cell]) for cell in things)
+    if may_add_walls:
+        yield from (painted(keys, [cell], WALL) for cell in floor if cell in near)

@@ -1,0 +1,122 @@
+"""The trials of one grading: designed, seeded at random, or from the user's own scenarios."""
+
+from collections.abc import Container, Iterator
+from random import Random
+
+from pywumpus.caves.game import CaveGame
+from pywumpus.caves.grid import Cell
+from pywumpus.caves.planning.routes import Search
+from pywumpus.caves.vocabulary import (
+    CONFOUNDED,
+    FORWARD,
+    GLITTER,
+    LEFT,
+    PICKUP,
+    RIGHT,
+    SHOOT,
+    STENCH,
+)
+from pywumpus.caves.world import CaveWorld
+from pywumpus.core.scenario import Scenario
+from pywumpus.core.seeds import stream
+from pywumpus.grading.designed import designed_trials
+from pywumpus.grading.findings import Keys, Trial
+from pywumpus.grading.rubric import HOME, INFERENCE, LAB_GAME, MAPPING, PATHS, PORTAL, REBIRTH
+from pywumpus.grading.sketches import drawn_out, scenario_of, world_of
+
+_RECIPES = (
+    {"reachable": True},
+    {"width": 8, "height": 7, "walls": 4, "portals": 2, "coins": 2, "reachable": True},
+    {"walls": 2, "coins": 2},
+)
+_WALK = 40
+
+
+def standard_trials(game: CaveGame, seed: int, worlds: int) -> list[Trial]:
+    chance = stream(seed, "grading")
+    if game.name != LAB_GAME:
+        return [
+            Trial(f"random world {n}", _generated(game, {}, chance), (PATHS, HOME), plays=True)
+            for n in range(1, 1 + worlds)
+        ]
+    trials = list(designed_trials())
+    for index in range(worlds):
+        keys = _generated(game, _RECIPES[index % len(_RECIPES)], chance)
+        trials += _random_trials(f"random world {index + 1}", keys, chance, index)
+    return trials
+
+
+def scenario_trials(scenario: Scenario) -> Iterator[Trial]:
+    """Yield every trial that a scenario allows, so that a counterexample's file replays it."""
+    name, keys, is_lab = scenario.name, drawn_out(scenario), scenario.game.name == LAB_GAME
+    yield Trial(name, keys, (PATHS, HOME, *[REBIRTH] * is_lab), plays=True, twice=is_lab)
+    if not is_lab:
+        return
+    script = tuple(action for sequence in scenario.script or () for action in sequence)
+    landings = list(_landings(world_of(scenario), script))
+    yield Trial(name, keys, (MAPPING, INFERENCE, REBIRTH), script, twice=True)
+    yield Trial(name, keys, (PATHS,), script, offers_plans=True)
+    if landings:
+        yield Trial(name, keys, (PORTAL,), script[: landings[0]], plays=True)
+
+
+def _landings(world: CaveWorld, script: tuple[str, ...]) -> Iterator[int]:
+    for step, action in enumerate(script, 1):
+        if world.outcome is None:
+            world.step(action)
+            if world.percept[CONFOUNDED]:
+                yield step
+
+
+def _generated(game: CaveGame, recipe: Keys, chance: Random) -> Keys:
+    seed = chance.randrange(10**6)
+    return drawn_out(scenario_of({"game": game.name, "seed": seed, "generate": recipe}))
+
+
+def _random_trials(name: str, keys: Keys, chance: Random, index: int) -> Iterator[Trial]:
+    scenario = scenario_of(keys)
+    yield Trial(name, keys, (MAPPING, INFERENCE), _wander(world_of(scenario), chance, _WALK))
+    yield Trial(name, keys, (PATHS, HOME), plays=True)
+
+    world = world_of(scenario)
+    script = _wander(world, chance, _WALK // 3)
+    if index % 2:
+        script += _walk_into(world, {world.wumpus})
+        yield Trial(name, keys, (REBIRTH,), script, twice=True)
+    elif fall := _walk_into(world, world.layout.traps):
+        plays = index % 4 == 0
+        script += fall + (() if plays else _wander(world, chance, _WALK // 3))
+        yield Trial(name, keys, (PORTAL,), script, plays=plays)
+
+
+def _wander(world: CaveWorld, chance: Random, length: int) -> tuple[str, ...]:
+    """Walk at random, into walls but not into hazards."""
+    actions = []
+    for _ in range(length):
+        ahead = world.pose.ahead()
+        weights = {
+            FORWARD: 0 if _is_hazard(world, ahead) else 30 if world.layout.is_floor(ahead) else 6,
+            LEFT: 6,
+            RIGHT: 6,
+            PICKUP: 15 if world.percept[GLITTER] else 0.5,
+            SHOOT: 3 if world.percept[STENCH] else 0.2,
+        }
+        actions += chance.choices(list(weights), list(weights.values()))
+        world.step(actions[-1])
+    return tuple(actions)
+
+
+def _walk_into(world: CaveWorld, goals: Container[Cell | None]) -> tuple[str, ...]:
+    """Walk into the nearest of `goals`; or nowhere, if the way is barred."""
+    cells = (cell for row in world.layout.rows() for cell in row)
+    floor = {cell for cell in cells if world.layout.is_floor(cell) and not _is_hazard(world, cell)}
+    search = Search(world.pose, floor, goals)
+    end = search.nearest(lambda state: state[0] in goals)
+    actions = search.actions_to(end) if end else []
+    for action in actions:
+        world.step(action)
+    return tuple(actions)
+
+
+def _is_hazard(world: CaveWorld, cell: Cell) -> bool:
+    return cell == world.wumpus or cell in world.layout.traps
