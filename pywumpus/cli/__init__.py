@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from pywumpus import __version__
-from pywumpus.cli import agent, best, check, explain, generate, listing, reason, run
+from pywumpus.cli import agent, best, bridge, check, explain, generate, grade, listing, reason, run
 from pywumpus.core.errors import PywumpusError
 
 app = typer.Typer(
@@ -29,7 +29,9 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "list": listing.list_bundled,
     "generate": generate.generate,
     "check": check.check,
+    "grade": grade.grade,
     "agent": agent.agent,
+    "bridge": bridge.bridge,
 }
 
 

@@ -28,7 +28,9 @@ def grade(
             "or a folder of submissions.",
         ),
     ],
-    game: Annotated[str | None, _option("GAME", "Which cave; by default, wumpus2.", "--game")] = None,
+    game: Annotated[
+        str | None, _option("GAME", "Which cave; by default, wumpus2.", "--game")
+    ] = None,
     seed: Annotated[int, _option("N", "Seed for the random worlds.")] = 0,
     worlds: Annotated[int | None, _option("N", "How many random worlds.", min=0)] = None,
     scenario: Annotated[

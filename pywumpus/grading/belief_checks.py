@@ -48,7 +48,11 @@ class _Judge:
             return f"at {cell}, facing {beliefs.get('facing', 'nowhere')}"
 
         def arrow(beliefs: Beliefs) -> str:
-            words = {True: "has the arrow", False: "has no arrow", None: "cannot say if it is armed"}
+            words = {
+                True: "has the arrow",
+                False: "has no arrow",
+                None: "cannot say if it is armed",
+            }
             return words[beliefs.get("has_arrow")]
 
         if pose(self._said) != pose(self._known):

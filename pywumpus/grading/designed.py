@@ -6,7 +6,7 @@ from pywumpus.caves.vocabulary import FORWARD, LEFT, PICKUP, RIGHT, SHOOT
 from pywumpus.grading.findings import Trial
 from pywumpus.grading.rubric import HOME, INFERENCE, LAB_GAME, MAPPING, PATHS, PORTAL, REBIRTH, Area
 
-_ACTIONS = {"f": FORWARD, "l": LEFT, "r": RIGHT, "p": PICKUP, "s": SHOOT}
+_ACTIONS = {"f": FORWARD, "l": LEFT, "r": RIGHT, "p": PICKUP, "s": SHOOT}  # As scripts spell them.
 
 # The inner rows of each world, north first.
 _ROOM = "..... ..#.. ..... .^..."
@@ -46,13 +46,13 @@ def designed_trials() -> Iterator[Trial]:
     yield _trial("plans beside the wumpus", _LAIR, (PATHS,), "ffr", offers_plans=True)
     yield _trial("plans beside a portal", _PORTALS, (PATHS,), "ff", offers_plans=True)
 
-    yield _trial("a portal after a bump", _BOTH, (PORTAL,), "lffrrflfff" + "rl")
-    yield _trial("a portal after a kill", _BOTH, (PORTAL,), "ffrslf" + "rl")
-    yield _trial("a portal after a glitter", _TRAPDOOR, (PORTAL,), "rfffllffflf" + "rl")
+    yield _trial("a portal after a bump", _BOTH, (PORTAL,), "lffrrflfffrl")
+    yield _trial("a portal after a kill", _BOTH, (PORTAL,), "ffrslfrl")
+    yield _trial("a portal after a glitter", _TRAPDOOR, (PORTAL,), "rfffllffflfrl")
     yield _trial("play after a portal", _TRAPDOOR, (PORTAL,), "fffrfrfffrflf", plays=True)
 
-    yield _trial("death after a miss", _BOTH, (REBIRTH,), "rffsfflflfrfllff", twice=True)
-    yield _trial("a new game after a kill", _BOTH, (REBIRTH,), "rffpllflllffs", twice=True)
+    yield _trial("death after a miss", _BOTH, (REBIRTH,), "rffsfflfflff", twice=True)
+    yield _trial("a new game after a kill", _BOTH, (REBIRTH,), "rffplfflsf", twice=True)
     yield _trial("play in a second game", _BYPASS, (REBIRTH,), plays=True, twice=True)
 
 

@@ -81,7 +81,7 @@ def _random_trials(name: str, keys: Keys, chance: Random, index: int) -> Iterato
     world = world_of(scenario)
     script = _wander(world, chance, _WALK // 3)
     if index % 2:
-        script += _walk_into(world, {world.wumpus})
+        script += _walk_into(world, {world.wumpus} if world.wumpus else ())
         yield Trial(name, keys, (REBIRTH,), script, twice=True)
     elif fall := _walk_into(world, world.layout.traps):
         plays = index % 4 == 0
@@ -106,7 +106,7 @@ def _wander(world: CaveWorld, chance: Random, length: int) -> tuple[str, ...]:
     return tuple(actions)
 
 
-def _walk_into(world: CaveWorld, goals: Container[Cell | None]) -> tuple[str, ...]:
+def _walk_into(world: CaveWorld, goals: Container[Cell]) -> tuple[str, ...]:
     """Walk into the nearest of `goals`; or nowhere, if the way is barred."""
     cells = (cell for row in world.layout.rows() for cell in row)
     floor = {cell for cell in cells if world.layout.is_floor(cell) and not _is_hazard(world, cell)}

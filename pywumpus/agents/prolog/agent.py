@@ -21,6 +21,9 @@ class PrologAgent(Agent):
         self._habits = habits
         self._opening = habits.opening
         self._plan: deque[str] = deque()
+        self._on_coin = False
+        self._pose = Pose(ORIGIN, NORTH)  # By the driver's own reckoning.
+        self._in_view = {ORIGIN}
 
     def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
         self._arrive(self._opening, percept)

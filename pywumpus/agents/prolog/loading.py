@@ -18,13 +18,14 @@ from pywumpus.caves.vocabulary import FORWARD, LEFT, PICKUP, RIGHT, SHOOT
 from pywumpus.caves.wumpus2.rules import CAVE
 from pywumpus.core.agent import Agent
 
-Probe = list[tuple[str | None, str, Mapping[str, Any]]]  # An action, its percept, and beliefs.
+Step = tuple[str | None, str, Mapping[str, Any]]  # An action, its percept, and beliefs.
+Probe = list[Step]
 
 _PROBE_INFERENCES = 2_000_000
 _PROBE_SECONDS = 10
 _BROKEN = 100  # More mistakes than any probe has room for.
 
-_START = (None, "confounded", {})
+_START: Step = (None, "confounded", {})
 _AT_ORIGIN = {"position": [0, 0], "facing": "rnorth", "visited": [[0, 0]]}
 _AROUND = [[-1, 0], [0, -1], [0, 1], [1, 0]]
 _PROBES: dict[str, Probe] = {
