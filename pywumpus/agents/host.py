@@ -13,6 +13,7 @@ from pywumpus.agents.failure import BAD_REPLY, CRASH, LOAD, MEMORY, AgentFailure
 from pywumpus.core.agent import Agent
 
 _PACKAGE = Path(__file__).parent.parent
+_RENEW = 113  # The exit status of a copy that asks for the next.
 
 
 def main(language: str, source: str, class_name: str) -> None:
@@ -22,18 +23,31 @@ def main(language: str, source: str, class_name: str) -> None:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     del sys.argv[1:]
-    doing = "loading"
+    doing, is_prolog = "loading", language == "prolog"
     try:
         agent, remarks = _load(language, source, class_name)
-        print(json.dumps({"remarks": remarks, "takes_plans": language == "prolog"}), file=replies)
+        print(json.dumps({"remarks": remarks, "is_prolog": is_prolog}), file=replies)
+        if is_prolog:
+            _serve_from_copies()
         for request in map(json.loads, requests):
             doing = request.pop("op")
+            if doing == "renew":
+                print("{}", file=replies)
+                os._exit(_RENEW)
             reply = _answer(agent, doing, request)
             sys.stderr.flush()
             print(_encode(reply, doing), file=replies)
     except Exception as error:
         failure = error if isinstance(error, AgentFailure) else _blame(error, doing)
         print(json.dumps({"error": str(failure), "kind": failure.kind}), file=replies)
+
+
+def _serve_from_copies() -> None:
+    """Return in one forked copy after another, which is far quicker than loading Prolog again."""
+    while copy := os.fork():
+        status = os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1])
+        if status != _RENEW:
+            os._exit(status if status >= 0 else 128 - status)
 
 
 def _load(language: str, source: str, class_name: str) -> tuple[Agent, list[str]]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from pywumpus.agents.beliefs import read_beliefs
@@ -28,7 +28,7 @@ class OutsideAgent(Agent):
         self.name = name
         self.listener: Listener | None = None
         self.remarks: list[str] = []  # What the host noticed as it loaded the agent.
-        self.takes_plans = False  # Whether it has the lab's `explore`, for `accepts`.
+        self.is_prolog = False  # Only then can it be asked `accepts`.
         self._command = command
         self._game = game
         self._limits = limits
@@ -42,7 +42,7 @@ class OutsideAgent(Agent):
             if self._is_hosted:
                 greeting = self._ask(None)
                 self.remarks = list(map(one_line, greeting.get("remarks", ())))
-                self.takes_plans = bool(greeting.get("takes_plans"))
+                self.is_prolog = bool(greeting.get("is_prolog"))
         self._ask("start", game=game, percept=dict(percept), rules=dict(rules), seed=seed)
 
     def decide(self) -> str | None:
@@ -70,6 +70,14 @@ class OutsideAgent(Agent):
     def accepts(self, plan: Sequence[str]) -> bool:
         """Tell whether `explore` holds of a given plan."""
         return bool(self._ask("accepts", plan=list(plan)).get("accepts"))
+
+    def renew(self) -> None:
+        """Make the agent as it was when it had just been loaded."""
+        if self._process is not None and self.is_prolog:
+            with suppress(AgentFailure):  # That has ended the process, which does as well.
+                self._ask("renew")
+        else:
+            self.close()
 
     def close(self) -> None:
         if self._process is not None:

@@ -16,21 +16,13 @@ from pywumpus.caves.world import CaveWorld
 from pywumpus.core.agent import Beliefs
 from pywumpus.grading import rubric
 from pywumpus.grading.findings import Fault
+from pywumpus.grading.truth import contents, holds_hazard
 
 
 def belief_faults(said: Beliefs, world: CaveWorld, reasoner: CaveReasoner) -> Iterator[Fault]:
     judge = _Judge(said, world, reasoner)
     for faults in (judge.state, judge.mapping, judge.safety, judge.hazards, judge.indicators):
         yield from faults()
-
-
-def contents(world: CaveWorld, place: Cell) -> str:
-    """Say what a cell of the world holds, as the end of a sentence."""
-    if place == world.wumpus:
-        return "holds the wumpus"
-    if place in world.layout.traps:
-        return f"holds a {world.cave.trap}"
-    return "happens to be harmless" if world.layout.is_floor(place) else "happens to be a wall"
 
 
 class _Judge:
@@ -75,7 +67,7 @@ class _Judge:
         world = self._world
         for cell in sorted(self._extra("safe") - self._ours["wall"]):
             place = self._place(cell)
-            is_deadly = place == world.wumpus or place in world.layout.traps
+            is_deadly = holds_hazard(world, place)
             check = rubric.DEADLY_SAFE if is_deadly else rubric.UNPROVED_SAFE
             truth = f"{name(cell)} {contents(world, place)}"
             truth += "." if is_deadly else ", but nothing proves it."

@@ -13,6 +13,8 @@ from pywumpus.grading import rubric
 from pywumpus.grading.findings import Finding
 from pywumpus.grading.sketches import scenario_of, world_of
 
+_NOT_DRAWN = ("version", "game", "seed")
+
 
 def describe(finding: Finding, trials: int) -> dict[str, Any]:
     """Return one entry of a report. `trials` is how many showed the same."""
@@ -35,7 +37,7 @@ def describe(finding: Finding, trials: int) -> dict[str, Any]:
         "said": fault.said,
         "truth": fault.truth,
         "explanation": " ".join(filter(None, reasons)),
-        "map": trial.keys["map"].split(),
+        "world": format_yaml({k: v for k, v in trial.keys.items() if k not in _NOT_DRAWN}),
         "scenario": format_yaml({**trial.keys, "description": description, **script}),
     }
 

@@ -52,7 +52,7 @@ class Examiner:
         agent.start(scenario.game.name, dict(world.percept), dict(world.rules), 0)
         if isinstance(agent, OutsideAgent):
             self.notes |= {remark: remark for remark in agent.remarks}
-            self.takes_plans = agent.takes_plans
+            self.takes_plans = agent.is_prolog
         try:
             reads_beliefs = scenario.game.name == rubric.LAB_GAME and bool(agent.beliefs())
         except AgentFailure:  # The trials will meet it again, and give an example.
@@ -75,6 +75,8 @@ class Examiner:
         sittings = [first]
         second_thoughts: list[Finding] = []
         if trial.twice and not first.breakdown:
+            # A driver may well reset an agent twice: after a death, and before its next test.
+            self._sit(replace(trial, script=(), plays=False), afresh=False)
             sittings.append(self._sit(trial, afresh=False))
             second_thoughts = _new_failures(sittings[-1], first)[:1]
         findings = self._blame_portals(first, afresh or self.carries_over)
@@ -117,11 +119,14 @@ class Examiner:
         return sitting
 
     def _new_agent(self) -> Agent:
-        self.close()
+        agent = self._agent
+        if isinstance(agent, OutsideAgent):
+            agent.renew()
+            self.effort += 0 if agent.is_prolog else _LAUNCH_EFFORT
+            return agent
         agent = self._agent = self._make_agent()
         if isinstance(agent, OutsideAgent):
             agent.listener = self._note_print
-            self.effort += _LAUNCH_EFFORT
         return agent
 
     def _note_print(self, printed: bytes) -> None:

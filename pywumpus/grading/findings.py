@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from pywumpus.caves.grid import Cell
+from pywumpus.caves.grid import ARROWS, NORTH, Cell
+from pywumpus.caves.maps import FLOOR
 from pywumpus.grading.rubric import RESETS, Area, Check
 
 Keys = dict[str, Any]  # Those of a scenario, with its world drawn out.
@@ -55,7 +56,8 @@ class Finding:
         return self.area.name, "" if self.area in RESETS else self.fault.check.name
 
     @property
-    def size(self) -> tuple[int, int, int]:
-        """Order examples from the simplest: few actions, a small map, few things on it."""
-        drawing = self.trial.keys["map"]
-        return len(self.actions), len(drawing), len(drawing) - drawing.count(".")
+    def size(self) -> tuple[int, int, int, bool]:
+        """Order examples from the simplest: few actions, a small map, few things, facing north."""
+        cells = "".join(self.trial.keys["map"].split())
+        things = len(cells) - cells.count(FLOOR)
+        return len(self.actions), len(cells), things, ARROWS[NORTH] not in cells

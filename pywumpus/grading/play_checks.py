@@ -14,8 +14,8 @@ from pywumpus.caves.wording import name
 from pywumpus.caves.world import CaveWorld
 from pywumpus.caves.wumpus2.plan_check import risk
 from pywumpus.grading import rubric
-from pywumpus.grading.belief_checks import contents
 from pywumpus.grading.findings import Fault
+from pywumpus.grading.truth import contents, holds_hazard
 
 CLIMB = "climb"
 
@@ -49,7 +49,8 @@ def step_fault(world: CaveWorld, reasoner: CaveReasoner, allows_gambles: bool) -
     is_hopeless = cell in knowledge.certain(TRAP) | knowledge.certain(WUMPUS)
     is_gamble = allows_gambles and not is_hopeless and not knowledge.unexplored
     truth = f"That cell is not provably safe. It {contents(world, world.pose.ahead())}."
-    check = rubric.GAMBLE if is_gamble else rubric.UNSAFE_STEP
+    failed = rubric.FATAL_STEP if holds_hazard(world, world.pose.ahead()) else rubric.UNSAFE_STEP
+    check = rubric.GAMBLE if is_gamble else failed
     return Fault(check, f"It steps into {name(cell)}.", truth, cell)
 
 

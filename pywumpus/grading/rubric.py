@@ -24,7 +24,7 @@ RESETS = {
     PORTAL: "It is right when it starts a game where the portal dropped it. A portal erases the "
     "map, and leaves the arrow and the wumpus as they were.",
     REBIRTH: "It was right in the first game, which was the same. A new game must erase "
-    "everything, and give the arrow back.",
+    "everything, and leave one arrow, however many were begun before it.",
 }
 
 
@@ -85,6 +85,7 @@ SUBTLE_SIGN = Check(
 UNSAFE_STEP = Check(
     "unsafe-step", PATHS, "The agent steps only into provably safe cells.", spoils=(HOME,)
 )
+FATAL_STEP = UNSAFE_STEP._replace(name="step-into-hazard")
 GAMBLE = Check(
     "gamble", PATHS, "With no safe cell left, a risk is allowed, but may cost.", is_advice=True
 )

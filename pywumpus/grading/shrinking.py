@@ -1,9 +1,9 @@
 """Making a counterexample small: fewer actions, a smaller map, fewer things on it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from pywumpus.caves.grid import ARROWS, Cell, Pose, neighbours
+from pywumpus.caves.grid import ARROWS, Pose, neighbours
 from pywumpus.caves.maps import FLOOR, WALL
 from pywumpus.caves.vocabulary import CONFOUNDED
 from pywumpus.core.errors import InputError
@@ -12,6 +12,7 @@ from pywumpus.grading.examiner import Examiner
 from pywumpus.grading.findings import Finding, Keys, Trial
 from pywumpus.grading.sketches import (
     drawn_out,
+    facing_north,
     painted,
     scenario_of,
     starting_at,
@@ -20,7 +21,7 @@ from pywumpus.grading.sketches import (
     world_of,
 )
 
-EFFORT = 4000  # For one finding, in the examiner's units.
+EFFORT = 2500  # For one finding, in the examiner's units.
 
 
 def shrink(examiner: Examiner, finding: Finding) -> Finding:
@@ -65,14 +66,24 @@ def _candidates(finding: Finding) -> Iterator[Trial]:
         if finding.fault.check.area in rubric.BELIEFS:
             trial = replace(trial, script=finding.actions, plays=False)
     poses = _poses(trial.keys, finding.actions if not trial.twice else trial.script)
+    near = {cell for pose in poses for cell in (pose.cell, *neighbours(pose.cell))}
+    things = [cell for cell, symbol in symbols(trial.keys) if symbol not in FLOOR + ARROWS]
+
+    def within(worlds: Iterable[Keys]) -> Iterator[Trial]:
+        return (replace(trial, keys=keys) for keys in worlds)
+
+    if trial.plays:
+        yield from within(_walled_up(trial.keys))
     # A game can start at most places along the way, and leave out what came before.
     for step in _halving(len(poses) - 1):
         keys = starting_at(trial.keys, poses[step])
         yield replace(trial, keys=keys, script=trial.script[step:])
     if not trial.plays:  # Play begins at the start or at a landing, so that a file replays it.
         yield from (replace(trial, script=script) for script in _shorter(trial.script))
-    near = {cell for pose in poses for cell in (pose.cell, *neighbours(pose.cell))}
-    yield from (replace(trial, keys=keys) for keys in _plainer(trial.keys, near, trial.plays))
+        yield from within([painted(trial.keys, set(things) - near)])
+    yield from within(without_lines(trial.keys))
+    yield from within([facing_north(trial.keys, poses[0].facing)])
+    yield from within(painted(trial.keys, [cell]) for cell in things)
 
 
 def _poses(keys: Keys, actions: tuple[str, ...]) -> list[Pose]:
@@ -100,14 +111,10 @@ def _shorter(script: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
             yield script[:start] + script[start + length :]
 
 
-def _plainer(keys: Keys, near: set[Cell], may_add_walls: bool) -> Iterator[Keys]:
-    things = [cell for cell, symbol in symbols(keys) if symbol not in FLOOR + ARROWS]
+def _walled_up(keys: Keys) -> Iterator[Keys]:
+    """Yield the world with ever smaller runs of floor filled in: less ground, a shorter game."""
     floor = [cell for cell, symbol in symbols(keys) if symbol == FLOOR]
-    if may_add_walls:  # Less ground to explore makes a shorter game.
-        half = len(floor) // 2
-        yield from (painted(keys, part, WALL) for part in (floor, floor[:half], floor[half:]))
-    yield painted(keys, [cell for cell in things if cell not in near])
-    yield from without_lines(keys)
-    yield from (painted(keys, [cell]) for cell in things)
-    if may_add_walls:
-        yield from (painted(keys, [cell], WALL) for cell in floor if cell in near)
+    for halvings in range(min(3, len(floor).bit_length())):
+        length = len(floor) >> halvings
+        for start in range(0, len(floor), length):
+            yield painted(keys, floor[start : start + length], WALL)

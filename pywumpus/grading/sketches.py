@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from pywumpus.caves.grid import ARROWS, COMPASS, Cell, Pose
+from pywumpus.caves.grid import ARROWS, COMPASS, NORTH, Cell, Pose
 from pywumpus.caves.maps import FLOOR
 from pywumpus.caves.vocabulary import GLITTER
 from pywumpus.caves.world import CaveWorld
@@ -47,6 +47,14 @@ def without_lines(keys: Keys) -> Iterator[Keys]:
         yield _with_rows(keys, rows[:y] + rows[y + 1 :])
     for x in range(1, len(rows[0]) - 1):
         yield _with_rows(keys, (row[:x] + row[x + 1 :] for row in rows))
+
+
+def facing_north(keys: Keys, facing: int) -> Keys:
+    """Turn the world so that the agent's own coordinates run as on the page."""
+    rows = keys["map"].replace(ARROWS[facing], ARROWS[NORTH]).split()
+    for _ in range(facing):
+        rows = ["".join(column) for column in zip(*rows, strict=True)][::-1]
+    return _with_rows(keys, rows)
 
 
 def starting_at(keys: Keys, pose: Pose) -> Keys:

@@ -23,6 +23,7 @@ from pywumpus.grading.designed import designed_trials
 from pywumpus.grading.findings import Keys, Trial
 from pywumpus.grading.rubric import HOME, INFERENCE, LAB_GAME, MAPPING, PATHS, PORTAL, REBIRTH
 from pywumpus.grading.sketches import drawn_out, scenario_of, world_of
+from pywumpus.grading.truth import holds_hazard
 
 _RECIPES = (
     {"reachable": True},
@@ -95,7 +96,7 @@ def _wander(world: CaveWorld, chance: Random, length: int) -> tuple[str, ...]:
     for _ in range(length):
         ahead = world.pose.ahead()
         weights = {
-            FORWARD: 0 if _is_hazard(world, ahead) else 30 if world.layout.is_floor(ahead) else 6,
+            FORWARD: 0 if holds_hazard(world, ahead) else 30 if world.layout.is_floor(ahead) else 6,
             LEFT: 6,
             RIGHT: 6,
             PICKUP: 15 if world.percept[GLITTER] else 0.5,
@@ -109,14 +110,12 @@ def _wander(world: CaveWorld, chance: Random, length: int) -> tuple[str, ...]:
 def _walk_into(world: CaveWorld, goals: Container[Cell]) -> tuple[str, ...]:
     """Walk into the nearest of `goals`; or nowhere, if the way is barred."""
     cells = (cell for row in world.layout.rows() for cell in row)
-    floor = {cell for cell in cells if world.layout.is_floor(cell) and not _is_hazard(world, cell)}
+    floor = {
+        cell for cell in cells if world.layout.is_floor(cell) and not holds_hazard(world, cell)
+    }
     search = Search(world.pose, floor, goals)
     end = search.nearest(lambda state: state[0] in goals)
     actions = search.actions_to(end) if end else []
     for action in actions:
         world.step(action)
     return tuple(actions)
-
-
-def _is_hazard(world: CaveWorld, cell: Cell) -> bool:
-    return cell == world.wumpus or cell in world.layout.traps

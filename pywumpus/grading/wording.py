@@ -7,7 +7,7 @@ from typing import Any
 
 from pywumpus.agents.process import one_line
 from pywumpus.grading.grader import Report
-from pywumpus.grading.rubric import AREAS
+from pywumpus.grading.rubric import AREAS, LAB_GAME
 
 Entry = dict[str, Any]  # One failure, or one piece of advice.
 
@@ -28,6 +28,8 @@ def report_text(report: Report) -> str:
     for mark in report["areas"]:
         marks = f"{mark['score']:>4g} of {mark['max_score']:<2}"
         lines.append(f"{mark['title']:<31}{marks}   {_trials_passed(mark)}")
+    if report["failures"] or report["advice"]:
+        lines += ["", *textwrap.wrap(_key(report), _WIDTH)]
     lines += _entries(report["failures"], report["advice"])
     if report["notes"]:
         lines += ["", *(line for note in report["notes"] for line in _field("Note", note))]
@@ -53,8 +55,18 @@ def gradescope_results(report: Report) -> dict[str, Any]:
                 "output_format": "text",  # So that an agent's words cannot become HTML.
             }
         )
-    output = "\n".join([headline(report), *report["notes"]])
+    output = "\n".join([headline(report), _key(report), *report["notes"]])
     return {"score": report["score"], "output": output, "output_format": "text", "tests": tests}
+
+
+def _key(report: Report) -> str:
+    key = "On a map, ^ > v < is the agent at its start, W the wumpus, G gold, and "
+    if report["game"] != LAB_GAME:
+        return f"{key}P a pit. Cells are given in the agent's own coordinates."
+    return (
+        f"{key}O a portal. Cells are given in the agent's own coordinates: its start or landing is "
+        "(0,0), y runs the way it faced there, and x to its right."
+    )
 
 
 def _trials_passed(mark: dict[str, Any]) -> str:
@@ -66,7 +78,8 @@ def _entries(failures: Iterable[Entry], advice: Iterable[Entry]) -> Iterator[str
         for entry in entries:
             seen = f"in {entry['trials']} trial{'s' * (entry['trials'] != 1)}"
             yield from ("", f"{heading}: {_TITLES[entry['area']]}, {entry['check']} ({seen})")
-            for index, row in enumerate(entry["map"]):
+            rows = [row.strip() for row in entry["world"].splitlines() if row != "map: |"]
+            for index, row in enumerate(rows):
                 yield f"{'' if index else '  World':<{_LABEL}}{row}"
             yield from _field("  Actions", _actions(entry["actions"]))
             yield from _field("  When", f"{entry['when'].capitalize()}.")

@@ -2,11 +2,9 @@
 
 from collections import deque
 from collections.abc import Sequence
-from contextlib import suppress
 
 from pywumpus.agents.beliefs import map_terms
-from pywumpus.agents.failure import LOAD, AgentFailure
-from pywumpus.agents.prolog.engine import Engine, NeedsArguments, Undefined
+from pywumpus.agents.prolog.engine import MOST_ANSWERS, Engine
 from pywumpus.agents.prolog.habits import MOVE, REBORN, REPOSITION, Habits
 from pywumpus.agents.prolog.text import atom
 from pywumpus.caves.grid import NORTH, ORIGIN, Pose, neighbours
@@ -62,15 +60,19 @@ class PrologAgent(Agent):
             self._pose = self._pose.turned(TURNS.get(action, 0))
 
     def beliefs(self) -> Beliefs:
+        terms = ", ".join(map_terms(CAVE))
+        in_view = ", ".join(f"({x})-({y})" for x, y in sorted(self._in_view))
+        goal = f"pywumpus_driver:belief([{terms}], [{in_view}], {MOST_ANSWERS}, Term, X, Y, D)"
         beliefs: Beliefs = {}
-        with suppress(Undefined):
-            if pose := self._engine.first("current(X,Y,D)", "X,Y,D"):
-                beliefs = {"position": _cell(pose[:2]), "facing": pose[2]}
-        for term in map_terms(CAVE):
-            with suppress(Undefined):
-                beliefs[term] = self._cells(term)
-        with suppress(Undefined):
-            beliefs["has_arrow"] = self._engine.first("hasarrow") is not None
+        for term, x, y, facing in self._engine.every(goal, "Term,X,Y,D", "the map"):
+            if term == "current":
+                beliefs |= {"position": _cell(x, y), "facing": facing}
+            elif term == "hasarrow":
+                beliefs["has_arrow"] = x == "true"
+            elif term in beliefs:
+                beliefs[term].append(_cell(x, y))
+            else:
+                beliefs[term] = []
         return beliefs
 
     def accepts(self, plan: Sequence[str]) -> bool:
@@ -95,27 +97,14 @@ class PrologAgent(Agent):
 
     def _call(self, goal: str) -> None:
         """Make a call for its effects. Drivers do not look at whether it succeeds."""
-        try:
-            (self._engine.every if self._habits.exhausts else self._engine.first)(goal)
-        except Undefined as error:
-            raise AgentFailure(LOAD, f"the agent does not define {goal.split('(')[0]}") from error
-
-    def _cells(self, term: str) -> list[list[object]]:
-        """Ask a map term unbound, and about each cell in view, since drivers do either."""
-        rows = []
-        with suppress(NeedsArguments):
-            rows = [row for row in self._engine.every(f"{term}(X,Y)", "X,Y") if "_" not in row]
-        in_view = ", ".join(f"({x})-({y})" for x, y in sorted(self._in_view))
-        goal = f"pywumpus_driver:cell_among({term}, [{in_view}], X, Y)"
-        rows += self._engine.every(goal, "X,Y", f"{term}(X,Y)")
-        return [_cell(row) for row in dict.fromkeys(map(tuple, rows))]
+        (self._engine.every if self._habits.exhausts else self._engine.first)(goal)
 
 
 def _switches(percept: Percept) -> str:
     return f"[{','.join('on' if percept.get(word) else 'off' for word in CAVE.indicators)}]"
 
 
-def _cell(words: Sequence[str]) -> list[object]:
+def _cell(*words: str) -> list[object]:
     """Read coordinates. What is no whole number stays text, for the report to quote."""
     numbers = [word.removesuffix(".0") for word in words]
     return [int(n) if n.removeprefix("-").isdecimal() else n for n in numbers]

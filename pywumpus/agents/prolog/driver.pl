@@ -39,7 +39,7 @@ load(File, Text) :-
 ask(Goal, Values, Most, Effort, Text) :-
     catch(within(Effort, findall([answer|Values], limit(Most, user:Goal), Rows)),
           Error,
-          ( error_kind(Error, Goal, Kind), message_text(Error, Message), Rows = [[Kind, Message]] )),
+          ( error_row(Error, Goal, Row), Rows = [Row] )),
     flush_output(user_output),
     rows_text(Rows, Text).
 
@@ -48,17 +48,46 @@ within(Inferences, Goal) :-
     call_with_inference_limit(Goal, Inferences, Result),
     ( Result == inference_limit_exceeded -> throw(Result) ; true ).
 
-% Some agents answer a map term only about a given cell.
-cell_among(Term, Cells, X, Y) :- member(X-Y, Cells), once(call(user:Term, X, Y)).
+% All beliefs in one query, since PySWIP takes longer over a query than most agents do.
+belief(_, _, _, current, X, Y, D) :-
+    current_predicate(user:current/3),
+    naming('current(X,Y,D)', once(user:current(X, Y, D))).
+belief(_, _, _, hasarrow, Holds, _, _) :-
+    current_predicate(user:hasarrow/0),
+    ( naming(hasarrow, user:hasarrow) -> Holds = true ; Holds = false ).
+belief(Terms, InView, Most, Term, X, Y, _) :-
+    member(Term, Terms),
+    current_predicate(user:Term/2),
+    atom_concat(Term, '(X,Y)', Shown),
+    naming(Shown, cells(Term, InView, Most, Cells)),
+    ( true ; member(X-Y, Cells) ).  % The first solution says that the term is defined.
+
+% Drivers ask a map term unbound or about one cell, and some agents answer only one of the two.
+cells(Term, InView, Most, Cells) :-
+    catch(findall(X-Y, limit(Most, call(user:Term, X, Y)), Listed),
+          error(instantiation_error, _),
+          Listed = []),
+    ( length(Listed, Most) -> throw(endless) ; true ),
+    findall(X-Y, ( member(X-Y, InView), once(call(user:Term, X, Y)) ), Tested),
+    findall(Cell, ( ( member(Cell, Listed) ; member(Cell, Tested) ), ground(Cell) ), Found),
+    sort(Found, Cells).
+
+naming(Shown, Goal) :- catch(Goal, Error, throw(in(Shown, Error))).
 
 % The actions of the first plan, one a solution, so that each gets a line of its own.
 planned(Action) :-
     once(user:explore(Plan)),
     ( is_list(Plan) -> member(Action, Plan) ; Action = not_a_list(Plan) ).
 
+error_row(in(Shown, Error), Goal, [Kind, Message, Shown]) :- !,
+    error_row(Error, Goal, [Kind, Message]).
+error_row(Error, Goal, [Kind, Message]) :-
+    error_kind(Error, Goal, Kind),
+    message_text(Error, Message).
+
 error_kind(error(existence_error(procedure, Missing), _), Goal, undefined) :-
     strip_module(Missing, _, Name/Arity), functor(Goal, Name, Arity, _), !.
-error_kind(error(instantiation_error, _), _, unbound) :- !.
+error_kind(endless, _, endless) :- !.
 error_kind(error(resource_error(_), _), _, memory) :- !.
 error_kind(_, _, error).
 
@@ -72,5 +101,6 @@ rows_text(Rows, Text) :- with_output_to(atom(Text), maplist(write_row, Rows)).
 write_row(Row) :- forall(member(Value, Row), write_word(Value)), nl.
 
 write_word(Value) :- var(Value), !, write('_\t').
+write_word(Value) :- integer(Value), !, write(Value), write('\t').
 write_word(Value) :- string(Value), !, atom_string(Atom, Value), write_word(Atom).
 write_word(Value) :- write_term(Value, [quoted(true), max_depth(10)]), write('\t').

@@ -10,14 +10,6 @@ from pywumpus.agents.prolog.text import atom
 MOST_ANSWERS = 100_000
 
 
-class Undefined(AgentFailure):
-    """The agent has no such term."""
-
-
-class NeedsArguments(AgentFailure):
-    """The agent answers this term only if its arguments are given."""
-
-
 class Engine:
     def __init__(self, file: Path) -> None:
         self.effort: int | None = None  # The most inferences for one goal.
@@ -35,21 +27,27 @@ class Engine:
 
     def every(self, goal: str, values: str = "", shown: str = "") -> list[list[str]]:
         """Return the `values` of every solution. `shown` stands for the goal in a message."""
-        answers = self._ask(goal, values, MOST_ANSWERS + 1, shown or goal)
-        if len(answers) > MOST_ANSWERS:
-            cause = f"{shown or goal} has more than {MOST_ANSWERS:,} solutions"
-            raise AgentFailure(ENDLESS, cause, "Drivers ask for all, so they must be finite.")
+        answers = self._ask(goal, values, MOST_ANSWERS, shown or goal)
+        if len(answers) == MOST_ANSWERS:
+            raise _failure(ENDLESS, "", shown or goal)
         return answers
 
     def _ask(self, goal: str, values: str, most: int, shown: str) -> list[list[str]]:
         call = f"ask(({goal}), [{values}], {most}, {self.effort or 'unlimited'}, Text)"
         rows = _rows(call)
         if rows and rows[0][0] != "answer":
-            kind, message = rows[0]
-            failure = {"undefined": Undefined, "unbound": NeedsArguments}.get(kind, AgentFailure)
-            cause = f"{shown} raised an error: {_sentence(message)}"
-            raise failure(MEMORY if kind == "memory" else CRASH, cause)
+            kind, message, culprit, *_ = *rows[0], shown
+            raise _failure(kind, _sentence(message), _sentence(culprit))
         return [row[1:] for row in rows]
+
+
+def _failure(kind: str, message: str, goal: str) -> AgentFailure:
+    if kind == ENDLESS:
+        cause = f"{goal} goes on past {MOST_ANSWERS:,} solutions"
+        return AgentFailure(ENDLESS, cause, "Drivers ask for all, so they must be finite.")
+    if kind == "undefined":
+        return AgentFailure(LOAD, f"the agent does not define {goal.split('(')[0]}")
+    return AgentFailure(MEMORY if kind == MEMORY else CRASH, f"{goal} raised an error: {message}")
 
 
 def _rows(call: str) -> list[list[str]]:
