@@ -1,7 +1,8 @@
 """Judging the beliefs of an agent in Wumpus World II.
 
 The world says what is true, and the reasoner what can be known. A deduction that the agent misses
-is a failure only if it is plain: if one visited cell, taken alone, settles it.
+is a failure only if it is plain: if, for each hazard, one visited neighbour without its sign
+settles it.
 """
 
 from collections.abc import Iterator, Set
@@ -74,11 +75,9 @@ class _Judge:
             yield Fault(check, _holds("safe", cell), truth, cell)
         # Many agents keep `safe` for unvisited cells, as the printout's `s` does.
         for cell in sorted(self._missing("safe") - self._visited):
-            # A calm that only the kill brought about takes a second thought.
-            is_plain = any(
-                not self._is_on(self._cave.trap_sign, near) and not self._ever_smelt(near)
-                for near in self._visited_beside(cell)
-            )
+            sensors = self._visited_beside(cell)
+            has_no_trap = not all(self._is_on(self._cave.trap_sign, near) for near in sensors)
+            is_plain = has_no_trap and not all(map(self._ever_smelt, sensors))
             check = rubric.OVERLOOKED_SAFE if is_plain else rubric.SUBTLE_SAFE
             yield Fault(check, self._lacks("safe", cell), f"{name(cell)} is provably safe.", cell)
 

@@ -52,7 +52,9 @@ UNPROVED_SAFE = Check(
     "unproved-safe", INFERENCE, "A cell is safe only if no world that fits has a hazard in it."
 )
 OVERLOOKED_SAFE = Check(
-    "overlooked-safe", INFERENCE, "Beside a cell with no stench and no tingle, all is safe."
+    "overlooked-safe",
+    INFERENCE,
+    "A cell is safe if one visited neighbour has no stench, and one has no tingle.",
 )
 OVERLOOKED_HAZARD = Check(
     "overlooked-hazard", INFERENCE, "A hazard is reported wherever the percepts allow it."

@@ -21,9 +21,10 @@ from pywumpus.core.scenario import Scenario
 from pywumpus.core.seeds import stream
 from pywumpus.grading.designed import designed_trials
 from pywumpus.grading.findings import Keys, Trial
+from pywumpus.grading.play_checks import Outset
 from pywumpus.grading.rubric import HOME, INFERENCE, LAB_GAME, MAPPING, PATHS, PORTAL, REBIRTH
 from pywumpus.grading.sketches import drawn_out, scenario_of, world_of
-from pywumpus.grading.truth import holds_hazard
+from pywumpus.grading.truth import holds_hazard, plain_ground
 
 _RECIPES = (
     {"reachable": True},
@@ -36,15 +37,21 @@ _WALK = 40
 def standard_trials(game: CaveGame, seed: int, worlds: int) -> list[Trial]:
     chance = stream(seed, "grading")
     if game.name != LAB_GAME:
-        return [
-            Trial(f"random world {n}", _generated(game, {}, chance), (PATHS, HOME), plays=True)
-            for n in range(1, 1 + worlds)
-        ]
+        return [_random_game(game, number, {}, chance) for number in range(1, 1 + worlds)]
     trials = list(designed_trials())
     for index in range(worlds):
-        keys = _generated(game, _RECIPES[index % len(_RECIPES)], chance)
-        trials += _random_trials(f"random world {index + 1}", keys, chance, index)
-    return trials
+        play = _random_game(game, index + 1, _RECIPES[index % len(_RECIPES)], chance)
+        trials += [play, *_random_walks(play.name, play.keys, chance, index)]
+    return [trial for trial in trials if is_fair(game, trial)]
+
+
+def is_fair(game: CaveGame, trial: Trial) -> bool:
+    """Tell whether the agent can finish a trial without subtle deductions, which are advice."""
+    world = world_of(scenario_of(trial.keys))
+    for action in trial.script if trial.plays else ():
+        world.step(action)
+    beyond = world.things[GLITTER] - plain_ground(world) if trial.plays else set()
+    return not beyond or beyond.isdisjoint(Outset(world).reachable_gold(game))
 
 
 def scenario_trials(scenario: Scenario) -> Iterator[Trial]:
@@ -69,15 +76,18 @@ def _landings(world: CaveWorld, script: tuple[str, ...]) -> Iterator[int]:
                 yield step
 
 
-def _generated(game: CaveGame, recipe: Keys, chance: Random) -> Keys:
-    seed = chance.randrange(10**6)
-    return drawn_out(scenario_of({"game": game.name, "seed": seed, "generate": recipe}))
+def _random_game(game: CaveGame, number: int, recipe: Keys, chance: Random) -> Trial:
+    while True:  # Most worlds are fair.
+        seed = chance.randrange(10**6)
+        keys = drawn_out(scenario_of({"game": game.name, "seed": seed, "generate": recipe}))
+        trial = Trial(f"random world {number}", keys, (PATHS, HOME), plays=True)
+        if is_fair(game, trial):
+            return trial
 
 
-def _random_trials(name: str, keys: Keys, chance: Random, index: int) -> Iterator[Trial]:
+def _random_walks(name: str, keys: Keys, chance: Random, index: int) -> Iterator[Trial]:
     scenario = scenario_of(keys)
     yield Trial(name, keys, (MAPPING, INFERENCE), _wander(world_of(scenario), chance, _WALK))
-    yield Trial(name, keys, (PATHS, HOME), plays=True)
 
     world = world_of(scenario)
     script = _wander(world, chance, _WALK // 3)

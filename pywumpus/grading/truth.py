@@ -1,6 +1,9 @@
 """What the true world holds."""
 
-from pywumpus.caves.grid import Cell
+from itertools import product
+
+from pywumpus.caves.grid import Cell, neighbours
+from pywumpus.caves.vocabulary import STENCH
 from pywumpus.caves.world import CaveWorld
 
 
@@ -15,3 +18,18 @@ def contents(world: CaveWorld, place: Cell) -> str:
     if place in world.layout.traps:
         return f"holds a {world.cave.trap}"
     return "happens to be harmless" if world.layout.is_floor(place) else "happens to be a wall"
+
+
+def plain_ground(world: CaveWorld) -> set[Cell]:
+    """Return the cells that the agent reaches from where it is, with only plain deductions."""
+    signs = STENCH, world.cave.trap_sign
+    cleared: dict[str, set[Cell]] = {sign: set() for sign in signs}
+    ground: set[Cell] = set()
+    news = {world.pose.cell}
+    while news:
+        ground |= news
+        for cell, sign in product(news, signs):
+            if not world.signs_at(cell)[sign]:
+                cleared[sign].update(neighbours(cell))
+        news = set(filter(world.layout.is_floor, set.intersection(*cleared.values()))) - ground
+    return ground

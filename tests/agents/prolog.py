@@ -1,0 +1,21 @@
+"""Prolog agents for tests."""
+
+from pathlib import Path
+
+from pywumpus.agents.naming import prolog_lack
+
+PLAIN_AGENT = Path(__file__).with_name("plain_agent.pl")
+
+
+def need_prolog(require):
+    lack = prolog_lack()
+    require(lack is None, lack and lack[0])
+
+
+def plain_agent(*changes):
+    """Return the text of a sound agent, with each (old, new) replaced."""
+    text = PLAIN_AGENT.read_text()
+    for old, new in changes:
+        assert text.count(old) == 1, old
+        text = text.replace(old, new)
+    return text
