@@ -12,6 +12,8 @@ from typing import Any
 from pywumpus.agents.failure import BAD_REPLY, CRASH, LOAD, MEMORY, AgentFailure
 from pywumpus.core.agent import Agent
 
+TRACEBACK = "Traceback (most recent call last):"
+
 _PACKAGE = Path(__file__).parent.parent
 _RENEW = 113  # The exit status of a copy that asks for the next.
 
@@ -99,6 +101,7 @@ def _blame(error: Exception, doing: str) -> AgentFailure:
     own = [f for f in frames if not f.filename.startswith(("<", f"{_PACKAGE}{os.sep}"))]
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
     if own:
-        traceback.print_exception(error)
+        lines = [*traceback.format_list(own), *traceback.format_exception_only(error)]
+        sys.stderr.write(f"{TRACEBACK}\n{''.join(lines)}")
     cause = f"the agent raised {type(error).__name__} in {doing}: {error}{place}"
     return AgentFailure(LOAD if doing == "loading" else CRASH, cause)

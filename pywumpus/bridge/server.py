@@ -41,7 +41,8 @@ class Session:
         self._is_lost, self._warning = False, ""
 
     def _move(self, action: str, percept: Sequence[str]) -> None:
-        if not percept:  # Some drivers report a death so, and then call reborn.
+        # Drivers send no percept for a death, and `none` just to print the map again.
+        if not percept or action == "none":
             return
         if self._agent.is_portal(action, percept):
             self._reset(percept)

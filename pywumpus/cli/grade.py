@@ -83,32 +83,29 @@ def grade(
     elif is_folder:
         raise typer.Exit(0 if _grade_folder(exam, Path(agent), csv, out) else 1)
     else:
-        passed = _grade_one(exam, agent, as_json, out, gradescope, scenario or [])
-        raise typer.Exit(0 if passed else 1)
+        raise typer.Exit(0 if _grade_one(exam, agent, as_json, out, gradescope) else 1)
 
 
 def _grade_one(
-    exam: "Exam",
-    spec: str,
-    as_json: bool,
-    out: Path | None,
-    gradescope: Path | None,
-    scenarios: list[str],
+    exam: "Exam", spec: str, as_json: bool, out: Path | None, gradescope: Path | None
 ) -> bool:
     from pywumpus.agents import agent_file
     from pywumpus.core.text import write_whole
-    from pywumpus.grading.saving import save_report
+    from pywumpus.grading.saving import make_folder, save_report
     from pywumpus.grading.wording import gradescope_results, report_text
 
+    exam.check(spec)
+    if out:
+        make_folder(out)
     with ExitStack() as stack:
         if gradescope:  # Opened first, so that a bad path costs no wait.
-            inputs = [str(agent_file(spec) or ""), *scenarios]
+            inputs = [str(agent_file(spec) or ""), *exam.sources]
             file = stack.enter_context(write_whole(gradescope, inputs))
         report = exam.grade(spec)
         if gradescope:
             file.write(json.dumps(gradescope_results(report), indent=2) + "\n")
     if out:
-        save_report(report, out)
+        save_report(report, out, exam.sources)
     typer.echo(json.dumps(report) if as_json else report_text(report).rstrip())
     if report["failures"] and not (out or as_json):
         typer.echo("Add --out DIR to keep each counterexample as a scenario file.", err=True)
@@ -138,7 +135,7 @@ def _grade_folder(exam: "Exam", folder: Path, csv: Path | None, out: Path | None
             report = exam.grade(str(submission.file.absolute())) if submission.file else None
             typer.echo(headline(report) if report else one_line(submission.problem), err=True)
             if report and out:
-                save_report(report, out / submission.name)
+                save_report(report, out / submission.name, exam.sources)
             rows.append((submission, report))
         if csv:
             file.write(spreadsheet(rows))

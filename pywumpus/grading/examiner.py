@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pywumpus.agents.failure import TIMEOUT, AgentFailure
+from pywumpus.agents.host import TRACEBACK
 from pywumpus.agents.outside import OutsideAgent
 from pywumpus.agents.process import one_line
 from pywumpus.core.agent import Agent
@@ -130,7 +131,7 @@ class Examiner:
         return agent
 
     def _note_print(self, printed: bytes) -> None:
-        if printed.strip():
+        if printed.strip() and not printed.startswith(TRACEBACK.encode()):
             words = one_line(printed.split()[0].decode(errors="replace"), longest=40)
             self.notes.setdefault("print", f"The agent prints, starting with {words!r}.")
 

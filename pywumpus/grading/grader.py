@@ -56,6 +56,7 @@ class Exam:
         self.game = game
         self.seed = seed
         self.limits = limits
+        self.sources = [scenario.document.source for scenario in scenarios]
         # The scores of the caves with pits reward a good gamble, and the lab's marks do not.
         self.allows_gambles = game.name != rubric.LAB_GAME if gambles is None else gambles
         if worlds is None:

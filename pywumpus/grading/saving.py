@@ -1,6 +1,7 @@
 """Writing a report to a folder, with a scenario file for each counterexample."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from pywumpus.core.errors import InputError
@@ -16,7 +17,7 @@ def make_folder(folder: Path) -> None:
         raise InputError(f"cannot be made: {error.strerror}", source=str(folder)) from None
 
 
-def save_report(report: Report, folder: Path) -> None:
+def save_report(report: Report, folder: Path, inputs: Sequence[str]) -> None:
     """Write the files, and enter the name of each scenario's in the report."""
     make_folder(folder)
     texts = {}
@@ -27,5 +28,5 @@ def save_report(report: Report, folder: Path) -> None:
     texts[folder / "report.txt"] = report_text(report)
     texts[folder / "report.json"] = json.dumps(report, indent=2) + "\n"
     for path, text in texts.items():
-        with write_whole(path) as file:
+        with write_whole(path, inputs) as file:
             file.write(text)

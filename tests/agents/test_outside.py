@@ -150,8 +150,9 @@ def test_a_hang_costs_one_game(agent):
 
 
 def test_a_move_that_the_world_refuses_is_the_agents_fault(agent):
-    with pytest.raises(AgentFailure, match="step 1") as failure:
-        pywumpus.run(pywumpus.generate("money-maze"), agent=agent("return 'move 999 999'"))
+    level = min(bundled("beebot").values(), key=lambda path: path.stat().st_size)
+    with pytest.raises(AgentFailure, match=r"step \d+: forward is invalid") as failure:
+        pywumpus.run(level, agent=agent("return 'forward'"))
     assert failure.value.kind == "illegal-action"
 
 

@@ -33,11 +33,11 @@ def beliefs_along_a_walk(path):
         ([("act(A, L), !, sense(L)", "act(A, L), sense(L)")], "only the first solution"),
         ([("act(A, L), !, sense(L).", "once(act(A, L)), ( true ; sense(L) ).")], ""),
         ([("reborn :- forget, retractall(hasarrow),", "hasarrow.\nreborn :- forget,"),
-          ("shoot, [_, _, _, _, _, Scream]) :-\n    retractall", "shoot, [_,_,_,_,_,Scream]) :- retract")],
+          ("Scream]) :-\n    retractall", "Scream]) :- retract")],
          "begins without reborn"),
         ([(IGNORES_PORTALS, "move(_, [on|_]) :- !, throw(confused).")], "reposition alone"),
         ([(IGNORES_PORTALS, "move(_, [on|L]) :- !, forget, sense([on|L])."),
-          ("reposition(L) :- forget,", "reposition(L) :- ( visited(_, _) -> throw(late) ; true ),")],
+          ("reposition(L) :- forget,", "reposition(L) :- (visited(_, _) -> throw(x) ; true),")],
          "move alone"),
         ([("move(A, L) :- act", "move(pickup, [_,_,_,G,_,_]) :- !, current(X, Y, _),"
            " ( G == on -> retractall(glitter(X, Y)) ; true ).\nmove(A, L) :- act")],
@@ -56,7 +56,6 @@ def test_an_agent_is_called_in_the_way_it_was_written_for(write, changes, remark
     ("change", "kind", "words"),
     [
         (("act(pickup, _).", "act(pickup, _"), "load-error", r"Agent.pl:\d+:\d+: Syntax error"),
-        (("reposition(L) :-", "misspelt(L) :-"), "load-error", "does not define reposition"),
         (("wumpus(X, Y) :- ", "wumpus(X, 9) :- between(1, inf, X), "
           "X > 0.\nwumpus(X, Y) :- "), "endless", r"wumpus\(X,Y\) goes on"),
         (("explore(L) :-\n", "explore(L) :- explore(L), "), "memory", "stack overflow"),
@@ -81,6 +80,11 @@ def test_a_files_name_stays_text_and_its_prints_do_no_harm(write):
     talks = ("move(A, L) :- act", "move(A, L) :- write(moving), nl, act")
     path = write(plain_agent(talks), "é'), halt, ('\\.pl")
     assert pywumpus.run("empty-cave", agent=str(path)).figures["coins_left"] == 0
+
+
+def test_an_empty_file_lacks_the_labs_terms(write):
+    with pytest.raises(AgentFailure, match="does not define reborn"):
+        pywumpus.run(agent=str(write("", "Agent.pl")))
 
 
 def test_missing_prolog_is_explained(cli, write, monkeypatch):

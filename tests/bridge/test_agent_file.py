@@ -62,7 +62,7 @@ def test_every_term_in_every_way_of_asking(drive):
         ("explore(['halt.\\n'])", NEVER),
         ("move('shoot',[off,off,on,on,off,on])", ONCE),
         ("hasarrow", NEVER),
-        ("move(moveforward,[])", ONCE),
+        ("move(moveforward,[]), move(none,[off,off,off,off,off,off]), current(0,1,_)", ONCE),
         ("consult('Agent.pl'), hasarrow, \\+visited(0,1)", ONCE),
     ]
     answers = drive([query for query, _ in exchange])

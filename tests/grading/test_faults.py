@@ -86,7 +86,7 @@ def test_a_planted_fault_is_caught_with_a_small_example_that_replays(agent, area
     ("area", "check", "change"),
     [
         ("mapping", "wall", ("note(on, wall(U, V))", "note(on, wall(U, V)), note(on, wall(X, Y))")),
-        ("inference", "indicator", ("Scream == on -> retractall(stench(_, _))", "Scream = x -> fail")),
+        ("inference", "indicator", ("Scream == on ->", "Scream == never ->")),
         ("portal", "arrow", ("reposition(L) :- forget,", "reposition(L) :- reborn,")),
         ("paths", "accepts-unsafe-plan", ("once(safe(X, Y)), stays_safe", "stays_safe")),
         ("home", "not-home", ("Goals = [0-0]", "fail")),
