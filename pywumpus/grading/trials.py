@@ -42,16 +42,20 @@ def standard_trials(game: CaveGame, seed: int, worlds: int) -> list[Trial]:
     for index in range(worlds):
         play = _random_game(game, index + 1, _RECIPES[index % len(_RECIPES)], chance)
         trials += [play, *_random_walks(play.name, play.keys, chance, index)]
-    return [trial for trial in trials if is_fair(game, trial)]
+    return [trial for trial in trials if is_fair(trial)]
 
 
-def is_fair(game: CaveGame, trial: Trial) -> bool:
+def is_fair(trial: Trial) -> bool:
     """Tell whether the agent can finish a trial without subtle deductions, which are advice."""
-    world = world_of(scenario_of(trial.keys))
-    for action in trial.script if trial.plays else ():
+    if not trial.plays:
+        return True
+    scenario = scenario_of(trial.keys)
+    assert isinstance(scenario.game, CaveGame)
+    world = world_of(scenario)
+    for action in trial.script:
         world.step(action)
-    beyond = world.things[GLITTER] - plain_ground(world) if trial.plays else set()
-    return not beyond or beyond.isdisjoint(Outset(world).reachable_gold(game))
+    beyond = world.things[GLITTER] - plain_ground(world)
+    return not beyond or beyond.isdisjoint(Outset(world).reachable_gold(scenario.game))
 
 
 def scenario_trials(scenario: Scenario) -> Iterator[Trial]:
@@ -81,7 +85,7 @@ def _random_game(game: CaveGame, number: int, recipe: Keys, chance: Random) -> T
         seed = chance.randrange(10**6)
         keys = drawn_out(scenario_of({"game": game.name, "seed": seed, "generate": recipe}))
         trial = Trial(f"random world {number}", keys, (PATHS, HOME), plays=True)
-        if is_fair(game, trial):
+        if is_fair(trial):
             return trial
 
 

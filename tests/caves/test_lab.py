@@ -57,6 +57,23 @@ def test_a_move_needs_a_first_percept():
         LabAgent().move(F, [])
 
 
+@pytest.mark.parametrize(
+    ("start", "action", "percept"),
+    [
+        ([], F, ["confounded"]),  # A portal, reported after its reposition.
+        (["glitter"], "pickup", ["glitter"]),
+        (["tingle"], F, ["bump"]),
+        ([], F, ["bump", "stench"]),
+    ],
+)
+def test_a_drivers_sloppy_percept_is_refused_and_changes_nothing(start, action, percept):
+    agent = agent_at(*start)
+    before = agent.beliefs()
+    with pytest.raises(pywumpus.Contradiction):
+        agent.move(action, percept)
+    assert agent.beliefs() == before
+
+
 def test_a_driver_can_play_whole_games_by_explore_and_every_plan_passes_its_own_test():
     for seed in range(60):
         scenario = pywumpus.generate(seed=seed, width=8, height=8, coins=4)

@@ -33,7 +33,8 @@ def test_the_starter_agents_report(cli, golden, write, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     write(starter(), "starter_agent.py")
     result = cli("grade", "starter_agent.py", "--worlds", 0, "--out", "found", status=1)
-    assert result.stdout == golden == Path("found/report.txt").read_text()
+    assert result.stdout == golden
+    assert Path("found/report.txt").read_text() == result.stdout
     failure, *_ = json.loads(Path("found/report.json").read_text())["failures"]
     assert json.loads(cli("run", failure["file"], "--json").stdout)["actions"] == failure["actions"]
     again = cli("grade", "starter_agent.py", "--scenario", failure["file"], "--json", status=1)

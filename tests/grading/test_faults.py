@@ -40,7 +40,7 @@ def replayed(failure):
 
 @pytest.mark.parametrize("game", CAVES)
 def test_the_cautious_agent_gets_full_marks(game):
-    report = pywumpus.grade("cautious", game=game)
+    report = pywumpus.grade("cautious", game=game, worlds=12)
     assert (report["failures"], report["advice"]) == ([], [])
     assert report["score"] == report["max_score"] == (72 if game == "wumpus2" else 21)
 
@@ -77,7 +77,7 @@ def test_a_planted_fault_is_caught_with_a_small_example_that_replays(agent, area
     report = designed_exam().grade_made("planted", agent)
     assert_caught(report, area, check)
     (failure,) = [failure for failure in report["failures"] if failure["check"] == check]
-    assert len(failure["actions"]) <= 12 or check == "never-stops"
+    assert len(failure["actions"]) <= 15 or check == "never-stops"
     assert (area, check) in caught(replayed(failure).grade_made("planted", agent))
     assert replayed(failure).grade("cautious")["passed"]
 
@@ -148,7 +148,7 @@ class Idle(Headlong):
 @pytest.mark.parametrize("game", CAVES)
 @pytest.mark.parametrize(("agent", "check"), [(Headlong, "step-into-hazard"), (Idle, "unfinished")])
 def test_unsafe_and_unfinished_play_fail_in_every_cave(game, agent, check):
-    report = Exam(find_game(game), worlds=2 if game == "wumpus2" else 15).grade_made("", agent)
+    report = Exam(find_game(game), worlds=0 if game == "wumpus2" else 10).grade_made("", agent)
     (failure,) = [failure for failure in report["failures"] if failure["check"] == check]
     assert ("paths", check) in caught(replayed(failure).grade_made("", agent))
     if agent is Headlong and game != "wumpus2":

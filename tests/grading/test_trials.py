@@ -32,6 +32,6 @@ def test_the_seed_decides_the_random_worlds():
 
 
 def test_no_trial_needs_a_subtle_deduction_to_be_finished():
-    assert all(is_fair(LAB, trial) for trial in designed_trials())
+    assert all(is_fair(trial) for trial in designed_trials())
     rows = ["#######", "#....G#", "#.W...#", "#...O.#", "#>....#", "#######"]
-    assert not is_fair(LAB, Trial("two stenches", {"game": "wumpus2", "map": rows}, (), plays=True))
+    assert not is_fair(Trial("two stenches", {"game": "wumpus2", "map": rows}, (), plays=True))
