@@ -98,13 +98,13 @@ class Examiner:
     def _blame_portals(self, sitting: Sitting, afresh: bool) -> list[Finding]:
         findings: list[Finding] = []
         controls: dict[int, Sitting] = {}
-        for name, finding in sitting.findings.items():
+        for finding in sitting.findings.values():
             if finding.landing and not finding.is_advice:
                 step, keys = finding.landing
                 if step not in controls:
                     trial = replace(finding.trial, keys=keys, script=finding.trial.script[step:])
                     controls[step] = self._sit(trial, afresh)
-                if name not in controls[step].findings:
+                if not any(_is_alike(finding, f) for f in controls[step].findings.values()):
                     if all(earlier.area is not rubric.PORTAL for earlier in findings):
                         findings.append(replace(finding, area=rubric.PORTAL))
                     continue
@@ -134,6 +134,13 @@ class Examiner:
         if printed.strip() and not printed.startswith(TRACEBACK.encode()):
             words = one_line(printed.split()[0].decode(errors="replace"), longest=40)
             self.notes.setdefault("print", f"The agent prints, starting with {words!r}.")
+
+
+def _is_alike(finding: Finding, other: Finding) -> bool:
+    """Beliefs must repeat exactly. Play may rightly take another course after a portal."""
+    if finding.area in rubric.BELIEFS:
+        return finding.fault.check == other.fault.check
+    return finding.area is other.area and not other.is_advice
 
 
 def _new_failures(second: Sitting, first: Sitting) -> list[Finding]:

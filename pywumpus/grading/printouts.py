@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pywumpus.agents.naming import open_agent
 from pywumpus.agents.outside import OutsideMatch
 from pywumpus.grading.grader import Exam
-from pywumpus.grading.sitting import action_limit
-from pywumpus.grading.sketches import scenario_of, world_of
+from pywumpus.grading.sketches import scenario_of
+
+_LONGEST_PLAY = 600  # For an agent that never stops.
 
 
 def printout(exam: Exam, spec: str) -> Iterator[str]:
@@ -15,9 +16,7 @@ def printout(exam: Exam, spec: str) -> Iterator[str]:
     with open_agent(spec, exam.game, exam.limits) as agent:
         for number, trial in enumerate(trials, 1):
             scenario = scenario_of(trial.keys)
-            script, limit = None if trial.plays else [trial.script], None
-            if trial.plays:
-                limit = action_limit(world_of(scenario))
+            script, limit = (None, _LONGEST_PLAY) if trial.plays else ([trial.script], None)
             match = OutsideMatch(scenario, agent, spec, script=script, max_steps=limit)
             first, *rest = exam.game.printout(match)
             areas = ", ".join(area.title.lower() for area in trial.areas)

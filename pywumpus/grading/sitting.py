@@ -23,7 +23,8 @@ from pywumpus.grading.play_checks import (
 )
 from pywumpus.grading.sketches import as_it_stands, scenario_of
 
-ACTIONS_PER_CELL = 20  # About eight times what the cautious agent needs.
+# How long an agent may go without a new percept. Retracing every step takes under 3 a cell.
+IDLE_ACTIONS_PER_CELL = 6
 
 
 class Policy(NamedTuple):
@@ -69,10 +70,10 @@ class Sitting:
 
     def _play(self) -> None:
         world = self._world
-        # Each lost gamble on a portal makes the agent explore anew.
-        limit = world.step_limit if self._policy.allows_gambles else action_limit(world)
+        patience = IDLE_ACTIONS_PER_CELL * world.layout.width * world.layout.height
+        self._news_at = len(self.actions)
         while world.outcome is None and (action := self._agent.decide()) is not None:
-            if len(self.actions) - len(self._trial.script) == limit:
+            if len(self.actions) >= min(self._news_at + patience, world.step_limit):
                 self._never_stops()
                 return
             is_unsafe = self._take(action)
@@ -98,13 +99,15 @@ class Sitting:
         self._act(action)
         is_news = self._reasoner.trail is not trail or len(trail.observations) > known
         if is_news and self._world.outcome is None:
+            self._news_at = len(self.actions)
             self._read_beliefs()
         return fault is not None and not fault.check.is_advice
 
     def _never_stops(self) -> None:
         said = f"It is still going after {len(self.actions)} actions."
         self._record(gold_faults(self._game, self._world, self._outset, said))
-        self._record([Fault(rubric.RESTLESS, said, "Far fewer explore this world and return.")])
+        truth = f"It has sensed nothing new since step {self._news_at}."
+        self._record([Fault(rubric.RESTLESS, said, truth)])
 
     def _act(self, action: str) -> None:
         world = self._world
@@ -130,10 +133,6 @@ class Sitting:
                 self.findings[fault.check.name] = Finding(
                     self._trial, fault, fault.check.area, actions, self._observed, self._landing
                 )
-
-
-def action_limit(world: CaveWorld) -> int:
-    return ACTIONS_PER_CELL * world.layout.width * world.layout.height
 
 
 def breakdown_fault(failure: AgentFailure, area: rubric.Area) -> Fault:
