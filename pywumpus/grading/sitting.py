@@ -1,5 +1,6 @@
 """One game of a trial, watched by the reasoner."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -136,6 +137,7 @@ class Sitting:
 
 
 def breakdown_fault(failure: AgentFailure, area: rubric.Area) -> Fault:
-    cause = f"{failure.cause[:1].upper()}{failure.cause[1:]}".removesuffix(".")
+    # A cause may begin with a file's name or a Prolog goal, whose case must stay.
+    cause = re.sub(r"^the ", "The ", failure.cause).removesuffix(".")
     check = rubric.breakdown(failure.kind, area)
     return Fault(check, f"{cause}. {failure.remedy}".strip(), "The request was a proper one.")
