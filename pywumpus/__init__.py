@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from pywumpus.core.errors import Contradiction, InputError, PywumpusError
     from pywumpus.core.referee import Result
     from pywumpus.core.scenario import Scenario
+    from pywumpus.experiments.running import experiment
 
 __version__ = "0.1.0"
 
@@ -26,6 +27,7 @@ __all__ = [
     "PywumpusError",
     "Result",
     "Scenario",
+    "experiment",
     "explain",
     "generate",
     "grade",
@@ -44,6 +46,7 @@ _HOMES = {
     "PywumpusError": "core.errors",
     "Result": "core.referee",
     "Scenario": "core.scenario",
+    "experiment": "experiments.running",
 }
 
 

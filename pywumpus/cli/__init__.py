@@ -9,7 +9,19 @@ from typing import Annotated, Any
 import typer
 
 from pywumpus import __version__
-from pywumpus.cli import agent, best, bridge, check, explain, generate, grade, listing, reason, run
+from pywumpus.cli import (
+    agent,
+    best,
+    bridge,
+    check,
+    experiment,
+    explain,
+    generate,
+    grade,
+    listing,
+    reason,
+    run,
+)
 from pywumpus.core.errors import PywumpusError
 
 app = typer.Typer(
@@ -32,6 +44,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "grade": grade.grade,
     "agent": agent.agent,
     "bridge": bridge.bridge,
+    "experiment": experiment.experiment,
 }
 
 

@@ -12,7 +12,8 @@ from pywumpus.core.errors import InputError, PywumpusError
 
 def check(
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE", help="Scenarios, histories or traces.")
+        list[str],
+        typer.Argument(metavar="FILE", help="Scenarios, histories, traces or experiments."),
     ],
     plan: Annotated[
         Path | None,
@@ -53,18 +54,22 @@ def _judge(file: str, plan: Path, rule: list[str] | None, handout: bool) -> str:
 
 def _describe(file: str) -> str:
     from pywumpus.core.text import read_text
+    from pywumpus.experiments.reading import is_experiment, read_experiment
     from pywumpus.files.histories import history_of_trace, is_history, read_history
-    from pywumpus.files.locate import bundled_histories, bundled_scenarios, locate
+    from pywumpus.files.locate import all_bundled, locate
     from pywumpus.files.scenarios import parse_document, read_scenario
     from pywumpus.files.traces import is_trace, parse_trace
 
-    path = locate(file, "scenario", bundled_scenarios() | bundled_histories())
+    path = locate(file, "scenario", all_bundled())
     text = read_text(path)
     if is_trace(text):
         trace = parse_trace(text, str(path))
         history_of_trace(trace).reasoner()
         return f"a {trace.game.name} trace to step {len(trace.steps)}"
     document = parse_document(text, str(path))
+    if is_experiment(document):
+        experiment = read_experiment(path.stem, document)
+        return f"a {experiment.game.name} experiment of {len(experiment):,} games"
     if is_history(document):
         history = read_history(document)
         history.reasoner()

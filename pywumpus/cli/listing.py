@@ -14,15 +14,17 @@ def list_bundled(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the bundled scenarios and histories, and the agents."""
+    """List the bundled scenarios, histories and experiments, and the agents."""
     from pywumpus.cli.screen import Screen
+    from pywumpus.experiments.reading import load_experiment
     from pywumpus.files.histories import load_history
-    from pywumpus.files.locate import bundled, bundled_histories
+    from pywumpus.files.locate import bundled, bundled_experiments, bundled_histories
     from pywumpus.files.scenarios import load_scenario
     from pywumpus.games import GAME_NAMES, find_game
 
     games = [find_game(name) for name in ([game] if game else GAME_NAMES)]
     histories = {name: load_history(path) for name, path in bundled_histories().items()}
+    experiments = {name: load_experiment(path) for name, path in bundled_experiments().items()}
     agents = {each.name: list(each.agents) for each in games}
     files = {
         each.name: {
@@ -30,6 +32,7 @@ def list_bundled(
                 n: load_scenario(path).description for n, path in bundled(each.name).items()
             },
             "histories": {n: h.description for n, h in histories.items() if h.game is each},
+            "experiments": {n: e.description for n, e in experiments.items() if e.game is each},
         }
         for each in games
     }
@@ -42,7 +45,11 @@ def list_bundled(
             screen.say()
         screen.say(f"{each.title} ({each.name})", style="bold underline")
         screen.say(f"Agents: {', '.join(agents[each.name])}")
-        for kind, command in (("scenarios", "run"), ("histories", "reason")):
+        for kind, command in (
+            ("scenarios", "run"),
+            ("histories", "reason"),
+            ("experiments", "experiment"),
+        ):
             if descriptions := files[each.name][kind]:
                 screen.say(f"{kind.capitalize()}, for 'pywumpus {command}':")
                 screen.table(list(descriptions.items()), indent="  ")

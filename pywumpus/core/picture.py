@@ -10,3 +10,7 @@ class Picture(NamedTuple):
     title: str
     rows: Sequence[Sequence[Span]]
     legend: Sequence[tuple[Span, str]] = ()  # Each symbol, and what it means.
+
+    def lines(self) -> list[str]:
+        """Return the rows as text without colour."""
+        return ["".join(text for text, _ in row) for row in self.rows]

@@ -11,10 +11,7 @@ from pywumpus.core.errors import InputError
 MAX_FILE_BYTES = 64 * 2**20
 
 
-def read_text(path: Path) -> str:
-    """Return a file's text, with line ends as `\\n`, however an ordinary editor saved it."""
-    import charset_normalizer  # Slow to import, and the protocol server reads no file.
-
+def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -22,8 +19,15 @@ def read_text(path: Path) -> str:
         raise InputError(f"cannot be read: {error.strerror}", source=str(path)) from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"is larger than {MAX_FILE_BYTES // 2**20} MiB", source=str(path))
+    return data
+
+
+def read_text(path: Path) -> str:
+    """Return a file's text, with line ends as `\\n`, however an ordinary editor saved it."""
+    import charset_normalizer  # Slow to import, and the protocol server reads no file.
+
     decoded = charset_normalizer.from_bytes(
-        data,
+        read_bytes(path),
         cp_isolation=["utf_8", "utf_16", "cp1252"],
         threshold=100,  # A map is all punctuation, which the default would take for noise.
         preemptive_behaviour=False,
@@ -32,6 +36,11 @@ def read_text(path: Path) -> str:
         raise InputError("is not a text file", "Save it as UTF-8 text.", source=str(path))
     # Text pasted from a web page or a slide has no-break spaces where spaces were meant.
     return str(decoded).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    with write_whole(path) as file:
+        file.buffer.write(data)
 
 
 @contextmanager

@@ -26,6 +26,14 @@ def bundled_histories() -> dict[str, Path]:
     return bundled("histories")
 
 
+def bundled_experiments() -> dict[str, Path]:
+    return bundled("experiments")
+
+
+def all_bundled() -> dict[str, Path]:
+    return bundled_scenarios() | bundled_histories() | bundled_experiments()
+
+
 def locate(wanted: str | Path, kind: str, shipped: dict[str, Path]) -> Path:
     """Return the file that `wanted` names. A user's own file comes before a bundled one."""
     text = str(wanted)
@@ -37,8 +45,9 @@ def locate(wanted: str | Path, kind: str, shipped: dict[str, Path]) -> Path:
         return Path(text)
     if os.path.exists(f"{text}.yaml"):  # noqa: PTH110
         raise InputError("no such file", f"Did you mean {quote(text + '.yaml')}?", source=text)
-    if text.lower() in bundled_scenarios() | bundled_histories():
-        raise InputError(f"{quote(text)} is not a {kind}", "'pywumpus list' shows which is which.")
+    if text.lower() in all_bundled():
+        noun = f"an {kind}" if kind[0] in "aeiou" else f"a {kind}"
+        raise InputError(f"{quote(text)} is not {noun}", "'pywumpus list' shows which is which.")
     if "." in text or Path(text).name != text:
         raise InputError("no such file", "Check the path.", source=text)
     raise InputError(

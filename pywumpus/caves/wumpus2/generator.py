@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from pywumpus.caves.grid import Cell, Pose
+from pywumpus.caves.grid import Cell, Pose, neighbours
 from pywumpus.caves.layout import MAX_SIDE, Layout
 from pywumpus.caves.planning.exploration import explore
 from pywumpus.caves.reasoning.reasoner import CaveReasoner
@@ -73,6 +73,17 @@ def provably_reachable(layout: Layout) -> set[Cell]:
             reasoner.observe(action, world.percept)
         reached.add(world.pose.cell)
     return reached
+
+
+def portal_free_ground(layout: Layout) -> set[Cell]:
+    """Return the cells to which some path leads from the start, once the wumpus is dead."""
+    ground, pending = {layout.start.cell}, [layout.start.cell]
+    while pending:
+        for cell in neighbours(pending.pop()):
+            if layout.is_floor(cell) and cell not in ground and cell not in layout.traps:
+                ground.add(cell)
+                pending.append(cell)
+    return ground
 
 
 def _scatter(recipe: Recipe, chance: Random) -> Layout:

@@ -1,0 +1,51 @@
+"""`pywumpus experiment`."""
+
+import json
+import warnings
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pywumpus.cli.options import AsJson
+
+_INTERRUPTED = 130
+
+
+def experiment(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="An experiment, or a name from 'pywumpus list'.")
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where results go; by default, results/NAME."),
+    ] = None,
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Local workers; by default, one a core.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster instead.")
+    ] = None,
+    plots: Annotated[bool, typer.Option("--plots", help="Also draw figures in DIR/plots.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Play every agent in every world of an experiment, and compare them.
+
+    If it is interrupted, the same command resumes it.
+    """
+    from pywumpus.cli.progress import progress_bar
+    from pywumpus.experiments.reading import load_experiment
+    from pywumpus.experiments.running import run_experiment
+    from pywumpus.experiments.tables import format_summary
+
+    loaded = load_experiment(file)
+    out = out or Path("results", loaded.name)
+    try:
+        with progress_bar("games") as progress, warnings.catch_warnings():
+            warnings.showwarning = lambda text, *_: typer.echo(f"warning: {text}", err=True)
+            summary = run_experiment(loaded, out, jobs, scheduler, plots, progress)
+    except KeyboardInterrupt:
+        typer.echo("Stopped. The same command resumes the experiment.", err=True)
+        raise typer.Exit(_INTERRUPTED) from None
+    typer.echo(json.dumps(summary) if as_json else format_summary(summary).rstrip("\n"))
+    typer.echo(f"Results are in {out}", err=True)

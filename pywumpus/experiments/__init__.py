@@ -1,0 +1,1 @@
+"""Many games from one file: the same worlds for every agent, and nothing lost on the way."""

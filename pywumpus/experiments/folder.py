@@ -1,0 +1,116 @@
+"""An experiment's output folder: claiming it, and picking up where a run left off."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from pywumpus.core.document import Document
+from pywumpus.core.errors import InputError
+from pywumpus.core.json_lines import parse_object
+from pywumpus.core.schema import check_version
+from pywumpus.core.text import read_text, write_whole
+from pywumpus.core.yaml_io import format_yaml
+from pywumpus.experiments import manifest
+from pywumpus.experiments.design import Experiment
+from pywumpus.experiments.ledger import Ledger
+from pywumpus.experiments.playing import Played, result_columns
+
+MANIFEST = "manifest.json"
+RESULTS = "results.csv"
+TIMINGS = "timings.csv"
+SCENARIOS = "scenarios"
+_OUTPUTS = (RESULTS, TIMINGS, SCENARIOS, "summary.txt", "summary.json", "plots")
+_ELSEWHERE = "Choose another folder."
+
+
+class Folder:
+    def __init__(self, path: Path, experiment: Experiment) -> None:
+        self.path = path
+        self._manifest = self._claim(experiment)
+        self.results = Ledger(path / RESULTS, self._manifest["columns"])
+        self._timings = Ledger(path / TIMINGS, ["row", "seconds"])
+        self.done = self.results.sound_rows()
+        if not self.results.path.exists():
+            self.done = min(self.done, self._timings.sound_rows())
+        elif self.done != len(experiment):  # It was finished, so someone has edited it since.
+            cause = f"was changed after the experiment, from row {self.done + 1} on"
+            remedy = "Move it away, and the same command plays the games again."
+            raise InputError(cause, remedy, source=str(self.results.path))
+
+    def resume(self, experiment: Experiment) -> str:
+        """Get ready for more rows. Returns a warning if other versions played the earlier ones."""
+        (self.path / SCENARIOS).mkdir(exist_ok=True)
+        for setting in experiment.settings:
+            with write_whole(self.path / SCENARIOS / f"{setting.name}.yaml") as file:
+                file.write(format_yaml(manifest.scenario_keys(setting)))
+        for ledger in (self.results, self._timings):
+            ledger.resume(self.done)
+        played_with = self._manifest["played_with"] if self.done else []
+        if manifest.versions() in played_with:
+            return ""
+        self._save(self._manifest | {"played_with": [*played_with, manifest.versions()]})
+        return f"the first {self.done} games were played with other versions" if self.done else ""
+
+    def add(self, rows: Sequence[Played]) -> None:
+        self._timings.append([values["row"], round(seconds, 6)] for values, seconds in rows)
+        self.results.append([values.get(c) for c in self.results.columns] for values, _ in rows)
+        self.done += len(rows)
+
+    def finish(self) -> None:
+        self._timings.finish()
+        self.results.finish()  # Last, since this is what marks the experiment as finished.
+
+    def _claim(self, experiment: Experiment) -> dict[str, Any]:
+        if not (self.path / MANIFEST).exists():
+            for name in _OUTPUTS:
+                if (self.path / name).exists():
+                    cause = f"already holds a '{name}' that is no experiment's"
+                    raise InputError(cause, _ELSEWHERE, source=str(self.path))
+            return self._save(manifest.new_manifest(experiment, result_columns(experiment)))
+        stored = _read_manifest(self.path / MANIFEST)
+        wanted = manifest.describe(experiment)
+        differing = [key for key in wanted if stored["experiment"].get(key) != wanted[key]]
+        if list(stored["experiment"].get("scenarios") or ()) != list(wanted["scenarios"]):
+            differing = differing or ["scenarios"]  # In another order, rows would be other games.
+        if differing:
+            cause = f"holds a different experiment, with other {' and '.join(differing)}"
+            raise InputError(cause, _ELSEWHERE, source=str(self.path))
+        return stored
+
+    def _save(self, data: dict[str, Any]) -> dict[str, Any]:
+        with write_whole(self.path / MANIFEST) as file:
+            file.write(json.dumps(data, indent=1) + "\n")
+        return data
+
+
+@contextmanager
+def open_folder(path: Path, experiment: Experiment) -> Iterator[Folder]:
+    """Yield the folder for this run alone, and report a disk that fails meanwhile."""
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        with FileLock(path / ".lock", timeout=0):
+            yield Folder(path, experiment)
+    except Timeout:
+        raise InputError("is in use by another run", "Wait for it.", source=str(path)) from None
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        remedy = "Once that is mended, the same command resumes."
+        raise InputError(f"cannot be written: {error.strerror}", remedy, source=str(path)) from None
+
+
+def _read_manifest(path: Path) -> dict[str, Any]:
+    try:
+        data = parse_object(read_text(path))
+    except InputError:
+        data = {}
+    if data.get("format") == manifest.FORMAT:
+        check_version(Document(data, str(path)))
+    shapes = {"experiment": dict, "columns": list, "played_with": list}
+    if not all(isinstance(data.get(key), kind) for key, kind in shapes.items()):
+        raise InputError("is not the manifest of an experiment", _ELSEWHERE, source=str(path))
+    return data

@@ -1,0 +1,119 @@
+"""What a worker does: play a batch of trials, and return a row for each."""
+
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pywumpus import __version__
+from pywumpus.agents import AgentFailure, Limits, agent_file, open_agent
+from pywumpus.agents.failure import CRASH
+from pywumpus.agents.process import one_line
+from pywumpus.api import begin
+from pywumpus.core.agent import Agent, Searcher
+from pywumpus.core.errors import InputError
+from pywumpus.core.game import Game
+from pywumpus.core.referee import Match
+from pywumpus.experiments.design import Experiment, Player, Trial, with_file
+from pywumpus.experiments.yardsticks import yardsticks_of
+
+FAILED = "agent-"  # Begins the outcome of a game that its agent could not finish.
+NO_WORLD = "no-world"
+
+_SEARCH_COLUMNS = ("nodes", "lower_bound")
+
+
+class Batch(NamedTuple):
+    """All that a worker needs."""
+
+    trials: Sequence[Trial]
+    limits: Limits
+    search_seconds: float
+    yardsticks: Sequence[str]
+    is_remote: bool  # If so, agents' files are not on the worker's disk.
+    version: str = __version__
+
+
+class Played(NamedTuple):
+    values: dict[str, Any]  # By column.
+    seconds: float
+
+
+def result_columns(experiment: Experiment) -> list[str]:
+    game, first = experiment.game, experiment.trial(0)
+    figures: dict[str, object] = {}
+    for setting in experiment.settings:  # Only some scenarios have a target cost, for instance.
+        figures |= setting.scenario.world(first.seed).figures()
+    built_in = (game.agents[p.name]() for p in experiment.players if p.name in game.agents)
+    if any(isinstance(agent, Searcher) for agent in built_in):
+        figures |= dict.fromkeys(_SEARCH_COLUMNS)
+    measures = [c for name in experiment.yardsticks for c in yardsticks_of(game)[name].columns]
+    return [*identity(first), "outcome", game.score_name, "steps", *figures, *measures, "error"]
+
+
+def identity(trial: Trial) -> dict[str, Any]:
+    """Return the columns that say which game a row is."""
+    return {
+        "row": trial.row,
+        "game": trial.setting.scenario.game.name,
+        "scenario": trial.setting.name,
+        **{f"generate.{key}": value for key, value in trial.setting.swept.items()},
+        "seed": trial.setting.scenario.seed if trial.seed is None else trial.seed,
+        "agent": trial.player.name,
+    }
+
+
+def failed(trial: Trial, outcome: str, cause: str) -> dict[str, Any]:
+    return identity(trial) | {"outcome": outcome, "error": one_line(cause)}
+
+
+def play_batch(batch: Batch) -> list[Played]:
+    if batch.version != __version__:
+        cause = f"a worker has pywumpus {__version__}, not {batch.version}"
+        raise InputError(cause, "Install the same version everywhere.")
+    played = []
+    with ExitStack() as stack:
+        outside: dict[Player, Agent] = {}  # Kept for the batch, since a process is slow to start.
+        for trial in batch.trials:
+            began = time.perf_counter()
+            game, player = trial.setting.scenario.game, trial.player
+            if player.name not in game.agents and player not in outside:
+                outside[player] = _open(stack, player, game, batch)
+            agent = outside.get(player) or game.agents[player.name]()
+            played.append(Played(_play(trial, agent, batch), time.perf_counter() - began))
+    return played
+
+
+def _open(stack: ExitStack, player: Player, game: Game, batch: Batch) -> Agent:
+    spec, file = player.spec, agent_file(player.spec)
+    if batch.is_remote and file and player.source is not None:
+        copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), file.name)
+        copy.write_bytes(player.source)
+        spec = with_file(spec, copy)
+    return stack.enter_context(open_agent(spec, game, batch.limits))
+
+
+def _play(trial: Trial, agent: Agent, batch: Batch) -> dict[str, Any]:
+    match: Match | None = None
+    try:
+        match = begin(trial.setting.scenario, agent=agent, seed=trial.seed)
+        if match.searcher:
+            match.searcher.limit(seconds=batch.search_seconds)
+        result = match.result()
+    except AgentFailure as failure:
+        steps = {"steps": len(match.actions)} if match else {}
+        return failed(trial, FAILED + failure.kind, failure.cause) | steps
+    except Exception as error:
+        if match is None and isinstance(error, InputError):
+            return failed(trial, NO_WORLD, error.cause)
+        return failed(trial, FAILED + CRASH, f"{type(error).__name__}: {error}")
+
+    values = identity(trial) | {"outcome": result.outcome, "steps": len(result.actions)}
+    if not (match.searcher and match.searcher.failure):  # No plan is not a plan that costs nothing.
+        values[match.game.score_name] = result.score
+    for name in batch.yardsticks:
+        columns, measure = yardsticks_of(match.game)[name]
+        values |= zip(columns, measure(match, batch.search_seconds), strict=True)
+    return {**result.figures, **values}

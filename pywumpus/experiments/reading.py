@@ -1,0 +1,209 @@
+"""Experiment files."""
+
+import glob
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from pywumpus.agents import Limits, agent_file, open_agent
+from pywumpus.core.document import Document, Place
+from pywumpus.core.errors import InputError, look_up, quote
+from pywumpus.core.game import Game
+from pywumpus.core.scenario import Scenario
+from pywumpus.core.schema import FORMAT_VERSION, Section, Version, validate
+from pywumpus.core.text import read_bytes, read_text
+from pywumpus.core.yaml_io import parse_yaml
+from pywumpus.experiments.design import Experiment, Player, Setting, with_file
+from pywumpus.experiments.yardsticks import yardsticks_of
+from pywumpus.files.locate import bundled_experiments, game_of, locate
+from pywumpus.files.scenarios import load_scenario
+
+MAX_SETTINGS = 20_000
+MAX_SEEDS = 10**9
+
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
+
+class _SeedRange(Section):
+    first: int = 0
+    count: Annotated[int, Field(ge=1, le=MAX_SEEDS)]
+
+
+class _SeedList(Section):
+    seeds: Annotated[list[int], Field(min_length=1)]
+
+
+class _SeedCount(Section):
+    seeds: Annotated[int, Field(ge=1, le=MAX_SEEDS)]
+
+
+class _LimitKeys(Section):
+    seconds: Annotated[float, Field(gt=0, le=10**6)] = Limits.seconds
+    memory_mb: Annotated[int, Field(gt=0, le=10**9)] = Limits.memory_mb
+    search_seconds: Annotated[float, Field(gt=0, le=10**6)] = 60
+
+
+class _Keys(Section):
+    version: Version = FORMAT_VERSION
+    game: str
+    description: str = ""
+    generate: Any = None
+    scenarios: Names = ()
+    agents: Names = ()
+    seeds: Any = None
+    rules: dict[str, Any] | None = None
+    max_steps: Annotated[int, Field(ge=0)] | None = None
+    limits: _LimitKeys = _LimitKeys()
+    yardsticks: Names = ()
+
+
+def load_experiment(wanted: str | Path) -> Experiment:
+    """Return the experiment at a path, or the bundled one of that name."""
+    path = locate(wanted, "experiment", bundled_experiments())
+    return read_experiment(path.stem, parse_yaml(read_text(path), str(path)))
+
+
+def is_experiment(document: Document) -> bool:
+    return not document.data.keys().isdisjoint({"agents", "seeds", "scenarios", "yardsticks"})
+
+
+def read_experiment(name: str, document: Document) -> Experiment:
+    game = game_of(document)
+    keys = validate(_Keys, document)
+    if "generate" in document.data and keys.scenarios:
+        raise document.error(
+            ("scenarios",), "'scenarios' cannot stand beside 'generate'", "Keep one."
+        )
+    found = _listed(document, game, keys) if keys.scenarios else _swept(document, game, keys)
+    settings = _name_apart([_adapt(setting, document, keys) for setting in found])
+    with document.blaming("yardsticks"):
+        for yardstick in keys.yardsticks:
+            look_up("yardstick", yardstick, yardsticks_of(game))
+    return Experiment(
+        name=name,
+        description=" ".join(keys.description.split()),
+        game=game,
+        settings=settings,
+        seeds=_read_seeds(document, keys),
+        players=_read_players(document, game, keys.agents or [game.default_agent]),
+        limits=Limits(keys.limits.seconds, keys.limits.memory_mb),
+        search_seconds=keys.limits.search_seconds,
+        yardsticks=list(dict.fromkeys(word.strip().lower() for word in keys.yardsticks)),
+    )
+
+
+def _swept(document: Document, game: Game, keys: _Keys) -> Iterator[Setting]:
+    """Yield a setting for each combination of the lists in each `generate` mapping."""
+    is_list = isinstance(keys.generate, list)
+    recipes: list[tuple[Place, dict[str, Any]]] = []
+    for index, recipe in enumerate(keys.generate if is_list else [keys.generate or {}]):
+        place: Place = ("generate", index) if is_list else ("generate",)
+        if not isinstance(recipe, dict) or [] in recipe.values():
+            remedy = "Write keys with a value or a list of values, as {width: [8, 12], height: 8}."
+            raise document.error(place, f"{quote(recipe)} is not a recipe for worlds", remedy)
+        choices = [value if isinstance(value, list) else [value] for value in recipe.values()]
+        if len(recipes) + prod(map(len, choices)) > MAX_SETTINGS:
+            raise document.error(
+                place, f"the sweep has over {MAX_SETTINGS:,} settings", "Split it."
+            )
+        recipes += [(place, dict(zip(recipe, values, strict=True))) for values in product(*choices)]
+    if not recipes:
+        raise document.error(("generate",), "'generate' is an empty list", "Give it a recipe.")
+
+    names = dict.fromkeys(key for _, recipe in recipes for key in recipe)
+    varying = [key for key in names if len({repr(recipe.get(key)) for _, recipe in recipes}) > 1]
+    for place, recipe in recipes:
+        lines: dict[Place, int] = {
+            ("generate", key): document.line((*place, key)) or 1 for key in recipe
+        }
+        lines["generate",] = document.line(place) or 1
+        own = Document({"game": game.name, "generate": recipe}, document.source, lines)
+        swept = {key: recipe.get(key) for key in varying}
+        name = "_".join(f"{key}-{value}" for key, value in swept.items() if value is not None)
+        yield Setting(name or "generated", Scenario.read("generated", game, own), swept)
+
+
+def _listed(document: Document, game: Game, keys: _Keys) -> Iterator[Setting]:
+    folder, seen = Path(document.source).parent, set()
+    for index, pattern in enumerate(keys.scenarios):
+        with document.blaming("scenarios", index):
+            for wanted in _matches(folder, pattern):
+                scenario = load_scenario(wanted)
+                if scenario.game is not game:
+                    cause = f"{quote(scenario.name)} is a {scenario.game.name} scenario"
+                    raise InputError(cause, f"List only {game.name} ones.")
+                if (path := Path(scenario.document.source).resolve()) not in seen:
+                    seen.add(path)
+                    yield Setting(scenario.name, scenario, {})
+                if len(seen) > MAX_SETTINGS:
+                    raise InputError(f"there are over {MAX_SETTINGS:,} scenarios", "Split them.")
+
+
+def _matches(folder: Path, pattern: str) -> Sequence[str | Path]:
+    """Paths start from the experiment's own folder; a bare name may be a bundled scenario."""
+    literal = [pattern] if glob.glob(glob.escape(pattern), root_dir=folder) else []  # noqa: PTH207
+    names = literal or sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207
+    if files := [folder / name for name in names if (folder / name).is_file()]:
+        return files
+    if re.fullmatch(r"[\w-]+", pattern):
+        return [pattern]
+    raise InputError(f"no file matches {quote(pattern)}", "Paths start from this file's folder.")
+
+
+def _adapt(setting: Setting, document: Document, keys: _Keys) -> Setting:
+    """Give a scenario the experiment's rules and step limit, and take its own player away."""
+    scenario = setting.scenario
+    own = scenario.document.without(["agent", "actions"])
+    if keys.max_steps is not None:
+        own = replace(own, data={**own.data, "max_steps": keys.max_steps})
+    scenario = Scenario.read(scenario.name, scenario.game, own)
+    with document.blaming("rules"):
+        return setting._replace(
+            scenario=scenario.with_rules(keys.rules) if keys.rules else scenario
+        )
+
+
+def _name_apart(settings: Sequence[Setting]) -> list[Setting]:
+    named: dict[str, Setting] = {}
+    for setting in settings:
+        name = re.sub(r"[^\w.-]+", "-", setting.name).strip("-.")[:100] or "scenario"
+        while name.lower() in named:  # Some file systems ignore letter case.
+            name = f"{name}-{len(named) + 1}"
+        named[name.lower()] = setting._replace(name=name)
+    return list(named.values())
+
+
+def _read_seeds(document: Document, keys: _Keys) -> Sequence[int | None]:
+    if keys.seeds is None:
+        return [None]
+    if isinstance(keys.seeds, dict):
+        span = validate(_SeedRange, document.section("seeds"))
+        return range(span.first, span.first + span.count)
+    if not isinstance(keys.seeds, list):
+        return range(validate(_SeedCount, document.only(["seeds"])).seeds)
+    seeds = validate(_SeedList, document.only(["seeds"])).seeds
+    if len(set(seeds)) < len(seeds):
+        raise document.error(("seeds",), "a seed is listed twice", "List each once.")
+    return seeds
+
+
+def _read_players(document: Document, game: Game, names: Sequence[str]) -> list[Player]:
+    players: dict[str, Player] = {}
+    for index, written in enumerate(names):
+        name = spec = written.lower() if written.lower() in game.agents else written
+        file = agent_file(name)
+        if file:
+            file = (Path(document.source).parent / file).absolute()
+            spec = with_file(name, file)
+        with document.blaming("agents", index), open_agent(spec, game):
+            if name in players or not name.isprintable():
+                fault = "is listed twice" if name in players else "holds a control character"
+                raise InputError(f"agent {quote(name)} {fault}", "Remove it.")
+            players[name] = Player(name, spec, read_bytes(file) if file else None)
+    return list(players.values())

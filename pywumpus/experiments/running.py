@@ -1,0 +1,80 @@
+"""Running an experiment from its first missing game to its summary."""
+
+import json
+import warnings
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from pathlib import Path
+
+from pywumpus.api import Source
+from pywumpus.core.document import Document
+from pywumpus.core.errors import InputError
+from pywumpus.core.extras import import_extra
+from pywumpus.core.schema import whole_number
+from pywumpus.core.text import write_whole
+from pywumpus.experiments.design import Experiment
+from pywumpus.experiments.executors import DaskExecutor, LocalExecutor
+from pywumpus.experiments.folder import open_folder
+from pywumpus.experiments.reading import load_experiment, read_experiment
+from pywumpus.experiments.scheduling import play_in_order
+from pywumpus.experiments.summary import Summary, summarise
+from pywumpus.experiments.tables import format_summary
+
+Progress = Callable[[int, int], object]  # Is told the games done and the games in all.
+
+MAX_JOBS = 1024
+
+
+def experiment(
+    source: Source,
+    out: str | Path,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    plots: bool = False,
+    progress: Progress | None = None,
+) -> Summary:
+    """Run or resume an experiment (a path, a bundled name or a mapping), and return its summary."""
+    if isinstance(source, Mapping):
+        loaded = read_experiment("experiment", Document(dict(source)))
+    else:
+        loaded = load_experiment(source)
+    return run_experiment(loaded, Path(out), jobs, scheduler, plots, progress)
+
+
+def run_experiment(
+    experiment: Experiment,
+    out: Path,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    plots: bool = False,
+    progress: Progress | None = None,
+) -> Summary:
+    whole_number("jobs", jobs, least=1)
+    if jobs and jobs > MAX_JOBS:
+        raise InputError(f"'jobs' cannot be {jobs}", f"Give at most {MAX_JOBS}.")
+    if jobs and scheduler:
+        raise InputError("a cluster has its own number of workers", "Leave out --jobs.")
+    if plots:
+        import_extra("matplotlib", "plot", "--plots")  # Better to know before the games.
+    tell = progress or (lambda done, total: None)
+    with open_folder(out, experiment) as folder:
+        if folder.done < len(experiment):
+            with closing(DaskExecutor(scheduler) if scheduler else LocalExecutor(jobs)) as executor:
+                if warning := folder.resume(experiment):
+                    warnings.warn(warning, stacklevel=3)
+                tell(folder.done, len(experiment))
+                for rows in play_in_order(experiment, executor, folder.done):
+                    folder.add(rows)
+                    tell(folder.done, len(experiment))
+        folder.finish()
+        summary = summarise(experiment, folder.results.path)
+        texts = {"json": json.dumps(summary, indent=1) + "\n", "txt": format_summary(summary)}
+        for suffix, text in texts.items():
+            with write_whole(out / f"summary.{suffix}") as file:
+                file.write(text)
+        if plots:
+            from pywumpus.experiments.plots import draw_plots
+
+            draw_plots(summary, out / "plots")
+    return summary

@@ -1,0 +1,204 @@
+"""Nothing is lost: real runs are killed, interrupted and starved of disk, and then resumed."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+import pywumpus
+from pywumpus.experiments import scheduling
+from pywumpus.experiments.executors import Executor, WorkerLost
+from pywumpus.experiments.playing import play_batch
+from pywumpus.experiments.reading import load_experiment
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+
+GAMES = 240
+EXPERIMENT = (
+    f"game: wumpus2\ngenerate: {{portals: 1}}\nagents: [cautious, bold]\nseeds: {GAMES // 2}\n"
+)
+
+
+@pytest.fixture(scope="module")
+def file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("experiment") / "long.yaml"
+    path.write_text(EXPERIMENT)
+    return path
+
+
+@pytest.fixture(scope="module")
+def undisturbed(file):
+    pywumpus.experiment(file, file.parent / "out", jobs=1)
+    return (file.parent / "out/results.csv").read_bytes()
+
+
+def launch(file, out, *words, **options):
+    command = [sys.executable, "-m", "pywumpus", "experiment", file, "--out", out, *words]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen(command, start_new_session=True, **pipes, **options)
+
+
+def wait_until(condition):
+    for _ in range(12_000):
+        if condition():
+            return
+        time.sleep(0.01)
+    pytest.fail("it never happened")
+
+
+def wait_for_rows(out, count):
+    draft = out / "results.csv.partial"
+    wait_until(lambda: draft.exists() and draft.read_bytes().count(b"\n") > count)
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def assert_resumes(file, out, undisturbed):
+    assert not (out / "results.csv").exists()
+    counts = []
+    pywumpus.experiment(file, out, jobs=2, progress=lambda done, total: counts.append(done))
+    assert 0 < counts[0] < counts[-1] == GAMES
+    assert (out / "results.csv").read_bytes() == undisturbed
+    timed = [line.split(",")[0] for line in (out / "timings.csv").read_text().splitlines()[1:]]
+    assert timed == [str(row) for row in range(1, GAMES + 1)]
+
+
+@pytest.mark.parametrize("how", ["kill", "ctrl-c"])
+def test_a_stopped_run_leaves_no_process_and_resumes(file, undisturbed, tmp_path, how):
+    with launch(file, tmp_path, "--jobs", "2") as run:
+        wait_for_rows(tmp_path, 10)
+        family = psutil.Process(run.pid).children(recursive=True)
+        if how == "kill":
+            run.kill()
+        else:
+            os.killpg(run.pid, signal.SIGINT)
+            assert run.communicate()[1].endswith(
+                "Stopped. The same command resumes the experiment.\n"
+            )
+            assert run.returncode == 130
+    wait_until(lambda: all(map(is_gone, family)))
+    assert_resumes(file, tmp_path, undisturbed)
+
+
+def test_a_full_disk_is_reported_and_the_run_resumes(file, undisturbed, tmp_path):
+    import resource
+
+    def shrink_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (3001, 3001))
+
+    with launch(file, tmp_path, "--jobs", "1", preexec_fn=shrink_disk) as run:
+        assert "the same command resumes" in run.communicate()[1]
+    assert run.returncode == 2
+    assert (tmp_path / "results.csv.partial").stat().st_size == 3001
+    assert_resumes(file, tmp_path, undisturbed)
+
+
+def test_a_killed_worker_costs_nothing_and_a_second_run_is_refused(file, undisturbed, tmp_path):
+    with launch(file, tmp_path, "--jobs", "2") as run:
+        wait_for_rows(tmp_path, 4)
+        run.send_signal(signal.SIGSTOP)
+        try:
+            with pytest.raises(pywumpus.InputError, match="in use by another run"):
+                pywumpus.experiment(file, tmp_path)
+            children = psutil.Process(run.pid).children()
+            next(child for child in children if "popen_loky" in " ".join(child.cmdline())).kill()
+        finally:
+            run.send_signal(signal.SIGCONT)
+        run.communicate()
+    assert (tmp_path / "results.csv").read_bytes() == undisturbed
+
+
+def test_a_dask_cluster_gives_the_same_rows_though_a_worker_is_killed(
+    file, undisturbed, tmp_path, moody_agent, rows
+):
+    from distributed import LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+        address, victims = cluster.scheduler_address, [cluster.workers[0].pid]
+
+        def kill_midway(done, total):
+            if done > 20 and victims:
+                os.kill(victims.pop(), signal.SIGKILL)
+
+        pywumpus.experiment(file, tmp_path / "long", scheduler=address, progress=kill_midway)
+        assert not victims
+        assert (tmp_path / "long/results.csv").read_bytes() == undisturbed
+
+        # The files vanish before the first game, so the workers cannot be reading our disk.
+        agent, world = moody_agent("pass"), tmp_path / "world.yaml"
+        world.write_text("game: wumpus2\nmap: ['####', '#>G#', '####']\n")
+        keys = {"game": "wumpus2", "scenarios": str(world), "agents": f"{agent}:Moody"}
+
+        def remove_files(done, total):
+            agent.unlink(missing_ok=True)
+            world.unlink(missing_ok=True)
+
+        pywumpus.experiment(keys, tmp_path / "short", scheduler=address, progress=remove_files)
+    assert [(row["outcome"], row["score"]) for row in rows(tmp_path / "short")] == [("home", "1")]
+
+
+def test_only_the_game_that_kills_every_worker_loses_its_row(write):
+    class Fragile(Executor):
+        is_remote = False
+        workers = close = lambda _: 2
+
+        def submit(self, batch):
+            def wait():
+                if any(trial.row == 12 for trial in batch.trials):
+                    raise WorkerLost
+                return play_batch(batch)
+
+            return wait
+
+    experiment = load_experiment(write("game: wumpus2\nseeds: 40\n"))
+    played = [
+        row.values for rows in scheduling.play_in_order(experiment, Fragile(), 0) for row in rows
+    ]
+    assert [row["row"] for row in played] == list(range(1, 41))
+    assert [row["row"] for row in played if row["outcome"] != "home"] == [12]
+
+
+@pytest.fixture
+def finished(write, tmp_path):
+    file = write("game: wumpus2\nseeds: 3\n")
+    pywumpus.experiment(file, tmp_path / "out", jobs=1)
+    return file, tmp_path / "out"
+
+
+def test_a_folder_with_anything_else_in_it_is_left_alone(cli, write, finished):
+    file, out = finished
+    results = (out / "results.csv").read_text()
+    other = write("game: wumpus2\nseeds: 4\n", "other.yaml")
+    assert "with other seeds" in cli("experiment", other, "--out", out, status=2).stderr
+    reworded = write("Seeds: '3'\ngame: Wumpus2\ndescription: the same\n", "same.yaml")
+    assert "3 games" in cli("experiment", reworded, "--out", out).stdout
+
+    edited = results.replace("\n2,", "\n#,")
+    (out / "results.csv").write_text(edited)
+    assert "was changed" in cli("experiment", file, "--out", out, status=2).stderr
+    (out / "manifest.json").unlink()
+    assert "no experiment's" in cli("experiment", file, "--out", out, status=2).stderr
+    assert (out / "results.csv").read_text() == edited
+
+
+def test_resuming_under_another_version_warns_and_is_recorded(cli, finished):
+    file, out = finished
+    results = (out / "results.csv").read_bytes()
+    (out / "results.csv.partial").write_bytes(results[:-9] + b"\0" * 20)
+    (out / "results.csv").unlink()
+    manifest = json.loads((out / "manifest.json").read_text())
+    (out / "manifest.json").write_text(json.dumps(manifest | {"played_with": [{"pywumpus": "0"}]}))
+    assert "first 2 games were played with other" in cli("experiment", file, "--out", out).stderr
+    assert (out / "results.csv").read_bytes() == results
+    assert len(json.loads((out / "manifest.json").read_text())["played_with"]) == 2
