@@ -38,6 +38,13 @@ class Pose(NamedTuple):
             x, y = -y, x
         return x, y
 
+    def absolute(self, cell: Cell) -> Cell:
+        """Undo `relative`."""
+        x, y = cell
+        for _ in range(self.facing):
+            x, y = y, -x
+        return self.cell[0] + x, self.cell[1] + y
+
 
 def neighbours(cell: Cell) -> tuple[Cell, Cell, Cell, Cell]:
     x, y = cell

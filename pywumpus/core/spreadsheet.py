@@ -5,8 +5,6 @@ import io
 import re
 from collections.abc import Iterable
 
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-
 
 def csv_line(values: Iterable[object]) -> str:
     line = io.StringIO()
@@ -14,7 +12,13 @@ def csv_line(values: Iterable[object]) -> str:
     return line.getvalue()
 
 
+def defused(text: str) -> str:
+    """Return `text` with an apostrophe wherever a spreadsheet would see a formula begin."""
+    # Where the list separator is a semicolon, what follows one would start a cell.
+    return re.sub(r"(^|;)(?=\s*[=+@-])", r"\1'", text)
+
+
 def _cell(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    return defused(value) if isinstance(value, str) else value

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pywumpus.caves.grid import Cell, Pose
 from pywumpus.caves.layout import MAX_SIDE
 from pywumpus.caves.reasoning.reasoner import CaveReasoner
 from pywumpus.caves.reasoning.verdict import CLEAR, TRAP, WUMPUS
@@ -68,7 +67,7 @@ class CaveEnv(GameEnv[CaveWorld]):
     def _map(self, reasoner: CaveReasoner) -> Iterator[float]:
         """Yield each layer of the window, in which the agent faces up; then where home is."""
         knowledge, trail, pose = reasoner.knowledge, reasoner.trail, reasoner.pose
-        cells = [_absolute(pose, offset) for offset in self._window]
+        cells = [pose.absolute(offset) for offset in self._window]
         for known in (trail.visited, knowledge.safe, knowledge.wall):
             yield from (cell in known for cell in cells)
         for hazard in (WUMPUS, TRAP):
@@ -82,11 +81,3 @@ class CaveEnv(GameEnv[CaveWorld]):
 
     def _beliefs(self) -> Beliefs | None:
         return self._reasoner.beliefs() if self._reasoner else None
-
-
-def _absolute(pose: Pose, offset: Cell) -> Cell:
-    """Return the cell that lies `offset` (to the right, ahead) from `pose`."""
-    x, y = offset
-    for _ in range(pose.facing):
-        x, y = y, -x
-    return pose.cell[0] + x, pose.cell[1] + y

@@ -133,10 +133,7 @@ class _Judge:
 
     def _place(self, cell: Cell) -> Cell:
         """Return the world's name for one of the agent's cells."""
-        (x, y), (origin, facing) = cell, self._world.frame
-        for _ in range(facing):
-            x, y = y, -x
-        return origin[0] + x, origin[1] + y
+        return self._world.frame.absolute(cell)
 
 
 def _holds(term: str, cell: Cell) -> str:

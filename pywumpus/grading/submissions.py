@@ -10,6 +10,7 @@ from typing import NamedTuple
 from pywumpus.agents.naming import PROLOG_SUFFIXES, SUFFIXES
 from pywumpus.agents.process import one_line
 from pywumpus.core.errors import InputError
+from pywumpus.core.spreadsheet import defused
 from pywumpus.grading.grader import Report
 from pywumpus.grading.rubric import AREAS
 
@@ -65,9 +66,7 @@ def spreadsheet(rows: Sequence[tuple[Submission, Report | None]]) -> str:
 def as_text(words: str) -> str:
     """Return `words` so that a spreadsheet shows them, and neither runs nor converts them."""
     line = one_line(words)
-    # Where the list separator is a semicolon, what follows one would start a cell.
-    line = re.sub(r";(?=\s*[=+@-])", ";'", line)
-    return f"'{line}" if _NOT_TEXT.match(line) else line
+    return defused(f"'{line}" if _NOT_TEXT.match(line) else line)
 
 
 def _in_folder(folder: Path) -> Submission:

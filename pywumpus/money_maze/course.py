@@ -8,7 +8,7 @@ from pywumpus.core.agent import Agent
 from pywumpus.core.referee import Result
 from pywumpus.core.scenario import Scenario
 from pywumpus.money_maze.actions import Action
-from pywumpus.money_maze.drawing import as_text, draw_world
+from pywumpus.money_maze.drawing import draw_world
 from pywumpus.money_maze.grid import DIRECTIONS
 from pywumpus.money_maze.rules import BEAM, EXIT, MOVE, NAME, SENSE
 from pywumpus.money_maze.world import MazeWorld
@@ -38,7 +38,7 @@ def read_maze(file: str | Path, seed: int | None = None) -> MazeWorld:
 
 def draw_maze(game: MazeWorld) -> None:
     """Print the whole maze as it is now."""
-    print(*as_text(draw_world(game)), sep="\n")
+    print(*draw_world(game).lines(), sep="\n")
 
 
 def my_state(game: MazeWorld) -> State:

@@ -50,10 +50,6 @@ def draw_beliefs(beliefs: Beliefs, width: int = 0, height: int = 0) -> Picture:
     return _picture("Agent's map", spans, _UNKNOWN, (x, y), columns, rows)
 
 
-def as_text(picture: Picture) -> list[str]:
-    return ["".join(text for text, _ in row) for row in picture.rows]
-
-
 def _around(agent: int, squares: list[int]) -> range:
     """Return the columns or rows of the squares and their walls; a history may name any cell."""
     first, last = max(min(squares) - 1, 0), max(squares) + 1

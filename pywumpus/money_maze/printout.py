@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from pywumpus.core.referee import Match
-from pywumpus.money_maze.drawing import as_text, draw_world
+from pywumpus.money_maze.drawing import draw_world
 from pywumpus.money_maze.rules import EXITED, SENSE
 from pywumpus.money_maze.world import MazeWorld
 
 
 def printout(match: Match, world: MazeWorld) -> Iterator[str]:
-    yield from as_text(draw_world(world))
+    yield from draw_world(world).lines()
     yield f"Current state: {_state(world)}"
     # A line waits for the next action, since the course prints none for the last way home.
     waiting: list[str] = []
@@ -19,7 +19,7 @@ def printout(match: Match, world: MazeWorld) -> Iterator[str]:
         silent = step.action == SENSE or world.outcome == EXITED
         waiting = [] if silent else [f"Current state: {_state(world)}"]
     yield from waiting
-    yield from as_text(draw_world(world))
+    yield from draw_world(world).lines()
     if world.outcome == EXITED:
         yield f"Back at the entrance with ${world.score}"
     else:

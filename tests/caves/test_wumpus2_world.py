@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 import pywumpus
+from pywumpus.api import begin
 from pywumpus.caves.percepts import percept_line
 from pywumpus.core.scenario import standalone_keys
 from pywumpus.core.yaml_io import format_yaml
@@ -120,3 +121,16 @@ def test_a_world_survives_being_written_out(write):
     world = world_of(CORRIDOR, coins=[[1, 1]])
     keys = standalone_keys(pywumpus.generate().game, world, None)
     assert pywumpus.load_scenario(write(format_yaml(keys))).world().layout == world.layout
+
+
+def test_after_a_death_the_printout_shows_the_agents_own_map():
+    class Unforgetting(pywumpus.Agent):
+        start = observe = decide = lambda *_: None
+
+        def beliefs(self):
+            return {"wall": [[0, 1]]}
+
+    match = begin(
+        pywumpus.load_scenario("eaten"), agent=Unforgetting(), actions=["moveforward"] * 2
+    )
+    assert "\n".join(match.game.printout(match)).partition("reborn")[2].count("###") == 3

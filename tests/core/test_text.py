@@ -1,5 +1,6 @@
 import pytest
 
+from pywumpus.core.spreadsheet import csv_line
 from pywumpus.core.text import write_whole
 
 
@@ -15,3 +16,8 @@ def test_an_interrupted_write_leaves_the_old_file_and_no_draft(write):
         interrupted()
     assert path.read_text() == "old"
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_no_text_in_a_csv_line_can_start_a_formula():
+    line = csv_line(["=1+1", " @x", "a;-2", "a-b, c", -3, True, None])
+    assert line == "'=1+1,' @x,a;'-2,\"a-b, c\",-3,true,\n"

@@ -34,9 +34,10 @@ def printout(match: Match, world: CaveWorld) -> Iterator[str]:
             lines += latest
         actions.append(step.action)
         if world.outcome == DIED:
-            # The agent forgets everything, so its next map is that of a new game.
+            # The next map shows whether the agent forgets everything, as it should.
             reborn = match.scenario.world(match.seed)
-            fresh = match.game.reasoner(reborn.percept, reborn.rules).beliefs()
+            match.agent.start(match.game.name, dict(reborn.percept), dict(reborn.rules), 0)
+            fresh = match.agent.beliefs() or {}
             lines += ["", f"{step.event} It is reborn at the start.", ""]
             lines += [percept_line(CAVE, reborn.percept), *relative_map(fresh, {})]
         else:
