@@ -5,8 +5,12 @@
 %         no_trap(C)       no world that fits the history so far has a trap in C
 %         sure_trap(C)     every such world has one
 %         no_lair(C)       no such world has the wumpus in C, alive or dead
+%         sure_wall(C)     every such world ends before C. A slice is solved without sides.lp
 
-#defined no_trap/1. #defined sure_trap/1. #defined no_lair/1.
+#defined no_trap/1. #defined sure_trap/1. #defined no_lair/1. #defined sure_wall/1.
+
+% Define
+wall(C) :- sure_wall(C).
 
 % Test
 :- no_trap(C), trap(C).

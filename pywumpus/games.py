@@ -7,6 +7,8 @@ from pywumpus.core.game import Game
 
 _MODULES = {
     "wumpus2": "pywumpus.caves.wumpus2.game",
+    "gun-cave": "pywumpus.caves.gun_cave.game",
+    "textbook": "pywumpus.caves.textbook.game",
     "money-maze": "pywumpus.money_maze.game",
     "beebot": "pywumpus.beebot.game",
 }

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from pywumpus.caves.grid import ARROWS, Cell, neighbours
-from pywumpus.caves.vocabulary import GLITTER, Cave
+from pywumpus.caves.vocabulary import GLITTER, SEE_GUN, Cave
+from pywumpus.caves.wording import join
 from pywumpus.core.agent import Beliefs
 from pywumpus.core.picture import Picture, Span
 
@@ -17,6 +18,7 @@ _WIDEST_SPACED_MAP = 32  # A wider one gets one character a cell.
 _EXAMPLE_RADIUS = 7
 _WALL = (("#", "bright_black"), "wall")
 _COIN = (("G", "bold yellow"), "gold")
+_GUN = (("U", "bold blue"), "gun")
 _WUMPUS = (("W", "bold red"), "wumpus")
 _DEAD_WUMPUS = (("w", "red"), "wumpus, dead")
 _BLANK = ((" ", ""), "")
@@ -28,10 +30,11 @@ def believed_cells(beliefs: Beliefs, term: str) -> set[Cell]:
 
 def draw_world(world: "CaveWorld") -> Picture:
     layout, cave = world.layout, world.cave
-    keys: dict[Cell, Key] = {world.frame.cell: (("H", "cyan"), "home")}
+    keys: dict[Cell, Key] = {world.home: (("H", "cyan"), "home")}
     keys |= dict.fromkeys(layout.coins, (("g", "yellow"), "gold, taken"))
     if layout.wumpus:
         keys[layout.wumpus] = _DEAD_WUMPUS
+    keys |= dict.fromkeys(world.things.get(SEE_GUN, ()), _GUN)
     keys |= dict.fromkeys(world.things[GLITTER], _COIN)
     keys |= dict.fromkeys(layout.traps, _trap(cave))
     keys[world.pose.cell] = _agent(world.pose.facing)
@@ -41,7 +44,10 @@ def draw_world(world: "CaveWorld") -> Picture:
     def key_at(cell: Cell) -> Key:
         return keys.get(cell, ((".", ""), "") if layout.is_floor(cell) else _WALL)
 
-    return _picture("World", list(layout.rows()), key_at)
+    picture = _picture("World", list(layout.rows()), key_at)
+    if holdings := world.holdings():
+        return picture._replace(rows=[*picture.rows, [(f"holds {join(holdings)}", "cyan")]])
+    return picture
 
 
 def draw_beliefs(cave: Cave, beliefs: Beliefs, world: "CaveWorld | None" = None) -> Picture:
@@ -51,6 +57,7 @@ def draw_beliefs(cave: Cave, beliefs: Beliefs, world: "CaveWorld | None" = None)
     for cells, key in (
         (believed_cells(beliefs, "safe"), (("s", "green"), "safe")),
         (believed_cells(beliefs, "visited"), ((".", "green"), "visited")),
+        (believed_cells(beliefs, SEE_GUN), _GUN),
         (believed_cells(beliefs, "glitter"), _COIN),
         (believed_cells(beliefs, "wall"), _WALL),
         (wumpus, (("w?", "red"), "maybe wumpus")),
@@ -68,7 +75,7 @@ def draw_beliefs(cave: Cave, beliefs: Beliefs, world: "CaveWorld | None" = None)
     if world:
         rows = [[world.frame.relative(cell) for cell in row] for row in world.layout.rows()]
     else:
-        rows = _box([*keys, *neighbours((0, 0))])
+        rows = _box([*keys, *neighbours(cave.start.cell)])
     return _picture("Agent's map", rows, lambda cell: keys.get(cell, _BLANK))
 
 

@@ -1,7 +1,5 @@
 """What the cave games share as games."""
 
-from collections.abc import Mapping
-
 from pywumpus.caves.percepts import read_percept
 from pywumpus.caves.reasoning.reasoner import CaveReasoner
 from pywumpus.caves.vocabulary import Cave
@@ -14,9 +12,11 @@ class CaveGame(Game):
     def __init__(self, cave: Cave) -> None:
         self.cave = cave
         self.name = cave.name
-        self._actions: Mapping[str, str] = {action: action for action in cave.actions}
+        self._actions = {action: action for action in cave.actions} | dict(cave.spellings)
 
     def read_action(self, text: object) -> str:
+        if isinstance(text, str) and "(" in text:
+            text = "".join(text.split())
         return look_up("action", text, self._actions)
 
     def read_percept(self, value: object) -> Percept:

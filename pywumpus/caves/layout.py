@@ -17,10 +17,15 @@ class Layout:
     traps: frozenset[Cell] = frozenset()
     coins: frozenset[Cell] = frozenset()
     walls: frozenset[Cell] = frozenset()  # The inner ones.
+    gun: Cell | None = None
 
     def is_floor(self, cell: Cell) -> bool:
         x, y = cell
         return 0 < x < self.width - 1 and 0 < y < self.height - 1 and cell not in self.walls
+
+    def rooms(self) -> list[Cell]:
+        """Return the cells inside the outer walls."""
+        return [(x, y) for x in range(1, self.width - 1) for y in range(1, self.height - 1)]
 
     def rows(self) -> Iterator[list[Cell]]:
         """Yield the cells as they are drawn: north at the top."""

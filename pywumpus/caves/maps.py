@@ -15,7 +15,7 @@ from pywumpus.core.errors import InputError, look_up, quote
 from pywumpus.core.schema import Section, refusal
 from pywumpus.core.yaml_io import Block
 
-WALL, FLOOR, WUMPUS, COIN = "#", ".", "W", "G"
+WALL, FLOOR, WUMPUS, COIN, GUN = "#", ".", "W", "G", "U"
 
 
 def _read_place(value: object) -> object:
@@ -47,6 +47,17 @@ class MapKeys(Section):
     walls: Places = ()
 
 
+def is_generated(document: Document) -> bool:
+    """Tell whether a scenario has `generate` or else a `map`. It must have just one."""
+    if "generate" in document.data:
+        for key in document.without(["generate", "rules"]).data:
+            cause = f"'{key}' cannot stand beside 'generate'"
+            raise document.error((key,), cause, "Keep one of them, or indent it under 'generate'.")
+    elif "map" not in document.data:
+        raise document.error((), "there is no world", "Add 'map: |' and its rows, or 'generate:'.")
+    return "generate" in document.data
+
+
 class Mark(NamedTuple):
     """One thing placed on a cell, and the line that placed it."""
 
@@ -58,7 +69,9 @@ class Mark(NamedTuple):
 class Chart:
     """A map and its coordinate lists, checked for everything that all caves require."""
 
-    def __init__(self, document: Document, keys: MapKeys, symbols: str) -> None:
+    def __init__(
+        self, document: Document, keys: MapKeys, symbols: str, usual_start: Pose | None = None
+    ) -> None:
         self._document = document
         rows = self._read_rows(keys.map)
         self.width, self.height = len(rows[0][0]), len(rows)
@@ -67,7 +80,7 @@ class Chart:
         self.walls = self.cells(WALL)
         if keys.wumpus:
             self.add("wumpus", WUMPUS, keys.wumpus)
-        self.start = self._read_start(keys)
+        self.start = self._read_start(keys, usual_start)
 
     def add(self, key: str, symbol: str, *cells: Cell) -> None:
         """Place what the scenario lists under `key`."""
@@ -150,13 +163,13 @@ class Chart:
                 elif symbol != FLOOR:
                     yield Mark(symbol, (x, y), line)
 
-    def _read_start(self, keys: MapKeys) -> Pose:
+    def _read_start(self, keys: MapKeys, usual: Pose | None) -> Pose:
         drawn = self.single(ARROWS, "agent")
-        facing = ARROWS.index(drawn.symbol) if drawn else 0
+        facing = ARROWS.index(drawn.symbol) if drawn else usual.facing if usual else 0
         if keys.facing:
             with self._document.blaming("facing"):
                 facing = look_up("facing", keys.facing, {w: n for n, w in enumerate(COMPASS)})
-        cell = keys.start or (drawn.cell if drawn else None)
+        cell = keys.start or (drawn.cell if drawn else usual.cell if usual else None)
         if cell is None:
             remedy = "Draw it as ^, >, v or <, or add 'start: [x, y]'."
             raise self.error(self._document.line(("map",)), "the map has no agent", remedy)
@@ -173,7 +186,8 @@ def _is_row(row: object) -> bool:
 
 def draw_map(cave: Cave, layout: Layout) -> str:
     """Return the `map` of a scenario. Where things overlap, it shows only one of them."""
-    symbols = dict.fromkeys(layout.coins, COIN) | dict.fromkeys(layout.traps, cave.trap_symbol)
+    symbols = {layout.gun: GUN} if layout.gun else {}
+    symbols |= dict.fromkeys(layout.coins, COIN) | dict.fromkeys(layout.traps, cave.trap_symbol)
     if layout.wumpus:
         symbols[layout.wumpus] = WUMPUS
     symbols[layout.start.cell] = ARROWS[layout.start.facing]

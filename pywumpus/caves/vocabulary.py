@@ -1,21 +1,31 @@
 """The words of the caves, and the data in which one cave differs from another."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from pywumpus.caves.grid import NORTH, ORIGIN, Cell, Pose, distance
 
 FORWARD = "moveforward"
 LEFT = "turnleft"
 RIGHT = "turnright"
 PICKUP = "pickup"
+PICKUP_GUN = "pickup_gun"
 SHOOT = "shoot"
+CLIMB = "climb"
 TURNS = {LEFT: -1, RIGHT: 1}
 
 CONFOUNDED = "confounded"
 STENCH = "stench"
 TINGLE = "tingle"
+BREEZE = "breeze"
 GLITTER = "glitter"
+SEE_GUN = "see_gun"
 BUMP = "bump"
 SCREAM = "scream"
+
+SIDES = "sides.lp"
+_AT_ORIGIN = Pose(ORIGIN, NORTH)
 
 # The rules of `asp/cave.lp`, as explanations cite them.
 SHARED_LAWS = {
@@ -43,6 +53,27 @@ class Cave:
     trap_sign: str  # The indicator that is on beside a trap.
     pickups: Mapping[str, str]  # For each action that takes a thing, the indicator that shows it.
     laws: Mapping[str, str]  # A sentence for each `broken(Rule)` of the encodings.
+    trap_prior: Fraction  # The chance of a trap in a cell, unless the rules give another.
+    start: Pose = _AT_ORIGIN  # In the agent's own coordinates.
+    starts_in_corner: bool = False
+    weapon_sign: str | None = None  # What shows the weapon, if it has to be found first.
+    shot_range: int | None = None  # In cells, if there is a limit.
+    spellings: Mapping[str, str] = field(default_factory=dict)  # Other names for actions.
+
+    @property
+    def has_sides(self) -> bool:
+        """Whether the cave is an open rectangle, so that one bump fixes a whole side."""
+        return SIDES in self.encodings
+
+    @property
+    def slice_encodings(self) -> tuple[str, ...]:
+        """The encodings whose rules hold wherever a pattern is moved or turned."""
+        return tuple(name for name in self.encodings if name != SIDES)
+
+    def hits(self, pose: Pose, target: Cell) -> bool:
+        """Tell whether a shot from `pose` reaches `target`."""
+        in_range = self.shot_range is None or distance(pose.cell, target) <= self.shot_range
+        return in_range and pose.aims_at(target)
 
     @property
     def lasting(self) -> tuple[str, ...]:

@@ -36,10 +36,16 @@ class CaveWorld(World):
         """Put everything back for the next game, as after a death."""
         self.pose = self.frame = self.layout.start
         self.wumpus = self.layout.wumpus
-        self.has_arrow = True
+        self.has_arrow = self.cave.weapon_sign is None
         self.things = {GLITTER: set(self.layout.coins)}
+        if self.cave.weapon_sign:
+            self.things[self.cave.weapon_sign] = {self.layout.gun} if self.layout.gun else set()
         self.score, self.outcome, self.event = 0, None, ""
         self._sense(None)
+
+    @property
+    def home(self) -> Cell:
+        return self.frame.cell
 
     def step(self, action: str) -> None:
         if self.outcome is not None:
@@ -58,6 +64,10 @@ class CaveWorld(World):
         for indicator, cells in self.things.items():
             signs[indicator] = cell in cells
         return signs
+
+    def holdings(self) -> list[str]:
+        """Return what the picture of the world names as carried."""
+        return []
 
     def state(self) -> dict[str, Any]:
         return {
@@ -83,6 +93,7 @@ class CaveWorld(World):
             self.pose = self.pose.turned(TURNS[action])
         elif self.pose.cell in self.things[indicator := self.cave.pickups[action]]:
             self.things[indicator].remove(self.pose.cell)
+            self.has_arrow |= indicator == self.cave.weapon_sign
             self._take(indicator)
         return None
 
@@ -101,7 +112,7 @@ class CaveWorld(World):
         if not self.has_arrow:
             return None
         self.has_arrow = False
-        if self.wumpus is None or not self.pose.aims_at(self.wumpus):
+        if self.wumpus is None or not self.cave.hits(self.pose, self.wumpus):
             self.event = "The shot misses."
             return None
         self.wumpus, self.event = None, "A scream: the wumpus is dead."

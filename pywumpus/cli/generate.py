@@ -29,6 +29,7 @@ def generate(
         bool,
         typer.Option("--reachable", help="Insist that provably safe moves reach every coin."),
     ] = False,
+    pits: Annotated[int | None, _count("Pits (gun-cave).")] = None,
     rule: RuleSettings = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")
@@ -55,6 +56,7 @@ def generate(
         "obstacles": obstacles,
         "targets": targets,
         "reachable": reachable or None,
+        "pits": pits,
     }
     given = {key: value for key, value in options.items() if value is not None}
     scenario = api.generate(game, seed=seed, **given)

@@ -59,9 +59,13 @@ def in_brief(frame: Frame, proof: Proof, news: Sequence[Observation] = ()) -> st
 def _deeds(frame: Frame, proof: Proof, news: Sequence[Observation]) -> list[tuple[int, str]]:
     """Return the steps at which the agent did something that the proof takes for granted."""
     stenches = [seen.step for seen in proof.observations if seen.indicator == STENCH]
-    is_silent_on_wumpus = proof.claim == "safe" and not any(
-        seen.kind in (STOOD, BUMPED) or seen.indicator in (STENCH, SCREAM)
-        for seen in proof.observations
+    is_silent_on_wumpus = (
+        proof.claim == "safe"
+        and "empty_walls" not in proof.rules
+        and not any(
+            seen.kind in (STOOD, BUMPED) or seen.indicator in (STENCH, SCREAM)
+            for seen in proof.observations
+        )
     )
     deeds = []
     if frame.premises.slain is not None and (stenches or is_silent_on_wumpus):

@@ -1,6 +1,6 @@
 """Play that never takes a risk."""
 
-from pywumpus.caves.grid import ORIGIN, neighbours
+from pywumpus.caves.grid import neighbours
 from pywumpus.caves.planning.exploration import explore, kill_in_passing
 from pywumpus.caves.planning.plan import Plan, PlanningAgent
 from pywumpus.caves.planning.routes import route
@@ -44,7 +44,7 @@ def fetch_coin(reasoner: CaveReasoner) -> Plan:
 
 
 def go_home(reasoner: CaveReasoner, why: str) -> Plan:
-    _, actions = route(reasoner.pose, reasoner.trail.visited, {ORIGIN})
+    _, actions = route(reasoner.pose, reasoner.trail.visited, {reasoner.cave.start.cell})
     return Plan(actions, f"{why} Going home." if actions else why)
 
 
@@ -68,5 +68,6 @@ def why_stuck(reasoner: CaveReasoner) -> str:
     if not clauses:
         return "Every cell within reach is explored."
     if knowledge.possible(WUMPUS):
-        clauses.append("no shot would help" if reasoner.has_arrow else "the arrow is spent")
+        unarmed = "there is no loaded gun in hand" if cave.weapon_sign else "the arrow is spent"
+        clauses.append("no shot would help" if reasoner.has_arrow else unarmed)
     return f"No unvisited cell is provably safe: {'; '.join(clauses)}."

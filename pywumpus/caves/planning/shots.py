@@ -20,18 +20,18 @@ def may_open_ground(reasoner: CaveReasoner, pose: Pose) -> bool:
 def best_shot(reasoner: CaveReasoner) -> Plan | None:
     """Return the way to the nearest of the best shots, or None if no shot can open ground."""
     places = _targets(reasoner)
-    shots = _shots(reasoner, places)
+    shots = shots_at(reasoner, places)
     worth = {hit: _worth(reasoner, poses[0], hit, places) for hit, poses in shots.items()}
     best = max(worth.values(), default=(0, 0))
     if best[0] == 0:
         return None
-    stand, actions = _go_and_shoot(
+    stand, actions = go_and_shoot(
         reasoner, [p for h in shots if worth[h] == best for p in shots[h]]
     )
     if len(places) == 1:
         reason = f"The wumpus must be at {names(places)}: shooting it opens new ground."
         return Plan(actions, reason, min(places))
-    target = names(filter(stand.aims_at, places))
+    target = names(place for place in places if reasoner.cave.hits(stand, place))
     reason = f"The wumpus is at {names(places, 'or')}: a shot at {target} may open new ground."
     return Plan(actions, reason)
 
@@ -39,31 +39,29 @@ def best_shot(reasoner: CaveReasoner) -> Plan | None:
 def sure_kill(reasoner: CaveReasoner) -> Plan | None:
     """Return the way to a shot that cannot miss, if there is one."""
     places = _targets(reasoner)
-    poses = _shots(reasoner, places).get(frozenset(places))
+    poses = shots_at(reasoner, places).get(frozenset(places))
     if not poses:
         return None
     reason = f"The wumpus must be at {names(places, 'or')}: this shot cannot miss."
-    return Plan(
-        _go_and_shoot(reasoner, poses)[1], reason, min(places) if len(places) == 1 else None
-    )
+    return Plan(go_and_shoot(reasoner, poses)[1], reason, min(places) if len(places) == 1 else None)
 
 
 def _targets(reasoner: CaveReasoner) -> set[Cell]:
     return reasoner.knowledge.possible(WUMPUS) if reasoner.has_arrow else set()
 
 
-def _shots(reasoner: CaveReasoner, places: Set[Cell]) -> dict[frozenset[Cell], list[Pose]]:
+def shots_at(reasoner: CaveReasoner, places: Set[Cell]) -> dict[frozenset[Cell], list[Pose]]:
     """Group poses by the places that they aim at, so that clingo is asked about one of each."""
     columns, rows = {x for x, _ in places}, {y for _, y in places}
     stands = sorted((x, y) for x, y in reasoner.trail.visited if x in columns or y in rows)
     shots: dict[frozenset[Cell], list[Pose]] = {}
     for pose in (Pose(cell, facing) for cell in stands for facing in range(4)):
-        if covered := frozenset(filter(pose.aims_at, places)):
+        if covered := frozenset(place for place in places if reasoner.cave.hits(pose, place)):
             shots.setdefault(covered, []).append(pose)
     return shots
 
 
-def _go_and_shoot(reasoner: CaveReasoner, poses: Iterable[Pose]) -> tuple[Pose, list[str]]:
+def go_and_shoot(reasoner: CaveReasoner, poses: Iterable[Pose]) -> tuple[Pose, list[str]]:
     search = Search(reasoner.pose, reasoner.trail.visited)
     stand = search.nearest(set(poses).__contains__)
     assert stand is not None  # Every visited cell was reached on foot.

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from pywumpus.caves.grid import NORTH, ORIGIN, Pose
 from pywumpus.caves.reasoning.knowledge import Knowledge
 from pywumpus.caves.reasoning.observation import Observation
 from pywumpus.caves.reasoning.premises import Premises
@@ -18,7 +17,7 @@ class Frame:
 
     def __init__(self, cave: Cave, premises: Premises) -> None:
         self.cave = cave
-        self.trail = Trail(cave, Pose(ORIGIN, NORTH))
+        self.trail = Trail(cave, cave.start)
         self.knowledge = Knowledge()
         self.premises = premises
 

@@ -14,6 +14,11 @@ class Knowledge:
         self.suspects: dict[Cell, Outlook] = {}  # Every cell that may hold, or have held, a hazard.
         self.stench: set[Cell] = set()
         self.trap_sign: set[Cell] = set()
+        self.outer_columns: set[int] = set()  # Past a side, and at most two from the trail.
+        self.outer_rows: set[int] = set()
+
+    def is_outside(self, cell: Cell) -> bool:
+        return cell[0] in self.outer_columns or cell[1] in self.outer_rows
 
     def outlook(self, cell: Cell) -> Outlook | None:
         """Return what is known of a cell, or None if no verdict has covered it."""
@@ -53,3 +58,14 @@ class Knowledge:
         self.trap_sign |= set(verdict.place(verdict.trap_sign)) - self.wall
         if verdict.stench is not None:
             self.stench = set(verdict.place(verdict.stench)) - self.wall
+        if verdict.outer_columns or verdict.outer_rows:
+            self.outer_columns |= verdict.outer_columns
+            self.outer_rows |= verdict.outer_rows
+            self._drop_signs_outside(list(self.trap_sign))
+        elif self.outer_columns or self.outer_rows:
+            self._drop_signs_outside(verdict.place(verdict.trap_sign))
+
+    def _drop_signs_outside(self, cells: list[Cell]) -> None:
+        for cell in filter(self.is_outside, [*cells, *self.stench]):
+            self.trap_sign.discard(cell)
+            self.stench.discard(cell)

@@ -13,8 +13,16 @@ class Outline:
         self.walls_in_row: Counter[int] = Counter()
 
     @property
+    def width(self) -> int:
+        return 1 + self.east - self.west
+
+    @property
+    def height(self) -> int:
+        return 1 + self.north - self.south
+
+    @property
     def shorter_side(self) -> int:
-        return 1 + min(self.east - self.west, self.north - self.south)
+        return min(self.width, self.height)
 
     def add_floor(self, cell: Cell) -> None:
         x, y = cell

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.reasoning.observation import Observation
 from pywumpus.caves.reasoning.premises import Premises
-from pywumpus.caves.reasoning.verdict import LAIR, TRAP, Outlook, Verdict, read_verdict
+from pywumpus.caves.reasoning.verdict import LAIR, TRAP, WALL, Outlook, Verdict, read_verdict
 from pywumpus.caves.vocabulary import Cave
 from pywumpus.core.facts import Atom
 from pywumpus.core.solver import Consequences, Program
@@ -62,7 +62,7 @@ def solve_slice(cave: Cave, question: Slice) -> Verdict | None:
     verdict = _verdict(cave, _pattern(cave, question))
     if verdict is None:
         return None
-    outlooks, safe, wall, trap_sign, stench, _ = verdict
+    outlooks, safe, wall, trap_sign, stench, *_ = verdict
     stench = stench if question.has_wumpus else None
     return Verdict(outlooks, safe, wall, trap_sign, stench, question.origin)
 
@@ -114,12 +114,12 @@ def _upright(pattern: _Pattern) -> tuple[tuple[Atom, ...], _Symmetry]:
 
 @lru_cache(maxsize=CACHED_PATTERNS)
 def _consequences(cave: Cave, facts: tuple[Atom, ...]) -> Consequences | None:
-    return Program((*cave.encodings, "slice.lp"), facts).consequences()
+    return Program((*cave.slice_encodings, "slice.lp"), facts).consequences()
 
 
 @lru_cache(maxsize=CACHED_PATTERNS)
 def _fewest(cave: Cave, facts: tuple[Atom, ...]) -> int | None:
-    encodings = (*cave.encodings, "slice.lp", "fewest.lp")
+    encodings = (*cave.slice_encodings, "slice.lp", "fewest.lp")
     answer = Program(encodings, facts, ["--opt-strategy=usc"]).solve()
     return None if answer.atoms is None else sum(answer.cost)
 
@@ -138,3 +138,5 @@ def _facts(pattern: _Pattern) -> Iterator[Atom]:
             yield "sure_trap", cell
         if LAIR not in outlook.possible:
             yield "no_lair", cell
+        if WALL in outlook.certain:
+            yield "sure_wall", cell

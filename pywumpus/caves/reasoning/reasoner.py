@@ -8,6 +8,7 @@ from pywumpus.caves.drawing import draw_beliefs
 from pywumpus.caves.explaining.clashes import check_form, contradiction
 from pywumpus.caves.grid import Cell, Pose
 from pywumpus.caves.percepts import read_percept
+from pywumpus.caves.reasoning.bounded import BoundedFrame
 from pywumpus.caves.reasoning.counting import CountingFrame
 from pywumpus.caves.reasoning.frame import Frame
 from pywumpus.caves.reasoning.observation import PICKED, TELEPORTED, Observation
@@ -15,15 +16,18 @@ from pywumpus.caves.reasoning.premises import Premises
 from pywumpus.caves.reasoning.slicing import SlicedFrame
 from pywumpus.caves.reasoning.trail import shot_observations
 from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS, Verdict
-from pywumpus.caves.vocabulary import CONFOUNDED, GLITTER, SCREAM, SHOOT, Cave
+from pywumpus.caves.spans import read_span
+from pywumpus.caves.vocabulary import CLIMB, CONFOUNDED, GLITTER, SCREAM, SHOOT, Cave
 from pywumpus.core.agent import Beliefs, Percept, Rules
-from pywumpus.core.errors import unknown
+from pywumpus.core.errors import InputError, unknown
 from pywumpus.core.facts import Atom
 from pywumpus.core.game import Reasoner
 from pywumpus.core.picture import Picture
 
 
 def quick_frame(cave: Cave, premises: Premises) -> Frame:
+    if cave.has_sides:
+        return BoundedFrame(cave, premises)
     return (SlicedFrame if premises.trap_count is None else CountingFrame)(cave, premises)
 
 
@@ -39,7 +43,9 @@ class CaveReasoner(Reasoner):
         self.rules = rules
         self.encodings = cave.encodings
         self.step = 0
-        self.has_arrow = True
+        self.has_arrow = cave.weapon_sign is None
+        self.has_fired = False
+        self.has_left = False
         self.killed_at: int | None = None
         self.coins_taken = 0
         self._coin_left_behind = False  # In an earlier frame.
@@ -65,6 +71,8 @@ class CaveReasoner(Reasoner):
     def observe(self, action: str, percept: Percept) -> None:
         if action not in self.cave.actions:
             raise unknown("action", action, self.cave.actions)
+        if self.has_left:
+            raise InputError("the game is over: the agent has climbed out", "Start a new one.")
         step = self.step + 1
         on = _indicators_on(self.cave, *percept.items())
         check_form(step, action, on)
@@ -74,11 +82,16 @@ class CaveReasoner(Reasoner):
             return
         news = _advance(self.frame, step, action, on, self.has_arrow)
         self.step = step
-        if action == SHOOT:
-            self.has_arrow = False
+        if action == SHOOT and self.has_arrow:
+            self.has_arrow, self.has_fired = False, True
         if SCREAM in on:
             self.killed_at = step
-        if news and news[0].kind == PICKED and news[0].indicator == GLITTER:
+        if action == CLIMB:
+            self.has_left = self.pose.cell == self.cave.start.cell
+        taken = news[0].indicator if news and news[0].kind == PICKED else ""
+        if taken == self.cave.weapon_sign:
+            self.has_arrow = True
+        elif taken == GLITTER:
             self.coins_taken += 1
             self._coin_left_behind = False  # For all that the agent remembers, this was the one.
 
@@ -103,7 +116,11 @@ class CaveReasoner(Reasoner):
             "facing": cave.facings[self.pose.facing],
             "has_arrow": self.has_arrow,
             "wumpus_alive": self.killed_at is None,
-            "coins_remain": self.coins_remain,
+            **(
+                {"has_gold": self.coins_taken > 0}
+                if cave.has_sides
+                else {"coins_remain": self.coins_remain}
+            ),
             "visited": _listed(self.trail.visited),
             "safe": _listed(knowledge.safe),
             "wall": _listed(knowledge.wall),
@@ -125,7 +142,9 @@ class CaveReasoner(Reasoner):
     def _new_frame(self, step: int, percept: Percept) -> Frame:
         on = _indicators_on(self.cave, *percept.items())
         check_form(step, None, on)
-        premises = Premises(self.killed_at, self.rules.get(f"{self.cave.trap}s"), self.coins_due)
+        rules = self.rules
+        size = *read_span(rules.get("width")), *read_span(rules.get("height"))
+        premises = Premises(self.killed_at, rules.get(f"{self.cave.trap}s"), self.coins_due, *size)
         frame = self._frame_type(self.cave, premises)
         _advance(frame, step, None, on, self.has_arrow)
         return frame

@@ -86,4 +86,6 @@ class SlicedFrame(Frame):
         question.premises = Premises(self.premises.slain)
         question.observations.update(self.trail.wumpus_evidence)
         sensors = {seen.cell for seen in self.trail.wumpus_evidence}
-        return [cell for sensor in sensors for cell in self.knowledge.suspects_beside(sensor)]
+        beside = [cell for sensor in sensors for cell in self.knowledge.suspects_beside(sensor)]
+        # Where a stench outlasts the wumpus, the agent may have smelt it in the lair itself.
+        return [*beside, *(sensors & self.knowledge.suspects.keys())]

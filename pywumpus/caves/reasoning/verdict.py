@@ -12,6 +12,7 @@ from pywumpus.core.solver import Consequences
 TRAP = "trap"
 WUMPUS = "wumpus"  # Alive.
 LAIR = "lair"  # Where the wumpus is, or died.
+WALL = "wall"
 
 
 class Outlook(NamedTuple):
@@ -25,6 +26,7 @@ class Outlook(NamedTuple):
 
 
 CLEAR = Outlook(frozenset(), frozenset())
+OUTSIDE = Outlook(frozenset(), frozenset({WALL}))  # How a slice is told of a side.
 
 
 class Verdict(NamedTuple):
@@ -36,6 +38,8 @@ class Verdict(NamedTuple):
     trap_sign: tuple[Cell, ...]
     stench: tuple[Cell, ...] | None  # None if the question left the wumpus out.
     origin: Cell = ORIGIN
+    outer_columns: frozenset[int] = frozenset()  # Those known to lie past a side.
+    outer_rows: frozenset[int] = frozenset()
 
     def place(self, cells: Iterable[Cell]) -> list[Cell]:
         dx, dy = self.origin
@@ -54,7 +58,9 @@ def read_verdict(cave: Cave, consequences: Consequences) -> Verdict:
 
     cells = sorted({cell for term in (*hazards, "safe", "wall") for cell in brave.get(term, ())})
     outlooks = {cell: _outlook(held(brave, cell), held(cautious, cell)) for cell in cells}
-    return Verdict(outlooks, known("safe"), known("wall"), known(cave.trap_sign), known(STENCH))
+    lists = known("safe"), known("wall"), known(cave.trap_sign), known(STENCH)
+    columns, rows = (frozenset(n for n, _ in known(term)) for term in ("outer_column", "outer_row"))
+    return Verdict(outlooks, *lists, ORIGIN, columns, rows)
 
 
 _outlook = cache(Outlook)  # There are only a few, so cells share them.

@@ -1,5 +1,7 @@
 """The public rules of Wumpus World II."""
 
+from fractions import Fraction
+
 from pywumpus.caves.vocabulary import (
     BUMP,
     CONFOUNDED,
@@ -38,4 +40,5 @@ CAVE = Cave(
         "trap_count": "The number of portals is {trap_count}.",
         "coin_count": "The number of coins on this map is {coin_count}.",
     },
+    trap_prior=Fraction(3, 20),  # As in the lab's standard world.
 )

@@ -4,9 +4,10 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from pywumpus.caves.chances import TrapPrior
 from pywumpus.caves.grid import ARROWS
 from pywumpus.caves.layout import Layout
-from pywumpus.caves.maps import COIN, WALL, WUMPUS, Chart, MapKeys, Places
+from pywumpus.caves.maps import COIN, WALL, WUMPUS, Chart, MapKeys, Places, is_generated
 from pywumpus.caves.wumpus2.generator import Recipe, generate
 from pywumpus.caves.wumpus2.rules import CAVE
 from pywumpus.caves.wumpus2.world import PortalWorld
@@ -38,6 +39,7 @@ class Told(Section):
 
     portals: Annotated[int, Field(ge=0, lt=10**9)] | None = None
     coins: Annotated[int, Field(ge=0, lt=10**9)] | None = None
+    portal_prior: TrapPrior | None = None
 
 
 class Telling(Section):
@@ -45,6 +47,7 @@ class Telling(Section):
 
     portals: StatedCount = None
     coins: StatedCount = None
+    portal_prior: TrapPrior | None = None
 
 
 class ScenarioKeys(MapKeys):
@@ -56,11 +59,7 @@ class ScenarioKeys(MapKeys):
 
 def read_scenario(document: Document) -> WorldMaker:
     keys = validate(ScenarioKeys, document)
-    if "generate" in document.data:
-        for key in document.without(["generate", "rules"]).data:
-            cause = f"'{key}' cannot stand beside 'generate'"
-            raise document.error((key,), cause, "Keep one of them, or indent it under 'generate'.")
-
+    if is_generated(document):
         portals, coins, _ = keys.generate.counts()
         rules = _told(document, keys.rules, portals=portals, coins=coins)
 
@@ -69,8 +68,6 @@ def read_scenario(document: Document) -> WorldMaker:
                 return PortalWorld(generate(keys.generate, seed), rules, seed)
 
         return generated
-    if "map" not in document.data:
-        raise document.error((), "there is no world", "Add 'map: |' and its rows, or 'generate:'.")
     layout = _read_layout(document, keys)
     rules = _told(document, keys.rules, portals=len(layout.traps), coins=len(layout.coins))
     return lambda seed: PortalWorld(layout, rules, seed)
@@ -79,10 +76,10 @@ def read_scenario(document: Document) -> WorldMaker:
 def _told(document: Document, telling: Telling, **truth: int) -> Rules:
     stated = telling.model_dump(exclude_none=True)
     for key, count in stated.items():
-        if count not in (KNOWN, truth[key]):
+        if key in truth and count not in (KNOWN, truth[key]):
             cause = f"the agent would be told of {count} {key}, but the world has {truth[key]}"
             raise document.error(("rules", key), cause, f"Write {truth[key]}, or '{KNOWN}'.")
-    return {key: truth[key] for key in stated}
+    return {key: truth.get(key, value) for key, value in stated.items()}
 
 
 def _read_layout(document: Document, keys: ScenarioKeys) -> Layout:

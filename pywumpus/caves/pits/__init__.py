@@ -1,0 +1,1 @@
+"""What the gun cave and the textbook cave share."""

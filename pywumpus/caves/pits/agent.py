@@ -1,0 +1,78 @@
+"""What every reasoning agent does in a cave with pits: take what it finds, and leave in time."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+
+from pywumpus.caves.grid import distance
+from pywumpus.caves.pits.rules import Stakes
+from pywumpus.caves.planning.plan import Plan, PlanningAgent
+from pywumpus.caves.planning.routes import route
+from pywumpus.caves.reasoning.reasoner import CaveReasoner
+from pywumpus.caves.vocabulary import CLIMB, GLITTER
+from pywumpus.caves.wording import name
+from pywumpus.core.agent import Percept, Rules
+
+_RESERVE = 4  # Actions kept back for each cell of the way home, which may wind.
+_SPARE_ACTIONS = 60
+
+
+class PitAgent(PlanningAgent):
+    def __init__(
+        self,
+        make_reasoner: Callable[[Percept, Rules], CaveReasoner],
+        stakes: Callable[[Rules], Stakes],
+    ) -> None:
+        super().__init__(make_reasoner)
+        self._stakes_under = stakes
+
+    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
+        super().start(game, percept, rules, seed)
+        self.stakes = self._stakes_under(rules)
+
+    @abstractmethod
+    def search(self) -> Plan:
+        """Return what to do while there is still something to win."""
+
+    @property
+    def wants_gold(self) -> bool:
+        return not self.reasoner.coins_taken
+
+    @property
+    def wants_kill(self) -> bool:
+        """Whether a kill pays and is still possible."""
+        reasoner = self.reasoner
+        return self.stakes.kill > 0 and not reasoner.has_fired
+
+    def plan(self) -> Plan:
+        reasoner = self.reasoner
+        if reasoner.has_left:
+            return Plan([], "It has climbed out.")
+        for action, thing in reasoner.cave.pickups.items():
+            if places := reasoner.trail.lying[thing]:
+                cell, actions = route(reasoner.pose, reasoner.trail.visited, places)
+                noun = "gold" if thing == GLITTER else "gun"
+                return Plan([*actions, action], f"The {noun} is at {name(cell)}.")
+        if not (self.wants_gold or self.wants_kill):
+            return self.finish("There is nothing more to win.")
+        if self._is_late():
+            return self.finish("The score is nearing the point at which the game ends.")
+        return self.search()
+
+    def finish(self, why: str) -> Plan:
+        """Return the way to end the game: on the spot, or by climbing out."""
+        reasoner = self.reasoner
+        if CLIMB not in reasoner.cave.actions:
+            return Plan([], why)
+        # A safe room within the box of the trail cannot be a wall, so it may serve as a short cut.
+        box = reasoner.trail.outline
+        floor = {cell for cell in reasoner.knowledge.safe if box.walls_in_line(cell) is None}
+        _, actions = route(reasoner.pose, floor, {reasoner.cave.start.cell})
+        return Plan([*actions, CLIMB], f"{why} {'Going home' if actions else 'Climbing out'}.")
+
+    def _is_late(self) -> bool:
+        reasoner, lowest = self.reasoner, self.stakes.lowest_score
+        if lowest is None:
+            return False
+        way_home = _RESERVE * distance(reasoner.pose.cell, reasoner.cave.start.cell)
+        shot = self.stakes.shot * reasoner.has_fired
+        return reasoner.step + shot + way_home + _SPARE_ACTIONS > -lowest

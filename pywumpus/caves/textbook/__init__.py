@@ -1,0 +1,1 @@
+"""The cave of Russell and Norvig's textbook."""

@@ -1,0 +1,4 @@
+game: gun-cave
+description: A random 6 x 6 cave with three pits. Try other seeds.
+seed: 1
+generate: {}

@@ -1,0 +1,10 @@
+game: textbook
+description: The cave of the book's figure 7.2, with its size known.
+rules: {size: known}
+map: |
+  ######
+  #...P#
+  #WGP.#
+  #....#
+  #>.P.#
+  ######
