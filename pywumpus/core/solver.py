@@ -26,10 +26,52 @@ class Answer(NamedTuple):
     core: tuple[Atom, ...] = ()  # If there is none, assumptions that suffice for that.
 
 
+class GroundRule(NamedTuple):
+    """Atoms are numbers, and a negative literal is `not` that atom."""
+
+    head: int | None  # None in a constraint.
+    body: Sequence[tuple[int, int]]  # Literals with their weights.
+    bound: int  # The body holds when its true literals weigh this much.
+
+
+class GroundProgram(NamedTuple):
+    choices: dict[Atom, int]  # The atoms that may be chosen freely, with their numbers.
+    rules: list[GroundRule]
+
+
 @cache
 def encoding(name: str) -> str:
     """Return the text of a file in `asp/`. No `#include`: it prefers the working directory."""
     return (ASP / name).read_text(encoding="utf-8")
+
+
+def ground(encodings: Sequence[str], facts: Iterable[Atom]) -> GroundProgram:
+    """Return the rules that clingo would solve. No choice may hang on another choice."""
+    control, recorder = clingo.Control(["--warn=none"]), _Recorder()
+    control.register_observer(recorder, replace=True)
+    control.add("".join(map(encoding, encodings)) + format_facts(facts))
+    control.ground()
+    chosen = (atom for atom in control.symbolic_atoms if atom.literal in recorder.choices)
+    return GroundProgram({_atom(atom.symbol): atom.literal for atom in chosen}, recorder.rules)
+
+
+class _Recorder(clingo.Observer):
+    def __init__(self) -> None:
+        self.choices: set[int] = set()
+        self.rules: list[GroundRule] = []
+
+    def rule(self, choice: bool, head: Sequence[int], body: Sequence[int]) -> None:
+        self.weight_rule(choice, head, len(body), [(literal, 1) for literal in body])
+
+    def weight_rule(
+        self, choice: bool, head: Sequence[int], lower_bound: int, body: Sequence[tuple[int, int]]
+    ) -> None:
+        if choice and not body:
+            self.choices.update(head)
+        elif choice or len(head) > 1:
+            raise ValueError("a conditional choice or a disjunction cannot be counted")
+        else:
+            self.rules.append(GroundRule(head[0] if head else None, list(body), lower_bound))
 
 
 class Program:

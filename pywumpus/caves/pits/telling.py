@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, model_validator
 
 from pywumpus.caves.chances import TrapPrior
+from pywumpus.caves.odds.prior import LONGEST_LIKELY_SIDE
 from pywumpus.caves.spans import is_within, read_span, write_span
 from pywumpus.core.agent import Rules
 from pywumpus.core.document import Document
@@ -34,6 +35,9 @@ def _read_likely_sides(value: object) -> int | str:
     span = read_span(value)
     if None in span:
         raise refusal(f"the range {quote(value)} has an open end", "Give both ends, as in 4..7.")
+    if (span[1] or 0) > LONGEST_LIKELY_SIDE:
+        cause = f"a prior over sides of {quote(value)} is too wide to sum"
+        raise refusal(cause, f"End it by {LONGEST_LIKELY_SIDE}; longer sides stay possible.")
     return write_span(span)
 
 

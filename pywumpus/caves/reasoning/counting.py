@@ -13,7 +13,7 @@ from pywumpus.caves.reasoning.observation import Observation
 from pywumpus.caves.reasoning.patterns import Slice, fewest_traps, solve_slice
 from pywumpus.caves.reasoning.premises import Premises
 from pywumpus.caves.reasoning.slicing import SlicedFrame
-from pywumpus.caves.reasoning.verdict import CLEAR, LAIR, TRAP, Outlook, Verdict
+from pywumpus.caves.reasoning.verdict import CLEAR, TRAP, Outlook, Verdict
 from pywumpus.caves.vocabulary import Cave
 
 _TWO_STEPS = [(x, y) for x in range(-2, 3) for y in range(-2, 3) if abs(x) + abs(y) == 2]
@@ -47,7 +47,7 @@ class CountingFrame(SlicedFrame):
         if spare < min(self._spare, self._largest_group):  # Distant groups may feel the pinch.
             for group in self._groups(self._group_of):
                 if group not in touched and group.fewest + spare < len(group.cells):
-                    other = self._slice_of(min(group.cells))
+                    other = self.slice_around([min(group.cells)])
                     verdicts.append(
                         self._solve(other, group.fewest + self._found_in(other) + spare)
                     )
@@ -70,7 +70,7 @@ class CountingFrame(SlicedFrame):
                 self._form_group(cell)
 
     def _form_group(self, seed: Cell) -> None:
-        question = self._slice_of(seed)
+        question = self.slice_around([seed])
         fewest = (fewest_traps(self.cave, question) or 0) - self._found_in(question)
         group = _Group(
             [c for c, outlook in question.cells.items() if _is_undecided(outlook)], fewest
@@ -87,9 +87,6 @@ class CountingFrame(SlicedFrame):
             near = ((cell[0] + dx, cell[1] + dy) for dx, dy in _TWO_STEPS)
             linked += [other for other in near if _is_undecided(self.knowledge.suspects.get(other))]
         return linked
-
-    def _slice_of(self, seed: Cell) -> Slice:
-        return self._slice(seed, [seed], set())
 
     def _solve(self, question: Slice, allowed: int) -> Verdict:
         room = sum(
@@ -109,4 +106,4 @@ class CountingFrame(SlicedFrame):
 
 
 def _is_undecided(outlook: Outlook | None) -> bool:
-    return outlook is not None and (outlook.is_unsure_of(TRAP) or LAIR in outlook.possible)
+    return outlook is not None and outlook.is_undecided

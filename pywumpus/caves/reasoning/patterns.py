@@ -72,6 +72,11 @@ def fewest_traps(cave: Cave, question: Slice) -> int | None:
     return _fewest(cave, _upright(_pattern(cave, question))[0])
 
 
+def slice_facts(cave: Cave, question: Slice) -> tuple[Atom, ...]:
+    """Return the facts of a slice, with its cells given from its origin."""
+    return tuple(sorted(_facts(_pattern(cave, question))))
+
+
 def forget_patterns() -> None:
     """Empty the caches, for a benchmark that must start cold."""
     for cached in (_verdict, _upright, _consequences, _fewest):

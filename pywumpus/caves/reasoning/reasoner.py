@@ -7,6 +7,7 @@ from typing import Any
 from pywumpus.caves.drawing import draw_beliefs
 from pywumpus.caves.explaining.clashes import check_form, contradiction
 from pywumpus.caves.grid import Cell, Pose
+from pywumpus.caves.odds.report import probabilities
 from pywumpus.caves.percepts import read_percept
 from pywumpus.caves.reasoning.bounded import BoundedFrame
 from pywumpus.caves.reasoning.counting import CountingFrame
@@ -55,6 +56,11 @@ class CaveReasoner(Reasoner):
     @property
     def pose(self) -> Pose:
         return self.trail.pose
+
+    @property
+    def sliced_frame(self) -> SlicedFrame:
+        assert isinstance(self.frame, SlicedFrame)  # Only tests ask for the reference frame.
+        return self.frame
 
     @property
     def coins_due(self) -> int | None:
@@ -132,6 +138,10 @@ class CaveReasoner(Reasoner):
             "certain_wumpus": _listed(knowledge.certain(WUMPUS)),
             f"certain_{cave.trap_term}": _listed(knowledge.certain(TRAP)),
         }
+
+    def full_beliefs(self) -> Beliefs:
+        """Return the beliefs with the probability of each hazard, which takes longer."""
+        return self.beliefs() | {"probabilities": probabilities(self.sliced_frame, self.rules)}
 
     def facts(self) -> Sequence[Atom]:
         return self.frame.facts()

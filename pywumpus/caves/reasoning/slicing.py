@@ -41,6 +41,10 @@ class SlicedFrame(Frame):
             elif seen.indicator == self.cave.trap_sign:
                 self._trap_sensors.setdefault(seen.cell, seen)
 
+    def slice_around(self, seeds: Sequence[Cell]) -> Slice:
+        """Return all that bears on some cells, as things stand."""
+        return self._slice(seeds[0], seeds, set())
+
     def _slice_for(self, news: Sequence[Observation]) -> Slice:
         places = {seen.cell for seen in news}
         observations = set(news)

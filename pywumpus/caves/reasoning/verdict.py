@@ -24,6 +24,11 @@ class Outlook(NamedTuple):
     def is_unsure_of(self, hazard: str) -> bool:
         return hazard in self.possible and hazard not in self.certain
 
+    @property
+    def is_undecided(self) -> bool:
+        """Whether the cell can bear on others: by a doubtful trap, or as a place of the wumpus."""
+        return self.is_unsure_of(TRAP) or LAIR in self.possible
+
 
 CLEAR = Outlook(frozenset(), frozenset())
 OUTSIDE = Outlook(frozenset(), frozenset({WALL}))  # How a slice is told of a side.

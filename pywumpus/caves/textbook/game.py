@@ -7,8 +7,10 @@ from pydantic import Field
 
 from pywumpus.caves.game import CaveGame
 from pywumpus.caves.pits.cautious import CautiousPitAgent
+from pywumpus.caves.pits.rational import RationalAgent, Temper
 from pywumpus.caves.pits.scenario import PitKeys, read_worlds
 from pywumpus.caves.pits.telling import Telling
+from pywumpus.caves.pits.tour import Handicaps
 from pywumpus.caves.textbook.generator import Recipe
 from pywumpus.caves.textbook.rules import CAVE, stakes
 from pywumpus.caves.textbook.world import TextbookWorld
@@ -17,6 +19,8 @@ from pywumpus.core.agent import Rules
 from pywumpus.core.document import Document
 from pywumpus.core.game import World, WorldMaker
 from pywumpus.core.schema import validate
+
+TEMPER = Temper(Handicaps(-1, 0, 0.5, 0, 0, 0, -0.5, 0, 0, 0), hope=1, kill_detour=0)
 
 
 class TextbookTelling(Telling):
@@ -35,6 +39,7 @@ class Textbook(CaveGame):
     def __init__(self) -> None:
         super().__init__(CAVE)
         self.agents = {
+            "rational": lambda: RationalAgent(self.reasoner, stakes, TEMPER),
             "cautious": lambda: CautiousPitAgent(self.reasoner, stakes),
         }
 

@@ -1,0 +1,187 @@
+"""Play for the best expected score. Risks are exact; what an option may win is from rollouts."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from random import Random
+from typing import NamedTuple
+
+from pywumpus.caves.grid import Cell, Pose
+from pywumpus.caves.odds.circuits import Number
+from pywumpus.caves.odds.posterior import posterior
+from pywumpus.caves.odds.prior import Prior
+from pywumpus.caves.pits.agent import PitAgent
+from pywumpus.caves.pits.rollouts import Prospect, Rollouts
+from pywumpus.caves.pits.rules import Stakes
+from pywumpus.caves.pits.tour import Handicaps, Room, Tour
+from pywumpus.caves.planning.plan import Plan
+from pywumpus.caves.planning.routes import route
+from pywumpus.caves.planning.shots import go_and_shoot, shots_at, sure_kill
+from pywumpus.caves.reasoning.reasoner import CaveReasoner
+from pywumpus.caves.reasoning.verdict import WUMPUS
+from pywumpus.caves.wording import name, names
+from pywumpus.core.agent import Percept, Rules
+
+_ACTIONS_A_ROOM = 2.0  # What exploring costs.
+_KILL_WITH_GUN = 0.75  # How often finding the gun leads to a kill.
+_MOST_GAMBLES = 8  # Only the safest are played out.
+_VAST = 20_000  # In rooms. No search of such a cave pays, and none is played out.
+
+
+class Temper(NamedTuple):
+    """What was fitted for one cave."""
+
+    handicaps: Handicaps
+    hope: float  # A rollout takes no second gamble, so it undervalues the first by this factor.
+    kill_detour: float  # The most actions for which a sure kill comes before the gold.
+
+
+class _Option(NamedTuple):
+    value: float  # In points, against ending the game now.
+    plan: Plan
+
+
+class RationalAgent(PitAgent):
+    def __init__(
+        self,
+        make_reasoner: Callable[[Percept, Rules], CaveReasoner],
+        stakes: Callable[[Rules], Stakes],
+        temper: Temper,
+    ) -> None:
+        super().__init__(make_reasoner, stakes)
+        self.temper = temper
+
+    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
+        super().start(game, percept, rules, seed)
+        self.prior = Prior.stated(self.reasoner.cave, rules)
+        self.chance = Random(seed)
+        self._tour = Tour(self.reasoner, self.prior, self.temper.handicaps)
+
+    @property
+    def prize(self) -> float:
+        """The worth of all that is still to be found."""
+        reasoner = self.reasoner
+        lacks_gun = self.wants_kill and not reasoner.has_arrow
+        lacks_scent = self.wants_kill and not reasoner.knowledge.possible(WUMPUS)
+        kill = self.stakes.kill * _KILL_WITH_GUN if lacks_gun or lacks_scent else 0
+        return self.stakes.gold * self.wants_gold + kill
+
+    @property
+    def quarry(self) -> set[Cell]:
+        """The places of a wumpus that is worth killing, while there are several."""
+        places = self.reasoner.knowledge.possible(WUMPUS) if self.wants_kill else set()
+        return places if len(places) > 1 else set()
+
+    def search(self) -> Plan:
+        reasoner = self.reasoner
+        kill = sure_kill(reasoner) if self.wants_kill else None
+        if kill and len(kill.actions) <= self.temper.kill_detour:
+            return kill
+        room = None
+        if reasoner.knowledge.unexplored:
+            room = self._tour.next_room(self.quarry, only_beside=not self.prize)
+            unvisited = max(1, self._tour.expected_rooms - len(reasoner.trail.visited))
+            if self.prize * room.chance / unvisited >= len(room.actions):  # It pays by itself.
+                return _explore(room)
+        choice = _Choice(self)
+        if room and choice.exploring_value(room) > 0:
+            return _explore(room)
+        # A shot comes before a gamble, since what it shows may change the odds or spare the risk.
+        for options in (choice.shots(), choice.gambles()):
+            best = max(options, key=lambda option: option.value, default=None)
+            if best and best.value > 0:
+                return best.plan
+        return self.finish("More exploring is not worth its steps." if room else choice.why_not())
+
+
+def _explore(room: Room) -> Plan:
+    return Plan(room.actions, f"Exploring {name(room.cell)}, which is provably safe.", room.cell)
+
+
+class _Choice:
+    """The options at one moment, and their values."""
+
+    def __init__(self, agent: RationalAgent) -> None:
+        self._agent, self._reasoner, self._stakes = agent, agent.reasoner, agent.stakes
+        self._odds = posterior(agent.reasoner.sliced_frame, agent.prior, float)
+
+    @cached_property
+    def _rollouts(self) -> Rollouts:
+        agent = self._agent
+        return Rollouts(agent.reasoner.frame, self._odds, float(agent.prior.trap), agent.chance)
+
+    def exploring_value(self, room: Room) -> float:
+        agent = self._agent
+        prospect = self._play(armed=self._reasoner.has_arrow)
+        value = self._worth(prospect) - len(room.actions) + _ACTIONS_A_ROOM
+        if agent.quarry and not agent.prize:  # Only a better aim is left to be had.
+            doubt = 1 - max(self._chance_of_hit([place]) for place in agent.quarry)
+            return self._stakes.kill * doubt * prospect.near_wumpus - 2 * len(room.actions)
+        return value if agent.prize else 0
+
+    def shots(self) -> Iterator[_Option]:
+        reasoner = self._reasoner
+        places = reasoner.knowledge.possible(WUMPUS) if reasoner.has_arrow else set()
+        for target, poses in shots_at(reasoner, places).items():
+            yield self._shot(target, poses, places)
+
+    def gambles(self) -> Iterator[_Option]:
+        reasoner = self._reasoner
+        for cell in self._safest({cell: odds.risk for cell, odds in self._odds.cells.items()}):
+            risk = float(self._odds.cells[cell].risk)
+            _, actions = route(reasoner.pose, reasoner.trail.visited, {cell})
+            prospect = self._play(cell, armed=reasoner.has_arrow)
+            value = self._gamble_value(prospect, risk) - len(actions)
+            reason = (
+                f"Gambling on {name(cell)}: a {risk:.0%} risk of death, against about "
+                f"{prospect.find:.0%} of reaching what is left to find."
+            )
+            yield _Option(value, Plan(actions, reason))
+
+    def why_not(self) -> str:
+        if not self._odds.cells:
+            return "No room is left that it can enter at a known risk."
+        risk, cell = min((odds.risk, cell) for cell, odds in self._odds.cells.items())
+        return f"No risk is worth taking: the least is {float(risk):.0%}, at {name(cell)}."
+
+    def _shot(self, target: frozenset[Cell], poses: list[Pose], places: set[Cell]) -> _Option:
+        _, actions = go_and_shoot(self._reasoner, poses)
+        hit = self._chance_of_hit(sorted(target))
+        ground = max(0, self._worth(self._play(target=target))) if self._agent.prize else 0
+        # Hit or miss, the line is then free of the wumpus, and only its pits are left to risk.
+        odds = self._odds.cells
+        for cell in self._safest({cell: odds[cell].trap for cell in target if cell in odds}):
+            prospect = self._play(cell, target)
+            ground = max(ground, self._gamble_value(prospect, float(odds[cell].trap)))
+        value = ground + self._stakes.kill * hit - self._stakes.shot - len(actions) + 1
+        if len(places) == 1:
+            reason = f"The wumpus must be at {names(places)}: the shot cannot miss."
+            return _Option(value, Plan(actions, reason, min(places)))
+        reason = f"The wumpus is at {names(places, 'or')}: a shot at {names(target)} hits"
+        lesson = "" if self._stakes.kill else ", and a miss clears that line too"
+        return _Option(value, Plan(actions, f"{reason} with a chance of {hit:.0%}{lesson}."))
+
+    def _safest(self, risks: dict[Cell, Number]) -> list[Cell]:
+        """Return the cells that would be worth their risk if surviving were sure to win."""
+        prize, death = self._agent.prize, self._stakes.death
+        fair = [(r, cell) for cell, r in risks.items() if 0 < r * death < (1 - r) * prize]
+        return [cell for _, cell in sorted(fair)[:_MOST_GAMBLES]]
+
+    def _chance_of_hit(self, target: list[Cell]) -> float:
+        cells = self._odds.cells
+        return sum(float(cells[cell].wumpus) for cell in target if cell in cells)
+
+    def _play(
+        self, gamble: Cell | None = None, target: frozenset[Cell] = frozenset(), armed: bool = False
+    ) -> Prospect:
+        shapes = self._odds.shapes
+        if not shapes or min(shape.rooms for shape in shapes) > _VAST:
+            return Prospect(0, 0, 0)
+        return self._rollouts.play(gamble, target, armed)
+
+    def _gamble_value(self, prospect: Prospect, risk: float) -> float:
+        return self._agent.temper.hope * self._worth(prospect) - risk * self._stakes.death
+
+    def _worth(self, prospect: Prospect) -> float:
+        """The search ends at the prize, so the likelier that is, the fewer rooms it takes."""
+        cost = _ACTIONS_A_ROOM * prospect.rooms * (1 - prospect.find / 2)
+        return self._agent.prize * prospect.find - cost

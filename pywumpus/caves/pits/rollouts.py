@@ -1,0 +1,165 @@
+"""Rough values of an option, from playing on in many sampled worlds. They prove nothing.
+
+All the worlds are played at once. Each is a board of bits, one bit a cell, and a set of cells in
+every world is one long integer, so that a step of exploring is a few shifts and masks.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+from random import Random
+from typing import NamedTuple
+
+from pywumpus.caves.grid import Cell
+from pywumpus.caves.odds.posterior import Posterior
+from pywumpus.caves.reasoning.frame import Frame
+from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS
+
+_BITS = 2**17  # For all the boards together, unless that leaves too few.
+_FEWEST_WORLDS, _MOST_WORLDS = 16, 1024
+_SWEEPS = 3
+
+
+class Prospect(NamedTuple):
+    """What comes of an option and of all the safe exploring after it. Death counts as nothing."""
+
+    find: float  # The chance of coming on a thing that may be in any unvisited room.
+    rooms: float  # How many new rooms are entered, on average.
+    near_wumpus: float  # The chance of entering a new room beside a place of the wumpus.
+
+
+class _Boards:
+    """The layout of the bits. A spare column and a spare row keep the boards apart."""
+
+    def __init__(self, boxes: Counter[tuple[range, range]]) -> None:
+        self._west = min(columns.start for columns, _ in boxes)
+        self._south = min(rows.start for _, rows in boxes)
+        self._stride = max(columns.stop for columns, _ in boxes) - self._west + 1
+        self._height = max(rows.stop for _, rows in boxes) - self._south
+        self._bytes = self._stride * (self._height + 1) // 8 + 1
+        self.count = boxes.total()
+        self.bits = 8 * self._bytes * self.count
+        self.inside = self.join((self._box(*box), count) for box, count in boxes.items())
+        self._tops = self.join([(1 << 8 * self._bytes - 1, self.count)])
+        self._below_tops = self._tops - (self._tops >> 8 * self._bytes - 1)
+
+    def board(self, cells: Iterable[Cell]) -> int:
+        places = ((x - self._west, y - self._south) for x, y in cells)
+        return sum(
+            1 << y * self._stride + x
+            for x, y in places
+            if 0 <= x < self._stride - 1 and 0 <= y < self._height
+        )
+
+    def join(self, runs: Iterable[tuple[int, int]]) -> int:
+        """Lay boards end to end, each as many times as its count."""
+        data = b"".join(board.to_bytes(self._bytes, "little") * count for board, count in runs)
+        return int.from_bytes(data, "little")
+
+    def everywhere(self, cells: Iterable[Cell]) -> int:
+        return self.join([(self.board(cells), self.count)]) & self.inside
+
+    def beside(self, cells: int) -> int:
+        stride = self._stride
+        return (cells << 1 | cells >> 1 | cells << stride | cells >> stride) & self.inside
+
+    def where_any(self, cells: int) -> int:
+        """Return every room of the worlds that have one of `cells`, found by the carry it makes."""
+        tops = (cells + self._below_tops) & self._tops
+        return (tops - (tops >> 8 * self._bytes - 1)) & self.inside
+
+    def _box(self, columns: range, rows: range) -> int:
+        row = (1 << len(columns)) - 1 << columns.start - self._west
+        return sum(row << (y - self._south) * self._stride for y in rows)
+
+
+class Rollouts:
+    def __init__(self, frame: Frame, odds: Posterior, pit_prior: float, chance: Random) -> None:
+        knowledge, visited = frame.knowledge, frame.trail.visited
+        self._boards = boards = _Boards(_sample_boxes(odds, len(visited), chance))
+        self._visited = boards.everywhere(visited)
+        self._unvisited = boards.inside ^ self._visited
+        in_view = knowledge.safe | knowledge.suspects.keys()
+        self._pit_free = boards.everywhere(in_view - knowledge.possible(TRAP))
+        self._pits = self._sample_pits(frame, boards.everywhere(in_view), pit_prior, chance)
+        self._calm = boards.inside & ~boards.beside(self._pits)
+
+        # A wumpus that nobody has smelt is left out: it seldom bars much.
+        places = sorted(knowledge.possible(WUMPUS))
+        self._places = boards.everywhere(places)
+        self._wumpus = 0
+        if places:
+            weights = [float(odds.cells[p].wumpus) if p in odds.cells else 1 for p in places]
+            drawn = chance.choices([boards.board([p]) for p in places], weights, k=boards.count)
+            self._wumpus = boards.join((board, 1) for board in drawn) & boards.inside
+        self._fresh = boards.inside & ~boards.beside(self._wumpus)
+
+    def play(
+        self, gamble: Cell | None = None, target: Iterable[Cell] = (), armed: bool = False
+    ) -> Prospect:
+        """Shoot at `target`, step into `gamble`, then explore; if `armed`, past the wumpus too."""
+        boards = self._boards
+        line = boards.everywhere(target)
+        killed = boards.where_any(line & self._wumpus)
+        barred = self._places & ~(line | killed)
+        reached, alive = self._visited, boards.inside
+        if gamble:
+            entered = boards.everywhere([gamble])
+            alive ^= boards.where_any(entered & (self._pits | self._wumpus & ~killed))
+            reached |= entered & alive
+        allowed = boards.inside if armed else boards.inside ^ barred
+        pit_free = self._pit_free
+        while True:
+            pit_free |= boards.beside(reached & self._calm)
+            if barred:
+                allowed |= boards.beside(reached & self._fresh)
+            grown = reached | boards.beside(reached) & pit_free & allowed & alive
+            if grown == reached:
+                break
+            reached = grown
+        new = reached & self._unvisited
+        near = boards.where_any(new & boards.beside(self._places)) & self._unvisited
+        unvisited = self._unvisited.bit_count() or 1
+        rooms = new.bit_count()
+        return Prospect(rooms / unvisited, rooms / boards.count, near.bit_count() / unvisited)
+
+    def _sample_pits(self, frame: Frame, in_view: int, prior: float, chance: Random) -> int:
+        """Gibbs sampling: each doubtful pit is drawn again, unless some breeze needs it."""
+        boards, knowledge = self._boards, frame.knowledge
+        noise = _noise(prior, max(_BITS, boards.bits).bit_length() + 1)
+
+        def draw() -> int:
+            return noise >> chance.randrange(_BITS) & boards.inside
+
+        pits = draw() & ~in_view | boards.everywhere(knowledge.possible(TRAP))
+        breezes = boards.everywhere(knowledge.trap_sign & frame.trail.visited)
+        doubtful = knowledge.possible(TRAP) - knowledge.certain(TRAP)
+        # No two cells of one colour have a neighbour in common, so they can be drawn together.
+        colours = [[(x, y) for x, y in doubtful if (x + 2 * y) % 5 == n] for n in range(5)]
+        for cells in [boards.everywhere(colour) for colour in colours if colour] * _SWEEPS:
+            pits &= ~cells
+            pits |= cells & (draw() | boards.beside(breezes & ~boards.beside(pits)))
+        return pits
+
+
+def _sample_boxes(odds: Posterior, visited: int, chance: Random) -> Counter[tuple[range, range]]:
+    """Draw caves so that every unvisited room of every one is as likely to hold the gold."""
+    weights = [float(shape.weight) / max(1, shape.rooms - visited) for shape in odds.shapes]
+    usual = sum(float(shape.weight) * shape.rooms for shape in odds.shapes)
+    count = min(_MOST_WORLDS, max(_FEWEST_WORLDS, int(_BITS / 4 / usual)))
+    boxes: Counter[tuple[range, range]] = Counter()
+    for index, times in Counter(chance.choices(range(len(weights)), weights, k=count)).items():
+        across, up, _ = odds.shapes[index]
+        west, south = chance.choice(across.firsts), chance.choice(up.firsts)
+        boxes[range(west, west + across.length), range(south, south + up.length)] += times
+    return boxes
+
+
+@lru_cache(maxsize=4)
+def _noise(chance: float, log_bits: int) -> int:
+    """Return bits that are each set with `chance`, built up from its binary digits."""
+    source, bits = Random(0), 0
+    for digit in reversed(f"{min(round(chance * 1024), 1023):010b}"):
+        coins = source.getrandbits(2**log_bits)
+        bits = bits | coins if digit == "1" else bits & coins
+    return bits
