@@ -21,7 +21,7 @@ from pywumpus.caves.vocabulary import (
 )
 
 FEWEST_PITS = 2
-STAKES = Stakes(gold=100, kill=100, death=1000, shot=1)
+STAKES = Stakes(gold=100, kill=100, death=1000, shot=1, pickup=0)
 
 CAVE = Cave(
     name="gun-cave",

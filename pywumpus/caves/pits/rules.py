@@ -30,4 +30,5 @@ class Stakes(NamedTuple):
     kill: int
     death: int
     shot: int
+    pickup: int  # What taking the gold costs.
     lowest_score: int | None = None  # Below this, the game ends.

@@ -43,4 +43,4 @@ CAVE = Cave(
 
 def stakes(rules: Rules) -> Stakes:
     shot = rules.get("shot_cost", _USUAL_SHOT_COST)
-    return Stakes(gold=1000, kill=0, death=1000, shot=shot, lowest_score=-1000)
+    return Stakes(gold=1000, kill=0, death=1000, shot=shot, pickup=1, lowest_score=-1000)
