@@ -1,11 +1,15 @@
 """`pywumpus generate`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from pywumpus.cli.options import RuleSettings, read_settings
+from pywumpus.core.errors import InputError, look_up
+
+if TYPE_CHECKING:
+    from pywumpus.core.game import World
 
 
 def _count(help_text: str) -> Any:
@@ -30,6 +34,12 @@ def generate(
         typer.Option("--reachable", help="Insist that provably safe moves reach every coin."),
     ] = False,
     pits: Annotated[int | None, _count("Pits (gun-cave).")] = None,
+    pit_chance: Annotated[
+        str | None, typer.Option(metavar="P", help="The chance of a pit in a room (textbook).")
+    ] = None,
+    file_format: Annotated[
+        str, typer.Option("--format", metavar="NAME", help="yaml; or holder or uci (textbook).")
+    ] = "yaml",
     rule: RuleSettings = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")
@@ -57,14 +67,30 @@ def generate(
         "targets": targets,
         "reachable": reachable or None,
         "pits": pits,
+        "pit_chance": pit_chance,
     }
     given = {key: value for key, value in options.items() if value is not None}
     scenario = api.generate(game, seed=seed, **given)
     if rule:
         scenario = scenario.with_rules(read_settings(rule))
-    text = format_yaml(standalone_keys(scenario.game, scenario.world(), seed))
+    if file_format.strip().lower() == "yaml":
+        text = format_yaml(standalone_keys(scenario.game, scenario.world(), seed))
+    else:
+        text = _world_file(scenario.world(), file_format)
     if out is None:
         typer.echo(text, nl=False)
     else:
         with write_whole(out) as file:
             file.write(text)
+
+
+def _world_file(world: "World", file_format: str) -> str:
+    from pywumpus.caves.textbook.world import TextbookWorld
+    from pywumpus.caves.textbook.world_files import WRITERS
+
+    write = look_up("format", file_format, WRITERS)
+    if not isinstance(world, TextbookWorld):
+        raise InputError(f"only a textbook cave fits --format {file_format}", "Leave it out.")
+    if world.rules:
+        raise InputError(f"--format {file_format} has no place for rules", "Give --rule to 'run'.")
+    return write(world.layout)

@@ -1,21 +1,28 @@
 """`pywumpus reason` and `pywumpus facts`."""
 
 import json
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from pywumpus.cli.options import AsJson, AtStep, HistoryArgument
 
+if TYPE_CHECKING:
+    from pywumpus.cli.screen import Screen
+
+_LONGEST_FRACTION = 15  # In characters; --json has the longer ones.
+
 
 def reason(history: HistoryArgument, step: AtStep = None, as_json: AsJson = False) -> None:
-    """Show what is known and what is possible after a history."""
+    """Show what is known and what is possible after a history, and how likely."""
+    from pywumpus.caves.reasoning.reasoner import CaveReasoner
     from pywumpus.files.histories import load_history
 
     loaded = load_history(history)
     reasoner = loaded.reasoner(step)
+    beliefs = reasoner.full_beliefs() if isinstance(reasoner, CaveReasoner) else reasoner.beliefs()
     if as_json:
-        typer.echo(json.dumps(reasoner.beliefs()))
+        typer.echo(json.dumps(beliefs))
         return
 
     from pywumpus.cli.screen import Screen, plain
@@ -28,7 +35,36 @@ def reason(history: HistoryArgument, step: AtStep = None, as_json: AsJson = Fals
     screen.say()
     screen.pictures([reasoner.draw()])
     screen.say()
-    screen.table([(key.replace("_", " "), plain(v)) for key, v in reasoner.beliefs().items()])
+    odds = beliefs.pop("probabilities", None)
+    screen.table([(key.replace("_", " "), plain(value)) for key, value in beliefs.items()])
+    if odds and (odds["cells"] or odds["note"]):
+        _show_probabilities(screen, odds)
+
+
+def _show_probabilities(screen: "Screen", odds: dict[str, Any]) -> None:
+    prior = ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in odds["prior"].items())
+    screen.say()
+    screen.say(f"Probabilities, with {prior}", style="bold")
+    if odds["cells"]:
+        terms = [key for key in odds["cells"][0] if key not in ("cell", "exact")]
+        rows = [
+            ["({},{})".format(*entry["cell"]), *(_chance(entry, term) for term in terms)]
+            for entry in odds["cells"]
+        ]
+        screen.columns(["cell", *terms], rows)
+    if odds["note"]:
+        screen.say(odds["note"])
+
+
+def _chance(entry: dict[str, Any], term: str) -> str:
+    if entry["exact"] is None:
+        return f"about {entry[term]:.2f}"
+    fraction = entry["exact"][term] or ""
+    if fraction in ("0", "1"):
+        return fraction
+    # Rounding must not make a doubt look like a certainty.
+    rounded = {"0.000": "<0.001", "1.000": ">0.999"}.get(text := f"{entry[term]:.3f}", text)
+    return f"{rounded}  {fraction}" if len(fraction) <= _LONGEST_FRACTION else rounded
 
 
 def facts(

@@ -53,6 +53,12 @@ def run(
     max_steps: Annotated[
         int | None, typer.Option(metavar="N", min=0, help="End the game after N actions.")
     ] = None,
+    stop_at_score: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="End it once the score has risen to N, or fallen to a negative N."
+        ),
+    ] = None,
     steps: Annotated[bool, typer.Option("--steps", help="Show the maps after every step.")] = False,
     explain: Annotated[
         bool, typer.Option("--explain", help="Give a short reason for each decision.")
@@ -77,6 +83,7 @@ def run(
     loaded = vary(load_scenario(scenario), rule, handout)
     match = begin(loaded, agent=agent, seed=seed, actions=actions, max_steps=max_steps)
     match.agent.explaining = explain
+    match.stop_at_score = stop_at_score
     _supervise_search(match, time_limit, memory_limit)
     with ExitStack() as stack:
         if trace:

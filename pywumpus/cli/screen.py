@@ -30,6 +30,12 @@ class Screen:
         for label, text in rows:
             self.say(text, label=f"{indent}{label:<{width}}  ")
 
+    def columns(self, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        widths = [max(map(len, column)) + _GAP for column in zip(headings, *rows, strict=True)]
+        for row in (headings, *rows):
+            line = "".join(text.ljust(width) for text, width in zip(row, widths, strict=True))
+            self._print(Text(line, "bold" if row is headings else ""))
+
     def pictures(self, pictures: Sequence[Picture]) -> None:
         """Print pictures side by side if they fit, and otherwise one above the other."""
         columns = [

@@ -11,6 +11,7 @@ from pywumpus.core.scenario import Scenario, Script
 from pywumpus.core.seeds import agent_seed
 
 SCRIPTED = "Following the script."
+SCORE_REACHED = "score-reached"
 
 
 @runtime_checkable
@@ -71,6 +72,8 @@ class Match:
         self.watchers: list[Callable[[Step], None]] = []  # Each is shown every step.
         limits = (max_steps, scenario.max_steps, self.world.step_limit)
         self.max_steps = next(limit for limit in limits if limit is not None)
+        #: The game ends once the score has risen to this or, if it is negative, fallen to it.
+        self.stop_at_score: float | None = None
         #: The agent, if it is to search for the plan that is played.
         self.searcher = agent if isinstance(agent, Searcher) and script is None else None
         self._closing_reason = ""
@@ -86,6 +89,8 @@ class Match:
                 self.world.stop()
                 if self.searcher and self.searcher.failure:
                     self.world.outcome = self.searcher.failure
+            elif self._has_reached_score():
+                self.world.outcome = SCORE_REACHED
             elif len(self.actions) >= self.max_steps:
                 self.world.outcome = STEP_LIMIT
             else:
@@ -144,6 +149,10 @@ class Match:
         report = self.report()
         last = {key: report.pop(key) for key in ("reason", "actions")}
         return report | (self.searcher.timings() if self.searcher else {}) | last
+
+    def _has_reached_score(self) -> bool:
+        goal, score = self.stop_at_score, self.world.score
+        return goal is not None and (score <= goal if goal < 0 else score >= goal)
 
     def _decide(self) -> Iterator[tuple[str, str]]:
         while (action := self.agent.decide()) is not None:

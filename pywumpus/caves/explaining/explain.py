@@ -19,6 +19,8 @@ def explain_cell(frame: Frame, cell: Cell) -> Explanation:
     """Return a proof of what is known about `cell`, or two worlds that disagree about it."""
     claim = known_claim(frame, cell)
     worlds = []
+    if claim is None and frame.cave.has_sides and not _example(frame, WALL, cell):
+        claim = WALL  # Beyond the agent's map, and past a side.
     if claim is None:
         # A cell may surely hold one hazard or the other, or be safe beyond the agent's map.
         harmful, harmless = _example(frame, SAFE, cell), _example(frame, HAZARD, cell)

@@ -8,6 +8,7 @@ from pywumpus.caves.gun_cave.rules import CAVE, FEWEST_PITS, STAKES
 from pywumpus.caves.gun_cave.starter import RandomAgent
 from pywumpus.caves.gun_cave.world import GunWorld
 from pywumpus.caves.maps import Place
+from pywumpus.caves.pits.best import best_play
 from pywumpus.caves.pits.cautious import CautiousPitAgent
 from pywumpus.caves.pits.rational import RationalAgent, Temper
 from pywumpus.caves.pits.scenario import PitKeys, read_worlds
@@ -15,7 +16,7 @@ from pywumpus.caves.pits.telling import Telling
 from pywumpus.caves.pits.tour import Handicaps
 from pywumpus.core.agent import Rules
 from pywumpus.core.document import Document
-from pywumpus.core.game import World, WorldMaker
+from pywumpus.core.game import Best, World, WorldMaker
 from pywumpus.core.schema import validate
 
 TEMPER = Temper(Handicaps(-2, -1, 1, 0.5, 0, 0, -0.5, 0, 0, -1), hope=1, kill_detour=4)
@@ -43,6 +44,10 @@ class GunCave(CaveGame):
 
     def read_rules(self, document: Document) -> Rules:
         return validate(Telling, document).told(document)
+
+    def best_score(self, world: World, seconds: float) -> Best:
+        assert isinstance(world, GunWorld)
+        return best_play(world, STAKES, seconds)
 
     def remarks(self, world: World) -> Sequence[str]:
         assert isinstance(world, GunWorld)

@@ -10,6 +10,7 @@ from pywumpus.caves.grid import Pose
 from pywumpus.caves.pits.rules import Stakes
 from pywumpus.caves.pits.world import PitWorld
 from pywumpus.caves.vocabulary import CLIMB, FORWARD, PICKUP, PICKUP_GUN, SHOOT, TURNS
+from pywumpus.core.game import Best
 
 
 class _State(NamedTuple):
@@ -19,11 +20,16 @@ class _State(NamedTuple):
     has_killed: bool
 
 
-def best_play(world: PitWorld, stakes: Stakes, seconds: float) -> tuple[list[str], bool]:
-    """Return the best actions in a fresh world, and whether there was time to be sure of them.
+def best_play(world: PitWorld, stakes: Stakes, seconds: float) -> Best:
+    """Find the best actions in a fresh world, and play them, so that it gives the score."""
+    actions, proved = _search(world, stakes, seconds)
+    for action in actions:
+        world.step(action)
+    return Best(world.score, proved, actions)
 
-    What is won depends only on the state at the end, so this is a search for cheapest paths.
-    """
+
+def _search(world: PitWorld, stakes: Stakes, seconds: float) -> tuple[list[str], bool]:
+    """What is won depends only on the state at the end, so this finds cheapest paths."""
     deadline, must_climb = time.monotonic() + seconds, CLIMB in world.cave.actions
     start = _State(world.pose, False, world.has_arrow, False)
     came_by: dict[_State, tuple[_State, str] | None] = {}

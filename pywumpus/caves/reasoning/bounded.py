@@ -18,6 +18,7 @@ from pywumpus.core.facts import Atom
 from pywumpus.core.solver import Program
 
 _LONGEST_CACHED = 60  # In facts. Only the opening of a game comes up again.
+_LINES_IN_QUESTION = 5  # Two on each side of the trail, and one for the coming step.
 _NEW_IN_VIEW = 3  # The most cells that one step shows.
 
 
@@ -64,7 +65,10 @@ class BoundedFrame(SlicedFrame):
         return seen.kind == ON and self._things_seen.get(seen.indicator, seen.cell) != seen.cell
 
     def _is_bounded(self) -> bool:
-        return bool(self.premises.max_width or self.premises.max_height)
+        """Tell whether a stated size is near enough to bear on the lines beside the trail."""
+        box, told = self.trail.outline, self.premises
+        pairs = (box.width, told.max_width), (box.height, told.max_height)
+        return any(most is not None and seen + _LINES_IN_QUESTION >= most for seen, most in pairs)
 
     def _has_rival_sides(self) -> bool:
         """Tell whether the stated size leaves one more line, which may lie on either side."""

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from pywumpus.caves.game import CaveGame
+from pywumpus.caves.pits.best import best_play
 from pywumpus.caves.pits.cautious import CautiousPitAgent
 from pywumpus.caves.pits.rational import RationalAgent, Temper
 from pywumpus.caves.pits.scenario import PitKeys, read_worlds
@@ -17,7 +18,7 @@ from pywumpus.caves.textbook.world import TextbookWorld
 from pywumpus.caves.textbook.world_files import recognise
 from pywumpus.core.agent import Rules
 from pywumpus.core.document import Document
-from pywumpus.core.game import World, WorldMaker
+from pywumpus.core.game import Best, World, WorldMaker
 from pywumpus.core.schema import validate
 
 TEMPER = Temper(Handicaps(-1, 0, 0.5, 0, 0, 0, -0.5, 0, 0, 0), hope=1, kill_detour=0)
@@ -51,6 +52,10 @@ class Textbook(CaveGame):
 
     def recognise(self, text: str, source: str) -> Document | None:
         return recognise(text, source)
+
+    def best_score(self, world: World, seconds: float) -> Best:
+        assert isinstance(world, TextbookWorld)
+        return best_play(world, world.stakes, seconds)
 
     def remarks(self, world: World) -> Sequence[str]:
         assert isinstance(world, TextbookWorld)

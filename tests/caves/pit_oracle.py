@@ -1,0 +1,145 @@
+"""Beliefs and probabilities in a cave with pits, by trying every world. It shares no code."""
+
+from collections import Counter
+from fractions import Fraction
+from functools import cache
+from itertools import combinations, product
+
+STEPS = [(0, 1), (1, 0), (0, -1), (-1, 0)]
+
+
+def around(cell):
+    return {(cell[0] + dx, cell[1] + dy) for dx, dy in STEPS}
+
+
+def span(told):
+    least, dots, most = str(told or "..").partition("..")
+    return int(least or 1), int((most if dots else least) or 999)
+
+
+@cache
+def pit_layouts(rooms, breezy):
+    """Return every set of pits among `rooms` that accounts for each breeze."""
+    subsets = (set(s) for n in range(len(rooms) + 1) for s in combinations(rooms, n))
+    return [pits for pits in subsets if all(around(cell) & pits for cell in breezy)]
+
+
+class Oracle:
+    def __init__(self, game, percept, rules):
+        self.is_book, self.rules = game == "textbook", rules
+        self.start = self.cell = (1, 1) if self.is_book else (0, 0)
+        self.facing, self.is_armed = int(self.is_book), self.is_book
+        self.sensed = {"stench": {}, "breeze": {}}  # For each room, every reading taken there.
+        self.before_kill, self.walls, self.things, self.shot = set(), set(), {}, None
+        self.is_alive = True
+        self._sense(percept)
+
+    def observe(self, action, percept):
+        (x, y), (dx, dy) = self.cell, STEPS[self.facing]
+        if action == "moveforward" and percept["bump"]:
+            self.walls.add((x + dx, y + dy))
+        elif action == "moveforward":
+            self.cell = x + dx, y + dy
+        elif action.startswith("turn"):
+            self.facing = (self.facing + (1 if action == "turnright" else -1)) % 4
+        elif action == "pickup_gun" and self.things.get("see_gun") == self.cell and not self.shot:
+            self.is_armed = True
+        elif action == "shoot" and self.is_armed:
+            reach = range(1, 60 if self.is_book else 2)
+            self.shot = {(x + n * dx, y + n * dy) for n in reach}, percept["scream"]
+            self.is_armed, self.is_alive = False, not percept["scream"]
+        self._sense(percept)
+
+    def _sense(self, percept):
+        for word, readings in self.sensed.items():
+            readings.setdefault(self.cell, set()).add(percept[word])
+        self.things |= {word: self.cell for word in ("glitter", "see_gun") if percept.get(word)}
+        if self.is_alive:
+            self.before_kill.add(self.cell)
+
+    @property
+    def visited(self):
+        return set(self.sensed["breeze"])
+
+    @property
+    def in_view(self):
+        return self.visited.union(*map(around, self.visited))
+
+    def _placings(self, axis, longest):
+        low, high = min(c[axis] for c in self.visited), max(c[axis] for c in self.visited)
+        least, most = span(self.rules.get(("width", "height")[axis]))
+        for length in range(least, min(most, longest(max(least, high - low + 1))) + 1):
+            for first in [1] if self.is_book else range(high - length + 1, low + 1):
+                if first <= low and high < first + length:
+                    yield range(first, first + length)
+
+    def worlds(self, longest):
+        """Yield each rectangle that fits, with the lairs and the layouts of pits that fit it."""
+        stench, breeze = self.sensed.values()
+        breezy = frozenset(cell for cell in breeze if True in breeze[cell])
+        calm = self.visited.union(*(around(cell) for cell in breeze if False in breeze[cell]))
+        doubtful = self.in_view - calm
+
+        @cache
+        def is_lair(room):
+            smelly = around(room) | {room}
+            return (
+                room not in self.before_kill
+                and all(readings == {cell in smelly} for cell, readings in stench.items())
+                and (self.shot is None or (room in self.shot[0]) == self.shot[1])
+            )
+
+        for columns, rows in product(self._placings(0, longest), self._placings(1, longest)):
+            if not any(x in columns and y in rows for x, y in self.walls):
+                rooms = set(product(columns, rows))
+                layouts = pit_layouts(frozenset(doubtful & rooms), breezy)
+                if layouts and (lairs := list(filter(is_lair, rooms))):
+                    yield (len(columns), len(rows)), rooms, lairs, layouts
+
+    def beliefs(self):
+        """Return the beliefs, or None if no world fits."""
+        worlds = list(self.worlds(lambda least: least + 4))
+        if not worlds:
+            return None
+        in_view = self.in_view
+        wall = in_view.difference(*(rooms for _, rooms, _, _ in worlds))
+        lairs = {lair for _, _, found, _ in worlds for lair in found}
+        layouts = [pits for found in {id(w[3]): w[3] for w in worlds}.values() for pits in found]
+        wumpus, pits = lairs & in_view if self.is_alive else set(), set().union(*layouts)
+        cells = {
+            "visited": self.visited,
+            "safe": in_view - wall - wumpus - pits,
+            "wall": wall,
+            "wumpus": wumpus,
+            "pit": pits,
+            "certain_wumpus": wumpus if len(lairs) == 1 else (),
+            "certain_pit": set.intersection(*layouts),
+        }
+        listed = {term: sorted(map(list, found)) for term, found in cells.items()}
+        return listed | {"position": list(self.cell), "has_arrow": self.is_armed}
+
+    def probabilities(self, pit_prior, likely):
+        """Return the chances of a pit, of the live wumpus and of either, by cell."""
+        worlds = list(self.worlds(lambda least: max(least, likely[-1]) + 7))
+        worlds = [world for world in worlds if min(world[0]) >= likely[0]] or worlds
+        in_view, visited, total, sums = self.in_view, self.visited, 0, Counter()
+        alike = Counter()
+        for sides, rooms, lairs, layouts in worlds:
+            others = len(rooms) - 1
+            weight = Fraction(1, others * (1 if self.is_book else len(rooms)))
+            weight /= 50 ** sum(side not in likely for side in sides)
+            for thing in ["glitter"] + ["see_gun"] * (not self.is_book):
+                if self.things.get(thing) != self.start:
+                    weight *= Fraction(1 if thing in self.things else len(rooms - visited), others)
+            seen_rooms, shared = len(in_view & rooms), tuple(map(frozenset, layouts))
+            for lair, times in Counter(c if c in in_view else None for c in lairs).items():
+                alike[seen_rooms, shared, lair if self.is_alive else None] += weight * times
+        for (seen_rooms, layouts, lair), weight in alike.items():
+            for pits in layouts:
+                share = (
+                    weight * pit_prior ** len(pits) * (1 - pit_prior) ** (seen_rooms - len(pits))
+                )
+                total += share
+                for term, cells in (("pit", pits), ("wumpus", {lair}), ("risk", pits | {lair})):
+                    sums.update({(cell, term): share for cell in cells if cell})
+        return {key: share / total for key, share in sums.items() if share}

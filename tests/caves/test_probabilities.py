@@ -1,0 +1,155 @@
+"""Probabilities are exact: the known answers, brute force, and frontiers too long to enumerate."""
+
+import json
+from collections import Counter
+from fractions import Fraction
+from itertools import combinations
+
+import pytest
+
+from pywumpus.caves.grid import neighbours
+from pywumpus.caves.odds import circuits, parts
+from pywumpus.core.resources import SCENARIOS
+from pywumpus.games import find_game
+from tests.caves import pit_walks, walks
+from tests.caves.pit_oracle import Oracle
+
+
+def exact(beliefs):
+    return {
+        (tuple(entry["cell"]), term): Fraction(text)
+        for entry in beliefs["probabilities"]["cells"]
+        for term, text in entry["exact"].items()
+        if text != "0"
+    }
+
+
+def pits(beliefs):
+    return {cell: str(chance) for (cell, term), chance in exact(beliefs).items() if term == "pit"}
+
+
+@pytest.mark.parametrize(
+    ("step", "safe", "chances"),
+    [
+        (0, [[1, 2], [2, 1]], {}),
+        (1, [[1, 2]], {(2, 2): "5/9", (3, 1): "5/9"}),
+        (6, [[2, 2]], {(3, 1): "1"}),
+        (8, [[2, 3], [3, 2]], {(3, 1): "1"}),
+        (10, [[3, 2]], {(2, 4): "5/9", (3, 1): "1", (3, 3): "5/9"}),
+    ],
+)
+def test_the_books_walk(cli, step, safe, chances):
+    beliefs = json.loads(cli("reason", "book-walk", "--step", step, "--json").stdout)
+    assert [cell for cell in beliefs["safe"] if cell not in beliefs["visited"]] == safe
+    assert pits(beliefs) == chances
+    assert beliefs["certain_wumpus"] == [[1, 3]] * (step >= 6)
+
+
+@pytest.mark.parametrize(
+    ("rules", "corner", "middle"),
+    [
+        ("{}", "9/29", "25/29"),
+        ("{size: 4}", "9/29", "25/29"),
+        ("{size: 4, pit_prior: 0.01}", "199/10099", "10000/10099"),
+        ("{pit_prior: 1%}", "199/10099", "10000/10099"),
+    ],
+)
+def test_the_books_two_breezes(cli, write, rules, corner, middle):
+    text = (SCENARIOS / "histories/three-rooms.yaml").read_text()
+    beliefs = json.loads(cli("reason", write(f"{text}rules: {rules}\n"), "--json").stdout)
+    assert pits(beliefs) == {(1, 3): corner, (2, 2): middle, (3, 1): corner}
+
+
+@pytest.mark.parametrize("game", pit_walks.GAMES)
+def test_pit_caves_agree_with_brute_force(game):
+    doubts = 0
+    # A gun cave of unknown size can lie in thousands of ways, so only a few are tried.
+    for seed in [n for n in range(45) if n % 3 or game == "textbook" or n < 10]:
+        world = pit_walks.random_world(game, seed, pit_prior="1/4", side_prior="2..3")
+        reasoner = find_game(game).reasoner(world.percept, world.rules)
+        oracle = Oracle(game, world.percept, world.rules)
+        for step, (action, percept) in enumerate(pit_walks.walk(world, seed, 24), 1):
+            reasoner.observe(action, percept)
+            oracle.observe(action, percept)
+            if step % 8 == 0:
+                chances = exact(reasoner.full_beliefs())
+                assert chances == oracle.probabilities(Fraction(1, 4), range(2, 4))
+                doubts += sum(chance < 1 for chance in chances.values())
+    assert doubts > 150
+
+
+def portal_chances(reasoner, prior, most):
+    """Weigh every placing of portals and the wumpus, in a frame where no shot has been fired."""
+    sensed = {(s.indicator, s.cell): s.kind == "on" for s in reasoner.trail.observations}
+    beliefs, total, sums = reasoner.beliefs(), 0, Counter()
+    cells = [tuple(cell) for cell in beliefs["confundus"]]
+
+    def fits(word, hazards):
+        felt = {cell for hazard in hazards for cell in neighbours(hazard)}
+        return all(on == (cell in felt) for (w, cell), on in sensed.items() if w == word)
+
+    for count in range(min(most, len(cells)) + 1):
+        for portals in (p for p in combinations(cells, count) if fits("tingle", p)):
+            for lair in [tuple(cell) for cell in beliefs["wumpus"]] or [None]:
+                if lair not in portals:
+                    weight = prior**count * (1 - prior) ** (len(cells) - count)
+                    total += weight
+                    sums.update({(c, t): weight for c in portals for t in ("confundus", "risk")})
+                    sums.update({(lair, t): weight for t in ("wumpus", "risk") if lair})
+    return {key: weight / total for key, weight in sums.items()}
+
+
+@pytest.mark.parametrize("told", [{}, {"portals": "known"}])
+def test_wumpus_world_ii_agrees_with_brute_force(told):
+    doubts = 0
+    for seed in range(40):
+        world = walks.random_world(seed, portal_prior="1/3", **told)
+        reasoner = find_game("wumpus2").reasoner(world.percept, world.rules)
+        for action, percept in walks.walk(world, seed, 25):
+            if action == "shoot":
+                break
+            reasoner.observe(action, percept)
+        chances = exact(reasoner.full_beliefs())
+        assert chances == portal_chances(reasoner, Fraction(1, 3), world.rules.get("portals", 99))
+        doubts += sum(chance < 1 for chance in chances.values())
+    assert doubts > 100
+
+
+def staircase(length):
+    """Zigzag north-east through breezes, so that each cell beside the way touches two."""
+    moves = ["moveforward", "turnleft", "moveforward", "turnright"] * length
+    rules = {"size": length + 20}
+    return {
+        "game": "textbook",
+        "rules": rules,
+        "start": [],
+        "steps": [{m: ["breeze"]} for m in moves],
+    }
+
+
+def test_a_long_linked_frontier_is_counted_exactly(cli, write):
+    length = 60
+    beliefs = json.loads(cli("reason", write(json.dumps(staircase(length))), "--json").stdout)
+    assert len(beliefs["pit"]) == 2 * length + 1
+    # On the south-east side, each breeze links two cells, and the first cell is a sure pit.
+    prior, pit, gap = Fraction(1, 5), 1, 0
+    for _ in range(length - 1):
+        pit, gap = (pit + gap) * prior, pit * (1 - prior)
+    assert exact(beliefs)[(length + 2, length), "pit"] == pit / (pit + gap)
+
+
+def test_a_part_past_the_limit_is_reported_and_not_counted(cli, write, monkeypatch):
+    monkeypatch.setattr(circuits, "LARGEST_DIAGRAM", 50)
+    monkeypatch.setattr(parts, "_LONGEST_CACHED", 0)
+    path = write(json.dumps(staircase(30)))
+    beliefs = json.loads(cli("reason", path, "--json").stdout)
+    doubtful = [cell for cell in beliefs["pit"] if cell not in beliefs["certain_pit"]]
+    assert beliefs["probabilities"]["uncounted"] == doubtful
+    assert [entry["cell"] for entry in beliefs["probabilities"]["cells"]] == beliefs["certain_pit"]
+    assert "too large to count" in cli("reason", path).stdout
+
+
+@pytest.mark.parametrize("prior", ["0", "1", "1.5", "often", "-0.2", "1/0"])
+def test_a_prior_must_be_a_proper_probability(cli, write, prior):
+    path = write(f"game: textbook\nstart: []\nrules:\n  pit_prior: {prior}\n")
+    assert "input.yaml:4: " in cli("reason", path, status=2).stderr
