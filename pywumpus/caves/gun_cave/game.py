@@ -10,16 +10,13 @@ from pywumpus.caves.gun_cave.world import GunWorld
 from pywumpus.caves.maps import Place
 from pywumpus.caves.pits.best import best_play
 from pywumpus.caves.pits.cautious import CautiousPitAgent
-from pywumpus.caves.pits.rational import RationalAgent, Temper
+from pywumpus.caves.pits.rational import RationalAgent
 from pywumpus.caves.pits.scenario import PitKeys, read_worlds
 from pywumpus.caves.pits.telling import Telling
-from pywumpus.caves.pits.tour import Handicaps
 from pywumpus.core.agent import Rules
 from pywumpus.core.document import Document
 from pywumpus.core.game import Best, World, WorldMaker
 from pywumpus.core.schema import validate
-
-TEMPER = Temper(Handicaps(-2, -1, 1, 0.5, 0, 0, -0.5, 0, 0, -1), hope=1, kill_detour=4)
 
 
 class ScenarioKeys(PitKeys):
@@ -34,7 +31,7 @@ class GunCave(CaveGame):
     def __init__(self) -> None:
         super().__init__(CAVE)
         self.agents = {
-            "rational": lambda: RationalAgent(self.reasoner, lambda _: STAKES, TEMPER),
+            "rational": lambda: RationalAgent(self.reasoner, lambda _: STAKES),
             "cautious": lambda: CautiousPitAgent(self.reasoner, lambda _: STAKES),
             "random": RandomAgent,
         }

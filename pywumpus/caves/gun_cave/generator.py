@@ -6,12 +6,11 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from pywumpus.caves.grid import NORTH, Pose
-from pywumpus.caves.gun_cave.rules import FEWEST_PITS
+from pywumpus.caves.gun_cave.rules import CAVE, FEWEST_PITS
 from pywumpus.caves.layout import Layout
 from pywumpus.caves.pits.scenario import PitRecipe, Side
 from pywumpus.core.schema import refusal
 
-_ROOMS_A_PIT = 12  # Which gives the standard cave three.
 _OTHER_THINGS = 4
 
 
@@ -22,7 +21,7 @@ class Recipe(PitRecipe):
 
     @property
     def pit_count(self) -> int:
-        return self.pits or max(FEWEST_PITS, self.width * self.height // _ROOMS_A_PIT)
+        return self.pits or max(FEWEST_PITS, int(self.width * self.height * CAVE.trap_prior))
 
     def layout(self, chance: Random) -> Layout:
         rooms = [(x, y) for x in range(1, self.width + 1) for y in range(1, self.height + 1)]

@@ -40,7 +40,7 @@ CAVE = Cave(
         "the shot.",
         SEE_GUN: "The gun is seen in its room from the start until it is picked up.",
     },
-    trap_prior=Fraction(1, 10),
+    trap_prior=Fraction(1, 12),  # Three pits in the standard cave.
     weapon_sign=SEE_GUN,
     shot_range=1,
     spellings={

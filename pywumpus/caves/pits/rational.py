@@ -1,38 +1,30 @@
 """Play for the best expected score. Risks are exact; what an option may win is from rollouts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from random import Random
 from typing import NamedTuple
 
-from pywumpus.caves.grid import Cell, Pose
+from pywumpus.caves.grid import Cell, Pose, neighbours
 from pywumpus.caves.odds.circuits import Number
 from pywumpus.caves.odds.posterior import posterior
 from pywumpus.caves.odds.prior import Prior
 from pywumpus.caves.pits.agent import PitAgent
 from pywumpus.caves.pits.rollouts import Prospect, Rollouts
-from pywumpus.caves.pits.rules import Stakes
-from pywumpus.caves.pits.tour import Handicaps, Room, Tour
+from pywumpus.caves.pits.survey import Survey
 from pywumpus.caves.planning.plan import Plan
 from pywumpus.caves.planning.routes import route
 from pywumpus.caves.planning.shots import go_and_shoot, shots_at, sure_kill
-from pywumpus.caves.reasoning.reasoner import CaveReasoner
 from pywumpus.caves.reasoning.verdict import WUMPUS
 from pywumpus.caves.wording import name, names
 from pywumpus.core.agent import Percept, Rules
 
 _ACTIONS_A_ROOM = 2.0  # What exploring costs.
 _KILL_WITH_GUN = 0.75  # How often finding the gun leads to a kill.
+_KILL_DETOUR = 5  # The most actions for which a sure kill comes before the search.
+_HOPE = 1.2  # A rollout takes no second gamble, so it undervalues the first. Fitted.
 _MOST_GAMBLES = 8  # Only the safest are played out.
 _VAST = 20_000  # In rooms. No search of such a cave pays, and none is played out.
-
-
-class Temper(NamedTuple):
-    """What was fitted for one cave."""
-
-    handicaps: Handicaps
-    hope: float  # A rollout takes no second gamble, so it undervalues the first by this factor.
-    kill_detour: float  # The most actions for which a sure kill comes before the gold.
 
 
 class _Option(NamedTuple):
@@ -41,20 +33,11 @@ class _Option(NamedTuple):
 
 
 class RationalAgent(PitAgent):
-    def __init__(
-        self,
-        make_reasoner: Callable[[Percept, Rules], CaveReasoner],
-        stakes: Callable[[Rules], Stakes],
-        temper: Temper,
-    ) -> None:
-        super().__init__(make_reasoner, stakes)
-        self.temper = temper
-
     def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
         super().start(game, percept, rules, seed)
         self.prior = Prior.stated(self.reasoner.cave, rules)
         self.chance = Random(seed)
-        self._tour = Tour(self.reasoner, self.prior, self.temper.handicaps)
+        self._survey = Survey(self.reasoner.frame, self.prior)
 
     @property
     def prize(self) -> float:
@@ -74,27 +57,33 @@ class RationalAgent(PitAgent):
     def search(self) -> Plan:
         reasoner = self.reasoner
         kill = sure_kill(reasoner) if self.wants_kill else None
-        if kill and len(kill.actions) <= self.temper.kill_detour:
+        if kill and len(kill.actions) <= _KILL_DETOUR:
             return kill
-        room = None
-        if reasoner.knowledge.unexplored:
-            room = self._tour.next_room(self.quarry, only_beside=not self.prize)
-            unvisited = max(1, self._tour.expected_rooms - len(reasoner.trail.visited))
-            if self.prize * room.chance / unvisited >= len(room.actions):  # It pays by itself.
-                return _explore(room)
+        walk = self._next_walk() if reasoner.knowledge.unexplored else None
+        if walk and self._pays_by_itself(walk):
+            return walk
         choice = _Choice(self)
-        if room and choice.exploring_value(room) > 0:
-            return _explore(room)
+        if walk and choice.exploring_value(walk) > 0:
+            return walk
         # A shot comes before a gamble, since what it shows may change the odds or spare the risk.
         for options in (choice.shots(), choice.gambles()):
             best = max(options, key=lambda option: option.value, default=None)
             if best and best.value > 0:
                 return best.plan
-        return self.finish("More exploring is not worth its steps." if room else choice.why_not())
+        return self.finish("More exploring is not worth its steps." if walk else choice.why_not())
 
+    def _next_walk(self) -> Plan:
+        """Return the way to the nearest safe room, or if only a kill is left, to a better aim."""
+        reasoner = self.reasoner
+        goals = reasoner.knowledge.unexplored
+        if not self.prize:
+            goals = goals & {cell for place in self.quarry for cell in neighbours(place)} or goals
+        cell, actions = route(reasoner.pose, reasoner.trail.visited, goals)
+        return Plan(actions, f"Exploring {name(cell)}, which is provably safe.", cell)
 
-def _explore(room: Room) -> Plan:
-    return Plan(room.actions, f"Exploring {name(room.cell)}, which is provably safe.", room.cell)
+    def _pays_by_itself(self, walk: Plan) -> bool:
+        assert walk.subject is not None
+        return self.prize * self._survey.chance_of_prize(walk.subject) >= len(walk.actions)
 
 
 class _Choice:
@@ -109,13 +98,13 @@ class _Choice:
         agent = self._agent
         return Rollouts(agent.reasoner.frame, self._odds, float(agent.prior.trap), agent.chance)
 
-    def exploring_value(self, room: Room) -> float:
+    def exploring_value(self, walk: Plan) -> float:
         agent = self._agent
         prospect = self._play(armed=self._reasoner.has_arrow)
-        value = self._worth(prospect) - len(room.actions) + _ACTIONS_A_ROOM
+        value = self._worth(prospect) - len(walk.actions) + _ACTIONS_A_ROOM
         if agent.quarry and not agent.prize:  # Only a better aim is left to be had.
             doubt = 1 - max(self._chance_of_hit([place]) for place in agent.quarry)
-            return self._stakes.kill * doubt * prospect.near_wumpus - 2 * len(room.actions)
+            return self._stakes.kill * doubt * prospect.near_wumpus - 2 * len(walk.actions)
         return value if agent.prize else 0
 
     def shots(self) -> Iterator[_Option]:
@@ -179,7 +168,7 @@ class _Choice:
         return self._rollouts.play(gamble, target, armed)
 
     def _gamble_value(self, prospect: Prospect, risk: float) -> float:
-        return self._agent.temper.hope * self._worth(prospect) - risk * self._stakes.death
+        return _HOPE * self._worth(prospect) - risk * self._stakes.death
 
     def _worth(self, prospect: Prospect) -> float:
         """The search ends at the prize, so the likelier that is, the fewer rooms it takes."""

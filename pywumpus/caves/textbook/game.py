@@ -8,10 +8,9 @@ from pydantic import Field
 from pywumpus.caves.game import CaveGame
 from pywumpus.caves.pits.best import best_play
 from pywumpus.caves.pits.cautious import CautiousPitAgent
-from pywumpus.caves.pits.rational import RationalAgent, Temper
+from pywumpus.caves.pits.rational import RationalAgent
 from pywumpus.caves.pits.scenario import PitKeys, read_worlds
 from pywumpus.caves.pits.telling import Telling
-from pywumpus.caves.pits.tour import Handicaps
 from pywumpus.caves.textbook.generator import Recipe
 from pywumpus.caves.textbook.rules import CAVE, stakes
 from pywumpus.caves.textbook.world import TextbookWorld
@@ -20,8 +19,6 @@ from pywumpus.core.agent import Rules
 from pywumpus.core.document import Document
 from pywumpus.core.game import Best, World, WorldMaker
 from pywumpus.core.schema import validate
-
-TEMPER = Temper(Handicaps(-1, 0, 0.5, 0, 0, 0, -0.5, 0, 0, 0), hope=1, kill_detour=0)
 
 
 class TextbookTelling(Telling):
@@ -40,7 +37,7 @@ class Textbook(CaveGame):
     def __init__(self) -> None:
         super().__init__(CAVE)
         self.agents = {
-            "rational": lambda: RationalAgent(self.reasoner, stakes, TEMPER),
+            "rational": lambda: RationalAgent(self.reasoner, stakes),
             "cautious": lambda: CautiousPitAgent(self.reasoner, stakes),
         }
 

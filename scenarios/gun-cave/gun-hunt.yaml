@@ -1,0 +1,9 @@
+game: gun-cave
+description: The gun is found after the wumpus, so the agent goes back for the kill.
+map: |
+  #######
+  #P.W.G#
+  #....P#
+  #.....#
+  #U.^..#
+  #######

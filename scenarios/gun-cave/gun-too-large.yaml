@@ -1,0 +1,5 @@
+game: gun-cave
+description: Told that the cave is 14 x 14, the agent sees that no search is worth its steps.
+seed: 2
+rules: {size: known}
+generate: {width: 14, height: 14}

@@ -1,0 +1,10 @@
+game: textbook
+description: Safe ground runs out with few rooms left, so a risk pays. Try --agent cautious.
+rules: {size: known}
+map: |
+  ######
+  #..PG#
+  #....#
+  #...P#
+  #>.W.#
+  ######
