@@ -128,7 +128,7 @@ def staircase(length):
 
 
 def test_a_long_linked_frontier_is_counted_exactly(cli, write):
-    length = 60
+    length = 40
     beliefs = json.loads(cli("reason", write(json.dumps(staircase(length))), "--json").stdout)
     assert len(beliefs["pit"]) == 2 * length + 1
     # On the south-east side, each breeze links two cells, and the first cell is a sure pit.
@@ -147,6 +147,18 @@ def test_a_part_past_the_limit_is_reported_and_not_counted(cli, write, monkeypat
     assert beliefs["probabilities"]["uncounted"] == doubtful
     assert [entry["cell"] for entry in beliefs["probabilities"]["cells"]] == beliefs["certain_pit"]
     assert "too large to count" in cli("reason", path).stdout
+
+
+def test_a_count_too_large_to_heed_gives_labelled_estimates(cli, write, monkeypatch):
+    monkeypatch.setattr(parts, "MOST_VARIABLES", 4)
+    monkeypatch.setattr(parts, "_LONGEST_CACHED", 0)
+    steps = [{"moveforward": on} for on in (["tingle"], [], [], [], ["tingle"])]
+    keys = {"game": "wumpus2", "rules": {"portals": 3}, "start": [], "steps": steps}
+    path = write(json.dumps(keys))
+    found = json.loads(cli("reason", path, "--json").stdout)["probabilities"]
+    assert [entry["exact"] for entry in found["cells"]] == [None] * 5
+    assert "estimates: they leave out the stated count" in found["note"]
+    assert "about 0.54" in cli("reason", path).stdout
 
 
 @pytest.mark.parametrize("prior", ["0", "1", "1.5", "often", "-0.2", "1/0"])

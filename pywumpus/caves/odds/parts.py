@@ -1,6 +1,6 @@
 """The undecided cells, split into parts that no percept links, each weighed on its own."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
@@ -70,25 +70,26 @@ class Part:
         return Weighing(total * 2**places, given)
 
 
-def split(frame: SlicedFrame) -> list[Part]:
-    return [Part(frame.cave, question) for question in _questions(frame)]
-
-
-def _questions(frame: SlicedFrame) -> Iterator[Slice]:
+def split(frame: SlicedFrame) -> tuple[list[Part], bool]:
+    """Return the parts, and whether a stated count had to be left out to keep them small."""
     knowledge, count = frame.knowledge, frame.premises.trap_count
     undecided = sorted(cell for cell, outlook in knowledge.suspects.items() if outlook.is_undecided)
-    if undecided and count is not None and len(knowledge.possible(TRAP)) > count:
+    is_tight = bool(undecided) and count is not None and len(knowledge.possible(TRAP)) > count
+    if is_tight:
         question = frame.slice_around(undecided)  # The count links them all.
         elsewhere = len(knowledge.certain(TRAP) - question.cells.keys())
-        question.premises = question.premises._replace(trap_count=count - elsewhere)
-        yield question
-        return
+        question.premises = question.premises._replace(trap_count=(count or 0) - elsewhere)
+        whole = Part(frame.cave, question)
+        if whole.is_countable:
+            return [whole], False
+    parts = []
     covered: set[Cell] = set()
     for seeds in (sorted(knowledge.possible(LAIR)), *([cell] for cell in undecided)):
         if seeds and seeds[0] not in covered:
             question = frame.slice_around(seeds)
             covered.update(question.cells)
-            yield question
+            parts.append(Part(frame.cave, question))
+    return parts, is_tight
 
 
 def _compile(cave: Cave, facts: tuple[Atom, ...]) -> Circuit | None:

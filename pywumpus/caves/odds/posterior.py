@@ -26,7 +26,7 @@ class Posterior(NamedTuple):
     cells: dict[Cell, Odds]  # Every cell that may hold a hazard, but for the uncounted.
     uncounted: Sequence[Cell]  # Those in parts too large to count.
     shapes: Sequence[Shape]  # With their probabilities, in a cave with sides.
-    is_exact: bool  # False if an uncounted part bears on the sides, and so on the rest.
+    omitted: str  # What the figures had to leave out, which makes them estimates.
 
 
 class _Case(NamedTuple):
@@ -42,7 +42,7 @@ def posterior(
 ) -> Posterior:
     """Return exact fractions; or, with `float` as the `number`, the same sooner and rounded."""
     knowledge, trap_prior = frame.knowledge, number(prior.trap)
-    parts = split(frame)
+    parts, omits_count = split(frame)
     counted = [part for part in parts if part.is_countable]
     uncounted = sorted(cell for part in parts if not part.is_countable for cell in part.cells)
     cases = [_Case(number(1), lambda _: True, ())]
@@ -70,7 +70,10 @@ def posterior(
         scale = case.weight / total / (sum(shape.weight for shape in case.shapes) or 1)
         shapes += [Shape(across, up, weight * scale) for across, up, weight in case.shapes]
     cells = {cell: Odds(*sums[cell]) for cell in sorted(sums)}
-    return Posterior(cells, uncounted, shapes, is_exact=not uncounted or len(cases) == 1)
+    omitted = "the stated count" if omits_count else ""
+    if uncounted and len(cases) > 1:
+        omitted = "what the uncounted cells show about the sides"
+    return Posterior(cells, uncounted, shapes, omitted)
 
 
 def _cases(

@@ -24,21 +24,17 @@ def probabilities(frame: SlicedFrame, rules: Rules) -> dict[str, Any]:
         {
             "cell": list(cell),
             **dict(zip(terms, map(float, odds), strict=True)),
-            "exact": dict(zip(terms, map(_written, odds), strict=True)) if found.is_exact else None,
+            "exact": None if found.omitted else dict(zip(terms, map(_written, odds), strict=True)),
         }
         for cell, odds in found.cells.items()
     ]
-    note = ""
+    notes = []
     if found.uncounted:
-        note = (
-            f"{len(found.uncounted)} cells are linked in a part too large to count, "
-            "and have no figures."
-        )
-        note += " The other figures are estimates, which leave that part out." * (
-            not found.is_exact
-        )
+        notes.append(f"{len(found.uncounted)} cells are linked in a part too large to count.")
+    if found.omitted:
+        notes.append(f"These figures are estimates: they leave out {found.omitted}.")
     uncounted = [list(cell) for cell in found.uncounted]
-    return {"prior": stated, "cells": cells, "uncounted": uncounted, "note": note}
+    return {"prior": stated, "cells": cells, "uncounted": uncounted, "note": " ".join(notes)}
 
 
 def _written(chance: Number) -> str | None:
