@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from random import Random
 from typing import NamedTuple
 
 from pywumpus.caves.grid import Cell, Pose, neighbours
@@ -36,7 +35,6 @@ class RationalAgent(PitAgent):
     def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
         super().start(game, percept, rules, seed)
         self.prior = Prior.stated(self.reasoner.cave, rules)
-        self.chance = Random(seed)
         self._survey = Survey(self.reasoner.frame, self.prior)
 
     @property
@@ -96,16 +94,18 @@ class _Choice:
     @cached_property
     def _rollouts(self) -> Rollouts:
         agent = self._agent
-        return Rollouts(agent.reasoner.frame, self._odds, float(agent.prior.trap), agent.chance)
+        return Rollouts(agent.reasoner.frame, self._odds, float(agent.prior.trap))
 
     def exploring_value(self, walk: Plan) -> float:
-        agent = self._agent
-        prospect = self._play(armed=self._reasoner.has_arrow)
-        value = self._worth(prospect) - len(walk.actions) + _ACTIONS_A_ROOM
-        if agent.quarry and not agent.prize:  # Only a better aim is left to be had.
-            doubt = 1 - max(self._chance_of_hit([place]) for place in agent.quarry)
-            return self._stakes.kill * doubt * prospect.near_wumpus - 2 * len(walk.actions)
-        return value if agent.prize else 0
+        agent, steps = self._agent, len(walk.actions)
+        if agent.prize:
+            prospect = self._play(armed=self._reasoner.has_arrow)
+            return self._worth(prospect) - steps + _ACTIONS_A_ROOM  # Its first room is in `steps`.
+        if not agent.quarry:
+            return 0
+        # Only a better aim is left to be had, and the walk there must be made back as well.
+        doubt = 1 - max(self._chance_of_hit([place]) for place in agent.quarry)
+        return self._stakes.kill * doubt * self._play().near_wumpus - 2 * steps
 
     def shots(self) -> Iterator[_Option]:
         reasoner = self._reasoner

@@ -15,8 +15,8 @@ from pywumpus.caves.odds.posterior import Posterior
 from pywumpus.caves.reasoning.frame import Frame
 from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS
 
-_BITS = 2**17  # For all the boards together, unless that leaves too few.
-_FEWEST_WORLDS, _MOST_WORLDS = 16, 1024
+_BITS = 2**18  # For all the boards together, unless that leaves too few.
+_FEWEST_WORLDS, _MOST_WORLDS = 16, 2048
 _SWEEPS = 3
 
 
@@ -74,7 +74,8 @@ class _Boards:
 
 
 class Rollouts:
-    def __init__(self, frame: Frame, odds: Posterior, pit_prior: float, chance: Random) -> None:
+    def __init__(self, frame: Frame, odds: Posterior, pit_prior: float) -> None:
+        chance = Random(0)  # So that the same history always leads to the same choice.
         knowledge, visited = frame.knowledge, frame.trail.visited
         self._boards = boards = _Boards(_sample_boxes(odds, len(visited), chance))
         self._visited = boards.everywhere(visited)
