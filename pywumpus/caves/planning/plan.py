@@ -49,3 +49,6 @@ class PlanningAgent(Agent):
 
     def beliefs(self) -> Beliefs:
         return self.reasoner.beliefs()
+
+    def full_beliefs(self) -> Beliefs:
+        return self.reasoner.full_beliefs()
