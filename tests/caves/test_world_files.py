@@ -6,6 +6,7 @@ from itertools import islice
 import pytest
 
 import pywumpus
+from pywumpus.caves.textbook.world_files import recognise
 from tests.benchmarks.pit_caves import listed
 
 HOLDER = "size 3\nwumpus 3 1\ngold 2 3\npit 1 3\npit 3 2\n"
@@ -79,6 +80,11 @@ def test_a_faulty_file_is_refused_with_its_line(cli, write, text, line, cause):
     error = cli("run", write(text, "world.txt"), status=2).stderr
     assert f"world.txt:{line}: " in error
     assert cause in error
+
+
+def test_a_beebot_level_is_not_taken_for_a_world_file(shared):
+    level = (shared / "beebot/levels/draft2022_ex5_open.txt").read_text()
+    assert recognise(level, "") is recognise(level.replace(",", ""), "") is None
 
 
 def test_the_public_files_run(shared):

@@ -42,13 +42,14 @@ class _Thing(NamedTuple):
 
 def recognise(text: str, source: str) -> Document | None:
     """Return a world file as a scenario, or None if `text` is in neither format."""
-    rows = (re.findall(r"[^\s,;]+", row.partition("#")[0].lower()) for row in text.split("\n"))
+    rows = (row.partition("#")[0].lower().split() for row in text.split("\n"))
     lines = [_Line(source, number, words) for number, words in enumerate(rows, 1) if words]
     if any(line.words[0] in _HOLDER_LINES for line in lines[:3]):
         return _read_holder(lines)
-    if lines and len(lines[0].words) == 2 and all(map(_NUMBER.fullmatch, lines[0].words)):
-        return _read_uci(lines)
-    return None
+    has_size = lines and len(lines[0].words) == 2 and all(map(_NUMBER.fullmatch, lines[0].words))
+    # A BeeBot level opens with its size too, and goes on to draw hexagons.
+    has_drawing = any("__" in word for line in lines for word in line.words)
+    return _read_uci(lines) if has_size and not has_drawing else None
 
 
 def _read_holder(lines: Sequence[_Line]) -> Document:
