@@ -7,6 +7,7 @@
 %         min_width(N), max_width(N), min_height(N), max_height(N)
 % Input, from the game's file
 %         past(R,D,K)    by rule R, line (D,K) is outside the cave
+%         reached(D,K)   line (D,K) is inside
 %         fired_at(C)    the shot would have hit a wumpus in the unseen spot C
 % Output  closed(D,K)    in this world, the cave ends before line (D,K)
 %         wall(C)        in this world, C is outside

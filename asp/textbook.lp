@@ -18,3 +18,4 @@ fired_at((U,V)) :- shot((X,Y),(DX,DY),_), spot((U,V)),
 
 % The start is the south-west corner.
 past(corner,D,K) :- line(D,K), D = (-1,0; 0,-1), K >= 0.
+reached((-1,0; 0,-1),-1) :- not waived(corner).

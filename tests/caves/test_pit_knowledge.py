@@ -127,6 +127,11 @@ def test_a_contradiction_cites_the_rule_that_it_breaks(steps, rules, rule):
     assert rule in [cited["name"] for cited in clash["rules"]]
 
 
+def test_a_cave_of_one_room_is_refused():
+    with pytest.raises(pywumpus.InputError, match="no place for the wumpus"):
+        believe("textbook", size=1)
+
+
 def test_nothing_follows_climbing_out():
     assert believe("textbook", "moveforward", "climb", "turnleft")["facing"] == "north"
     with pytest.raises(pywumpus.InputError, match="has climbed out"):

@@ -75,4 +75,6 @@ class Telling(Section):
                 cause = f"the agent would be told that the {axis} is {rules[axis]}"
                 remedy = f"Write {truth[index]}, which counts no walls, or '{KNOWN}'."
                 raise document.error(place, f"{cause}, but it is {truth[index]}", remedy)
+        if all(read_span(rules.get(axis))[1] == 1 for axis in _AXES):
+            raise document.error(place, "one room leaves no place for the wumpus", "Enlarge it.")
         return rules
