@@ -56,6 +56,7 @@ class Cave:
     trap_prior: Fraction  # The chance of a trap in a cell, unless the rules give another.
     start: Pose = _AT_ORIGIN  # In the agent's own coordinates.
     starts_in_corner: bool = False
+    standard_side: int | None = None  # In rooms, if one square size is usual.
     weapon_sign: str | None = None  # What shows the weapon, if it has to be found first.
     shot_range: int | None = None  # In cells, if there is a limit.
     spellings: Mapping[str, str] = field(default_factory=dict)  # Other names for actions.

@@ -128,6 +128,7 @@ class Oracle:
             others = len(rooms) - 1
             weight = Fraction(1, others * (1 if self.is_book else len(rooms)))
             weight /= 50 ** sum(side not in likely for side in sides)
+            weight *= 5 if self.is_book and sides == (4, 4) else 1
             for thing in ["glitter"] + ["see_gun"] * (not self.is_book):
                 if self.things.get(thing) != self.start:
                     weight *= Fraction(1 if thing in self.things else len(rooms - visited), others)

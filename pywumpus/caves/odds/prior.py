@@ -11,6 +11,7 @@ from pywumpus.core.agent import Rules
 
 LONGEST_LIKELY_SIDE = 30
 UNLIKELY = 50  # How many times less likely each other length is.
+FAVOURED = 5  # How many times more likely the standard size is, where a game has one.
 FURTHER = 7  # How far those lengths go past the likely ones, or past what is already known.
 
 _LIKELY_SIDES = "4..7"

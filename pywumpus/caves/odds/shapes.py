@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.odds.circuits import Number
-from pywumpus.caves.odds.prior import Extent, Prior, extents
+from pywumpus.caves.odds.prior import FAVOURED, Extent, Prior, extents
 from pywumpus.caves.reasoning.frame import Frame
 from pywumpus.caves.reasoning.observation import ON, SHOT
 from pywumpus.caves.reasoning.verdict import LAIR
@@ -62,6 +62,8 @@ class Shapes:
                 1 if self._has_smelt else self._hiding_places(across, up, rooms - in_view[ends])
             )
             if ways := places * (rooms - visited) ** self._unfound:
+                if across.length == up.length == self._frame.cave.standard_side:
+                    ways *= FAVOURED
                 out_of = (rooms - 1) ** (1 + self._found + self._unfound)
                 shape = Shape(across, up, x_weight * y_weight * ways / out_of)
                 groups.setdefault(ends, []).append(shape)

@@ -21,7 +21,7 @@ from pywumpus.core.agent import Percept, Rules
 _ACTIONS_A_ROOM = 2.0  # What exploring costs.
 _KILL_WITH_GUN = 0.75  # How often finding the gun leads to a kill.
 _KILL_DETOUR = 5  # The most actions for which a sure kill comes before the search.
-_HOPE = 1.2  # A rollout takes no second gamble, so it undervalues the first. Fitted.
+_HOPE = 1.1  # A rollout takes no second gamble, so it undervalues the first.
 _MOST_GAMBLES = 8  # Only the safest are played out.
 _VAST = 20_000  # In rooms. No search of such a cave pays, and none is played out.
 

@@ -37,6 +37,7 @@ CAVE = Cave(
     trap_prior=Fraction(1, 5),
     start=Pose((1, 1), EAST),
     starts_in_corner=True,
+    standard_side=4,
     spellings={"forward": FORWARD, "grab": PICKUP},
 )
 
