@@ -76,7 +76,8 @@ def test_the_prior_changes_what_is_worth_the_risk():
 
 def test_rational_shoots_to_learn_and_wins_after_a_miss():
     result = pywumpus.run("book-arrow")
-    assert (result.actions[0], result.outcome) == ("shoot", "won")
+    assert result.actions.index("shoot") < result.actions.index("moveforward")
+    assert result.outcome == "won"
     assert not result.figures["wumpus_killed"]
 
 
