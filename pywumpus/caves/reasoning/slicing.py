@@ -41,6 +41,10 @@ class SlicedFrame(Frame):
             elif seen.indicator == self.cave.trap_sign:
                 self._trap_sensors.setdefault(seen.cell, seen)
 
+    def slice_around(self, seeds: Sequence[Cell]) -> Slice:
+        """Return all that bears on some cells, as things stand."""
+        return self._slice(seeds[0], seeds, set())
+
     def _slice_for(self, news: Sequence[Observation]) -> Slice:
         places = {seen.cell for seen in news}
         observations = set(news)
@@ -86,4 +90,6 @@ class SlicedFrame(Frame):
         question.premises = Premises(self.premises.slain)
         question.observations.update(self.trail.wumpus_evidence)
         sensors = {seen.cell for seen in self.trail.wumpus_evidence}
-        return [cell for sensor in sensors for cell in self.knowledge.suspects_beside(sensor)]
+        beside = [cell for sensor in sensors for cell in self.knowledge.suspects_beside(sensor)]
+        # Where a stench outlasts the wumpus, the agent may have smelt it in the lair itself.
+        return [*beside, *(sensors & self.knowledge.suspects.keys())]
