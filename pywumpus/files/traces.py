@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from pywumpus.core.agent import Percept, Rules
@@ -12,8 +13,9 @@ from pywumpus.core.errors import InputError
 from pywumpus.core.game import Game
 from pywumpus.core.json_lines import parse_object
 from pywumpus.core.referee import Match, Step
-from pywumpus.core.scenario import standalone_keys
+from pywumpus.core.scenario import Scenario, standalone_keys
 from pywumpus.core.schema import FORMAT_VERSION
+from pywumpus.core.text import read_text
 from pywumpus.files.locate import game_of
 
 _FORMAT = "pywumpus-trace"
@@ -83,6 +85,26 @@ class Trace:
     @property
     def outcome(self) -> object:
         return self.result.get("outcome")
+
+    @property
+    def agent(self) -> str:
+        return str(self.header.get("agent", "unknown"))
+
+    def scenario(self) -> Scenario:
+        """Return the scenario that starts the recorded world."""
+        header = Document(self.header, self.source, {(): self.line or 1})
+        document = Document(_field(header, "scenario", dict), self.source, header.lines)
+        if game_of(document) is not self.game:
+            raise header.error((), "'scenario' is of another game", _RECORD_AGAIN)
+        return Scenario.read(str(self.header.get("name", "")), self.game, document)
+
+
+def load_trace(path: Path) -> Trace:
+    text = read_text(path)
+    if not is_trace(text):
+        remedy = "Record one with 'pywumpus run SCENARIO --trace FILE'."
+        raise InputError("is not a trace", remedy, source=str(path))
+    return parse_trace(text, str(path))
 
 
 def is_trace(text: str) -> bool:

@@ -1,0 +1,153 @@
+"""`pywumpus replay`."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pywumpus.core.errors import InputError
+
+if TYPE_CHECKING:
+    from pywumpus.core.picture import Picture
+    from pywumpus.files.traces import Trace
+    from pywumpus.playing.terminal import Terminal
+    from pywumpus.replay.rerun import Rerun
+
+Html = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write the game as one self-contained web page.")
+]
+
+_SECONDS_A_STEP = 0.3
+_LEGEND_ROWS = 3
+_KEYS = {"d/right": "next", "a/left": "back", "space": "play", "home": "first", "end": "last"}
+
+
+def replay(
+    trace: Annotated[Path, typer.Argument(metavar="TRACE", help="A file from 'run --trace'.")],
+    html: Html = None,
+    svg: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write one step as a picture.")
+    ] = None,
+    step: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="The step to show; by default 0, or for --svg the last."),
+    ] = None,
+) -> None:
+    """Step through a recorded game, or write it as a web page."""
+    from pywumpus.cli.narration import tell_every_step
+    from pywumpus.cli.screen import Screen
+    from pywumpus.files.traces import load_trace
+    from pywumpus.playing.terminal import full_screen, is_interactive
+    from pywumpus.replay.rerun import Rerun
+
+    loaded = load_trace(trace)
+    last = len(loaded.steps)
+    if step is not None and not 0 <= step <= last:
+        remedy = f"Choose a step from 0 to {last}."
+        raise InputError(f"there is no step {step}", remedy, source=loaded.source)
+    if step is not None and html and not svg:
+        raise InputError("--step does not apply to a page, which has every step", "Leave it out.")
+    Rerun(loaded).result()  # A damaged trace is refused before any of it is shown.
+    if html or svg:
+        _write(loaded, html, svg, last if step is None else step)
+    elif is_interactive():
+        with full_screen() as terminal:
+            _browse(terminal, loaded, step or 0)
+    elif step is None:
+        tell_every_step(Rerun(loaded), Screen())
+    else:
+        rerun, screen = _advance(Rerun(loaded), step), Screen()
+        screen.table(_story(rerun))
+        screen.pictures(rerun.follower.pictures(rerun.world, is_revealed=True))
+
+
+def tell_progress(line: str) -> None:
+    typer.echo(line, err=True)
+
+
+def show_frame(
+    terminal: "Terminal",
+    title: str,
+    pictures: Sequence["Picture"],
+    story: Sequence[tuple[str, str]],
+    menus: Sequence[Mapping[str, str]],
+) -> None:
+    """Fill the terminal: the pictures get the room that the words leave."""
+    from pywumpus.cli.screen import Screen
+    from pywumpus.playing.viewport import fit
+
+    columns, rows = terminal.size
+    lines = ["  ".join(f"{key.upper()} {word}" for key, word in menu.items()) for menu in menus]
+    words = sum(1 + len(text) // max(1, columns - 12) for _, text in story)
+    words += sum(1 + len(line) // (columns + 1) for line in lines)
+    terminal.clear()
+    screen = Screen()
+    screen.say(title, style="bold")
+    screen.pictures(fit(pictures, columns, rows - words - _LEGEND_ROWS - 4))
+    screen.say()
+    screen.table(story)
+    for line in lines:
+        screen.say(line, style="cyan")
+
+
+def _write(trace: "Trace", html: Path | None, svg: Path | None, step: int) -> None:
+    from pywumpus.core.text import write_whole
+    from pywumpus.replay.film import shoot
+    from pywumpus.replay.recording import refuse_same_file
+    from pywumpus.replay.still import still
+    from pywumpus.replay.web import web_page
+
+    refuse_same_file(html, svg)
+    with ExitStack() as stack:
+        page, picture = (
+            stack.enter_context(write_whole(path, inputs=[trace.source])) if path else None
+            for path in (html, svg)
+        )
+        film = shoot(trace, tell_progress)
+        if page:
+            page.write(web_page(film))
+        if picture:
+            picture.write(still(film, step))
+
+
+def _browse(terminal: "Terminal", trace: "Trace", step: int) -> None:
+    from pywumpus.playing.terminal import END_OF_INPUT
+    from pywumpus.replay.rerun import Rerun
+
+    rerun, last = Rerun(trace), len(trace.steps)
+    is_playing, is_revealed = False, True
+    title = f"{trace.game.title}: {rerun.scenario.name} ({trace.agent})"
+    while True:
+        rerun = _advance(Rerun(trace) if step < len(rerun.actions) else rerun, step)
+        pictures = rerun.follower.pictures(rerun.world, is_revealed)
+        show_frame(terminal, title, pictures, _story(rerun), [_KEYS | {"v": "world", "q": "quit"}])
+        key = terminal.key(_SECONDS_A_STEP if is_playing else None)
+        if key in ("q", END_OF_INPUT):
+            return
+        strides = {None: 1, "d": 1, "right": 1, "a": -1, "left": -1, "home": -last, "end": last}
+        step = max(0, min(last, step + strides.get(key, 0)))
+        is_playing = step < last and (not is_playing if key == " " else key is None)
+        is_revealed ^= key == "v"
+
+
+def _advance(rerun: "Rerun", step: int) -> "Rerun":
+    list(islice(rerun, step - len(rerun.actions)))
+    return rerun
+
+
+def _story(rerun: "Rerun") -> list[tuple[str, str]]:
+    trace, world, step = rerun.trace, rerun.world, len(rerun.actions)
+    story = {
+        "step": f"{step} of {len(trace.steps)}, {trace.game.score_name} {world.score}",
+        "action": f"{rerun.actions[-1]}. {world.event}".removesuffix(". ") if step else "",
+        "percept": trace.game.describe_percept(world.percept),
+    }
+    if step < len(trace.steps):
+        reasons = (earlier.record.get("reason") for earlier in reversed(trace.steps[: step + 1]))
+        story |= {"next": trace.steps[step].action, "why": str(next(filter(None, reasons), ""))}
+    else:
+        story |= {"outcome": str(trace.outcome), "why": str(trace.result.get("reason", ""))}
+    return [(label, text) for label, text in story.items() if text]

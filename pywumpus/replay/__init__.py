@@ -1,0 +1,1 @@
+"""Watching a recorded game: step by step, as a web page, or as one picture."""

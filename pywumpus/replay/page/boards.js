@@ -1,0 +1,140 @@
+// Drawing the boards. A large one is shown through a window, so a step costs the same on any map.
+
+const CELL = 100;
+const AXIS_ROOM = 56;
+const TRAIL_STEPS = 30;
+const WINDOW_EDGE = 2; // How near the window's edge the focus may come, in cells.
+
+function svg(tag, attributes = {}, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
+function html(tag, ...children) {
+  const element = document.createElement(tag);
+  element.append(...children);
+  return element;
+}
+
+function drawMark(mark) {
+  const [name, degrees = 0] = mark.split("@");
+  return svg("use", { href: `#${name}`, transform: `rotate(${degrees})` });
+}
+
+class Boards {
+  constructor(film, timeline, container) {
+    this.film = film;
+    this.timeline = timeline;
+    this.corner = [0, 0];
+    this.views = film.boards.map((board) => {
+      const [ground, overlay] = [svg("g"), svg("g", { class: "overlay" })];
+      const canvas = svg("svg", { role: "img", "aria-label": board.title }, ground, overlay);
+      const figure = html("figure", html("figcaption", board.title), canvas);
+      figure.id = board.name;
+      container.append(figure);
+      return { ...board, figure, canvas, ground, overlay, drawn: new Map() };
+    });
+    this.main = this.views.at(-1); // The one that has the notes.
+  }
+
+  // Show at most `span` cells each way, around the selection or else the player.
+  draw(span, selection) {
+    const focus = selection ?? this.timeline.now.spot;
+    this.extent = this.film.size.map((cells) => Math.min(cells, span));
+    this.corner = this.corner.map((first, axis) => {
+      const [extent, place] = [this.extent[axis], focus[axis]];
+      const isInside = place >= first + WINDOW_EDGE && place < first + extent - WINDOW_EDGE;
+      const wanted = isInside ? first : place - Math.floor(extent / 2);
+      return Math.max(0, Math.min(this.film.size[axis] - extent, wanted));
+    });
+    for (const view of this.views.filter(({ figure }) => !figure.hidden)) {
+      this.drawGround(view);
+      view.overlay.replaceChildren(...this.axes(view), this.clipped(this.pieces(view, selection)));
+    }
+  }
+
+  // The window, without its axes: left, top, width and height.
+  get box() {
+    const { pitch, drop, reach } = this.film.lattice;
+    const [[column, row], [columns, rows]] = [this.corner, this.extent];
+    const width = (columns - 1) * pitch + 2 * reach;
+    return [column * pitch - reach, (row - 0.5) * CELL, width, rows * CELL + drop];
+  }
+
+  centre([column, row]) {
+    const { pitch, drop } = this.film.lattice;
+    return [column * pitch, row * CELL + (column % 2) * drop];
+  }
+
+  visible(axis) {
+    return Array.from({ length: this.extent[axis] }, (_, index) => this.corner[axis] + index);
+  }
+
+  drawGround(view) {
+    const [left, top, width, height] = this.box;
+    const frame = [left - AXIS_ROOM, top - AXIS_ROOM, width + AXIS_ROOM, height + AXIS_ROOM];
+    view.canvas.setAttribute("viewBox", frame.join(" "));
+    const stale = view.drawn;
+    view.drawn = new Map();
+    for (const column of this.visible(0)) {
+      for (const row of this.visible(1)) {
+        const [spot, key] = [[column, row], `${column},${row}`];
+        const tile = this.timeline.tile(view.name, spot) ?? null;
+        let entry = stale.get(key);
+        if (entry?.tile === tile) {
+          stale.delete(key);
+        } else {
+          entry = { tile, element: this.drawTile(spot, tile ?? { marks: view.blank }) };
+          entry.element.dataset.spot = key;
+          view.ground.append(entry.element);
+        }
+        view.drawn.set(key, entry);
+      }
+    }
+    for (const { element } of stale.values()) element.remove();
+  }
+
+  drawTile(spot, { marks, label = "", tint = 0 }) {
+    const transform = `translate(${this.centre(spot)})`;
+    const attributes = { class: `tint-${tint}`, "data-marks": marks, transform };
+    const labels = label ? [svg("text", { class: "label" }, label)] : [];
+    return svg("g", attributes, ...marks.split(" ").map(drawMark), ...labels);
+  }
+
+  axes(view) {
+    const { across, down, columns, rows } = this.timeline.axes(view.name);
+    const [x, y] = this.box.map((edge) => edge - AXIS_ROOM / 2);
+    const label = (x, y, text) => svg("text", { class: "axis", x, y }, text);
+    return [
+      label(x, y, `${down[0]}\\${across[0]}`),
+      ...this.visible(0).map((column) => label(this.centre([column, 0])[0], y, columns[column])),
+      ...this.visible(1).map((row) => label(x, row * CELL, rows[row])),
+    ];
+  }
+
+  pieces(view, selection) {
+    const { timeline } = this;
+    const { now, step } = timeline;
+    const mark = (marks) => (spot) => this.drawTile(spot, { marks });
+    const line = (kind, end) => {
+      const points = timeline.route(end).map((spot) => this.centre(spot)).join(" ");
+      return svg("polyline", { class: kind, points });
+    };
+    const pieces = [];
+    if (view === this.main) {
+      const witnesses = (selection && timeline.tile(view.name, selection)?.witnesses) ?? [];
+      pieces.push(line("trail", Math.max(0, step - TRAIL_STEPS)), line("plan", now.planEnd));
+      pieces.push(...now.inView.map(mark("in-view")), ...witnesses.map(mark("witness")));
+    }
+    if (selection) pieces.push(mark("selected")(selection));
+    return [...pieces, mark(`${this.film.figure}@${now.degrees}`)(now.spot)];
+  }
+
+  clipped(pieces) {
+    const [x, y, width, height] = this.box;
+    return svg("svg", { x, y, width, height, viewBox: this.box.join(" ") }, ...pieces);
+  }
+}
+

@@ -1,0 +1,81 @@
+// The game at any step, reached by applying or taking back the stored changes.
+
+class Timeline {
+  constructor(film) {
+    const text = (number) => film.texts[number];
+    this.tiles = film.tiles.map((tile) => tile && readTile(tile, text));
+    this.shots = film.shots.map((shot) => readShot(shot, text));
+    this.last = this.shots.length - 1;
+    this.step = -1;
+    this.boards = Object.fromEntries(film.boards.map(({ name }) => [name, new Map()]));
+    this.replaced = []; // For each step applied, the values that it overwrote.
+    this.seek(0);
+  }
+
+  get now() {
+    return this.shots[this.step];
+  }
+
+  seek(wanted) {
+    const step = Math.max(0, Math.min(this.last, wanted));
+    while (this.step < step) this.apply(this.shots[++this.step].changes);
+    for (; this.step > step; this.step--) {
+      for (const [board, key, value] of this.replaced.pop()) board.set(key, value);
+    }
+  }
+
+  apply(changes) {
+    const replaced = [];
+    for (const [name, values] of Object.entries(changes)) {
+      const board = this.boards[name];
+      for (const [key, value] of Object.entries(values)) {
+        replaced.push([board, key, board.get(key)]);
+        board.set(key, value);
+      }
+    }
+    this.replaced.push(replaced);
+  }
+
+  tile(board, spot) {
+    return this.tiles[this.boards[board].get(String(spot))];
+  }
+
+  axes(board) {
+    const [across, down, columns, rows] = this.boards[board].get("axes");
+    return { across, down, columns, rows };
+  }
+
+  // The cells that the player passes from now until step `end`, short of any jump.
+  route(end) {
+    const stride = Math.sign(end - this.step);
+    const spots = [this.now.spot];
+    for (let step = this.step; step !== end; step += stride) {
+      if (this.shots[Math.max(step, step + stride)].hasJumped) break;
+      spots.push(this.shots[step + stride].spot);
+    }
+    return spots;
+  }
+}
+
+function readTile([marks, label, tint, note], text) {
+  const tile = { marks: text(marks), label, tint };
+  if (!note) return tile;
+  const [summary, observations, rules, witnesses] = note;
+  return {
+    ...tile,
+    summary: text(summary),
+    observations: observations.map(([step, words]) => `Step ${step}: ${text(words)}`),
+    rules: rules.map(text),
+    witnesses,
+  };
+}
+
+function readShot([words, score, pose, [planStart, planEnd], inView, changes], text) {
+  const [action, reason, percept, event, facts, caveat] = words.map(text);
+  const [column, row, degrees, hasJumped] = pose;
+  return {
+    action, reason, percept, event, facts, caveat, score, degrees, hasJumped,
+    spot: [column, row], planStart, planEnd, inView, changes,
+  };
+}
+

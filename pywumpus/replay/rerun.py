@@ -1,0 +1,46 @@
+"""Playing a trace again, which restores all that it does not store."""
+
+import json
+from typing import Any
+
+from pywumpus.core.agent import Percept
+from pywumpus.core.errors import InputError
+from pywumpus.core.referee import Match, Step
+from pywumpus.files.traces import Trace
+from pywumpus.replay.follower import Follower
+
+
+class Rerun(Match):
+    """The recorded actions in the recorded world. Refuses a trace that the world belies."""
+
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        decisions = [(step.action, str(step.record.get("reason", ""))) for step in trace.steps]
+        self.follower = Follower(trace.game, decisions)
+        super().__init__(trace.scenario(), self.follower, trace.agent, max_steps=len(decisions))
+        self._insist_on(trace.percept, trace.line)
+
+    def act(self, action: str, reason: str = "") -> Step:
+        recorded = self.trace.steps[len(self.actions)]
+        try:
+            step = super().act(action, reason)
+        except InputError as error:
+            raise self._mismatch(error.cause, recorded.line) from None
+        self._insist_on(recorded.percept, recorded.line)
+        if self.world.outcome and step.number < len(self.trace.steps):
+            raise self._mismatch(f"the game ends at step {step.number}", recorded.line)
+        return step
+
+    def report(self) -> dict[str, Any]:
+        """Return the recorded result, which alone says why the game stopped."""
+        return super().report() | self.trace.result
+
+    def _insist_on(self, recorded: Percept, line: int | None) -> None:
+        actual = json.loads(json.dumps(self.world.percept))
+        if actual != recorded:
+            senses = self.game.describe_percept(actual)
+            raise self._mismatch(f"at step {len(self.actions)} the agent senses {senses}", line)
+
+    def _mismatch(self, why: str, line: int | None) -> InputError:
+        cause = f"the trace does not fit its own world: {why}"
+        return InputError(cause, "Record it again.", source=self.trace.source, line=line)

@@ -1,0 +1,1 @@
+"""For each family of games, what its boards show."""

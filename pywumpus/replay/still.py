@@ -1,0 +1,101 @@
+"""One step of a film as an SVG picture, for a slide. It shares the page's symbols and colours."""
+
+from collections.abc import Iterator
+from html import escape
+from itertools import product, takewhile
+from textwrap import wrap
+
+from pywumpus.core.errors import InputError
+from pywumpus.replay.film import Film
+from pywumpus.replay.geometry import CELL, Spot
+from pywumpus.replay.scenes.scene import Board, Tile
+from pywumpus.replay.web import part, printable
+
+MOST_CELLS = 10_000
+
+_MARGIN, _GAP, _TOP = 90, 130, 150
+_LINE, _LETTER = 56, 17  # The height of a line of the caption, and a letter's generous width.
+_LEAST_WIDTH = 1200
+_PIXELS = 0.5  # To a unit.
+
+
+def still(film: Film, step: int) -> str:
+    scene = film.scene
+    if scene.columns * scene.rows > MOST_CELLS:
+        cause = f"a picture holds {MOST_CELLS:,} cells, not {scene.columns} x {scene.rows}"
+        raise InputError(cause, "Use --html.")
+    board_width, board_height = scene.lattice.size(scene.columns, scene.rows)
+    width = max(_LEAST_WIDTH, len(scene.boards) * (board_width + _GAP) - _GAP)
+    parts = []
+    for index, board in enumerate(scene.boards):
+        left = _MARGIN + index * (board_width + _GAP)
+        parts.append(_text("heading", left, _TOP - 75, board.title))
+        shift = f"translate({left + scene.lattice.reach:g} {_TOP + CELL / 2:g})"
+        parts += [f'<g transform="{shift}">', *_board(film, board, step), "</g>"]
+    y = _TOP + board_height + 20
+    for line in _caption(film, step, int(width / _LETTER)):
+        y += _LINE
+        parts.append(_text("caption", _MARGIN, y, line))
+    x, y = 0, y + 80
+    for mark, meaning in film.legend().items():
+        room = 90 + 16 * len(meaning)
+        if x + room > width:
+            x, y = 0, y + 70
+        place = f"translate({_MARGIN + x + 24} {y:g}) scale(.48)"
+        parts.append(f'<use href="#{mark}" transform="{place}"/>')
+        parts.append(_text("meaning", _MARGIN + x + 60, y, meaning))
+        x += room
+    width, height = width + _MARGIN + 50, y + 70
+    size = f'width="{width * _PIXELS:g}" height="{height * _PIXELS:g}"'
+    lines = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:g} {height:g}" {size}>',
+        f"<title>{escape(printable(film.title))}, step {step}</title>",
+        f"<style>\n{part('boards.css')}</style>",
+        part("symbols.svg"),
+        '<rect class="paper" width="100%" height="100%" rx="24"/>',
+        *parts,
+        "</svg>\n",
+    ]
+    return "\n".join(lines)
+
+
+def _board(film: Film, board: Board, step: int) -> Iterator[str]:
+    scene, shots, now = film.scene, film.shots[: step + 1], film.shots[step]
+    tiles = {spot: t for shot in shots for spot, t in shot.tiles.get(board.name, {}).items()}
+    axes = [shot.axes[board.name] for shot in shots if board.name in shot.axes][-1]
+
+    def draw(spot: Spot, tile: Tile) -> str:
+        marks = (mark.partition("@") for mark in tile.marks.split())
+        uses = "".join(f'<use href="#{m}" transform="rotate({by or 0})"/>' for m, _, by in marks)
+        label = f'<text class="label">{escape(tile.label)}</text>' * bool(tile.label)
+        x, y = scene.lattice.centre(spot)
+        kind = f'class="tint-{tile.tint}" data-marks="{tile.marks}"'
+        return f'<g {kind} transform="translate({x:g} {y:g})">{uses}{label}</g>'
+
+    for spot in product(range(scene.columns), range(scene.rows)):
+        yield draw(spot, tiles.get(spot) or Tile(board.blank))
+    for column, number in enumerate(axes.columns):
+        yield _text("axis", column * scene.lattice.pitch, -72, str(number))
+    for row, number in enumerate(axes.rows):
+        yield _text("axis", -scene.lattice.reach - 28, row * CELL, str(number))
+    if board is scene.boards[-1]:
+        plan = film.shots[step + 1 : film.plans()[step][1] + 1]
+        spots = [shot.spot for shot in (now, *takewhile(lambda shot: not shot.has_jumped, plan))]
+        points = " ".join("{:g},{:g}".format(*scene.lattice.centre(spot)) for spot in spots)
+        yield f'<polyline class="plan" points="{points}"/>'
+        yield from (draw(spot, Tile("in-view")) for spot in now.in_view)
+    yield draw(now.spot, Tile(f"{scene.figure}@{now.degrees}"))
+
+
+def _caption(film: Film, step: int, letters: int) -> list[str]:
+    now = film.shots[step]
+    first = f"Step {step}, {film.scene.score_name} {now.score}. Percept: {now.percept}. {now.event}"
+    second = film.ending
+    if step + 1 < len(film.shots):
+        reason = film.shots[film.plans()[step][0]].reason
+        second = f"Next: {film.shots[step + 1].action}. {reason}"
+    return [line for text in (first, second, now.caveat) for line in wrap(text, letters)]
+
+
+def _text(kind: str, x: float, y: float, text: str) -> str:
+    return f'<text class="{kind}" x="{x:g}" y="{y:g}">{escape(printable(text))}</text>'
