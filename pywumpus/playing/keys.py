@@ -72,4 +72,4 @@ def obey(session: Session, word: str) -> str:
             word = f"{maze.MOVE} {x} {y}"
         return session.act(session.game.read_action(word))
     except PywumpusError as error:
-        return f"Not done: {error}"
+        return f"Not done: {error}".replace(f"step {len(session.match.actions) + 1}: ", "")

@@ -50,20 +50,24 @@ class Film:
         tiles = (t for shot in self.shots for board in shot.tiles.values() for t in board.values())
         used = {mark for marks in {t.marks for t in tiles if t} for mark in marks.split()}
         used |= {self.scene.figure, *(board.blank for board in self.scene.boards), "in-view"}
-        return {mark: meaning for mark, meaning in self.scene.legend.items() if mark in used}
+        keys = self.scene.legend.items()
+        legend = {mark: meaning for mark, meaning in keys if mark.removesuffix("-key") in used}
+        is_planned = any(end > step for step, (_, end) in enumerate(self.plans()))
+        return legend | ({"plan": "planned route"} if is_planned else {})
 
     def plans(self) -> list[tuple[int, int]]:
-        """For each step, return the step that gave the reason for the next action, and the last
-        step that the reason covers. Where no plan was made, the second is the step itself."""
+        """For each step, return where the next action's plan began, and how far it is drawn."""
         begun, starts = 0, []
         for number, shot in enumerate(self.shots):
             begun = number if shot.reason else begun
             starts.append(begun)
         ends = {start: number for number, start in enumerate(starts)}
-        return [
-            (start, number if self.shots[start].reason in ("", SCRIPTED) else ends[start])
-            for number, start in enumerate([*starts[1:], 0])
-        ]
+        plans = []
+        for number, start in enumerate([*starts[1:], 0]):
+            is_planned = self.shots[start].reason not in ("", SCRIPTED)
+            end = min(ends[start], number + self.scene.route_steps) if is_planned else number
+            plans.append((start, end))
+        return plans
 
 
 def shoot(trace: Trace, progress: Callable[[str], None] | None = None) -> Film:

@@ -33,7 +33,8 @@ class Rerun(Match):
 
     def report(self) -> dict[str, Any]:
         """Return the recorded result, which alone says why the game stopped."""
-        return super().report() | self.trace.result
+        recorded = {key: value for key, value in self.trace.result.items() if key.isidentifier()}
+        return super().report() | recorded | {"reason": str(recorded.get("reason", ""))}
 
     def _insist_on(self, recorded: Percept, line: int | None) -> None:
         actual = json.loads(json.dumps(self.world.percept))

@@ -15,7 +15,7 @@ MOST_CELLS = 10_000
 
 _MARGIN, _GAP, _TOP = 90, 130, 150
 _LINE, _LETTER = 56, 17  # The height of a line of the caption, and a letter's generous width.
-_LEAST_WIDTH = 1200
+_LEAST_WIDTH, _KEY_WIDTH = 1000, 320
 _PIXELS = 0.5  # To a unit.
 
 
@@ -36,15 +36,12 @@ def still(film: Film, step: int) -> str:
     for line in _caption(film, step, int(width / _LETTER)):
         y += _LINE
         parts.append(_text("caption", _MARGIN, y, line))
-    x, y = 0, y + 80
-    for mark, meaning in film.legend().items():
-        room = 90 + 16 * len(meaning)
-        if x + room > width:
-            x, y = 0, y + 70
-        place = f"translate({_MARGIN + x + 24} {y:g}) scale(.48)"
-        parts.append(f'<use href="#{mark}" transform="{place}"/>')
-        parts.append(_text("meaning", _MARGIN + x + 60, y, meaning))
-        x += room
+    y += 10
+    for index, (mark, meaning) in enumerate(film.legend().items()):
+        x = _MARGIN + index % int(width // _KEY_WIDTH) * _KEY_WIDTH
+        y += 68 * (x == _MARGIN)
+        parts.append(f'<use href="#{mark}" transform="translate({x + 26} {y:g}) scale(.52)"/>')
+        parts.append(_text("meaning", x + 66, y, meaning))
     width, height = width + _MARGIN + 50, y + 70
     size = f'width="{width * _PIXELS:g}" height="{height * _PIXELS:g}"'
     lines = [

@@ -67,6 +67,7 @@ class _Packer:
             "ending": film.ending,
             "scoreName": scene.score_name,
             "figure": scene.figure,
+            "routeSteps": scene.route_steps,
             "size": [scene.columns, scene.rows],
             "lattice": scene.lattice._asdict(),
             "boards": [board._asdict() for board in scene.boards],

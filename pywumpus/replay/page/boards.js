@@ -2,7 +2,6 @@
 
 const CELL = 100;
 const AXIS_ROOM = 56;
-const TRAIL_STEPS = 30;
 const WINDOW_EDGE = 2; // How near the window's edge the focus may come, in cells.
 
 function svg(tag, attributes = {}, ...children) {
@@ -125,7 +124,8 @@ class Boards {
     const pieces = [];
     if (view === this.main) {
       const witnesses = (selection && timeline.tile(view.name, selection)?.witnesses) ?? [];
-      pieces.push(line("trail", Math.max(0, step - TRAIL_STEPS)), line("plan", now.planEnd));
+      pieces.push(line("trail", Math.max(0, step - this.film.routeSteps)));
+      pieces.push(line("plan", now.planEnd));
       pieces.push(...now.inView.map(mark("in-view")), ...witnesses.map(mark("witness")));
     }
     if (selection) pieces.push(mark("selected")(selection));

@@ -149,16 +149,11 @@ on(document, "keydown", (event) => {
   command();
 });
 
-const legend = { ...film.legend, trail: "recent route", plan: "planned route" };
+const legend = { ...film.legend, trail: "recent route" };
 if (timeline.tiles.some((tile) => tile?.witnesses?.length)) legend.witness = "evidence";
 for (const [mark, meaning] of Object.entries(legend)) {
   const sample = svg("svg", { viewBox: "-56 -56 112 112" }, drawMark(mark));
   byId("legend").append(html("li", sample, meaning));
-  // Enlarge a mark that fills only the top of its cell.
-  const { x, y, width, height } = sample.getBBox();
-  if (y < 0 && y + height < 10) {
-    sample.setAttribute("viewBox", [x - 6, y - 6, width + 12, height + 12].join(" "));
-  }
 }
 byId("slider").max = timeline.last;
 byId("reveal").hidden = !hasSecrets;

@@ -16,6 +16,7 @@ class BeeScene(Scene):
     lattice = HEXAGONS
     figure = "bee"
     score_name = "cost"
+    route_steps = 10  # A whole plan crosses itself too often to be read.
 
     def __init__(self, world: BeeWorld) -> None:
         self._world = world

@@ -9,14 +9,14 @@ from pywumpus.caves.grid import Cell
 from pywumpus.caves.odds.report import probabilities
 from pywumpus.caves.reasoning.frame import Frame
 from pywumpus.caves.reasoning.reasoner import CaveReasoner
-from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS
+from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS, Outlook
 from pywumpus.caves.vocabulary import GLITTER, SEE_GUN, STENCH
 from pywumpus.replay.geometry import Spot
 from pywumpus.replay.scenes.scene import Note, Tile, Tiles
 
 THINGS = {GLITTER: "gold", SEE_GUN: "gun"}
 
-# Each new percept has all the suspect cells weighed again, so the work grows as a square.
+# Each piece of news has all the suspect cells weighed again, so the work grows as a square.
 MOST_WEIGHINGS = 100_000
 
 Odds = Mapping[str, Any]  # An entry of `probabilities`.
@@ -35,6 +35,7 @@ class CaveMind:
         self._frame, self._observed, self._drawn = frame, -1, set()
         self._layers: dict[str, set[Cell]] = {}
         self._odds: dict[Cell, Odds] = {}
+        self._suspects: dict[Cell, Outlook] = {}
         self._proofs: dict[tuple[Cell, str], Note] = {}
 
     def follow(self, reasoner: CaveReasoner) -> Tiles:
@@ -46,15 +47,24 @@ class CaveMind:
         if len(frame.trail.observations) == self._observed:
             return tiles
         self._observed = len(frame.trail.observations)
-        layers, odds = _layers(frame), self._weigh(reasoner)
+        layers = _layers(frame)
+        odds = self._weigh(reasoner) if self._may_change_odds(frame, layers) else self._odds
         changed = {cell for cell in {*odds, *self._odds} if odds.get(cell) != self._odds.get(cell)}
         for name, cells in layers.items():
             changed |= cells ^ self._layers.get(name, set())
-        self._layers, self._odds = layers, odds
+        self._layers, self._odds, self._suspects = layers, odds, dict(frame.knowledge.suspects)
         for cell in sorted(changed):
             tiles[self._spot_of(cell)] = self._tile(frame, cell)
             self._drawn.add(self._spot_of(cell))
         return tiles
+
+    def _may_change_odds(self, frame: Frame, layers: Mapping[str, set[Cell]]) -> bool:
+        """Without sides, news that brings no sign and clears no suspect bears on no suspect."""
+        return (
+            frame.cave.has_sides
+            or frame.knowledge.suspects != self._suspects
+            or any(layers[s] != self._layers.get(s) for s in (STENCH, frame.cave.trap_sign))
+        )
 
     def _weigh(self, reasoner: CaveReasoner) -> dict[Cell, Odds]:
         self._weighings += len(reasoner.knowledge.suspects)

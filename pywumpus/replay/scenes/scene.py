@@ -47,12 +47,13 @@ class Scene(ABC):
     """Follows one game, and says after each step what has to be drawn anew."""
 
     boards: Sequence[Board]
-    legend: Mapping[str, str]  # For each mark, its meaning.
+    legend: Mapping[str, str]  # For each mark, or its enlargement "MARK-key", the meaning.
     columns: int
     rows: int
     lattice = SQUARES
     figure = "agent"  # The mark of the player.
     score_name = "score"
+    route_steps = 40  # How much of the route is drawn, ahead and behind.
     caveat = ""  # What is missing from this step on.
 
     @abstractmethod
