@@ -19,7 +19,9 @@ from pywumpus.cli import (
     generate,
     grade,
     listing,
+    play,
     reason,
+    replay,
     run,
 )
 from pywumpus.core.errors import PywumpusError
@@ -37,6 +39,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "reason": reason.reason,
     "facts": reason.facts,
     "explain": explain.explain,
+    "replay": replay.replay,
+    "play": play.play,
     "best": best.best,
     "list": listing.list_bundled,
     "generate": generate.generate,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pywumpus.cli.options import AsJson, RuleSettings, read_settings
+from pywumpus.cli.replay import Html, tell_progress
 from pywumpus.core.errors import CheckFailed, InputError
 
 if TYPE_CHECKING:
@@ -70,6 +71,7 @@ def run(
     trace: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also record the game, as JSON Lines.")
     ] = None,
+    html: Html = None,
 ) -> None:
     """Play one game and show how it went."""
     from pywumpus.api import begin, load_scenario
@@ -86,6 +88,10 @@ def run(
     match.stop_at_score = stop_at_score
     _supervise_search(match, time_limit, memory_limit)
     with ExitStack() as stack:
+        if html:
+            from pywumpus.replay.recording import recording_page
+
+            stack.enter_context(recording_page(match, html, trace, tell_progress))
         if trace:
             file = stack.enter_context(write_whole(trace, inputs=[loaded.document.source]))
             writer = TraceWriter(match, file)
