@@ -1,0 +1,36 @@
+"""One short game of each kind. All but the demonstration are scripted, so no agent chooses."""
+
+import io
+from functools import cache
+
+from pywumpus.api import begin, load_scenario
+from pywumpus.files.traces import TraceWriter, parse_trace
+
+F, L, R = "moveforward", "turnleft", "turnright"
+
+GAMES = {
+    "demo": ("demo", None),
+    "portal": ("portal", None),
+    "textbook": ("figure-7-2", [F, L, L, F, R, F, R, F, L, F, "pickup", R, F]),
+    "gun-cave": (
+        {"game": "gun-cave", "map": "######\n#P...#\n#..W.#\n#.^U.#\n#.P.G#\n######\n"},
+        [R, F, "pickup_gun", L, "shoot", F, F, F],
+    ),
+    "money-maze": ("maze-sample", ["sense", "move 1 0", "sense", "move 1 -1", "beam 0 3", "sense"]),
+    "beebot": ("bee-intro", ["forward", "spin_right", "forward", "spin_left", "reverse"]),
+}
+
+
+def record(scenario, actions=None):
+    match, file = begin(load_scenario(scenario), actions=actions), io.StringIO()
+    TraceWriter(match, file).finish()
+    return file.getvalue()
+
+
+@cache
+def trace_text(name):
+    return record(*GAMES[name])
+
+
+def trace_of(name):
+    return parse_trace(trace_text(name), name)
