@@ -84,7 +84,7 @@ def full_screen() -> Iterator[Terminal]:
     # Left alone, these signals would end or stop the program with no clean-up.
     handlers = {"SIGTERM": _leave, "SIGHUP": _leave, "SIGQUIT": _leave, "SIGTSTP": terminal.suspend}
     with ExitStack() as stack:
-        for name, handler in handlers.items():
+        for name, handler in {**handlers, "SIGINT": signal.default_int_handler}.items():
             if number := getattr(signal, name, None):
                 stack.callback(signal.signal, number, signal.signal(number, handler))
         stack.callback(terminal.give_back)

@@ -144,10 +144,10 @@ def test_a_large_map_is_shown_through_a_window_that_follows_the_agent(show):
     rows = ["#" * 64, "#>" + "." * 60 + "W#", "#" + "." * 61 + "G#", "#" * 64]
     page = show(parse_trace(record({"game": "wumpus2", "map": rows}, [F] * 40), "long"))
     press(page, "End")
-    assert page.locator("#mind [data-spot]").count() == 20 * 4
+    assert page.locator("#mind [data-spot]").count() == 16 * 4
     assert page.locator('#mind [data-spot="41,1"]').count() == 1
     page.click("#zoom-out")
-    assert page.locator("#mind [data-spot]").count() == 30 * 4
+    assert page.locator("#mind [data-spot]").count() == 24 * 4
 
 
 def test_users_text_stays_text(show):

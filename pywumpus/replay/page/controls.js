@@ -11,7 +11,7 @@ const hasSecrets = film.boards.length > 1;
 const longestSide = Math.max(...film.size);
 
 let selection = null;
-let span = Math.min(longestSide, innerWidth < 800 ? 14 : 20);
+let span = Math.min(longestSide, innerWidth < 800 ? 14 : 16);
 let timer = null;
 
 function say(texts) {

@@ -17,7 +17,7 @@ from pywumpus.replay.scenes.scene import Note, Tile, Tiles
 THINGS = {GLITTER: "gold", SEE_GUN: "gun"}
 
 # Each piece of news has all the suspect cells weighed again, so the work grows as a square.
-MOST_WEIGHINGS = 100_000
+MOST_WEIGHINGS = 500_000
 
 Odds = Mapping[str, Any]  # An entry of `probabilities`.
 
