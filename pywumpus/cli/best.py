@@ -5,19 +5,19 @@ from typing import Annotated
 
 import typer
 
-from pywumpus.cli.options import AsJson, RuleSettings, read_settings
+from pywumpus.cli.options import (
+    AsJson,
+    RuleSettings,
+    ScenarioArgument,
+    Seed,
+    vary,
+)
 from pywumpus.core.errors import InputError
 
 
 def best(
-    scenario: Annotated[
-        str,
-        typer.Argument(metavar="SCENARIO", help="A scenario file, or a name from 'pywumpus list'."),
-    ],
-    seed: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="Seed for all chance, in place of the scenario's."),
-    ] = None,
+    scenario: ScenarioArgument,
+    seed: Seed = None,
     rule: RuleSettings = None,
     time_limit: Annotated[
         float, typer.Option(metavar="SECONDS", help="Then give the best found so far.")
@@ -33,9 +33,7 @@ def best(
 
     if not time_limit > 0:
         raise InputError(f"the time limit cannot be {time_limit:g}", "Give it in seconds, above 0.")
-    loaded = load_scenario(scenario)
-    if rule:
-        loaded = loaded.with_rules(read_settings(rule))
+    loaded = vary(load_scenario(scenario), rule)
     game, seed = loaded.game, loaded.seed if seed is None else seed
     found = game.best_score(loaded.world(seed), time_limit)
     if as_json:

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pywumpus.cli.options import RuleSettings
-from pywumpus.cli.run import Handout, vary
+from pywumpus.cli.options import Handout, RuleSettings, vary
 from pywumpus.core.errors import InputError, PywumpusError
 
 

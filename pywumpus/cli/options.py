@@ -1,10 +1,13 @@
 """Arguments and options that several commands share, so that they agree."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from pywumpus.core.errors import InputError, quote
+
+if TYPE_CHECKING:
+    from pywumpus.core.scenario import Scenario
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")]
 HistoryArgument = Annotated[
@@ -20,6 +23,26 @@ RuleSettings = Annotated[
         "--rule", metavar="KEY=VALUE", help="Set one of the scenario's rules. Repeatable."
     ),
 ]
+Handout = Annotated[
+    bool, typer.Option("--handout", help="Follow the course's handout, not its program (beebot).")
+]
+ScenarioArgument = Annotated[
+    str, typer.Argument(metavar="SCENARIO", help="A scenario file, or a name from 'pywumpus list'.")
+]
+Seed = Annotated[
+    int | None, typer.Option(metavar="N", help="Seed for all chance, in place of the scenario's.")
+]
+
+
+def vary(scenario: "Scenario", rule: list[str] | None, handout: bool = False) -> "Scenario":
+    """Return the scenario under the rules that `--rule` and `--handout` ask for."""
+    if rule:
+        scenario = scenario.with_rules(read_settings(rule))
+    try:
+        return scenario.with_rules({"handout": True}) if handout else scenario
+    except InputError:
+        cause = f"--handout does not apply to {scenario.game.name}"
+        raise InputError(cause, "Leave it out.") from None
 
 
 def read_settings(settings: list[str] | None) -> dict[str, object]:

@@ -4,16 +4,15 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pywumpus.cli.options import RuleSettings
+from pywumpus.cli.options import Handout, RuleSettings, ScenarioArgument, vary
 from pywumpus.cli.replay import show_frame
-from pywumpus.cli.run import Handout, vary
 from pywumpus.core.errors import InputError
+from pywumpus.core.extras import import_extra
 
 if TYPE_CHECKING:
     from pywumpus.cli.screen import Screen
@@ -24,9 +23,7 @@ _STDIN = "standard input"
 
 
 def play(
-    scenario: Annotated[
-        str, typer.Argument(metavar="SCENARIO", help="A scenario file, or a bundled name.")
-    ] = "demo",
+    scenario: ScenarioArgument = "demo",
     seed: Annotated[int | None, typer.Option(metavar="N", help="As for 'run'.")] = None,
     rule: RuleSettings = None,
     handout: Handout = False,
@@ -68,9 +65,8 @@ def play(
 def _play_in_window(session: "Session") -> None:
     if session.game.name != "beebot":
         raise InputError(f"--gui is for beebot, not {session.game.name}", "Leave it out.")
-    if find_spec("pygame") is None:
-        raise InputError("--gui needs pygame-ce", "In the clone, run: pip install -e '.[gui]'")
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    import_extra("pygame", "gui", "--gui")
     from pywumpus.playing.window import play_in_window
 
     play_in_window(session)

@@ -1,38 +1,32 @@
 """`pywumpus run`."""
 
 import json
+import os
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pywumpus.cli.options import AsJson, RuleSettings, read_settings
+from pywumpus.cli.options import AsJson, Handout, RuleSettings, ScenarioArgument, Seed, vary
 from pywumpus.cli.replay import Html, tell_progress
 from pywumpus.core.errors import CheckFailed, InputError
 
 if TYPE_CHECKING:
     from pywumpus.core.referee import Match
-    from pywumpus.core.scenario import Scenario
-
-Handout = Annotated[
-    bool, typer.Option("--handout", help="Follow the course's handout, not its program (beebot).")
-]
 
 
 def run(
-    scenario: Annotated[
-        str,
-        typer.Argument(metavar="SCENARIO", help="A scenario file, or a name from 'pywumpus list'."),
-    ] = "demo",
+    scenario: ScenarioArgument = "demo",
     agent: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="Who plays; by default, the game's own agent."),
+        typer.Option(
+            metavar="NAME",
+            help="Who plays: a built-in name, FILE.py, MODULE:Class, FILE.pl or 'cmd:COMMAND'.",
+        ),
     ] = None,
-    seed: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="Seed for all chance, in place of the scenario's."),
-    ] = None,
+    seed: Seed = None,
     actions: Annotated[
         str | None,
         typer.Option(
@@ -95,7 +89,13 @@ def run(
         if trace:
             file = stack.enter_context(write_whole(trace, inputs=[loaded.document.source]))
             writer = TraceWriter(match, file)
-        _show(match, steps, printout, as_json)
+        try:
+            _show(match, steps, printout, as_json)
+        except (BrokenPipeError, SystemExit):  # The second is Rich's word for the first.
+            if not (trace or html):
+                raise
+            # The reader has left, as `head` does, but the files are still wanted.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if trace:
             writer.finish()
     unplayed = sum(map(len, match.script or ())) - len(match.actions)
@@ -103,17 +103,6 @@ def run(
         typer.echo(f"warning: the game ended with {unplayed} scripted action(s) left", err=True)
     if match.searcher and match.searcher.failure:
         raise typer.Exit(CheckFailed.exit_status)
-
-
-def vary(scenario: "Scenario", rule: list[str] | None, handout: bool) -> "Scenario":
-    """Return the scenario under the rules that `--rule` and `--handout` ask for."""
-    if rule:
-        scenario = scenario.with_rules(read_settings(rule))
-    try:
-        return scenario.with_rules({"handout": True}) if handout else scenario
-    except InputError:
-        cause = f"--handout does not apply to {scenario.game.name}"
-        raise InputError(cause, "Leave it out.") from None
 
 
 def _supervise_search(match: "Match", seconds: float | None, megabytes: int | None) -> None:

@@ -25,7 +25,7 @@ def load_scenario(wanted: str | Path) -> Scenario:
 def parse_document(text: str, source: str) -> Document:
     """Parse our own YAML, or a format of some game's course."""
     if is_trace(text):
-        raise InputError("is a trace, not a scenario", "Try 'pywumpus reason'.", source=source)
+        raise InputError("is a trace, not a scenario", "Try 'pywumpus replay'.", source=source)
     if not _GAME_KEY.search(text):
         for name in GAME_NAMES:
             if document := find_game(name).recognise(text, source):

@@ -113,3 +113,14 @@ def test_colour_appears_only_on_a_terminal():
         os.close(terminal)
         assert b"\x1b[" in os.read(reader, 4096)
     os.close(reader)
+
+
+@pytest.mark.parametrize("output", ["--printout", "--steps"])
+def test_a_trace_is_written_whole_though_the_reader_leaves(cli, tmp_path, output):
+    trace = tmp_path / "game.jsonl"
+    command = [sys.executable, "-m", "pywumpus", "run", "large", output, "--trace", trace]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+        run.stdout.readline()
+        run.stdout.close()
+        assert run.stderr.read() == b""
+    assert f"to step {len(pywumpus.run('large').actions)}" in cli("check", trace).stdout
