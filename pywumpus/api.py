@@ -60,7 +60,7 @@ def run(
 
 def reason(history: Source, *, step: int | None = None) -> Beliefs:
     """Return what is known and what is possible after a history or trace, or at one `step`."""
-    return _history(history).reasoner(step).beliefs()
+    return _history(history).reasoner(step).full_beliefs()
 
 
 def explain(

@@ -33,3 +33,14 @@ def test_scenarios_results_and_errors_can_go_to_another_process():
 
 def test_a_scripted_game_is_not_credited_to_the_agent_that_watched():
     assert pywumpus.run("eaten").agent == "script"
+
+
+@pytest.mark.parametrize(
+    ("scenario", "text", "actions"),
+    [
+        ("gun-random", "turn( left ) turn(right)", ["turnleft", "turnright"]),
+        ("maze-sample", "move(1, 0), sense move 2 0", ["move 1 0", "sense", "move 2 0"]),
+    ],
+)
+def test_a_script_is_not_split_inside_brackets(scenario, text, actions):
+    assert pywumpus.run(scenario, actions=text).actions == actions

@@ -15,12 +15,11 @@ _LONGEST_FRACTION = 15  # In characters; --json has the longer ones.
 
 def reason(history: HistoryArgument, step: AtStep = None, as_json: AsJson = False) -> None:
     """Show what is known and what is possible after a history, and how likely."""
-    from pywumpus.caves.reasoning.reasoner import CaveReasoner
     from pywumpus.files.histories import load_history
 
     loaded = load_history(history)
     reasoner = loaded.reasoner(step)
-    beliefs = reasoner.full_beliefs() if isinstance(reasoner, CaveReasoner) else reasoner.beliefs()
+    beliefs = reasoner.full_beliefs()
     if as_json:
         typer.echo(json.dumps(beliefs))
         return

@@ -33,6 +33,10 @@ class Agent(ABC):
         """Return what the agent believes, or None if it does not say."""
         return None
 
+    def full_beliefs(self) -> Beliefs | None:
+        """Return the beliefs with whatever is too slow to work out at every step."""
+        return self.beliefs()
+
 
 class Searcher(Agent):
     """An agent that searches for a whole plan before it moves, and may come back without one."""

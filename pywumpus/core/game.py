@@ -65,6 +65,10 @@ class Reasoner(ABC):
     def beliefs(self) -> Beliefs:
         """Return what is known and what is possible."""
 
+    def full_beliefs(self) -> Beliefs:
+        """Return the beliefs with whatever is too slow to work out at every step."""
+        return self.beliefs()
+
     @abstractmethod
     def facts(self) -> Sequence[Atom]:
         """Return the history as ASP facts."""

@@ -65,7 +65,7 @@ class Server:
         return {}
 
     def _beliefs(self, request: Message) -> Message:
-        beliefs = self._current()[1].beliefs()
+        beliefs = self._current()[1].full_beliefs()
         if beliefs is None:
             raise InputError("this agent reports no beliefs")
         return beliefs

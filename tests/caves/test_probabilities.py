@@ -165,3 +165,11 @@ def test_a_count_too_large_to_heed_gives_labelled_estimates(cli, write, monkeypa
 def test_a_prior_must_be_a_proper_probability(cli, write, prior):
     path = write(f"game: textbook\nstart: []\nrules:\n  pit_prior: {prior}\n")
     assert "input.yaml:4: " in cli("reason", path, status=2).stderr
+
+
+@pytest.mark.parametrize("game", ["wumpus2", *pit_walks.GAMES])
+def test_the_protocol_gives_the_probabilities_of_reason(cli, write, game):
+    requests = [{"op": "start", "game": game, "percept": {"stench": True}}, {"op": "beliefs"}]
+    reply = cli("agent", stdin="\n".join(map(json.dumps, requests))).stdout.splitlines()[-1]
+    assert reply == cli("reason", write(f"game: {game}\nstart: [stench]"), "--json").stdout.strip()
+    assert sum(p for (_, term), p in exact(json.loads(reply)).items() if term == "wumpus") == 1

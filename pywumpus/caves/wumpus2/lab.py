@@ -96,7 +96,7 @@ class LabAgent:
 
     def beliefs(self) -> Beliefs:
         """Return all the terms at once, as `pywumpus reason --json` prints them."""
-        return self._started().beliefs()
+        return self._started().full_beliefs()
 
     def _started(self) -> CaveReasoner:
         if self._reasoner is None:
