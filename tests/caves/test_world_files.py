@@ -4,7 +4,7 @@ import json
 from itertools import islice
 
 import pytest
-from tests.benchmarks.pit_caves import listed
+from tests.benchmarks.textbook_tournament import listed
 
 import pywumpus
 from pywumpus.caves.textbook.world_files import recognise
@@ -98,6 +98,6 @@ def test_the_public_files_run(shared):
 def test_no_agent_beats_the_map_in_hand_on_tournament_worlds(shared):
     with (shared / "textbook/tournament.jsonl").open() as file:
         rows = [json.loads(line) for line in islice(file, 0, None, 250)]
-    for row, (scenario, _) in zip(rows, listed(rows), strict=True):
+    for row, scenario in zip(rows, listed(rows), strict=True):
         best = scenario.game.best_score(scenario.world(), 60).score
         assert max(row["peer_score"], pywumpus.run(scenario).score) <= best
