@@ -20,7 +20,7 @@ def bridge(
         bool, typer.Option("--force", help="Replace FILE even if it is not a bridge.")
     ] = False,
 ) -> None:
-    """Write an Agent.pl through which a PySWIP driver uses our reasoner.
+    """Write an Agent.pl that lends our reasoner to your driver.
 
     The file offers every term of the Wumpus World II lab. It calls this installation of pywumpus,
     so write it on the machine where the driver runs.

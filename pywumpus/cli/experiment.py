@@ -29,7 +29,7 @@ def experiment(
     plots: Annotated[bool, typer.Option("--plots", help="Also draw figures in DIR/plots.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Play every agent in every world of an experiment, and compare them.
+    """Compare agents over the many worlds of an experiment.
 
     If it is interrupted, the same command resumes it.
     """

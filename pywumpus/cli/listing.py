@@ -14,7 +14,7 @@ def list_bundled(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the bundled scenarios, histories and experiments, and the agents."""
+    """List the agents and the bundled files."""
     from pywumpus.cli.screen import Screen
     from pywumpus.experiments.reading import load_experiment
     from pywumpus.files.histories import load_history

@@ -33,7 +33,7 @@ def play(
         Path | None, typer.Option(metavar="FILE", help="Save the game as a trace when you leave.")
     ] = None,
 ) -> None:
-    """Play a game yourself, by single keys or by named actions from a pipe."""
+    """Play a game yourself, by keys or from a pipe."""
     from pywumpus.api import load_scenario
     from pywumpus.cli.screen import Screen
     from pywumpus.core.text import write_whole

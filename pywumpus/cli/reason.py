@@ -14,7 +14,7 @@ _LONGEST_FRACTION = 15  # In characters; --json has the longer ones.
 
 
 def reason(history: HistoryArgument, step: AtStep = None, as_json: AsJson = False) -> None:
-    """Show what is known and what is possible after a history, and how likely."""
+    """Show what is known, possible and likely after a history."""
     from pywumpus.files.histories import load_history
 
     loaded = load_history(history)

@@ -55,8 +55,10 @@ def run_experiment(
         raise InputError(f"'jobs' cannot be {jobs}", f"Give at most {MAX_JOBS}.")
     if jobs and scheduler:
         raise InputError("a cluster has its own number of workers", "Leave out --jobs.")
-    if plots:
-        import_extra("matplotlib", "plot", "--plots")  # Better to know before the games.
+    if plots:  # A missing extra is better known before anything is played or written.
+        import_extra("matplotlib", "plot", "--plots")
+    if scheduler:
+        import_extra("distributed", "dask", "--scheduler")
     tell = progress or (lambda done, total: None)
     with open_folder(out, experiment) as folder:
         if folder.done < len(experiment):

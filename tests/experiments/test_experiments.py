@@ -119,10 +119,14 @@ def test_plots_are_drawn_for_sweeps_and_for_plain_comparisons(tmp_path):
             assert (tmp_path / name / f"plots/{plot}.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_a_missing_extra_is_named_before_any_game(cli, tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "matplotlib", None)
-    error = cli("experiment", "portal-sweep", "--out", tmp_path / "o", "--plots", status=2).stderr
-    assert 'pip install ".[plot]"' in error
+@pytest.mark.parametrize(
+    ("module", "flag", "extra"),
+    [("matplotlib", "--plots", "plot"), ("distributed", "--scheduler=127.0.0.1:8786", "dask")],
+)
+def test_a_missing_extra_is_named_before_any_game(cli, tmp_path, monkeypatch, module, flag, extra):
+    monkeypatch.setitem(sys.modules, module, None)
+    error = cli("experiment", "portal-sweep", "--out", tmp_path / "o", flag, status=2).stderr
+    assert f'pip install ".[{extra}]"' in error
     assert not (tmp_path / "o").exists()
 
 
