@@ -4,10 +4,10 @@ import json
 from itertools import islice
 
 import pytest
-from tests.benchmarks.textbook_tournament import listed
 
 import pywumpus
 from pywumpus.caves.textbook.world_files import recognise
+from tests.benchmarks.textbook_tournament import listed
 
 HOLDER = "size 3\nwumpus 3 1\ngold 2 3\npit 1 3\npit 3 2\n"
 UCI = "3\t3\n2\t0\n1\t2\n2\n0\t2\n2\t1\n"
