@@ -14,6 +14,7 @@ from pathlib import Path
 from pywumpus.agents.failure import CRASH, OUTPUT, TIMEOUT, AgentFailure
 from pywumpus.agents.limits import Limits
 from pywumpus.core.errors import InputError
+from pywumpus.core.text import printable
 
 Listener = Callable[[bytes], object]  # Is given all that the agent writes to standard error.
 
@@ -116,7 +117,7 @@ class Process:
 
 def one_line(text: object, longest: int = 300) -> str:
     """Return an agent's words as a short line that cannot disturb a terminal."""
-    line = " ".join("".join(c if c.isprintable() else " " for c in str(text)[:5000]).split())
+    line = " ".join(printable(str(text)[:5000]).split())
     return line if len(line) <= longest else line[: longest - 3] + "..."
 
 

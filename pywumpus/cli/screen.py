@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from pywumpus.core.picture import Picture
+from pywumpus.core.text import printable
 
 _GAP = 5
 _WIDTH_OFF_TERMINAL = 100  # Fixed, so that saved output does not depend on a window.
@@ -20,8 +21,7 @@ class Screen:
 
     def say(self, text: str = "", *, label: str = "", style: str = "") -> None:
         """Print a paragraph, wrapped and hanging from its label."""
-        printable = "".join(c if c.isprintable() else " " for c in text)
-        lines = Text(printable, style).wrap(self._console, max(20, self._width - len(label)))
+        lines = Text(printable(text), style).wrap(self._console, max(20, self._width - len(label)))
         for index, line in enumerate(lines):
             self._print(Text.assemble((" " * len(label) if index else label, "bold"), line))
 

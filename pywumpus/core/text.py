@@ -1,4 +1,4 @@
-"""The one way in which files are read and written."""
+"""The one way in which files are read and written, and users' text is made fit to show."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -9,6 +9,11 @@ from typing import TextIO
 from pywumpus.core.errors import InputError
 
 MAX_FILE_BYTES = 64 * 2**20
+
+
+def printable(text: str) -> str:
+    """Return `text` with a space for each character that could disturb a terminal or a page."""
+    return "".join(c if c.isprintable() else " " for c in text)
 
 
 def read_bytes(path: Path) -> bytes:

@@ -9,15 +9,13 @@ from pywumpus.caves.planning.exploration import explore
 from pywumpus.caves.planning.routes import route
 from pywumpus.caves.reasoning.reasoner import CaveReasoner
 from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS
-from pywumpus.caves.vocabulary import GLITTER
+from pywumpus.caves.vocabulary import CLIMB, GLITTER
 from pywumpus.caves.wording import name
 from pywumpus.caves.world import CaveWorld
 from pywumpus.caves.wumpus2.plan_check import risk
 from pywumpus.grading import rubric
 from pywumpus.grading.findings import Fault
 from pywumpus.grading.truth import contents, holds_hazard
-
-CLIMB = "climb"
 
 
 class Outset:

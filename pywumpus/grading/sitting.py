@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pywumpus.agents.failure import AgentFailure
 from pywumpus.agents.outside import OutsideAgent, OutsideMatch
 from pywumpus.caves.game import CaveGame
-from pywumpus.caves.vocabulary import CONFOUNDED, FORWARD
+from pywumpus.caves.vocabulary import CLIMB, CONFOUNDED, FORWARD
 from pywumpus.caves.world import CaveWorld
 from pywumpus.core.agent import Agent
 from pywumpus.core.game import DIED
@@ -15,7 +15,6 @@ from pywumpus.grading import rubric
 from pywumpus.grading.belief_checks import belief_faults
 from pywumpus.grading.findings import Fault, Finding, Landing, Trial
 from pywumpus.grading.play_checks import (
-    CLIMB,
     Outset,
     ending_faults,
     gold_faults,

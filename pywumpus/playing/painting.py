@@ -9,10 +9,10 @@ from pywumpus.beebot.hexes import Cell
 from pywumpus.beebot.level import Board, State
 from pywumpus.beebot.widgets import Widget, letter
 from pywumpus.beebot.world import BeeWorld
+from pywumpus.core.text import printable
 from pywumpus.playing.keys import keys_of
 from pywumpus.playing.session import Session
 from pywumpus.replay.geometry import CELL, HEXAGONS
-from pywumpus.replay.web import printable
 
 PAPER, INK, QUIET, KEYCAP = "#ffffff", "#1c2433", "#5d6879", "#e4e8ef"
 FLOOR, OBSTACLE, CROSS = "#f6f0e2", "#5a6475", "#7f8a9c"

@@ -6,10 +6,11 @@ from itertools import product, takewhile
 from textwrap import wrap
 
 from pywumpus.core.errors import InputError
+from pywumpus.core.text import printable
 from pywumpus.replay.film import Film
 from pywumpus.replay.geometry import CELL, Spot
 from pywumpus.replay.scenes.scene import Board, Tile
-from pywumpus.replay.web import part, printable
+from pywumpus.replay.web import part
 
 MOST_CELLS = 10_000
 

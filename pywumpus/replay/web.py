@@ -7,6 +7,7 @@ from pathlib import Path
 from string import Template
 from typing import Any, Generic, TypeVar
 
+from pywumpus.core.text import printable
 from pywumpus.replay.film import Film, Shot
 from pywumpus.replay.geometry import Spot
 from pywumpus.replay.scenes.scene import Note, Tile
@@ -31,10 +32,6 @@ def web_page(film: Film) -> str:
         data=data,
         script="".join(map(part, _SCRIPTS)),
     )
-
-
-def printable(text: str) -> str:
-    return "".join(c if c.isprintable() else " " for c in text)
 
 
 class _Table(Generic[T]):

@@ -83,10 +83,7 @@ class CaveScene(Scene):
         return cell[0], self.rows - 1 - cell[1]
 
     def _spot_of_own(self, cell: Cell) -> Spot:
-        (x, y), (origin, facing) = cell, self._world.frame
-        for _ in range(facing):
-            x, y = y, -x
-        return self._spot((origin[0] + x, origin[1] + y))
+        return self._spot(self._world.frame.absolute(cell))
 
     def _true_tile(self, cell: Cell) -> Tile | None:
         world, layout = self._world, self._world.layout
