@@ -1,27 +1,21 @@
 """A ground program as an arithmetic circuit, which weighs all its answer sets at once.
 
-PySDD compiles it to a decision diagram. The sums are done here, since PySDD's are not exact.
+It is compiled to a decision diagram. The sums are done here, since PySDD's are not exact.
 Nothing in this module knows the rules of a cave.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from pywumpus.caves.odds import diagrams
+from pywumpus.caves.odds.diagrams import Diagrams, Node, TooLarge
 from pywumpus.core.facts import Atom
 from pywumpus.core.solver import GroundProgram, GroundRule
 
 Number = Fraction | float
 
 MOST_VARIABLES = 1200
-LARGEST_DIAGRAM = 30_000  # In elements. With the next, it bounds both time and memory.
-_LARGEST_PRODUCT = 5_000_000  # Combining two diagrams can take the product of their sizes.
-
-_Sdd = Any
-
-
-class TooLarge(Exception):
-    """The program is past the limits above."""
 
 
 class Circuit(NamedTuple):
@@ -58,29 +52,25 @@ def compile_program(program: GroundProgram, order: Sequence[Atom]) -> Circuit:
     """Compile a program whose free choices, listed in `order`, settle every other atom."""
     if len(order) > MOST_VARIABLES:
         raise TooLarge
-    compiler = _Compiler(program, order)
-    return _export(compiler.conjoin_constraints(), order)
+    return diagrams.with_diagrams(
+        len(order),
+        lambda logic: _export(logic, _Compiler(logic, program, order).conjoin_constraints(), order),
+    )
 
 
 class _Compiler:
-    def __init__(self, program: GroundProgram, order: Sequence[Atom]) -> None:
-        from pysdd.sdd import SddManager, Vtree  # Only a question about odds pays for the import.
-
-        vtree = Vtree(var_count=len(order), vtree_type="right")
-        self._manager = SddManager.from_vtree(vtree)
-        self._true, self._false = self._manager.true(), self._manager.false()
-        self._diagrams = {
-            program.choices[atom]: self._manager.literal(n) for n, atom in enumerate(order, 1)
-        }
+    def __init__(self, logic: Diagrams, program: GroundProgram, order: Sequence[Atom]) -> None:
+        self._logic, self._both, self._not = logic, logic.both, logic.negation
+        self._truth = {program.choices[atom]: logic.variable(n) for n, atom in enumerate(order, 1)}
         self._rules_for: dict[int | None, list[GroundRule]] = {}
         for rule in program.rules:
             self._rules_for.setdefault(rule.head, []).append(rule)
 
-    def conjoin_constraints(self) -> _Sdd:
+    def conjoin_constraints(self) -> Node:
         forbidden = [self._body(rule) for rule in self._forbidden(None)]
-        whole = self._true
-        for body in _bottom_up(forbidden):
-            whole = self._both(whole, ~body)
+        whole = self._logic.true
+        for body in sorted(forbidden, key=self._logic.position, reverse=True):
+            whole = self._both(whole, self._not(body))
         return whole
 
     def _forbidden(self, head: int | None) -> Iterator[GroundRule]:
@@ -92,62 +82,45 @@ class _Compiler:
             else:
                 yield rule
 
-    def _literal(self, literal: int) -> _Sdd:
+    def _literal(self, literal: int) -> Node:
         atom = abs(literal)
-        if atom not in self._diagrams:
-            none_holds = self._true
+        if atom not in self._truth:
+            none_holds = self._logic.true
             for rule in self._rules_for.get(atom, ()):
-                none_holds = self._both(none_holds, ~self._body(rule))
-            self._diagrams[atom] = ~none_holds
-        return self._diagrams[atom] if literal > 0 else ~self._diagrams[atom]
+                none_holds = self._both(none_holds, self._not(self._body(rule)))
+            self._truth[atom] = self._not(none_holds)
+        return self._truth[atom] if literal > 0 else self._not(self._truth[atom])
 
-    def _body(self, rule: GroundRule) -> _Sdd:
+    def _body(self, rule: GroundRule) -> Node:
         terms = [(self._literal(literal), weight) for literal, weight in rule.body]
-        if rule.bound * len(terms) > LARGEST_DIAGRAM:
+        if rule.bound * len(terms) > diagrams.LARGEST_DIAGRAM:
             raise TooLarge
-        terms.sort(key=lambda term: -_position(term[0]))
+        terms.sort(key=lambda term: -self._logic.position(term[0]))
         # reaching[k]: the terms so far weigh at least k.
-        reaching = [self._true, *[self._false] * rule.bound]
+        reaching = [self._logic.true, *[self._logic.false] * rule.bound]
         for term, weight in terms:
             for k in range(rule.bound, 0, -1):
                 with_term = self._both(term, reaching[max(0, k - weight)])
-                reaching[k] = ~self._both(~reaching[k], ~with_term)
+                reaching[k] = self._not(self._both(self._not(reaching[k]), self._not(with_term)))
         return reaching[-1]
 
-    def _both(self, first: _Sdd, second: _Sdd) -> _Sdd:
-        if first.size() * second.size() > _LARGEST_PRODUCT:
-            raise TooLarge
-        result = first & second
-        if result.size() > LARGEST_DIAGRAM:
-            raise TooLarge
-        return result
 
-
-def _position(diagram: _Sdd) -> int:
-    """Return how far down the order a diagram's first variable is."""
-    return 0 if diagram.is_true() or diagram.is_false() else int(diagram.vtree().position())
-
-
-def _bottom_up(diagrams: Iterable[_Sdd]) -> list[_Sdd]:
-    return sorted(diagrams, key=_position, reverse=True)
-
-
-def _export(root: _Sdd, order: Sequence[Atom]) -> Circuit:
+def _export(logic: Diagrams, root: Node, order: Sequence[Atom]) -> Circuit:
     sums: list[list[tuple[int, int]]] = []
-    numbers: dict[int, int] = {}
+    numbers = {logic.false: 0, logic.true: 1}
     pending = [root]
     while pending:  # Not by recursion: a diagram is as deep as its variables are many.
         node = pending[-1]
-        if node.id in numbers:
+        if node in numbers:
             pending.pop()
-        elif node.is_literal():
-            numbers[node.id] = 2 * abs(node.literal) + (node.literal < 0)
-        elif not node.is_decision():
-            numbers[node.id] = int(node.is_true())
-        elif unseen := [n for pair in node.elements() for n in pair if n.id not in numbers]:
+        elif literal := logic.literal(node):
+            numbers[node] = 2 * abs(literal) + (literal < 0)
+        elif unseen := [n for pair in logic.cases(node) for n in pair if n not in numbers]:
             pending += unseen
+        elif 2 * len(sums) > diagrams.LARGEST_DIAGRAM:
+            raise TooLarge
         else:
-            numbers[node.id] = 2 + 2 * len(order) + len(sums)
-            pairs = [(numbers[prime.id], numbers[sub.id]) for prime, sub in node.elements()]
+            numbers[node] = 2 + 2 * len(order) + len(sums)
+            pairs = [(numbers[condition], numbers[rest]) for condition, rest in logic.cases(node)]
             sums.append([pair for pair in pairs if pair[1]])
-    return Circuit(order, sums, numbers[root.id])
+    return Circuit(order, sums, numbers[root])

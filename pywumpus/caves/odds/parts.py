@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pywumpus.caves.grid import Cell
-from pywumpus.caves.odds.circuits import MOST_VARIABLES, Circuit, Number, TooLarge, compile_program
+from pywumpus.caves.odds.circuits import MOST_VARIABLES, Circuit, Number, compile_program
+from pywumpus.caves.odds.diagrams import TooLarge
 from pywumpus.caves.reasoning.patterns import CACHED_PATTERNS, Slice, slice_facts
 from pywumpus.caves.reasoning.slicing import SlicedFrame
 from pywumpus.caves.reasoning.verdict import CLEAR, LAIR, TRAP
