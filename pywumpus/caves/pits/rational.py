@@ -21,7 +21,7 @@ from pywumpus.core.agent import Percept, Rules
 _ACTIONS_A_ROOM = 2.0  # What exploring costs.
 _KILL_WITH_GUN = 0.75  # How often finding the gun leads to a kill.
 _KILL_DETOUR = 5  # The most actions for which a sure kill comes before the search.
-_HOPE = 1.1  # A rollout takes no second gamble, so it undervalues the first.
+_SAMPLING_ERROR = 0.01  # Of a rollout's chance of finding the prize.
 _MOST_GAMBLES = 8  # Only the safest are played out.
 _VAST = 20_000  # In rooms. No search of such a cave pays, and none is played out.
 
@@ -65,10 +65,15 @@ class RationalAgent(PitAgent):
             return walk
         # A shot comes before a gamble, since what it shows may change the odds or spare the risk.
         for options in (choice.shots(), choice.gambles()):
-            best = max(options, key=lambda option: option.value, default=None)
-            if best and best.value > 0:
-                return best.plan
+            if paying := [option for option in options if option.value > 0]:
+                return self._quickest_of_the_best(paying)
         return self.finish("More exploring is not worth its steps." if walk else choice.why_not())
+
+    def _quickest_of_the_best(self, options: list[_Option]) -> Plan:
+        """A lead within the sampling error may be none, whereas a saved action is certain."""
+        enough = max(option.value for option in options) - _SAMPLING_ERROR * self.prize
+        best = (option for option in options if option.value >= enough)
+        return min(best, key=lambda option: (len(option.plan.actions), -option.value)).plan
 
     def _next_walk(self) -> Plan:
         """Return the way to the nearest safe room, or if only a kill is left, to a better aim."""
@@ -165,12 +170,12 @@ class _Choice:
         shapes = self._odds.shapes
         if not shapes or min(shape.rooms for shape in shapes) > _VAST:
             return Prospect(0, 0, 0)
-        return self._rollouts.play(gamble, target, armed)
+        return max(self._rollouts.play(gamble, target, armed), key=self._worth)
 
     def _gamble_value(self, prospect: Prospect, risk: float) -> float:
-        return _HOPE * self._worth(prospect) - risk * self._stakes.death
+        return self._worth(prospect) - risk * self._stakes.death
 
     def _worth(self, prospect: Prospect) -> float:
         """The search ends at the prize, so the likelier that is, the fewer rooms it takes."""
         cost = _ACTIONS_A_ROOM * prospect.rooms * (1 - prospect.find / 2)
-        return self._agent.prize * prospect.find - cost
+        return self._agent.prize * prospect.find - cost - self._stakes.death * prospect.risk

@@ -1,8 +1,4 @@
-"""Rough values of an option, from playing on in many sampled worlds. They prove nothing.
-
-All the worlds are played at once. Each is a board of bits, one bit a cell, and a set of cells in
-every world is one long integer, so that a step of exploring is a few shifts and masks.
-"""
+"""Rough values of an option, from playing on in many sampled worlds. They prove nothing."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -12,6 +8,7 @@ from typing import NamedTuple
 
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.odds.posterior import Posterior
+from pywumpus.caves.pits.boards import Boards
 from pywumpus.caves.reasoning.frame import Frame
 from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS
 
@@ -26,63 +23,20 @@ class Prospect(NamedTuple):
     find: float  # The chance of coming on a thing that may be in any unvisited room.
     rooms: float  # How many new rooms are entered, on average.
     near_wumpus: float  # The chance of entering a new room beside a place of the wumpus.
-
-
-class _Boards:
-    """The layout of the bits. A spare column and a spare row keep the boards apart."""
-
-    def __init__(self, boxes: Counter[tuple[range, range]]) -> None:
-        self._west = min(columns.start for columns, _ in boxes)
-        self._south = min(rows.start for _, rows in boxes)
-        self._stride = max(columns.stop for columns, _ in boxes) - self._west + 1
-        self._height = max(rows.stop for _, rows in boxes) - self._south
-        self._bytes = self._stride * (self._height + 1) // 8 + 1
-        self.count = boxes.total()
-        self.bits = 8 * self._bytes * self.count
-        self.inside = self.join((self._box(*box), count) for box, count in boxes.items())
-        self._tops = self.join([(1 << 8 * self._bytes - 1, self.count)])
-        self._below_tops = self._tops - (self._tops >> 8 * self._bytes - 1)
-
-    def board(self, cells: Iterable[Cell]) -> int:
-        places = ((x - self._west, y - self._south) for x, y in cells)
-        return sum(
-            1 << y * self._stride + x
-            for x, y in places
-            if 0 <= x < self._stride - 1 and 0 <= y < self._height
-        )
-
-    def join(self, runs: Iterable[tuple[int, int]]) -> int:
-        """Lay boards end to end, each as many times as its count."""
-        data = b"".join(board.to_bytes(self._bytes, "little") * count for board, count in runs)
-        return int.from_bytes(data, "little")
-
-    def everywhere(self, cells: Iterable[Cell]) -> int:
-        return self.join([(self.board(cells), self.count)]) & self.inside
-
-    def beside(self, cells: int) -> int:
-        stride = self._stride
-        return (cells << 1 | cells >> 1 | cells << stride | cells >> stride) & self.inside
-
-    def where_any(self, cells: int) -> int:
-        """Return every room of the worlds that have one of `cells`, found by the carry it makes."""
-        tops = (cells + self._below_tops) & self._tops
-        return (tops - (tops >> 8 * self._bytes - 1)) & self.inside
-
-    def _box(self, columns: range, rows: range) -> int:
-        row = (1 << len(columns)) - 1 << columns.start - self._west
-        return sum(row << (y - self._south) * self._stride for y in rows)
+    risk: float = 0  # Of death in a later gamble, before the thing is found.
 
 
 class Rollouts:
     def __init__(self, frame: Frame, odds: Posterior, pit_prior: float) -> None:
         chance = Random(0)  # So that the same history always leads to the same choice.
         knowledge, visited = frame.knowledge, frame.trail.visited
-        self._boards = boards = _Boards(_sample_boxes(odds, len(visited), chance))
+        self._boards = boards = Boards(_sample_boxes(odds, len(visited), chance))
         self._visited = boards.everywhere(visited)
         self._unvisited = boards.inside ^ self._visited
         in_view = knowledge.safe | knowledge.suspects.keys()
         self._pit_free = boards.everywhere(in_view - knowledge.possible(TRAP))
         self._pits = self._sample_pits(frame, boards.everywhere(in_view), pit_prior, chance)
+        self._known_pits = boards.everywhere(knowledge.certain(TRAP))
         self._calm = boards.inside & ~boards.beside(self._pits)
 
         # A wumpus that nobody has smelt is left out: it seldom bars much.
@@ -97,32 +51,49 @@ class Rollouts:
 
     def play(
         self, gamble: Cell | None = None, target: Iterable[Cell] = (), armed: bool = False
-    ) -> Prospect:
-        """Shoot at `target`, step into `gamble`, then explore; if `armed`, past the wumpus too."""
+    ) -> list[Prospect]:
+        """Shoot at `target`, step into `gamble`, then explore; if `armed`, past the wumpus too.
+
+        After a gamble there are two prospects: of stopping there, and of gambling once more.
+        """
         boards = self._boards
         line = boards.everywhere(target)
         killed = boards.where_any(line & self._wumpus)
-        barred = self._places & ~(line | killed)
-        reached, alive = self._visited, boards.inside
-        if gamble:
-            entered = boards.everywhere([gamble])
-            alive ^= boards.where_any(entered & (self._pits | self._wumpus & ~killed))
-            reached |= entered & alive
-        allowed = boards.inside if armed else boards.inside ^ barred
-        pit_free = self._pit_free
+        barred = 0 if armed else self._places & ~(line | killed)
+        deadly = self._pits | self._wumpus & ~killed
+        entered = boards.everywhere([gamble] if gamble else [])
+        alive = boards.inside ^ boards.where_any(entered & deadly)
+        reached = self._explore(self._visited | entered & alive, barred, alive)
+        prospects = [self._prospect(reached)]
+        if gamble and (entered := boards.first(self._unwarned(reached) & ~barred)):
+            dead = boards.where_any(entered & deadly)
+            further = self._explore(reached | entered & ~dead, barred, alive & ~dead)
+            prospects.append(self._prospect(further, lost=dead & ~reached))
+        return prospects
+
+    def _explore(self, reached: int, barred: int, alive: int) -> int:
+        beside = self._boards.beside
         while True:
-            pit_free |= boards.beside(reached & self._calm)
+            safe = alive & (self._pit_free | beside(reached & self._calm))
             if barred:
-                allowed |= boards.beside(reached & self._fresh)
-            grown = reached | boards.beside(reached) & pit_free & allowed & alive
+                safe &= ~barred | beside(reached & self._fresh)
+            grown = reached | beside(reached) & safe
             if grown == reached:
-                break
+                return reached
             reached = grown
-        new = reached & self._unvisited
+
+    def _unwarned(self, reached: int) -> int:
+        """Return the rooms newly in view beside only such breezes as a known pit accounts for."""
+        beside = self._boards.beside
+        warnings = reached & ~self._calm & ~beside(self._known_pits)
+        return beside(reached) & ~(reached | beside(self._visited | warnings))
+
+    def _prospect(self, reached: int, lost: int = 0) -> Prospect:
+        boards, new = self._boards, reached & self._unvisited
         near = boards.where_any(new & boards.beside(self._places)) & self._unvisited
         unvisited = self._unvisited.bit_count() or 1
-        rooms = new.bit_count()
-        return Prospect(rooms / unvisited, rooms / boards.count, near.bit_count() / unvisited)
+        find, near_wumpus, risk = (cells.bit_count() / unvisited for cells in (new, near, lost))
+        return Prospect(find, new.bit_count() / boards.count, near_wumpus, risk)
 
     def _sample_pits(self, frame: Frame, in_view: int, prior: float, chance: Random) -> int:
         """Gibbs sampling: each doubtful pit is drawn again, unless some breeze needs it."""
