@@ -1,5 +1,37 @@
-"""Lets `python -m pywumpus` stand in for the `pywumpus` command."""
+"""The `pywumpus` process, which ends without a traceback whatever becomes of its terminal."""
 
-from pywumpus.cli import main
+import io
+import os
+import sys
 
-main()
+_INTERRUPTED = 130
+
+
+def main() -> None:
+    try:
+        _prepare_streams()
+        from pywumpus.cli import app  # Here, since Ctrl-C may come while it loads.
+
+        app(prog_name="pywumpus")
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    except OSError as error:  # Such as a full disk under standard output.
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"error: {place}{error.strerror or error}", file=sys.stderr)
+        # What is still buffered would fail again, and noisily, as Python exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(2)
+
+
+def _prepare_streams() -> None:
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:  # Closed by whoever started us, as a service may.
+            stream = open(os.devnull, mode, encoding="utf-8")  # noqa: PTH123, SIM115
+            os.set_inheritable(stream.fileno(), True)
+            setattr(sys, name, stream)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # For a terminal without UTF-8.
+
+
+if __name__ == "__main__":
+    main()

@@ -46,11 +46,19 @@ def run(
     seed: int | None = None,
     actions: str | Sequence[str] | None = None,
     max_steps: int | None = None,
+    stop_at_score: int | None = None,
 ) -> Result:
     """Play one game, by `agent` or along `actions`. What is left out, the scenario decides."""
     if not isinstance(scenario, Scenario):
         scenario = load_scenario(scenario)
-    match = begin(scenario, agent=agent, seed=seed, actions=actions, max_steps=max_steps)
+    match = begin(
+        scenario,
+        agent=agent,
+        seed=seed,
+        actions=actions,
+        max_steps=max_steps,
+        stop_at_score=stop_at_score,
+    )
     try:
         return match.result()
     finally:
@@ -78,14 +86,15 @@ def grade(
     worlds: int | None = None,
     scenarios: Sequence[Scenario | Source] = (),
     gambles: bool | None = None,
-    seconds: float | None = None,
-    memory: int | None = None,
+    time_limit: float | None = None,
+    memory_limit: int | None = None,
 ) -> dict[str, Any]:
     """Return the marks, failures and advice for the agent that `agent` names."""
     if not isinstance(agent, str | Path):
         remedy = "Give its file, or 'module:Class': grading starts it anew in its own process."
         raise InputError(f"{quote(agent)} is not the name of an agent", remedy)
-    return set_exam(game, seed, worlds, scenarios, gambles, seconds, memory).grade(str(agent))
+    exam = set_exam(game, seed, worlds, scenarios, gambles, time_limit, memory_limit)
+    return exam.grade(str(agent))
 
 
 def set_exam(
@@ -94,8 +103,8 @@ def set_exam(
     worlds: int | None,
     scenarios: Sequence[Scenario | Source],
     gambles: bool | None,
-    seconds: float | None,
-    memory: int | None,
+    time_limit: float | None,
+    memory_limit: int | None,
 ) -> "Exam":
     """Set up what `grade` puts an agent through."""
     from pywumpus.grading.grader import LIMITS, Exam
@@ -107,8 +116,8 @@ def set_exam(
         raise InputError("'scenarios' is not a list", "Put the scenario in one.")
     loaded = [each if isinstance(each, Scenario) else load_scenario(each) for each in scenarios]
     limits = Limits(
-        LIMITS.seconds if seconds is None else seconds,
-        LIMITS.memory_mb if memory is None else memory,
+        LIMITS.seconds if time_limit is None else time_limit,
+        LIMITS.memory_mb if memory_limit is None else memory_limit,
     )
     cave = find_game(game or (loaded[0].game.name if loaded else LAB_GAME))
     return Exam(cave, seed=seed, worlds=worlds, limits=limits, scenarios=loaded, gambles=gambles)
@@ -127,10 +136,12 @@ def begin(
     seed: int | None = None,
     actions: str | Sequence[str] | None = None,
     max_steps: int | None = None,
+    stop_at_score: int | None = None,
 ) -> Match:
     """Set up what `run` plays. Naming an agent overrides the scenario's own script."""
     whole_number("seed", seed)
     whole_number("max_steps", max_steps, least=0)
+    whole_number("stop_at_score", stop_at_score)
     script = scenario.script if agent is None else None
     if actions is not None:
         script = read_script(scenario.game, actions)
@@ -148,7 +159,9 @@ def begin(
         raise InputError(f"{quote(agent)} is not an agent", remedy)
     name = name if script is None else "script"  # The agent only watches, so it gets no credit.
     referee = OutsideMatch if isinstance(agent, OutsideAgent) else Match
-    return referee(scenario, agent, name, seed=seed, script=script, max_steps=max_steps)
+    match = referee(scenario, agent, name, seed=seed, script=script, max_steps=max_steps)
+    match.stop_at_score = stop_at_score
+    return match
 
 
 def _pass_on(printed: bytes) -> None:

@@ -18,7 +18,7 @@ def explain_history(
 ) -> tuple[Explanation, list[Picture]]:
     """Return the explanation, and a picture of each world in it."""
     if not isinstance(history.game, CaveGame):
-        cause = f"explanations are about the hazards of a cave, and {history.game.name} has none"
+        cause = f"'explain' does not apply to {history.game.name}, which has no hazards"
         raise InputError(cause, "Try 'pywumpus reason'.", source=history.source)
     try:
         reasoner = history.reasoner(step)

@@ -1,7 +1,5 @@
 """The command line. Each command imports what it needs when it runs, so `--help` is quick."""
 
-import io
-import sys
 from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any
@@ -88,9 +86,3 @@ for _name, _command in _COMMANDS.items():
     # A cell such as -1,2 looks like an option.
     _settings = {"ignore_unknown_options": _name == "explain"}
     app.command(_name, context_settings=_settings)(_reporting_errors(_command))
-
-
-def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # For a terminal without UTF-8.
-    app(prog_name="pywumpus")

@@ -10,18 +10,16 @@ from pywumpus.cli.options import (
     RuleSettings,
     ScenarioArgument,
     Seed,
+    time_limit_option,
     vary,
 )
-from pywumpus.core.errors import InputError
 
 
 def best(
     scenario: ScenarioArgument,
     seed: Seed = None,
     rule: RuleSettings = None,
-    time_limit: Annotated[
-        float, typer.Option(metavar="SECONDS", help="Then give the best found so far.")
-    ] = 10,
+    time_limit: Annotated[float, time_limit_option("Then give the best found so far.")] = 10,
     as_json: AsJson = False,
 ) -> None:
     """Find the best score with the map in hand.
@@ -31,8 +29,6 @@ def best(
     from pywumpus.api import load_scenario
     from pywumpus.cli.screen import Screen, plain
 
-    if not time_limit > 0:
-        raise InputError(f"the time limit cannot be {time_limit:g}", "Give it in seconds, above 0.")
     loaded = vary(load_scenario(scenario), rule)
     game, seed = loaded.game, loaded.seed if seed is None else seed
     found = game.best_score(loaded.world(seed), time_limit)

@@ -9,8 +9,6 @@ import typer
 
 from pywumpus.cli.options import AsJson
 
-_INTERRUPTED = 130
-
 
 def experiment(
     file: Annotated[
@@ -46,6 +44,6 @@ def experiment(
             summary = run_experiment(loaded, out, jobs, scheduler, plots, progress)
     except KeyboardInterrupt:
         typer.echo("Stopped. The same command resumes the experiment.", err=True)
-        raise typer.Exit(_INTERRUPTED) from None
+        raise
     typer.echo(json.dumps(summary) if as_json else format_summary(summary).rstrip("\n"))
     typer.echo(f"Results are in {out}", err=True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from pywumpus.cli.options import AsJson
+from pywumpus.cli.options import AsJson, memory_limit_option, time_limit_option
 from pywumpus.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -44,8 +44,8 @@ def grade(
             help="Allow a risk once no safe cell is left; by default, only in caves with pits.",
         ),
     ] = None,
-    seconds: Annotated[float | None, _option("S", "Time limit for each reply.")] = None,
-    memory: Annotated[int | None, _option("MB", "Memory limit for the agent.")] = None,
+    time_limit: Annotated[float | None, time_limit_option("For each reply of the agent.")] = None,
+    memory_limit: Annotated[int | None, memory_limit_option("For each of its processes.")] = None,
     as_json: AsJson = False,
     printout: Annotated[
         bool, typer.Option("--printout", help="Print the lab's printout of the trials instead.")
@@ -74,7 +74,7 @@ def grade(
         raise InputError("--csv is for a folder of submissions", "Give the folder as AGENT.")
     if printout and (as_json or out or gradescope):
         raise InputError("--printout gives no marks", "Leave out --json, --out and --gradescope.")
-    exam = set_exam(game, seed, worlds, scenario or (), gambles, seconds, memory)
+    exam = set_exam(game, seed, worlds, scenario or (), gambles, time_limit, memory_limit)
     if printout:
         from pywumpus.grading.printouts import printout as lines
 

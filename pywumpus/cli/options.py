@@ -1,6 +1,6 @@
 """Arguments and options that several commands share, so that they agree."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -32,6 +32,20 @@ ScenarioArgument = Annotated[
 Seed = Annotated[
     int | None, typer.Option(metavar="N", help="Seed for all chance, in place of the scenario's.")
 ]
+
+
+def time_limit_option(help_text: str) -> Any:
+    return typer.Option(metavar="SECONDS", help=help_text, callback=_check_time_limit)
+
+
+def memory_limit_option(help_text: str) -> Any:
+    return typer.Option(metavar="MB", min=1, help=help_text)
+
+
+def _check_time_limit(seconds: float | None) -> float | None:
+    if seconds is not None and not seconds > 0:
+        raise typer.BadParameter(f"{seconds:g} is not a number of seconds above 0.")
+    return seconds
 
 
 def vary(scenario: "Scenario", rule: list[str] | None, handout: bool = False) -> "Scenario":

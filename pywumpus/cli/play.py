@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pywumpus.cli.options import Handout, RuleSettings, ScenarioArgument, vary
+from pywumpus.cli.options import Handout, RuleSettings, ScenarioArgument, Seed, vary
 from pywumpus.cli.replay import show_frame
 from pywumpus.core.errors import InputError
 from pywumpus.core.extras import import_extra
@@ -24,7 +24,7 @@ _STDIN = "standard input"
 
 def play(
     scenario: ScenarioArgument = "demo",
-    seed: Annotated[int | None, typer.Option(metavar="N", help="As for 'run'.")] = None,
+    seed: Seed = None,
     rule: RuleSettings = None,
     handout: Handout = False,
     reveal: Annotated[bool, typer.Option("--reveal", help="Start with the world shown.")] = False,
@@ -64,7 +64,7 @@ def play(
 
 def _play_in_window(session: "Session") -> None:
     if session.game.name != "beebot":
-        raise InputError(f"--gui is for beebot, not {session.game.name}", "Leave it out.")
+        raise InputError(f"--gui does not apply to {session.game.name}", "Leave it out.")
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     import_extra("pygame", "gui", "--gui")
     from pywumpus.playing.window import play_in_window

@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pywumpus.cli.options import AsJson, Handout, RuleSettings, ScenarioArgument, Seed, vary
+from pywumpus.cli.options import (
+    AsJson,
+    Handout,
+    RuleSettings,
+    ScenarioArgument,
+    Seed,
+    memory_limit_option,
+    time_limit_option,
+    vary,
+)
 from pywumpus.cli.replay import Html, tell_progress
 from pywumpus.core.errors import CheckFailed, InputError
 
@@ -38,12 +47,10 @@ def run(
     rule: RuleSettings = None,
     handout: Handout = False,
     time_limit: Annotated[
-        float | None,
-        typer.Option(metavar="SECONDS", help="End the search for a plan after this long (beebot)."),
+        float | None, time_limit_option("End the search for a plan after this long (beebot).")
     ] = None,
     memory_limit: Annotated[
-        int | None,
-        typer.Option(metavar="MB", min=1, help="End it when it holds this much memory (beebot)."),
+        int | None, memory_limit_option("End it when it holds this much memory (beebot).")
     ] = None,
     max_steps: Annotated[
         int | None, typer.Option(metavar="N", min=0, help="End the game after N actions.")
@@ -68,6 +75,7 @@ def run(
     html: Html = None,
 ) -> None:
     """Play one game and show how it went."""
+    from pywumpus.agents import agent_file
     from pywumpus.api import begin, load_scenario
     from pywumpus.core.text import write_whole
     from pywumpus.files.traces import TraceWriter
@@ -77,17 +85,24 @@ def run(
     if explain and printout:
         raise InputError("the printout has no place for reasons", "Leave out --explain.")
     loaded = vary(load_scenario(scenario), rule, handout)
-    match = begin(loaded, agent=agent, seed=seed, actions=actions, max_steps=max_steps)
+    match = begin(
+        loaded,
+        agent=agent,
+        seed=seed,
+        actions=actions,
+        max_steps=max_steps,
+        stop_at_score=stop_at_score,
+    )
     match.agent.explaining = explain
-    match.stop_at_score = stop_at_score
     _supervise_search(match, time_limit, memory_limit)
+    inputs = [loaded.document.source, str(agent_file(agent or loaded.agent) or "")]
     with ExitStack() as stack:
         if html:
             from pywumpus.replay.recording import recording_page
 
-            stack.enter_context(recording_page(match, html, trace, tell_progress))
+            stack.enter_context(recording_page(match, html, trace, inputs, tell_progress))
         if trace:
-            file = stack.enter_context(write_whole(trace, inputs=[loaded.document.source]))
+            file = stack.enter_context(write_whole(trace, inputs))
             writer = TraceWriter(match, file)
         try:
             _show(match, steps, printout, as_json)
@@ -106,8 +121,6 @@ def run(
 
 
 def _supervise_search(match: "Match", seconds: float | None, megabytes: int | None) -> None:
-    if seconds is not None and not seconds > 0:
-        raise InputError(f"--time-limit cannot be {seconds:g}", "Give seconds, more than 0.")
     if match.searcher:
         match.searcher.limit(seconds, megabytes)
         match.searcher.progress = lambda line: typer.echo(line, err=True)

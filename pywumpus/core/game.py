@@ -136,7 +136,7 @@ class Game(ABC):
 
     def printout(self, match: "Match") -> Iterator[str]:
         """Play `match`, yielding lines in the layout of the game's own course."""
-        raise InputError(f"{self.name} has no course printout", "Leave out --printout.")
+        raise InputError(f"--printout does not apply to {self.name}", "Leave it out.")
 
     def best_score(self, world: World, seconds: float) -> Best:
         """Search for about `seconds` at most, in a fresh `world`, which this may play out."""

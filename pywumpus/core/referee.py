@@ -1,5 +1,6 @@
 """The referee, which alone sees both the world and the agent."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, runtime_checkable
@@ -39,7 +40,7 @@ class Result:
     agent: str
     seed: int | None
     outcome: str
-    score: float
+    score: float  # Or the cost, which is infinite if a search found no plan.
     actions: list[str]
     figures: Mapping[str, Any]  # The game's own measures, such as coins.
     reason: str  # Why the agent stopped, if it chose to.
@@ -121,7 +122,7 @@ class Match:
             agent=self.agent_name,
             seed=self.seed,
             outcome=str(self.world.outcome),
-            score=self.world.score,
+            score=math.inf if self.searcher and self.searcher.failure else self.world.score,
             actions=list(self.actions),
             figures=self.world.figures() | (self.searcher.figures() if self.searcher else {}),
             reason=self._closing_reason,
@@ -130,14 +131,13 @@ class Match:
     def report(self) -> dict[str, Any]:
         """Return the result as the flat object that a trace ends with, and `run --json` adds to."""
         result = self.result()
-        is_unplayed = self.searcher and self.searcher.failure  # A cost of 0 would look like a feat.
         return {
             "game": result.game,
             "scenario": result.scenario,
             "agent": result.agent,
             "seed": result.seed,
             "outcome": result.outcome,
-            self.game.score_name: None if is_unplayed else result.score,
+            self.game.score_name: result.score if math.isfinite(result.score) else None,
             "steps": len(result.actions),
             **result.figures,
             "reason": result.reason,

@@ -5,9 +5,11 @@ import signal
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
+from contextlib import contextmanager
 from functools import partial
+from multiprocessing import resource_tracker
 from typing import TypeVar
 
 import loky
@@ -54,7 +56,8 @@ class LocalExecutor(Executor):
 
     def submit(self, batch: Batch) -> Pending:
         try:
-            return partial(self._wait, self._pool.submit(play_batch, batch).result)
+            with _interrupt_held():  # This starts the workers.
+                return partial(self._wait, self._pool.submit(play_batch, batch).result)
         except BrokenExecutor:
             self.close()
             self._pool = self._new_pool()
@@ -72,6 +75,20 @@ class LocalExecutor(Executor):
             return result()
         except BrokenExecutor:
             raise WorkerLost from None
+
+
+@contextmanager
+def _interrupt_held() -> Iterator[None]:
+    """Put off Ctrl-C. A new worker inherits that, and so is spared it while Python loads."""
+    if os.name != "posix":
+        yield
+        return
+    resource_tracker.ensure_running()  # Starting it lets Ctrl-C through.
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
 
 
 def _serve(owner: int) -> None:

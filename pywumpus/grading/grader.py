@@ -48,7 +48,7 @@ class Exam:
     ) -> None:
         if not isinstance(game, CaveGame):
             remedy = "Compare its agents by their scores, with 'pywumpus run'."
-            raise InputError(f"grading is for the caves, and {game.name} is not one", remedy)
+            raise InputError(f"'grade' does not apply to {game.name}, which is no cave", remedy)
         for scenario in scenarios:
             if scenario.game is not game:
                 cause = f"is a scenario of {scenario.game.name}, not of {game.name}"

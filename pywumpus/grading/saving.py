@@ -14,7 +14,7 @@ def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(f"cannot be made: {error.strerror}", source=str(folder)) from None
+        raise InputError(f"cannot be written: {error.strerror}", source=str(folder)) from None
 
 
 def save_report(report: Report, folder: Path, inputs: Sequence[str]) -> None:

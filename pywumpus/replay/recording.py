@@ -1,7 +1,7 @@
 """Writing the page of a game that is being played."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,11 +15,15 @@ from pywumpus.replay.web import web_page
 
 @contextmanager
 def recording_page(
-    match: Match, path: Path, trace: Path | None, progress: Callable[[str], None]
+    match: Match,
+    path: Path,
+    trace: Path | None,
+    inputs: Sequence[str],
+    progress: Callable[[str], None],
 ) -> Iterator[None]:
     """Write to `path`, which must not be that of the `trace`, the game played in the block."""
     refuse_same_file(path, trace)
-    with write_whole(path, inputs=[match.scenario.document.source]) as file:
+    with write_whole(path, inputs) as file:
         record = io.StringIO()
         writer = TraceWriter(match, record)
         yield

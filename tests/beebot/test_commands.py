@@ -80,7 +80,7 @@ def test_a_bad_plan_gets_its_first_bad_step(cli, write, text, flags, status, mes
         (["run", "demo", "--time-limit", 1], "--time-limit does not apply"),
         (["run", "bee-intro", "--actions", "forward", "--memory-limit", 1], "a script"),
         (["run", "bee-intro", "--agent", "clingo", "--memory-limit", 1], "cannot be limited"),
-        (["run", "bee-intro", "--time-limit", 0], "--time-limit cannot be 0"),
+        (["run", "bee-intro", "--time-limit", 0], "'--time-limit': 0 is not"),
         (["run", "bee-intro", "--json", "--actions", "reverse"], "step 1: reverse is invalid"),
         (["check", "demo", "--plan", "plan.txt"], "--plan does not apply to wumpus2"),
         (["check", "bee-intro", "--handout"], "Add --plan FILE."),

@@ -79,7 +79,7 @@ def test_a_breakdown_is_a_finding(write, change, check, words, keeps_marks):
 
 def test_an_agent_that_hangs_in_play_keeps_the_marks_for_its_beliefs(write):
     hangs = ('"""Return the next action, or None to stop."""', "while True: pass")
-    report = pywumpus.grade(write(starter(SOLVED, hangs), "mine.py"), worlds=0, seconds=2)
+    report = pywumpus.grade(write(starter(SOLVED, hangs), "mine.py"), worlds=0, time_limit=2)
     marks = {mark["area"]: mark["score"] for mark in report["areas"]}
     assert [failure["check"] for failure in report["failures"]] == ["timeout"]
     assert (marks["mapping"], marks["inference"], marks["paths"]) == (12, 24, 0)
@@ -146,7 +146,7 @@ def test_the_printout_shows_the_agents_own_beliefs(cli, write):
         (["cautios"], "Did you mean 'cautious'?"),
         (["missing.pl"], "missing.pl: no such file"),
         (["cautious", "--game", "beebot"], "grading is for the caves"),
-        (["cautious", "--seconds", "0"], "the limit 'seconds' cannot be 0"),
+        (["cautious", "--time-limit", "0"], "'--time-limit': 0 is not"),
         (["cautious", "--csv", "marks.csv"], "--csv is for a folder"),
         (["cautious", "--printout", "--json"], "--printout gives no marks"),
         (["cautious", "--gradescope", "no/results.json", *QUICK], "cannot be written"),

@@ -77,4 +77,4 @@ def test_what_the_command_prints(cli):
 
 def test_the_command_refuses_a_game_without_a_yardstick_and_a_bad_limit(cli):
     assert "does not apply to wumpus2" in cli("best", "demo", status=2).stderr
-    assert "time limit" in cli("best", "maze-sample", "--time-limit", 0, status=2).stderr
+    assert "above 0" in cli("best", "maze-sample", "--time-limit", 0, status=2).stderr

@@ -1,0 +1,147 @@
+"""What programs may rely on. A release may add to these lists, but not take from them."""
+
+import dataclasses
+import inspect
+from importlib.util import find_spec
+from operator import attrgetter
+
+import pytest
+import typer
+
+import pywumpus
+from pywumpus import money_maze
+from pywumpus.cli import app
+from pywumpus.games import GAME_NAMES, find_game
+
+# Arguments come first, in order; [...] marks one that may be left out.
+COMMANDS = {
+    "run": "[SCENARIO] --agent --seed --actions --rule --handout --time-limit --memory-limit "
+    "--max-steps --stop-at-score --steps --explain --printout --json --trace --html",
+    "reason": "HISTORY --step --json",
+    "facts": "HISTORY --step --standalone",
+    "explain": "HISTORY [CELL] --step --json",
+    "replay": "TRACE --html --svg --step",
+    "play": "[SCENARIO] --seed --rule --handout --reveal --gui --trace",
+    "best": "SCENARIO --seed --rule --time-limit --json",
+    "list": "[GAME] --json",
+    "generate": "[GAME] --seed --width --height --portals --coins --walls --loops --rooms "
+    "--widgets --obstacles --targets --reachable --pits --pit-chance --format --rule --out",
+    "check": "FILE --plan --rule --handout",
+    "grade": "AGENT --game --seed --worlds --scenario --gambles --no-gambles --time-limit "
+    "--memory-limit --json --printout --out --gradescope --csv",
+    "agent": "[NAME]",
+    "bridge": "[FILE] --fail-when-done --force",
+    "experiment": "FILE --out --jobs --scheduler --plots --json",
+}
+
+CALLS = {
+    "load_scenario": "(source)",
+    "generate": "(game='wumpus2', *, seed=None, **options)",
+    "run": "(scenario='demo', *, agent=None, seed=None, actions=None, max_steps=None, "
+    "stop_at_score=None)",
+    "reason": "(history, *, step=None)",
+    "explain": "(history, cell=None, *, step=None)",
+    "grade": "(agent, *, game=None, seed=0, worlds=None, scenarios=(), gambles=None, "
+    "time_limit=None, memory_limit=None)",
+    "experiment": "(source, out, *, jobs=None, scheduler=None, plots=False, progress=None)",
+    "Scenario.with_rules": "(self, rules)",
+    "Agent.start": "(self, game, percept, rules, seed)",
+    "Agent.decide": "(self)",
+    "Agent.observe": "(self, action, percept)",
+    "Agent.beliefs": "(self)",
+    "LabAgent": "(rules=None)",
+    "LabAgent.reborn": "(self)",
+    "LabAgent.reposition": "(self, percept)",
+    "LabAgent.move": "(self, action, percept)",
+    "LabAgent.current": "(self)",
+    "LabAgent.hasarrow": "(self)",
+    "LabAgent.explore": "(self, plan=None)",
+    "LabAgent.beliefs": "(self)",
+}
+
+MAZE_CALLS = {
+    "read_maze": "(file, seed=None)",
+    "draw_maze": "(game)",
+    "my_state": "(game)",
+    "sense": "(game)",
+    "move": "(game, x, y)",
+    "beam": "(game, x, y)",
+    "exit": "(game)",
+    "maze": "(file, seed=None, *, agent=None)",
+}
+
+_CAVE = {"knowledge": True, "radius": 2}
+ENVIRONMENTS = {
+    "Wumpus2-v0": _CAVE,
+    "GunCave-v0": _CAVE,
+    "Textbook-v0": _CAVE,
+    "MoneyMaze-v0": {"side": 20},
+    "BeeBot-v0": {},
+}
+
+ERRORS = ["PywumpusError", "InputError", "Contradiction", "AgentFailure"]
+LAB_TERMS = ["visited", "wall", "wumpus", "confundus", "safe", "stench", "tingle", "glitter"]
+RESULT = ["game", "scenario", "agent", "seed", "outcome", "score", "actions", "figures", "reason"]
+
+# The first of each game's agents is its default.
+AGENTS = {
+    "wumpus2": ["cautious", "bold"],
+    "gun-cave": ["rational", "cautious", "random"],
+    "textbook": ["rational", "cautious"],
+    "money-maze": ["earner", "greedy", "dead-end"],
+    "beebot": ["astar", "ucs", "clingo"],
+}
+
+
+def untyped(function):
+    signature = inspect.signature(function)
+    bare = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
+    return str(inspect.Signature(bare))
+
+
+def usage(command):
+    for parameter in command.params:
+        if parameter.param_type_name == "argument":
+            yield parameter.metavar if parameter.required else f"[{parameter.metavar}]"
+        else:
+            assert not parameter.required
+            yield from [*parameter.opts, *parameter.secondary_opts]
+
+
+def test_the_commands_and_their_flags():
+    commands = typer.main.get_command(app).commands
+    assert {name: " ".join(usage(command)) for name, command in commands.items()} == COMMANDS
+
+
+def test_the_games_and_their_agents():
+    assert {name: list(find_game(name).agents) for name in GAME_NAMES} == AGENTS
+
+
+def test_the_public_names():
+    assert set(pywumpus.__all__) == {*(name.split(".")[0] for name in CALLS), *ERRORS, "Result"}
+    assert set(money_maze.__all__) == set(MAZE_CALLS)
+    assert all(issubclass(getattr(pywumpus, name), pywumpus.PywumpusError) for name in ERRORS)
+    assert [field.name for field in dataclasses.fields(pywumpus.Result)] == RESULT
+    scenario = pywumpus.load_scenario("gun-random")
+    assert (scenario.name, scenario.seed, bool(scenario.description)) == ("gun-random", 1, True)
+    assert pywumpus.Agent.__abstractmethods__ == {"start", "decide", "observe"}
+
+
+@pytest.mark.parametrize(("module", "calls"), [(pywumpus, CALLS), (money_maze, MAZE_CALLS)])
+def test_the_public_signatures(module, calls):
+    assert {name: untyped(attrgetter(name)(module)) for name in calls} == calls
+
+
+@pytest.mark.parametrize("name", ENVIRONMENTS)
+def test_the_environments_and_their_arguments(require, name):
+    require(find_spec("gymnasium"), "needs gymnasium")
+    import gymnasium
+
+    arguments = {"scenario": None, "max_steps": 5, "render_mode": "ansi", **ENVIRONMENTS[name]}
+    env = gymnasium.make(f"pywumpus.environments:pywumpus/{name}", **arguments)
+    assert env.reset(seed=0)[0] in env.observation_space
+
+
+def test_the_labs_terms():
+    agent = pywumpus.LabAgent()
+    assert {untyped(getattr(agent, term)) for term in LAB_TERMS} == {"(x=None, y=None)"}
