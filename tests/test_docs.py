@@ -1,41 +1,82 @@
-"""The manual's examples work as written."""
+"""The manual's examples work as written, and its links lead somewhere."""
 
+import os
 import re
 import shlex
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+README, TUTORIAL = ROOT / "README.md", ROOT / "docs/tutorial.md"
+PAGES = [README, *sorted((ROOT / "docs").glob("*.md"))]
+GAME_PAGES = ["wumpus2", "gun-cave", "textbook", "money-maze", "beebot"]
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
-def pages_with(language):
-    pages = [page for page in PAGES if blocks(page, language)]
+def each(pages):
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
-@pages_with("python")
-def test_python_examples_run(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def assert_shows(example, printed):
+    """In an example, a line of three dots stands for any lines."""
+    parts = re.split(r"^\.\.\.\n", example, flags=re.M)
+    assert re.fullmatch(r"(?:.*\n)*?".join(map(re.escape, parts)), printed), printed
+
+
+@each([page for page in PAGES if blocks(page, "python") and page != TUTORIAL])
+def test_python_examples_run(page):
     for code in blocks(page, "python"):
         exec(code, {})
 
 
-def test_the_readmes_commands_succeed(cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    commands = re.findall(r"^pywumpus (.*)", "".join(blocks(PAGES[0], "sh")), re.M)
+@each([README, *(ROOT / f"docs/{game}.md" for game in GAME_PAGES)])
+def test_the_opening_commands_succeed(cli, page):
+    lines = "".join(blocks(page, "sh")[: None if page == README else 1])
+    commands = re.findall(r"^pywumpus (.*)", lines, re.M)
     assert commands
     for command in commands:
-        cli(*shlex.split(command, comments=True))
+        words, _, file = command.partition(" > ")
+        printed = cli(*shlex.split(words, comments=True)).stdout
+        if file:
+            Path(file.split()[0]).write_text(printed)
 
 
 def test_the_readme_shows_what_the_demonstration_prints(cli):
-    assert blocks(PAGES[0], "text")[0] == cli("run").stdout
+    assert_shows(blocks(README, "text")[0], cli("run").stdout)
+
+
+def test_the_tutorial_goes_as_it_says(require):
+    require(shutil.which("bash"), "needs bash")
+    shutil.copytree(ROOT / "docs", "docs")
+    Path(".venv/bin").mkdir(parents=True)
+    here = shlex.quote(str(Path(sys.executable).parent))
+    Path(".venv/bin/activate").write_text(f"PATH={here}{os.pathsep}$PATH")
+    setup = blocks(TUTORIAL, "sh")[0] + "pwd"
+    folder = Path(subprocess.check_output(["bash", "-ec", setup], text=True).strip())
+
+    page = TUTORIAL.read_text("utf-8")
+    for name, text in re.findall(r"ave this as `(.*?)`.*?^```\w+\n(.*?)^```", page, re.M | re.S):
+        (folder / name).write_text(text)
+    for example in blocks(TUTORIAL, "console"):
+        command, _, shown = example.removeprefix("$ ").partition("\n")
+        words = [sys.executable, "-m", *shlex.split(command)]
+        result = subprocess.run(words, cwd=folder, capture_output=True, text=True)
+        assert result.returncode == ("3 failures" in shown), result.stderr
+        assert_shows(shown, result.stdout)
+    assert (folder / "game.html").exists()
+    assert (folder / "results/compare/results.csv").exists()
 
 
 def test_the_protocol_example_is_a_real_exchange(cli):
@@ -43,7 +84,19 @@ def test_the_protocol_example_is_a_real_exchange(cli):
     assert cli("agent", stdin="\n".join(lines[::2])).stdout.splitlines() == lines[1::2]
 
 
-def test_the_explanations_shown_are_real(cli):
-    for example in blocks(ROOT / "docs/explanations.md", "console"):
-        command, _, output = example.partition("\n")
-        assert cli(*command.split()[2:]).stdout == output
+@each([ROOT / "docs/explanations.md", ROOT / "docs/probabilities.md"])
+def test_the_outputs_shown_are_real(cli, page):
+    assert blocks(page, "console")
+    for example in blocks(page, "console"):
+        command, _, shown = example.partition("\n")
+        assert_shows(shown, cli(*command.split()[2:]).stdout)
+
+
+@each(PAGES)
+def test_links_lead_to_a_file_and_a_heading(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        headings = re.findall(r"^#+ (.*)", (page.parent / (file or page.name)).read_text(), re.M)
+        anchors = [
+            re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+        ]
+        assert anchor in ["", *anchors], file
