@@ -2,17 +2,23 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
+from pywumpus.caves.explaining.likeness import Question, likeness
 from pywumpus.caves.grid import Cell, distance, neighbours
 from pywumpus.caves.reasoning.frame import Frame
 from pywumpus.caves.reasoning.observation import ON, PICKED, SHOT, Observation
-from pywumpus.caves.vocabulary import SCREAM, STENCH
+from pywumpus.caves.reasoning.patterns import CACHED_PATTERNS
+from pywumpus.caves.vocabulary import SCREAM, STENCH, Cave
 from pywumpus.core.errors import PywumpusError
 from pywumpus.core.facts import Atom
 from pywumpus.core.solver import Program
 
 SECONDS = 30
+
+_LONGEST_CACHED = 60  # In observations.
 
 
 class OutOfTime(PywumpusError):
@@ -33,27 +39,48 @@ class Proof(NamedTuple):
     claim: str = ""  # Empty for a clash.
 
 
+@dataclass(frozen=True)
+class _Deadline:
+    """All are equal, so that one can be passed through a cache."""
+
+    time: float = field(compare=False)
+
+
+class _Needed(NamedTuple):
+    observations: Sequence[int]  # By their places in the question.
+    rules: Sequence[str]
+
+
 def prove(frame: Frame, claim: str, cell: Cell) -> Proof | None:
     """Return a proof of a claim of `asp/claim.lp` about `cell`, or None if it does not follow."""
-    proof = _refute(frame, cell, [], [("deny", claim, cell)])
-    return proof and proof._replace(claim=claim)
+    return _refute(frame, cell, [], claim)
 
 
 def find_clash(frame: Frame, news: Sequence[Observation]) -> Proof | None:
     """Return a proof that `news` cannot follow the history, or None if it can."""
-    return _refute(frame, news[0].cell, news, [])
+    return _refute(frame, news[0].cell, news, "")
 
 
-def _refute(
-    frame: Frame, centre: Cell, news: Sequence[Observation], denial: Sequence[Atom]
-) -> Proof | None:
-    deadline = time.monotonic() + SECONDS
+def _refute(frame: Frame, centre: Cell, news: Sequence[Observation], claim: str) -> Proof | None:
+    cave, deadline = frame.cave, _Deadline(time.monotonic() + SECONDS)
     for window in _windows(frame, centre):
         # The last items are dropped first, so what is kept is near and early.
         nearby = sorted({*window, *news}, key=lambda seen: (distance(seen.cell, centre), seen))
-        if proof := _Prover(frame, nearby, denial, deadline).minimal_proof():
-            return proof
+        question = Question(centre, tuple(nearby), frame.premises)
+        if cave.has_sides or len(nearby) > _LONGEST_CACHED:
+            needed = _needed(cave, question, claim, deadline)
+        else:
+            needed = _needed_again(cave, likeness(question), claim, deadline)
+        if needed:
+            return Proof(sorted(nearby[n] for n in needed.observations), needed.rules, claim)
     return None
+
+
+def _needed(cave: Cave, question: Question, claim: str, deadline: _Deadline) -> _Needed | None:
+    return _Prover(cave, question, claim, deadline.time).minimal_proof()
+
+
+_needed_again = lru_cache(maxsize=CACHED_PATTERNS)(_needed)
 
 
 def _windows(frame: Frame, centre: Cell) -> Iterator[list[Observation]]:
@@ -77,45 +104,33 @@ def _windows(frame: Frame, centre: Cell) -> Iterator[list[Observation]]:
 
 
 class _Prover:
-    def __init__(
-        self,
-        frame: Frame,
-        observations: Sequence[Observation],
-        denial: Sequence[Atom],
-        deadline: float,
-    ) -> None:
-        deeds = [seen for seen in observations if seen.kind in (SHOT, PICKED)]
-        self._items: list[str | Observation] = [
-            *frame.cave.laws,
-            *(seen for seen in observations if seen.kind not in (SHOT, PICKED)),
-        ]
+    def __init__(self, cave: Cave, question: Question, claim: str, deadline: float) -> None:
+        centre, observations, premises = question
+        self._rules = list(cave.laws)
+        self._places = [n for n, seen in enumerate(observations) if seen.kind not in (SHOT, PICKED)]
+        items: list[Atom] = [("rule", rule) for rule in self._rules]
+        items += [observations[n].fact() for n in self._places]
         cells = {cell for seen in observations for cell in (seen.cell, *neighbours(seen.cell))}
         facts = [
-            *frame.premises.facts(),
-            *denial,
-            *(seen.fact() for seen in deeds),
+            *premises.facts(),
+            *([("deny", claim, centre)] if claim else []),
+            *(seen.fact() for seen in observations if seen.kind in (SHOT, PICKED)),
             *(("cell", cell) for cell in sorted(cells)),
-            *(
-                ("item", number, ("rule", item) if isinstance(item, str) else item.fact())
-                for number, item in enumerate(self._items)
-            ),
+            *(("item", number, item) for number, item in enumerate(items)),
         ]
-        self._program = Program((*frame.cave.encodings, "claim.lp", "proof.lp"), facts)
-        self._rule_count = len(frame.cave.laws)
+        self._program = Program((*cave.encodings, "claim.lp", "proof.lp"), facts)
         self._deadline = deadline
 
-    def minimal_proof(self) -> Proof | None:
+    def minimal_proof(self) -> _Needed | None:
         # Observations are minimised with every rule in force, and only then the rules.
-        rules = list(range(self._rule_count))
-        observations = self._minimal(list(range(self._rule_count, len(self._items))), rules)
+        count = len(self._rules)
+        rules = list(range(count))
+        observations = self._minimal(list(range(count, count + len(self._places))), rules)
         if observations is None:
             return None
-        items = [
-            self._items[n] for n in [*observations, *(self._minimal(rules, observations) or ())]
-        ]
-        return Proof(
-            sorted(item for item in items if not isinstance(item, str)),
-            [item for item in items if isinstance(item, str)],
+        return _Needed(
+            tuple(self._places[n - count] for n in observations),
+            tuple(self._rules[n] for n in self._minimal(rules, observations) or ()),
         )
 
     def _minimal(self, candidates: list[int], fixed: list[int]) -> list[int] | None:

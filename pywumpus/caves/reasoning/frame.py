@@ -20,6 +20,7 @@ class Frame:
         self.trail = Trail(cave, cave.start)
         self.knowledge = Knowledge()
         self.premises = premises
+        self.latest: Sequence[Verdict] = ()  # All that the last news may have changed.
 
     def facts(self, news: Sequence[Observation] = ()) -> list[Atom]:
         return [
@@ -34,5 +35,6 @@ class Frame:
 
     def learn(self, news: Sequence[Observation], verdicts: Sequence[Verdict]) -> None:
         """Adopt the verdicts on `news`, which the trail has already recorded."""
+        self.latest = verdicts
         for verdict in verdicts:
             self.knowledge.learn(verdict, self.trail.visited)

@@ -6,23 +6,26 @@ from typing import Any
 from pywumpus.caves.explaining.explain import explain_cell, known_claim
 from pywumpus.caves.explaining.proofs import OutOfTime
 from pywumpus.caves.grid import Cell
-from pywumpus.caves.odds.report import probabilities
+from pywumpus.caves.odds.prior import Prior
 from pywumpus.caves.reasoning.frame import Frame
 from pywumpus.caves.reasoning.reasoner import CaveReasoner
-from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS, Outlook
+from pywumpus.caves.reasoning.slicing import SlicedFrame
+from pywumpus.caves.reasoning.verdict import CLEAR, TRAP, WUMPUS
 from pywumpus.caves.vocabulary import GLITTER, SEE_GUN, STENCH
+from pywumpus.core.agent import Rules
 from pywumpus.replay.geometry import Spot
+from pywumpus.replay.scenes.cave_odds import Chances, RunningOdds
 from pywumpus.replay.scenes.scene import Note, Tile, Tiles
 
 THINGS = {GLITTER: "gold", SEE_GUN: "gun"}
 
-# Each piece of news has all the suspect cells weighed again, so the work grows as a square.
+# Where each piece of news has all the suspect cells weighed again, the work grows as a square.
 MOST_WEIGHINGS = 500_000
-
-Odds = Mapping[str, Any]  # An entry of `probabilities`.
 
 
 class CaveMind:
+    """Must be shown every step, since it looks only at the cells that the latest one judged."""
+
     def __init__(self, spot_of: Callable[[Cell], Spot]) -> None:
         self.caveats: list[str] = []
         self._spot_of = spot_of
@@ -31,56 +34,48 @@ class CaveMind:
         self._weighings = 0
         self._is_weighing = self._is_proving = True
 
-    def _begin(self, frame: Frame) -> None:
-        self._frame, self._observed, self._drawn = frame, -1, set()
-        self._layers: dict[str, set[Cell]] = {}
-        self._odds: dict[Cell, Odds] = {}
-        self._suspects: dict[Cell, Outlook] = {}
+    def _begin(self, frame: SlicedFrame, rules: Rules) -> None:
+        self._frame, self._observed, self._drawn = frame, 0, set()
+        self._odds = RunningOdds(frame, Prior.stated(frame.cave, rules))
+        self._stench: set[Cell] = set()
         self._proofs: dict[tuple[Cell, str], Note] = {}
 
     def follow(self, reasoner: CaveReasoner) -> Tiles:
         """Return the tiles that the latest step may have changed."""
-        frame, tiles = reasoner.frame, Tiles()
+        frame, tiles = reasoner.sliced_frame, Tiles()
         if frame is not self._frame:
             tiles = dict.fromkeys(self._drawn)
-            self._begin(frame)
-        if len(frame.trail.observations) == self._observed:
+            self._begin(frame, reasoner.rules)
+        news = frame.trail.observations[self._observed :]
+        if not news:
             return tiles
-        self._observed = len(frame.trail.observations)
-        layers = _layers(frame)
-        odds = self._weigh(reasoner) if self._may_change_odds(frame, layers) else self._odds
-        changed = {cell for cell in {*odds, *self._odds} if odds.get(cell) != self._odds.get(cell)}
-        for name, cells in layers.items():
-            changed |= cells ^ self._layers.get(name, set())
-        self._layers, self._odds, self._suspects = layers, odds, dict(frame.knowledge.suspects)
-        for cell in sorted(changed):
+        self._observed += len(news)
+        judged = {cell for verdict in frame.latest for cell in verdict.place(verdict.outlooks)}
+        stench = frame.knowledge.stench & frame.trail.visited
+        changed = judged | {seen.cell for seen in news} | (stench ^ self._stench)
+        self._stench = stench
+        for cell in sorted(changed | self._weigh(reasoner, judged)):
             tiles[self._spot_of(cell)] = self._tile(frame, cell)
             self._drawn.add(self._spot_of(cell))
         return tiles
 
-    def _may_change_odds(self, frame: Frame, layers: Mapping[str, set[Cell]]) -> bool:
-        """Without sides, news that brings no sign and clears no suspect bears on no suspect."""
-        return (
-            frame.cave.has_sides
-            or frame.knowledge.suspects != self._suspects
-            or any(layers[s] != self._layers.get(s) for s in (STENCH, frame.cave.trap_sign))
+    def _weigh(self, reasoner: CaveReasoner, judged: set[Cell]) -> set[Cell]:
+        """Return the cells whose odds have changed."""
+        bearing = self._odds.bearing(judged)
+        if not self._is_weighing or not (bearing or reasoner.cave.has_sides):
+            return set()
+        self._weighings += len(reasoner.knowledge.suspects) * self._odds.is_tied
+        if self._weighings <= MOST_WEIGHINGS:
+            return self._odds.weigh(bearing)
+        self._is_weighing = False
+        self.caveats.append(
+            f"From step {reasoner.step} the map is too large to weigh at every step: "
+            "'pywumpus reason TRACE --step N' gives the probabilities."
         )
-
-    def _weigh(self, reasoner: CaveReasoner) -> dict[Cell, Odds]:
-        self._weighings += len(reasoner.knowledge.suspects)
-        if self._is_weighing and self._weighings > MOST_WEIGHINGS:
-            self._is_weighing = False
-            self.caveats.append(
-                f"From step {reasoner.step} the map is too large to weigh at every step: "
-                "'pywumpus reason TRACE --step N' gives the probabilities."
-            )
-        if not self._is_weighing:
-            return {}
-        entries = probabilities(reasoner.sliced_frame, reasoner.rules)["cells"]
-        return {tuple(entry["cell"]): entry for entry in entries}
+        return set(self._odds.cells)
 
     def _tile(self, frame: Frame, cell: Cell) -> Tile | None:
-        here = [name for name, cells in self._layers.items() if cell in cells]
+        here = _marks(frame, cell)
         trap, claim = frame.cave.trap, known_claim(frame, cell)
         if "wall" in here:
             return Tile("wall", note=self._proof(frame, cell, "wall"))
@@ -98,9 +93,9 @@ class CaveMind:
             return None
         if claim:
             return Tile(" ".join(marks), note=self._proof(frame, cell, claim))
-        odds = self._odds.get(cell)
-        label = _percent(odds["risk"]) if odds else ""
-        return Tile(" ".join(marks), label, _suspicion(frame, doubts, odds))
+        odds = self._odds.cells.get(cell) if self._is_weighing else None
+        label = _percent(odds.risk) if odds else ""
+        return Tile(" ".join(marks), label, _suspicion(doubts, odds))
 
     def _proof(self, frame: Frame, cell: Cell, claim: str) -> Note:
         """Return the proof from the step that decided the cell: later percepts cannot undo it."""
@@ -123,33 +118,36 @@ class CaveMind:
         )
 
 
-def _layers(frame: Frame) -> dict[str, set[Cell]]:
-    """Return, for each mark, a copy of the cells that it holds of."""
-    knowledge, visited, cave = frame.knowledge, frame.trail.visited, frame.cave
-    return {
-        "visited": set(visited),
-        "safe": set(knowledge.safe),
-        "wall": set(knowledge.wall),
-        cave.trap: knowledge.certain(TRAP),
-        "wumpus": knowledge.certain(WUMPUS),
-        f"maybe-{cave.trap}": knowledge.possible(TRAP),
-        "maybe-wumpus": knowledge.possible(WUMPUS),
-        STENCH: knowledge.stench & visited,
-        cave.trap_sign: knowledge.trap_sign & visited,
-        **{THINGS[sign]: set(cells) for sign, cells in frame.trail.lying.items()},
+def _marks(frame: Frame, cell: Cell) -> set[str]:
+    knowledge, cave = frame.knowledge, frame.cave
+    outlook = knowledge.suspects.get(cell, CLEAR)
+    holds = {
+        "visited": cell in frame.trail.visited,
+        "safe": cell in knowledge.safe,
+        "wall": cell in knowledge.wall,
+        cave.trap: TRAP in outlook.certain,
+        "wumpus": WUMPUS in outlook.certain,
+        f"maybe-{cave.trap}": TRAP in outlook.possible,
+        "maybe-wumpus": WUMPUS in outlook.possible,
+        STENCH: cell in knowledge.stench,
+        cave.trap_sign: cell in knowledge.trap_sign,
+        **{THINGS[sign]: cell in cells for sign, cells in frame.trail.lying.items()},
     }
+    return {mark for mark, is_here in holds.items() if is_here}
 
 
-def _suspicion(frame: Frame, doubts: list[str], odds: Odds | None) -> Note:
+def _suspicion(doubts: list[str], odds: Chances | None) -> Note:
     options = []
     for hazard in doubts:
         is_wumpus = hazard == "wumpus"
-        noun, term = ("the wumpus", hazard) if is_wumpus else (f"a {hazard}", frame.cave.trap_term)
-        options.append(f"{noun} ({_percent(odds[term])})" if odds else noun)
+        noun = "the wumpus" if is_wumpus else f"a {hazard}"
+        options.append(
+            f"{noun} ({_percent(odds.wumpus if is_wumpus else odds.trap)})" if odds else noun
+        )
     summary = f"Undecided: it may hold {' or '.join(options)}."
     if odds and len(options) > 1:
-        summary += f" The risk of entering is {_percent(odds['risk'])}."
-    if odds and odds["exact"] is None:
+        summary += f" The risk of entering is {_percent(odds.risk)}."
+    if odds and odds.is_estimate:
         summary += " The figures are estimates."
     return Note(summary)
 

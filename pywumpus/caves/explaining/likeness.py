@@ -1,0 +1,48 @@
+"""What two questions have in common when they differ only in where and when they arose.
+
+In a cave without sides, the rules ask only whether cells are near each other or in line, and which
+step came first. So one proof serves every question that looks the same once its steps are
+renumbered and the gaps between its distant cells are closed up.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from pywumpus.caves.grid import Cell
+from pywumpus.caves.reasoning.observation import Observation
+from pywumpus.caves.reasoning.premises import Premises
+
+_FAR = 4  # At this distance, two cells' neighbours are not beside each other.
+
+
+class Question(NamedTuple):
+    centre: Cell
+    observations: tuple[Observation, ...]
+    premises: Premises
+
+
+def likeness(question: Question) -> Question:
+    """Return the one question that stands for all like it, with observations in the same order."""
+    centre, observations, premises = question
+    cells = [centre, *(seen.cell for seen in observations)]
+    columns, rows = _closed_up(x for x, _ in cells), _closed_up(y for _, y in cells)
+    steps = {seen.step for seen in observations} | {premises.slain}
+    rank = {step: n for n, step in enumerate(sorted(s for s in steps if s is not None))}
+    moved: Sequence[Cell] = [(columns[x], rows[y]) for x, y in cells]
+    return Question(
+        moved[0],
+        tuple(
+            seen._replace(step=rank[seen.step], cell=cell)
+            for seen, cell in zip(observations, moved[1:], strict=True)
+        ),
+        premises if premises.slain is None else premises._replace(slain=rank[premises.slain]),
+    )
+
+
+def _closed_up(coordinates: Iterable[int]) -> dict[int, int]:
+    ordered = sorted(set(coordinates))
+    moved = {ordered[0]: 0}
+    for before, after in pairwise(ordered):
+        moved[after] = moved[before] + min(after - before, _FAR)
+    return moved
