@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from pywumpus.agents.failure import BAD_REPLY, AgentFailure
-from pywumpus.caves.layout import MAX_SIDE
 from pywumpus.caves.vocabulary import Cave
 from pywumpus.core.agent import Beliefs
 from pywumpus.core.errors import quote
+from pywumpus.core.limits import MAX_SIDE
 
 
 def map_terms(cave: Cave) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ _HEADER = (
     ("the target seconds for uniform-cost search and A*", "0.5, 0.2", ("target_seconds",) * 2),
     ("the target nodes for uniform-cost search and A*", "2000, 1500", ("target_nodes",) * 2),
 )
-_NUMBER = re.compile(r"\+?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_NUMBER = re.compile(r"\+?(\d++\.?\d*+|\.\d+)([eE][-+]?\d+)?")
 _MAP_LINE = re.compile(r"^[ \t]*/..\\_", re.MULTILINE)
 _YAML_MAP = re.compile(r"^map *:", re.MULTILINE | re.IGNORECASE)
 

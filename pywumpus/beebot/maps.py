@@ -5,11 +5,12 @@ r"""The course's drawing of a board, with two lines a row and a two-character co
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from pywumpus.beebot.hexes import DIRECTION_CODES, Cell, name_cells
-from pywumpus.beebot.level import Board, State
+from pywumpus.beebot.level import MAX_SIDE, Board, State
 from pywumpus.beebot.widgets import letter
 from pywumpus.core.errors import InputError, quote
 
@@ -41,6 +42,7 @@ class Map(NamedTuple):
     rows: int
     cols: int
     marks: list[Mark]  # In reading order, and without the open cells.
+    lookalikes: Sequence[Mark] = ()  # Each `xx` and `tt`, which only a widget's arm can explain.
 
 
 class _Line(NamedTuple):
@@ -52,7 +54,7 @@ class _Line(NamedTuple):
 
 def read_map(text: str, first_line: int | None, cols: int | None = None) -> Map:
     """Read a drawing that starts on `first_line` of its file. Errors carry only their line."""
-    lines = list(_read_lines(text, first_line))
+    lines = list(islice(_read_lines(text, first_line), 2 * MAX_SIDE + 1))
     if not lines:
         raise InputError("the map has no rows", _LAYOUT, line=first_line)
     cols = cols or sum(len(line.codes) for line in lines if line.row == 0)
@@ -65,8 +67,12 @@ def read_map(text: str, first_line: int | None, cols: int | None = None) -> Map:
                 "Check the number of columns, and keep two characters in every cell.",
                 line=number,
             )
+        if max(row + 1, cols) > MAX_SIDE:
+            cause = f"the map is over {MAX_SIDE} cells on a side"
+            raise InputError(cause, "Use a smaller board.", line=number)
         marks += [Mark(code, (row, c), number) for code, c in zip(codes, columns, strict=True)]
-    return Map(lines[-1].row + 1, cols, [mark for mark in marks if _means_something(mark)])
+    lookalikes = [mark for mark in marks if mark.code in (OBSTACLE.lower(), TARGET.lower())]
+    return Map(lines[-1].row + 1, cols, list(filter(_means_something, marks)), lookalikes)
 
 
 def _read_lines(text: str, first_line: int | None) -> Iterator[_Line]:
@@ -91,7 +97,8 @@ def _codes(line: str, parity: int, number: int | None) -> list[str]:
     if not set(line[::3]) <= set("/\\") or not set(fields[1 - parity :: 2]) <= {_EDGE}:
         remedy = "Keep two characters in every cell, with \\__/ between cells."
         raise InputError("the cells on this line are out of step", remedy, line=number)
-    return fields[parity::2]
+    # In small letters, a doubled letter sketches an arm; any other code means the same.
+    return [code if _SKETCH.fullmatch(code) else code.upper() for code in fields[parity::2]]
 
 
 def _means_something(mark: Mark) -> bool:

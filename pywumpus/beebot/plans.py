@@ -9,7 +9,9 @@ from pywumpus.beebot.checking import follow
 from pywumpus.beebot.hexes import DIRECTIONS, name_cells
 from pywumpus.beebot.messages import Level
 from pywumpus.beebot.rules import ACTIONS, FAULTS, decimal
-from pywumpus.core.errors import CheckFailed, InputError, look_up
+from pywumpus.core.errors import CheckFailed, InputError, look_up, quote
+from pywumpus.core.limits import refuse_long_text
+from pywumpus.core.schema import check_version
 from pywumpus.core.yaml_io import parse_yaml
 
 MAX_ACTIONS = 20_000
@@ -17,7 +19,7 @@ MAX_ACTIONS = 20_000
 _SPELLINGS = {name: name for name in ACTIONS} | {str(n): name for n, name in enumerate(ACTIONS)}
 _WORD = re.compile(r"""(?:spin[ -](?=left|right))?[^\s,;\[\]()"']+""", re.IGNORECASE)
 _RUN = re.compile(r"(.+)\*(\d{1,5})")  # As `run` shows a plan: forward*3.
-_KEY = re.compile(r"""^(\s*\{.*)?[\s"']*\b(actions|plan)["']?\s*:""", re.IGNORECASE | re.MULTILINE)
+_KEY = re.compile(r"""^[ \t{]*+["']?[a-z_]++["']?[ \t]*+:""", re.IGNORECASE | re.MULTILINE)
 
 
 class _Entry(NamedTuple):
@@ -33,6 +35,7 @@ def read_action(word: object) -> str:
 
 def judge_plan(level: Level, text: str, source: str) -> str:
     """Say what the plan in `text` costs, or raise `CheckFailed` at its first bad step."""
+    refuse_long_text(text, source)
     entries = list(islice(_entries(text, source), MAX_ACTIONS + 1))
     if len(entries) > MAX_ACTIONS:
         raise InputError(f"has over {MAX_ACTIONS:,} actions", "Shorten the plan.", source=source)
@@ -58,17 +61,36 @@ def judge_plan(level: Level, text: str, source: str) -> str:
 
 def _entries(text: str, source: str) -> Iterator[_Entry]:
     """Yield the actions of a bare list, or those under a key, as `run --json` writes them."""
-    if found := _KEY.search(text):
-        document, key = parse_yaml(text, source), found[2].lower()
+    if _KEY.search(text):
+        document = parse_yaml(text, source)
+        check_version(document)
+        keys = list(document.only(["actions", "plan"]).data)
+        if not keys:
+            raise document.missing("actions", "Write the plan as 'actions: [a, b, c]'.")
+        key, *others = keys
+        if others:
+            raise document.error(tuple(others), "there is a second plan", "Keep one of the two.")
         listed = document.data.get(key)
         if not isinstance(listed, list):
             raise document.error((key,), f"'{key}' is not a list", "Write it as [a, b, c].")
         yield from (_Entry(word, document.line((key, n))) for n, word in enumerate(listed))
         return
     for number, line in enumerate(text.split("\n"), 1):
-        for word in _WORD.findall(line.partition("#")[0].strip().removeprefix("- ")):
+        found_words = _WORD.finditer(line.partition("#")[0].strip().removeprefix("- "))
+        words = [word[0] for word in islice(found_words, MAX_ACTIONS + 1)]
+        _refuse_mixture(words, source, number)
+        for word in words:
             run = _RUN.fullmatch(word)
             yield from [_Entry(run[1], number)] * int(run[2]) if run else [_Entry(word, number)]
+
+
+def _refuse_mixture(words: list[str], source: str, line: int) -> None:
+    """Beside a name, a number is more likely a count or the line's number than an action."""
+    numbers = [word for word in words if word.isdigit()]
+    if numbers and any(word[0].isalpha() for word in words):
+        cause = f"the number {quote(numbers[0])} stands among names of actions"
+        remedy = "Use only names or only numbers on a line, and repeat an action as 'forward*3'."
+        raise InputError(cause, remedy, source=source, line=line)
 
 
 def _read_entry(entry: _Entry, source: str) -> str:

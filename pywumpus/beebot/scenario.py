@@ -7,7 +7,7 @@ from typing import Any
 
 from pywumpus.beebot.generator import Recipe, generate
 from pywumpus.beebot.hexes import DIRECTION_CODES, DIRECTIONS, Cell, name_cells
-from pywumpus.beebot.level import MAX_SIDE, Board, State, flaws
+from pywumpus.beebot.level import Board, State, flaws
 from pywumpus.beebot.maps import OBSTACLE, TARGET, WIDGET_CODES, Map, Mark, read_map, write_map
 from pywumpus.beebot.messages import (
     Facing,
@@ -76,10 +76,18 @@ def write_level(level: Level) -> dict[str, Any]:
 
 def _read_level(document: Document, keys: ScenarioKeys) -> Level:
     with document.blaming("map"):  # A fault that knows its own line keeps it.
-        rows, cols, marks = _read_map(document, keys)
+        rows, cols, marks, lookalikes = _read_map(document, keys)
         marks += _listed_marks(document, keys)
         board = _board(Board(rows, cols, handout=keys.rules.handout), marks)
-        return Level(board, _start(board, marks), keys)
+        start = _start(board, marks)
+        for code, cell, line in lookalikes:
+            if cell not in start.covered:
+                cause = (
+                    f"'{code}' at {name_cells([cell])} is the sketch of an arm, but of no widget"
+                )
+                remedy = f"Write '{code.upper()}' if you mean that, or else two spaces."
+                raise InputError(cause, remedy, line=line)
+        return Level(board, start, keys)
 
 
 def _read_map(document: Document, keys: ScenarioKeys) -> Map:
@@ -95,8 +103,6 @@ def _read_map(document: Document, keys: ScenarioKeys) -> Map:
     if keys.rows not in (None, drawn.rows):
         cause = f"the level should have {keys.rows} rows, but its map has {drawn.rows}"
         raise document.error(("rows",), cause, "Each row starts with a line that starts with '/'.")
-    if max(drawn.rows, drawn.cols) > MAX_SIDE:
-        raise InputError(f"the map is over {MAX_SIDE} cells on a side", "Use a smaller board.")
     return drawn
 
 

@@ -6,7 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from pywumpus.agents.prolog.text import atom
 from pywumpus.bridge.lenient import LenientAgent
-from pywumpus.core.errors import Contradiction, InputError, PywumpusError
+from pywumpus.core.errors import Contradiction, InputError, PywumpusError, quote
+from pywumpus.core.json_lines import request_lines
+from pywumpus.core.limits import MAX_REQUEST_BYTES, MIB
+
+_CALLS = ("reborn", "reposition", "move", "explore", "accepts")
 
 
 class Session:
@@ -17,9 +21,10 @@ class Session:
         self._is_lost = False  # Since a percept that no world fits.
         self._warning = ""
 
-    def reply(self, line: str) -> str:
-        call, *words = (word.strip("\"'") for word in line.split("\t")[:-1])
+    def reply(self, line: str | None) -> str:
+        """Answer one line; None stands for one that was too long."""
         try:
+            call, words = _read_request(line)
             if call in ("reborn", "reposition"):
                 self._reset(words if call == "reposition" else None)
                 return self._known()
@@ -77,11 +82,21 @@ class Session:
             yield from (f"{term}({x},{y})" for x, y in sorted(cells))
 
 
+def _read_request(line: str | None) -> tuple[str, list[str]]:
+    """Return the call and its arguments, each of which `bridge.pl` ends with a tab."""
+    if line is None:
+        raise InputError(f"the request is longer than {MAX_REQUEST_BYTES // MIB} MiB")
+    call, *words = [word.strip("\"'") for word in line.split("\t")[:-1]] or [""]
+    if call not in _CALLS or (call == "move" and not words):
+        raise InputError(f"{quote(line.strip())} is not a request", "Run 'pywumpus bridge' again.")
+    return call, words
+
+
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the driver's; we end with our input.
     session = Session()
-    for line in sys.stdin.buffer:
-        print(f"{session.reply(line.decode(errors='replace'))}.", flush=True)
+    for line in request_lines(sys.stdin.buffer, MAX_REQUEST_BYTES):
+        print(f"{session.reply(line)}.", flush=True)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 from pywumpus.caves.grid import Cell, Pose
 
-MAX_SIDE = 1000
-
 
 @dataclass(frozen=True)
 class Layout:

@@ -7,26 +7,34 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import BeforeValidator
 
 from pywumpus.caves.grid import ARROWS, COMPASS, Cell, Pose
-from pywumpus.caves.layout import MAX_SIDE, Layout
+from pywumpus.caves.layout import Layout
 from pywumpus.caves.vocabulary import Cave
 from pywumpus.caves.wording import name
 from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, look_up, quote
+from pywumpus.core.rows import Row, common_width, map_rows
 from pywumpus.core.schema import Section, refusal
-from pywumpus.core.yaml_io import Block
 
 WALL, FLOOR, WUMPUS, COIN, GUN = "#", ".", "W", "G", "U"
 
 
+def _words(value: object) -> list[str]:
+    return re.findall(r"[^\s,()\[\]']+", str(value))
+
+
+def _is_several(value: object) -> bool:
+    return isinstance(value, list | tuple) or len(_words(value)) > 1
+
+
 def _read_place(value: object) -> object:
-    numbers = re.findall(r"[^\s,()\[\]']+", str(value))
+    numbers = _words(value)
     if len(numbers) != 2 or not all(re.fullmatch(r"-?\d{1,9}", number) for number in numbers):
         raise refusal(f"{quote(value)} is not a cell", "Write it as [x, y].")
     return numbers
 
 
 def _read_places(value: object) -> object:
-    if isinstance(value, list | tuple) and all(isinstance(item, list | tuple) for item in value):
+    if isinstance(value, list | tuple) and all(map(_is_several, value)):
         return value
     if not isinstance(value, list | tuple) or len(value) != 2:
         raise refusal(f"{quote(value)} is not a list of cells", "Write it as [[x, y], [x, y]].")
@@ -73,8 +81,10 @@ class Chart:
         self, document: Document, keys: MapKeys, symbols: str, usual_start: Pose | None = None
     ) -> None:
         self._document = document
-        rows = self._read_rows(keys.map)
-        self.width, self.height = len(rows[0][0]), len(rows)
+        rows = [Row("".join(text.split()), line) for text, line in map_rows(document)]
+        with document.blaming("map"):
+            self.width = common_width(rows, [len(row.text) for row in rows])
+        self.height = len(rows)
         self.marks = list(self._read_marks(rows, symbols))
         self.add("walls", WALL, *keys.walls)
         self.walls = self.cells(WALL)
@@ -115,40 +125,7 @@ class Chart:
     def error(self, line: int | None, cause: str, remedy: str) -> InputError:
         return InputError(cause, remedy, source=self._document.source, line=line)
 
-    def _read_rows(self, drawing: object) -> list[tuple[str, int | None]]:
-        """Return each row without its spaces, and its line."""
-        key_line = self._document.line(("map",))
-        lines: list[int | None]
-        if isinstance(drawing, list) and all(map(_is_row, drawing)):
-            texts = ["".join(row) for row in drawing]
-            lines = [self._document.line(("map", index)) for index in range(len(texts))]
-        elif isinstance(drawing, str) and "\n" in drawing.strip():
-            texts = drawing.split("\n")
-            is_block = key_line is not None and isinstance(drawing, Block)
-            lines = [key_line and key_line + is_block * (1 + n) for n in range(len(texts))]
-        else:
-            texts, lines = [], []
-        rows = [("".join(t.split()), line) for t, line in zip(texts, lines, strict=True)]
-        rows = [row for row in rows if row[0]]
-        if not rows:
-            remedy = (
-                "Write 'map: |' with the rows indented below; without '|', '#' starts a comment."
-            )
-            raise self.error(key_line, "the map has no rows", remedy)
-        self._check_shape(rows)
-        return rows
-
-    def _check_shape(self, rows: list[tuple[str, int | None]]) -> None:
-        widths = [len(text) for text, _ in rows]
-        if max(*widths, len(rows)) > MAX_SIDE:
-            raise self.error(rows[0][1], f"the map is over {MAX_SIDE} cells on a side", "")
-        usual = max(widths, key=widths.count)
-        for text, line in rows:
-            if len(text) != usual:
-                cause = f"this row of the map has {len(text)} cells, where others have {usual}"
-                raise self.error(line, cause, "Make every row as long as the others.")
-
-    def _read_marks(self, rows: list[tuple[str, int | None]], symbols: str) -> Iterator[Mark]:
+    def _read_marks(self, rows: list[Row], symbols: str) -> Iterator[Mark]:
         known = {symbol.upper(): symbol for symbol in WALL + FLOOR + symbols + ARROWS}
         for y, (text, line) in zip(reversed(range(self.height)), rows, strict=True):
             for x, written in enumerate(text):
@@ -178,10 +155,6 @@ class Chart:
             raise self.error(drawn.line, cause, "Place the agent in one way only.")
         self.add("start", ARROWS[facing], cell)
         return Pose(cell, facing)
-
-
-def _is_row(row: object) -> bool:
-    return isinstance(row, str | list) and all(isinstance(symbol, str) for symbol in row)
 
 
 def draw_map(cave: Cave, layout: Layout) -> str:

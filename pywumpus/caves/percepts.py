@@ -18,6 +18,8 @@ def read_percept(cave: Cave, value: object) -> dict[str, bool]:
         on = set()
     elif isinstance(value, Mapping):
         switches = {_indicator(cave, key): _switch(state) for key, state in value.items()}
+        if len(switches) < len(value):
+            raise InputError("an indicator is given twice", "Keep one of the two.")
         on = {indicator for indicator, state in switches.items() if state}
     elif not isinstance(value, list | tuple | set | frozenset):
         raise InputError(f"{quote(value)} is not a percept", "List the indicators that are on.")

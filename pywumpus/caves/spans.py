@@ -2,8 +2,8 @@
 
 import re
 
-from pywumpus.caves.layout import MAX_SIDE
 from pywumpus.core.errors import quote
+from pywumpus.core.limits import MAX_SIDE
 from pywumpus.core.schema import refusal
 
 Span = tuple[int | None, int | None]  # The least and the most, where there is one.

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from typing import Any
 
-from pywumpus.core.errors import InputError, PywumpusError
+from pywumpus.core.errors import InputError, PywumpusError, quote
 
 Place = tuple[str | int, ...]  # The keys and indexes that lead to a value.
 
@@ -35,6 +36,17 @@ class Document:
         except PywumpusError as error:
             error.locate(self.source, self.line(place))
             raise
+
+    def misspelling(self, key: str) -> str | None:
+        """Return the key that was probably meant for `key`, which is absent."""
+        written = [name for name in self.data if isinstance(name, str) and name != key]
+        return next(iter(get_close_matches(key, written, n=1, cutoff=0.66)), None)
+
+    def missing(self, key: str, remedy: str) -> InputError:
+        """Return the error for a key that is needed, and blame its misspelling if there is one."""
+        if written := self.misspelling(key):
+            return self.error((written,), f"unknown key {quote(written)}", f"Did you mean {key!r}?")
+        return self.error((), f"'{key}' is missing", remedy)
 
     def section(self, key: str) -> "Document":
         """Return the mapping under `key`, which may be absent, as a document of its own."""

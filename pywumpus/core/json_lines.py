@@ -1,25 +1,62 @@
-"""One line of JSON Lines, as traces and the protocol use them."""
+"""JSON objects, and JSON Lines as traces and the protocols use them."""
 
 import json
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import IO, Any
 
 from pywumpus.core.errors import InputError, quote
+from pywumpus.core.limits import MAX_DEPTH
+
+_TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep"
 
 
-def parse_object(line: str) -> dict[str, Any]:
+def parse_object(text: str, spelling: Callable[[str], str] = str.lower) -> dict[str, Any]:
+    """Return the object in `text`, with its keys in the given `spelling`."""
     try:
-        value = json.loads(line, object_pairs_hook=_without_repeats)
-    except (ValueError, RecursionError):
-        raise InputError(f"{quote(line.strip())} is not valid JSON") from None
+        value = json.loads(text, object_pairs_hook=partial(_without_repeats, spelling))
+    except RecursionError:
+        raise InputError(_TOO_DEEP) from None
+    except ValueError as error:
+        line = getattr(error, "lineno", 1)
+        shown = text.split("\n", line)[line - 1].strip()
+        raise InputError(f"{quote(shown)} is not valid JSON", line=line) from None
     if not isinstance(value, dict):
-        raise InputError(f"{quote(line.strip())} is not a JSON object")
+        raise InputError(f"{quote(text.strip())} is not a JSON object")
+    if text.count("[") + text.count("{") > MAX_DEPTH and _is_too_deep(value):
+        raise InputError(_TOO_DEEP)
     return value
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def request_lines(stream: IO[bytes], longest: int) -> Iterator[str | None]:
+    """Yield each line that is not blank, or None for one of over `longest` bytes."""
+    while data := stream.readline(longest + 1):
+        if len(data.removesuffix(b"\n")) > longest:
+            while data and not data.endswith(b"\n"):
+                data = stream.readline(longest)
+            yield None
+        elif (line := data.decode("utf-8-sig", errors="replace")).strip():
+            yield line
+
+
+def _without_repeats(
+    spelling: Callable[[str], str], pairs: list[tuple[str, Any]]
+) -> dict[str, Any]:
     mapping: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in mapping:
-            raise InputError(f"key {quote(key)} is given twice")
+    for written, value in pairs:
+        if (key := spelling(written)) in mapping:
+            raise InputError(f"key {quote(key)} is given twice", "Keep one of the two.")
         mapping[key] = value
     return mapping
+
+
+def _is_too_deep(value: object) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        inner = (
+            each.values() if isinstance(each, dict) else each
+            for each in level
+            if isinstance(each, dict | list)
+        )
+        level = [item for items in inner for item in items]
+    return bool(level)

@@ -110,5 +110,5 @@ def read_script(game: Game, actions: object) -> Script:
 def _split(game: Game, text: str) -> list[str]:
     # A space parts two actions too, unless a number follows it, as in "move 3 4". Nothing in
     # brackets does, as in "turn( left )" or "move(3, 4)".
-    words = re.split(r"(?:,|\s+(?=[A-Za-z]))(?![^()]{0,40}\))", text.strip().strip("[]"))
+    words = re.split(r"(?:,|\s(?=[A-Za-z]))(?![^()]{0,40}\))", text.strip().strip("[]"))
     return [game.read_action(word) for word in words if word.strip()]

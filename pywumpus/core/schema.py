@@ -38,7 +38,14 @@ class Section(BaseModel):
             if key not in cls.model_fields:
                 error = unknown("key", key, cls.model_fields)
                 raise refusal(error.cause, error.remedy, key)
-        return {key: value for key, value in data.items() if value is not None}
+        return {key: _spelt(value) for key, value in data.items() if value is not None}
+
+
+def _spelt(value: Any) -> Any:
+    """Return booleans as text, as YAML gives them. pydantic would take `true` for the number 1."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return list(map(_spelt, value)) if isinstance(value, list) else value
 
 
 S = TypeVar("S", bound=Section)
@@ -63,7 +70,7 @@ def validate(schema: type[S], document: Document) -> S:
     try:
         return schema.model_validate(document.data)
     except ValidationError as errors:
-        raise _reword(errors.errors()[0], document) from None
+        raise _reword(errors.errors(include_url=False)[0], document) from None
 
 
 def _reword(error: ErrorDetails, document: Document) -> InputError:
@@ -76,6 +83,11 @@ def _reword(error: ErrorDetails, document: Document) -> InputError:
         return document.error(place, f"'{name}' is missing", f"Add a line '{place[-1]}: ...'.")
     if kind == "missing":
         remedy = "Add the missing value."
+    elif kind in ("too_long", "too_short"):
+        bound = error["ctx"].get("max_length") or error["ctx"]["min_length"]
+        remedy = (
+            f"It should have at {'most' if kind == 'too_long' else 'least'} {bound:,} value(s)."
+        )
     elif expected := _EXPECTED.get(kind.split("_")[0]):
         remedy = f"It should be {expected}."
     else:

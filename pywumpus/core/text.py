@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import TextIO
 
 from pywumpus.core.errors import InputError
-
-MAX_FILE_BYTES = 64 * 2**20
+from pywumpus.core.limits import MAX_FILE_BYTES, MIB
 
 
 def printable(text: str) -> str:
@@ -18,12 +17,17 @@ def printable(text: str) -> str:
 
 def read_bytes(path: Path) -> bytes:
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+        size = path.stat().st_size
+        if size <= MAX_FILE_BYTES:
+            with path.open("rb") as file:
+                data = file.read(MAX_FILE_BYTES + 1)
+            size = len(data)  # A pipe's size is known only now.
     except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}", source=str(path)) from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"is larger than {MAX_FILE_BYTES // 2**20} MiB", source=str(path))
+        cause = f"cannot be read: {error.strerror}"
+        raise InputError(cause, "Check the path.", source=str(path)) from None
+    if size > MAX_FILE_BYTES:
+        cause = f"is larger than {MAX_FILE_BYTES // MIB} MiB"
+        raise InputError(cause, "Check that it is the right file.", source=str(path))
     return data
 
 
@@ -31,12 +35,14 @@ def read_text(path: Path) -> str:
     """Return a file's text, with line ends as `\\n`, however an ordinary editor saved it."""
     import charset_normalizer  # Slow to import, and the protocol server reads no file.
 
-    decoded = charset_normalizer.from_bytes(
+    readings = charset_normalizer.from_bytes(
         read_bytes(path),
         cp_isolation=["utf_8", "utf_16", "cp1252"],
         threshold=100,  # A map is all punctuation, which the default would take for noise.
         preemptive_behaviour=False,
-    ).best()
+    )
+    # Any UTF-8 passes for Windows-1252 too, and in a short file may even look the likelier.
+    decoded = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if decoded is None or "\0" in str(decoded):
         raise InputError("is not a text file", "Save it as UTF-8 text.", source=str(path))
     # Text pasted from a web page or a slide has no-break spaces where spaces were meant.

@@ -4,16 +4,21 @@ Every scalar stays text until a schema says what it is, so `on` is not a boolean
 eight. Keys ignore letter case, and a repeated key is an error.
 """
 
+import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
 from pywumpus.core.document import Document, Place
 from pywumpus.core.errors import InputError, quote
-
-MAX_DEPTH = 20
-MAX_ALIASED_VALUES = 1_000_000
+from pywumpus.core.hidden_cells import refuse_hidden_cells
+from pywumpus.core.limits import (
+    MAX_ALIASED_CHARACTERS,
+    MAX_DEPTH,
+    MAX_YAML_VALUES,
+    refuse_long_text,
+)
 
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -25,11 +30,14 @@ class Block(str):
 
 def parse_yaml(text: str, source: str = "") -> Document:
     """Return the one mapping that `text` holds."""
+    refuse_long_text(text, source)
+    # YAML would count these as line ends, where an editor shows none.
+    text = re.sub("[\x85\u2028\u2029]", " ", text)
     try:
         return _Builder(text, source).document()
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text, source) from None
-    except yaml.reader.ReaderError:
+    except (yaml.reader.ReaderError, UnicodeError):
         line = next((n for n, row in enumerate(text.split("\n"), 1) if _has_control(row)), None)
         raise InputError(
             "holds a control character", "Remove it.", source=source, line=line
@@ -43,6 +51,12 @@ def format_yaml(data: Mapping[str, Any]) -> str:
     )
 
 
+class _Anchored(NamedTuple):
+    value: Any
+    size: int  # In characters, with aliases expanded, and at least one a value.
+    depth: int
+
+
 class _Builder:
     """Turns parser events into values, and notes the line of each."""
 
@@ -51,9 +65,10 @@ class _Builder:
         self._rows = text.split("\n")
         self._source = source
         self._lines: dict[Place, int] = {}
-        self._anchors: dict[str, tuple[Any, int]] = {}  # A value and its size, expanded.
-        self._values = 0
-        self._aliased_values = 0
+        self._anchors: dict[str, _Anchored] = {}
+        self._size = 0
+        self._aliased_size = 0
+        self._deepest = 0  # Since the innermost open value began.
 
     def document(self) -> Document:
         data = None
@@ -72,45 +87,53 @@ class _Builder:
         return Document(data, self._source, self._lines)
 
     def _value(self, event: yaml.NodeEvent, place: Place) -> Any:
-        if len(place) > MAX_DEPTH:
-            raise self._error(event, f"values are nested more than {MAX_DEPTH} deep")
-        if isinstance(event, yaml.AliasEvent):
-            return self._alias(event)
-        values_before = self._values
-        self._values += 1
+        if len(self._lines) > MAX_YAML_VALUES:
+            raise self._error(
+                event, f"there are over {MAX_YAML_VALUES:,} values", "Split the file."
+            )
+        size_before, deepest_before, self._deepest = self._size, self._deepest, 0
+        self._reach(event, len(place))
         value: Any
         if isinstance(event, yaml.ScalarEvent):
-            value = self._block(event) if event.style == "|" else event.value
-            value = None if _is_null(event) else value
+            value = self._scalar(event, place)
+        elif isinstance(event, yaml.AliasEvent):
+            value = self._alias(event, place)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = self._sequence(place)
         else:
             value = self._mapping(place)
-        if event.anchor:
-            self._anchors[event.anchor] = value, self._values - values_before
+        self._size += 1
+        if event.anchor and not isinstance(event, yaml.AliasEvent):
+            depth = self._deepest - len(place)
+            self._anchors[event.anchor] = _Anchored(value, self._size - size_before, depth)
+        self._deepest = max(self._deepest, deepest_before)
         return value
 
-    def _block(self, event: yaml.ScalarEvent) -> Block:
-        """Refuse a map whose next row, being indented too little, would pass for a comment."""
-        mark = event.end_mark
-        if mark is None or self._rows[mark.line][: mark.column].strip():  # It ran to the end.
-            return Block(event.value)
-        end = mark.line
-        last = "".join(event.value.strip().rpartition("\n")[2].split())
-        following = "".join(self._rows[end].split())
-        if len(following) == len(last) and all(r[:1] == r[-1:] == "#" for r in (last, following)):
-            cause = "this row is indented less than the one above, which makes it a comment"
-            raise InputError(cause, "Indent all rows alike.", source=self._source, line=end + 1)
-        return Block(event.value)
+    def _reach(self, event: yaml.Event, depth: int) -> None:
+        if depth > MAX_DEPTH:
+            cause = f"values are nested more than {MAX_DEPTH} deep"
+            raise self._error(event, cause, "Check the brackets and the indentation.")
+        self._deepest = depth
 
-    def _alias(self, event: yaml.AliasEvent) -> Any:
+    def _scalar(self, event: yaml.ScalarEvent, place: Place) -> str | None:
+        self._size += len(event.value)
+        if _is_null(event):
+            return None
+        if place[:1] == ("map",):
+            refuse_hidden_cells(event, self._rows, self._source)
+        return Block(event.value) if event.style == "|" else str(event.value)
+
+    def _alias(self, event: yaml.AliasEvent, place: Place) -> Any:
         if event.anchor not in self._anchors:
-            raise self._error(event, f"alias {quote(event.anchor)} has no anchor before it")
-        value, size = self._anchors[event.anchor]
-        self._values += size
-        self._aliased_values += size
-        if self._aliased_values > MAX_ALIASED_VALUES:
-            raise self._error(event, f"aliases expand to more than {MAX_ALIASED_VALUES:,} values")
+            cause = f"alias {quote(event.anchor)} has no anchor before it"
+            raise self._error(event, cause, "Put quotes around text that starts with '*'.")
+        value, size, depth = self._anchors[event.anchor]
+        self._reach(event, len(place) + depth)
+        self._size += size
+        self._aliased_size += size
+        if self._aliased_size > MAX_ALIASED_CHARACTERS:
+            cause = f"aliases expand to more than {MAX_ALIASED_CHARACTERS:,} characters"
+            raise self._error(event, cause, "Use fewer aliases.")
         return value
 
     def _sequence(self, place: Place) -> list[Any]:
@@ -126,8 +149,9 @@ class _Builder:
         members = self._members()
         for event in members:
             if not isinstance(event, yaml.ScalarEvent):
-                raise self._error(event, "a key must be a plain name")
+                raise self._error(event, "a key must be a plain name", "Write 'name: value'.")
             key = event.value.strip().lower()
+            self._size += len(key)
             inner = (*place, key)
             if key in mapping:
                 cause = f"key {quote(key)} is already given on line {self._lines[inner]}"

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pywumpus.caves.layout import MAX_SIDE
 from pywumpus.caves.reasoning.reasoner import CaveReasoner
 from pywumpus.caves.reasoning.verdict import CLEAR, TRAP, WUMPUS
 from pywumpus.caves.vocabulary import FORWARD, GLITTER
@@ -14,6 +13,7 @@ from pywumpus.caves.world import CaveWorld
 from pywumpus.core.agent import Beliefs
 from pywumpus.core.errors import InputError
 from pywumpus.core.game import DIED
+from pywumpus.core.limits import MAX_SIDE
 from pywumpus.core.schema import whole_number
 from pywumpus.environments.base import GameEnv
 

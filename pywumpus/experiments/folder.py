@@ -33,13 +33,13 @@ class Folder:
         self._manifest = self._claim(experiment)
         self.results = Ledger(path / RESULTS, self._manifest["columns"])
         self._timings = Ledger(path / TIMINGS, ["row", "seconds"])
-        self.done = self.results.sound_rows()
+        self.done, is_sound = self.results.sound_rows()
         if not self.results.path.exists():
-            self.done = min(self.done, self._timings.sound_rows())
-        elif self.done != len(experiment):  # It was finished, so someone has edited it since.
+            self.done = min(self.done, self._timings.sound_rows()[0])
+        elif self.done != len(experiment) or not is_sound:  # It was finished, and edited since.
             cause = f"was changed after the experiment, from row {self.done + 1} on"
             remedy = "Move it away, and the same command plays the games again."
-            raise InputError(cause, remedy, source=str(self.results.path))
+            raise InputError(cause, remedy, source=str(self.results.path), line=self.done + 2)
 
     def resume(self, experiment: Experiment) -> str:
         """Get ready for more rows. Returns a warning if other versions played the earlier ones."""
@@ -74,7 +74,7 @@ class Folder:
         stored = _read_manifest(self.path / MANIFEST)
         wanted = manifest.describe(experiment)
         differing = [key for key in wanted if stored["experiment"].get(key) != wanted[key]]
-        if list(stored["experiment"].get("scenarios") or ()) != list(wanted["scenarios"]):
+        if list(stored["experiment"]["scenarios"]) != list(wanted["scenarios"]):
             differing = differing or ["scenarios"]  # In another order, rows would be other games.
         if differing:
             cause = f"holds a different experiment, with other {' and '.join(differing)}"
@@ -104,13 +104,30 @@ def open_folder(path: Path, experiment: Experiment) -> Iterator[Folder]:
 
 
 def _read_manifest(path: Path) -> dict[str, Any]:
+    text = read_text(path)
     try:
-        data = parse_object(read_text(path))
-    except InputError:
-        data = {}
+        data = parse_object(text, spelling=str)  # Some keys are the names of users' scenarios.
+    except InputError as error:
+        cause = f"is not the manifest of an experiment: {error.cause}"
+        raise InputError(cause, _ELSEWHERE, source=str(path), line=error.line) from None
     if data.get("format") == manifest.FORMAT:
         check_version(Document(data, str(path)))
-    shapes = {"experiment": dict, "columns": list, "played_with": list}
-    if not all(isinstance(data.get(key), kind) for key, kind in shapes.items()):
-        raise InputError("is not the manifest of an experiment", _ELSEWHERE, source=str(path))
+    if key := _damaged_key(data):
+        cause = f"is not the manifest of an experiment: '{key}' is missing or damaged"
+        raise InputError(cause, _ELSEWHERE, source=str(path))
     return data
+
+
+def _damaged_key(data: dict[str, Any]) -> str | None:
+    experiment, columns = data.get("experiment"), data.get("columns")
+    is_sound = {
+        "format": data.get("format") == manifest.FORMAT,
+        "experiment": isinstance(experiment, dict)
+        and isinstance(experiment.get("scenarios"), dict),
+        "columns": isinstance(columns, list)
+        and all(isinstance(column, str) and column.isprintable() for column in columns)
+        and columns[:1] == ["row"]
+        and {"outcome", "error"} <= set(columns),
+        "played_with": isinstance(data.get("played_with"), list),
+    }
+    return next((key for key, sound in is_sound.items() if not sound), None)

@@ -1,11 +1,17 @@
 """A CSV file that grows a row at a time, and survives being cut off anywhere."""
 
 import os
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
+from pywumpus.core.errors import InputError
 from pywumpus.core.spreadsheet import csv_line
+from pywumpus.core.text import read_text, write_bytes
+
+_QUOTED = re.compile(rb'"[^"]*"')
+_CAPITALISED = re.compile(r"(?<=,)(TRUE|FALSE)(?=,)")
 
 
 class Ledger:
@@ -17,20 +23,22 @@ class Ledger:
         self._draft = path.with_name(f"{path.name}.partial")
         self._header = csv_line(columns).encode()
 
-    def sound_rows(self) -> int:
-        """Count the rows before the first that is cut off, damaged or out of place."""
+    def sound_rows(self) -> tuple[int, bool]:
+        """Count the rows before any that is cut off, damaged or out of place; tell if none is."""
         source = self._draft if self._draft.exists() else self.path
         if not source.exists():
-            return 0
-        count = 0
+            return 0, True
         with source.open("rb") as file:
-            if file.readline() == self._header:
-                for line in file:
-                    is_whole = line.endswith(b"\n") and b"\0" not in line
-                    if not (is_whole and line.startswith(b"%d," % (count + 1))):
-                        break
-                    count += 1
-        return count
+            count, is_all = self._count(file)
+        if is_all:
+            return count, True
+        restored = self._as_written(source)
+        more, is_all = self._count(iter(restored))
+        # A finished file that someone has edited is theirs to keep.
+        if is_all if source == self.path else more > count:
+            write_bytes(source, b"".join(restored))
+            return more, is_all
+        return max(count, more), False
 
     def resume(self, rows: int) -> None:
         """Keep that many sound rows, and drop the rest."""
@@ -48,6 +56,31 @@ class Ledger:
     def finish(self) -> None:
         if self._draft.exists():
             self._draft.replace(self.path)
+
+    def _count(self, lines: Iterator[bytes]) -> tuple[int, bool]:
+        count = 0
+        if next(lines, None) != self._header:
+            return count, False
+        for line in lines:
+            if not (line.startswith(b"%d," % (count + 1)) and self._is_whole(line)):
+                return count, False
+            count += 1
+        return count, True
+
+    def _is_whole(self, line: bytes) -> bool:
+        cells = _QUOTED.sub(b"", line).count(b",") + 1
+        return line.endswith(b"\n") and b"\0" not in line and cells == len(self.columns)
+
+    def _as_written(self, source: Path) -> list[bytes]:
+        """Return the lines without what an editor or a spreadsheet does to a file that it saves."""
+        try:
+            lines = read_text(source).split("\n")
+        except InputError:  # A crash may leave anything after the last sound row.
+            return []
+        if source == self._draft:
+            lines.pop()  # Without its end, a line may be cut off.
+        rows = (_CAPITALISED.sub(lambda word: word[0].lower(), line.strip()) for line in lines)
+        return [f"{row}\n".encode() for row in rows if row.strip(",")]
 
     def _write(self, data: bytes) -> None:
         with self._draft.open("ab") as file:

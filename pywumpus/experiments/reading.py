@@ -26,6 +26,7 @@ from pywumpus.files.scenarios import load_scenario
 
 MAX_SETTINGS = 20_000
 MAX_SEEDS = 10**9
+MAX_AGENTS = 100  # The summary compares every pair.
 
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
@@ -80,6 +81,8 @@ def read_experiment(name: str, document: Document) -> Experiment:
         raise document.error(
             ("scenarios",), "'scenarios' cannot stand beside 'generate'", "Keep one."
         )
+    if len(keys.agents) > MAX_AGENTS:
+        raise document.error(("agents",), f"there are over {MAX_AGENTS} agents", "Split them.")
     found = _listed(document, game, keys) if keys.scenarios else _swept(document, game, keys)
     settings = _name_apart([_adapt(setting, document, keys) for setting in found])
     with document.blaming("yardsticks"):
@@ -116,17 +119,20 @@ def _swept(document: Document, game: Game, keys: _Keys) -> Iterator[Setting]:
     if not recipes:
         raise document.error(("generate",), "'generate' is an empty list", "Give it a recipe.")
 
+    scenarios = [_generated(document, game, place, recipe) for place, recipe in recipes]
     names = dict.fromkeys(key for _, recipe in recipes for key in recipe)
     varying = [key for key in names if len({repr(recipe.get(key)) for _, recipe in recipes}) > 1]
-    for place, recipe in recipes:
-        lines: dict[Place, int] = {
-            ("generate", key): document.line((*place, key)) or 1 for key in recipe
-        }
-        lines["generate",] = document.line(place) or 1
-        own = Document({"game": game.name, "generate": recipe}, document.source, lines)
+    for scenario, (_, recipe) in zip(scenarios, recipes, strict=True):
         swept = {key: recipe.get(key) for key in varying}
         name = "_".join(f"{key}-{value}" for key, value in swept.items() if value is not None)
-        yield Setting(name or "generated", Scenario.read("generated", game, own), swept)
+        yield Setting(name or "generated", scenario, swept)
+
+
+def _generated(document: Document, game: Game, place: Place, recipe: dict[str, Any]) -> Scenario:
+    lines: dict[Place, int] = {("generate", k): document.line((*place, k)) or 1 for k in recipe}
+    lines["generate",] = document.line(place) or 1
+    own = Document({"game": game.name, "generate": recipe}, document.source, lines)
+    return Scenario.read("generated", game, own)
 
 
 def _listed(document: Document, game: Game, keys: _Keys) -> Iterator[Setting]:
@@ -147,6 +153,8 @@ def _listed(document: Document, game: Game, keys: _Keys) -> Iterator[Setting]:
 
 def _matches(folder: Path, pattern: str) -> Sequence[str | Path]:
     """Paths start from the experiment's own folder; a bare name may be a bundled scenario."""
+    if not pattern.isprintable():
+        raise InputError(f"{quote(pattern)} holds a control character", "Remove it.")
     literal = [pattern] if glob.glob(glob.escape(pattern), root_dir=folder) else []  # noqa: PTH207
     names = literal or sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207
     if files := [folder / name for name in names if (folder / name).is_file()]:
@@ -162,11 +170,11 @@ def _adapt(setting: Setting, document: Document, keys: _Keys) -> Setting:
     own = scenario.document.without(["agent", "actions"])
     if keys.max_steps is not None:
         own = replace(own, data={**own.data, "max_steps": keys.max_steps})
-    scenario = Scenario.read(scenario.name, scenario.game, own)
-    with document.blaming("rules"):
-        return setting._replace(
-            scenario=scenario.with_rules(keys.rules) if keys.rules else scenario
-        )
+    if keys.rules:
+        own = replace(own, data={**own.data, "rules": own.section("rules").data | keys.rules})
+    # The scenario was sound, so any fault is on a line of the experiment.
+    adapted = Scenario.read(scenario.name, scenario.game, replace(document, data=own.data))
+    return setting._replace(scenario=replace(adapted, document=own))
 
 
 def _name_apart(settings: Sequence[Setting]) -> list[Setting]:

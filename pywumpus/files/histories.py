@@ -9,6 +9,7 @@ from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, PywumpusError
 from pywumpus.core.game import DIED, Game, Reasoner
+from pywumpus.core.limits import MAX_HISTORY_STEPS
 from pywumpus.core.schema import FORMAT_VERSION, Section, Version, validate, whole_number
 from pywumpus.core.text import read_text
 from pywumpus.core.yaml_io import parse_yaml
@@ -69,7 +70,7 @@ def load_history(wanted: str | Path) -> History:
 
 
 def is_history(document: Document) -> bool:
-    places_a_world = not document.data.keys().isdisjoint({"map", "generate"})
+    places_a_world = any(k in document.data or document.misspelling(k) for k in ("map", "generate"))
     return not places_a_world and not document.data.keys().isdisjoint({"start", "steps"})
 
 
@@ -79,6 +80,9 @@ def read_history(document: Document) -> History:
         remedy = "Play it with 'pywumpus run --trace FILE', and give that file instead."
         raise document.error((), "this is a scenario, not a history", remedy)
     keys = validate(_Keys, document)
+    if len(keys.steps) > MAX_HISTORY_STEPS:
+        cause = f"the history has over {MAX_HISTORY_STEPS:,} steps"
+        raise document.error(("steps", MAX_HISTORY_STEPS), cause, "Shorten it.")
     if "start" not in document.data:
         raise document.error((), "'start' is missing", "Give the first percept, as 'start: [...]'.")
     with document.blaming("start"):

@@ -60,6 +60,6 @@ def game_of(document: Document) -> Game:
     check_version(document)
     if document.data.get("game") is None:
         remedy = f"Add a line 'game: ...' with one of: {', '.join(GAME_NAMES)}."
-        raise document.error((), "'game' is missing", remedy)
+        raise document.missing("game", remedy)
     with document.blaming("game"):
         return find_game(document.data["game"])

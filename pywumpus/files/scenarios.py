@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError
+from pywumpus.core.limits import refuse_long_text
 from pywumpus.core.scenario import Scenario
 from pywumpus.core.text import read_text
 from pywumpus.core.yaml_io import parse_yaml
@@ -13,7 +14,7 @@ from pywumpus.files.locate import bundled_scenarios, game_of, locate
 from pywumpus.files.traces import is_trace
 from pywumpus.games import GAME_NAMES, find_game
 
-_GAME_KEY = re.compile(r"""^[\s{]*["']?game["']?\s*:""", re.IGNORECASE | re.MULTILINE)
+_GAME_KEY = re.compile(r"""^[ \t{]*+["']?game["']?[ \t]*+:""", re.IGNORECASE | re.MULTILINE)
 
 
 def load_scenario(wanted: str | Path) -> Scenario:
@@ -26,6 +27,7 @@ def parse_document(text: str, source: str) -> Document:
     """Parse our own YAML, or a format of some game's course."""
     if is_trace(text):
         raise InputError("is a trace, not a scenario", "Try 'pywumpus replay'.", source=source)
+    refuse_long_text(text, source)
     if not _GAME_KEY.search(text):
         for name in GAME_NAMES:
             if document := find_game(name).recognise(text, source):

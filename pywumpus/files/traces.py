@@ -2,16 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
+from types import UnionType
 from typing import Any, NamedTuple, TextIO
 
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.document import Document
-from pywumpus.core.errors import InputError
+from pywumpus.core.errors import InputError, quote
 from pywumpus.core.game import Game
 from pywumpus.core.json_lines import parse_object
+from pywumpus.core.limits import MAX_TRACE_LINE_CHARACTERS, MAX_TRACE_STEPS, MIB
 from pywumpus.core.referee import Match, Step
 from pywumpus.core.scenario import Scenario, standalone_keys
 from pywumpus.core.schema import FORMAT_VERSION
@@ -19,7 +22,8 @@ from pywumpus.core.text import read_text
 from pywumpus.files.locate import game_of
 
 _FORMAT = "pywumpus-trace"
-_HEADER = re.compile(rf'"format"\s*:\s*"{_FORMAT}"')
+_HEADER = re.compile(rf'"format"\s*:\s*"{_FORMAT}"', re.IGNORECASE)
+_FILLED_LINE = re.compile(r"\S.*")
 _RECORD_AGAIN = "Record it again with 'pywumpus run --trace'."
 
 
@@ -112,7 +116,10 @@ def is_trace(text: str) -> bool:
 
 
 def parse_trace(text: str, source: str) -> Trace:
-    records = _records(text.split("\n"), source)
+    if next(islice(_FILLED_LINE.finditer(text), MAX_TRACE_STEPS + 2, None), None):
+        cause = f"the trace has over {MAX_TRACE_STEPS:,} steps"
+        raise InputError(cause, "Record a shorter game, with --max-steps.", source=source)
+    records = _records(text, source)
     header = next(records)
     game = game_of(header)
     with header.blaming():
@@ -122,7 +129,7 @@ def parse_trace(text: str, source: str) -> Trace:
     record = header
     for record in records:
         if "result" in record.data:
-            result = _field(record, "result", dict)
+            result = _read_result(record, len(steps))
             if extra := next(records, None):
                 raise extra.error((), "the trace goes on after its result", "Keep one game a file.")
             line = header.line(())
@@ -131,18 +138,33 @@ def parse_trace(text: str, source: str) -> Trace:
     raise record.error((), "the trace is cut off: it ends without a result", _RECORD_AGAIN)
 
 
-def _records(lines: Iterable[str], source: str) -> Iterator[Document]:
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            try:
-                yield Document(parse_object(line), source, {(): number})
-            except InputError as error:
-                cause = f"the trace is cut off or damaged: {error.cause}"
-                raise InputError(cause, _RECORD_AGAIN, source=source, line=number) from None
+def _records(text: str, source: str) -> Iterator[Document]:
+    number, counted = 1, 0
+    for line in _FILLED_LINE.finditer(text):
+        number += text.count("\n", counted, line.start())
+        counted = line.start()
+        if line.end() - line.start() > MAX_TRACE_LINE_CHARACTERS:
+            cause = f"this line is longer than {MAX_TRACE_LINE_CHARACTERS // MIB} MiB"
+            raise InputError(cause, _RECORD_AGAIN, source=source, line=number)
+        try:
+            yield Document(parse_object(line[0]), source, {(): number})
+        except InputError as error:
+            cause = f"the trace is cut off or damaged: {error.cause}"
+            raise InputError(cause, _RECORD_AGAIN, source=source, line=number) from None
+
+
+def _read_result(record: Document, steps: int) -> dict[str, Any]:
+    result = replace(record, data=_field(record, "result", dict))
+    # Without the outcome, a fatal step would pass for one that the agent sensed.
+    outcome = _field(result, "outcome", str).lower()
+    if (stated := result.data.get("steps", steps)) not in (steps, str(steps)):
+        cause = f"the trace is cut off or damaged: it has {steps} steps, not {quote(stated)}"
+        raise record.error((), cause, _RECORD_AGAIN)
+    return result.data | {"outcome": outcome}
 
 
 def _read_step(game: Game, record: Document, number: int) -> TracedStep:
-    if _field(record, "step", int) != number:
+    if _field(record, "step", int | float | str) not in (number, str(number)):
         raise record.error((), f"step {number} should come here", _RECORD_AGAIN)
     with record.blaming():
         action = game.read_action(_field(record, "action", str))
@@ -150,7 +172,9 @@ def _read_step(game: Game, record: Document, number: int) -> TracedStep:
     return TracedStep(action, percept, record.line(()), record.data)
 
 
-def _field(record: Document, key: str, kind: type) -> Any:
-    if not isinstance(record.data.get(key), kind):
-        raise record.error((), f"'{key}' is missing or damaged", _RECORD_AGAIN)
+def _field(record: Document, key: str, kind: type | UnionType) -> Any:
+    if key not in record.data:
+        raise record.missing(key, _RECORD_AGAIN)
+    if not isinstance(record.data[key], kind):
+        raise record.error((), f"'{key}' cannot be {quote(record.data[key])}", _RECORD_AGAIN)
     return record.data[key]

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from pywumpus.core.agent import Beliefs
+from pywumpus.core.limits import MAX_SIDE
 from pywumpus.core.picture import Picture, Span
 from pywumpus.money_maze.grid import Cell
 from pywumpus.money_maze.maps import AGENT, COURSE_WALL, ENTRANCE, VISITED
-from pywumpus.money_maze.rules import MAX_SIDE
 
 if TYPE_CHECKING:
     from pywumpus.money_maze.world import MazeWorld

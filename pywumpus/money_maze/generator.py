@@ -6,11 +6,11 @@ from typing import Annotated
 from pydantic import Field
 
 from pywumpus.core.errors import InputError
+from pywumpus.core.limits import MAX_SIDE
 from pywumpus.core.schema import Section
 from pywumpus.core.seeds import stream
 from pywumpus.money_maze.grid import DIRECTIONS, Cell, ahead, completes_block, neighbours
 from pywumpus.money_maze.layout import Layout
-from pywumpus.money_maze.rules import MAX_SIDE
 
 _CORRIDOR_LENGTHS = (2, 8)
 _ROOM_SIDES = (2, 4)

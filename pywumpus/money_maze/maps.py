@@ -1,27 +1,21 @@
 """A maze as rows of symbols: a scenario's `map`, or the course's framed drawing."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from pywumpus.core.errors import InputError, quote
+from pywumpus.core.rows import Row, common_width
 from pywumpus.money_maze.grid import Cell, name
 from pywumpus.money_maze.layout import Layout
-from pywumpus.money_maze.rules import MAX_SIDE
 
 WALL, ENTRANCE, UNDEALT, VISITED, AGENT = "#", "E", ".", "-", "*"
 COURSE_WALL = "WW"
 
 _SYMBOLS = {WALL, ENTRANCE, UNDEALT, VISITED, *"0123456789"}
-_BORDER = re.compile(r"\s*Y?\s*\+(-+)\+\s*", re.IGNORECASE)
-_FRAMED_ROW = re.compile(r"\s*([0-9]{0,4})\s*\|(.*)\|\s*")
-_SYMBOL = re.compile(rf"(\{AGENT}?)\s*({COURSE_WALL}|\S)")
-
-
-class Line(NamedTuple):
-    text: str
-    number: int | None
+_BORDER = re.compile(r"\s*+Y?\s*+\+(-+)\+\s*", re.IGNORECASE)
+_FRAMED_ROW = re.compile(r"\s*+([0-9]{0,4})\s*+\|(.*)\|\s*+")
+_SYMBOL = re.compile(rf"(\{AGENT}?)(.)")
 
 
 class Mark(NamedTuple):
@@ -32,32 +26,27 @@ class Mark(NamedTuple):
     line: int | None
 
 
-def is_map(lines: Sequence[Line]) -> bool:
+def is_map(lines: Sequence[Row]) -> bool:
     """Tell whether a file is a maze's drawing, and so not another game's file."""
     text = "".join(line.text for line in lines).upper()
     only_symbols = set("".join(text.replace(COURSE_WALL, WALL).split())) <= {*_SYMBOLS, AGENT}
     return _is_framed(lines) or (only_symbols and (ENTRANCE in text or COURSE_WALL in text))
 
 
-def read_map(lines: Sequence[Line]) -> Layout:
+def read_map(rows: Sequence[Row]) -> Layout:
     """Read rows of symbols, framed or not. Errors give a line, and leave the file to the caller."""
-    rows = [line for line in lines if line.text.strip()]
     width = None
     if _is_framed(rows):
         rows, width = _unframe(rows)
-    symbols = [_SYMBOL.findall(row.text.upper().strip()) for row in rows]
-    width = width or Counter(map(len, symbols)).most_common(1)[0][0]
-    if max(width, len(rows)) > MAX_SIDE:
-        raise InputError(f"the map is over {MAX_SIDE} cells on a side", line=rows[0].number)
-    marks = []
-    for y, (row, written) in enumerate(zip(rows, symbols, strict=True)):
-        marks += [_read_mark((x, y), a, s, row.number) for x, (a, s) in enumerate(written)]
-        if len(written) != width:
-            cause = f"this row has {len(written)} cells, where the maze is {width} wide"
-            remedy = "Give each cell one symbol; money is a single digit."
-            raise InputError(cause, remedy, line=row.number)
+    texts = [row.text.upper().replace(COURSE_WALL, WALL) for row in rows]
+    width = common_width(rows, [len("".join(t.replace(AGENT, "").split())) for t in texts], width)
+    marks = [
+        _read_mark((x, y), agent, symbol, row.line)
+        for y, (row, text) in enumerate(zip(rows, texts, strict=True))
+        for x, (agent, symbol) in enumerate(_SYMBOL.findall("".join(text.split())))
+    ]
     squares = [mark for mark in marks if mark.symbol != WALL]
-    return assemble(squares, width, len(rows), f"Mark one square as {ENTRANCE}.", rows[0].number)
+    return assemble(squares, width, len(rows), f"Mark one square as {ENTRANCE}.", rows[0].line)
 
 
 def assemble(
@@ -85,7 +74,7 @@ def format_map(layout: Layout, money: Mapping[Cell, int]) -> str:
     )
 
 
-def _is_framed(lines: Iterable[Line]) -> bool:
+def _is_framed(lines: Iterable[Row]) -> bool:
     """Tell whether the lines hold the course's frame, or what is left of one."""
     return any(_BORDER.fullmatch(text) or _is_numbered_row(text) for text, _ in lines)
 
@@ -95,15 +84,15 @@ def _is_numbered_row(text: str) -> bool:
     return bool(row and row[1])
 
 
-def _unframe(lines: Sequence[Line]) -> tuple[list[Line], int]:
+def _unframe(lines: Sequence[Row]) -> tuple[list[Row], int]:
     """Return the rows between the borders, and the cells that each should have."""
     borders = [index for index, line in enumerate(lines) if _BORDER.fullmatch(line.text)]
     if len(borders) > 2:
-        number = lines[borders[2]].number
+        number = lines[borders[2]].line
         raise InputError("a second drawing starts here", "Keep one maze a file.", line=number)
     if len(borders) < 2 or borders[1] == borders[0] + 1:
         remedy = "Its rows belong between two borders such as '+----+'."
-        raise InputError("the drawing is cut off", remedy, line=lines[-1].number)
+        raise InputError("the drawing is cut off", remedy, line=lines[-1].line)
     top, bottom = borders
     for text, number in (*lines[:top], *lines[bottom:]):
         if _is_numbered_row(text):
@@ -117,7 +106,7 @@ def _unframe(lines: Sequence[Line]) -> tuple[list[Line], int]:
         if row[1] and int(row[1]) not in (y, y % 10):
             remedy = "Look for a row that is missing, repeated or out of order."
             raise InputError(f"row {y} is numbered {row[1]}", remedy, line=number)
-        rows.append(Line(row[2], number))
+        rows.append(Row(row[2], number))
     return rows, lines[top].text.count("-") // 2
 
 
@@ -125,7 +114,7 @@ def _read_mark(cell: Cell, agent: str, symbol: str, line: int | None) -> Mark:
     if agent and symbol != ENTRANCE:
         cause = f"the agent is drawn at {name(cell)}, which is not marked as the entrance"
         raise InputError(cause, "Give the maze as it is before a game, with '*E'.", line=line)
-    symbol = {COURSE_WALL: WALL, VISITED: "0"}.get(symbol, symbol)
+    symbol = "0" if symbol == VISITED else symbol
     if symbol not in _SYMBOLS:
         remedy = "Use # or WW for a wall, E for the entrance, a digit for money, or . for a square."
         raise InputError(f"unknown map symbol {quote(symbol)} at {name(cell)}", remedy, line=line)

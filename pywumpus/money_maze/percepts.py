@@ -7,11 +7,15 @@ from pydantic import BeforeValidator, Field
 from pywumpus.core.agent import Percept
 from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, quote
+from pywumpus.core.limits import MAX_SIDE
 from pywumpus.core.schema import Section, refusal, validate
 from pywumpus.money_maze.grid import DIRECTIONS, name
 from pywumpus.money_maze.rules import BEEN_THERE, ENTRANCE, MAX_NUMBER, dollars
 
 Number = Annotated[int, Field(ge=-MAX_NUMBER, le=MAX_NUMBER)]
+Coordinate = Annotated[
+    int, Field(ge=-MAX_NUMBER, lt=MAX_SIDE)
+]  # The reasoner refutes a negative one.
 
 
 def _read_status(value: object) -> int | str:
@@ -24,7 +28,7 @@ def _read_status(value: object) -> int | str:
     raise refusal(f"{quote(value)} is not the status of a square", remedy)
 
 
-View = tuple[tuple[Number, Number, Annotated[Any, BeforeValidator(_read_status)]], ...]
+View = tuple[tuple[Coordinate, Coordinate, Annotated[Any, BeforeValidator(_read_status)]], ...]
 
 
 class _Seen(Section):
@@ -35,7 +39,7 @@ class _Seen(Section):
 
 
 class _Percept(Section):
-    square: tuple[Number, Number]
+    square: tuple[Coordinate, Coordinate]
     money: Number
     seen: _Seen | None = None
 

@@ -14,7 +14,6 @@ AMOUNTS = range(5, 10)
 MONEY_CHANCE = 2 / 3  # That a square is dealt one of the amounts.
 MISS_CHANCE = 1 / 2  # That a sensing shows a square's money as 0.
 
-MAX_SIDE = 1000
 MAX_NUMBER = 999_999_999  # In an action or a percept; clingo's integers have 32 bits.
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from pywumpus.core.document import Document
 from pywumpus.core.game import WorldMaker
+from pywumpus.core.rows import map_rows, numbered_rows
 from pywumpus.core.schema import Section, validate
-from pywumpus.core.yaml_io import Block
 from pywumpus.money_maze.generator import Recipe, generate
-from pywumpus.money_maze.maps import Line, format_map, is_map, read_map
+from pywumpus.money_maze.maps import format_map, is_map, read_map
 from pywumpus.money_maze.rules import NAME, Told
 from pywumpus.money_maze.square_facts import is_square_facts, read_square_facts
 from pywumpus.money_maze.world import MazeWorld
@@ -37,13 +37,13 @@ def read_scenario(document: Document) -> WorldMaker:
     if "map" not in document.data:
         raise document.error((), "there is no maze", "Add 'map: |' and its rows, or 'generate:'.")
     with document.blaming("map"):
-        layout = read_map(_map_lines(document, keys.map))
+        layout = read_map(map_rows(document))
     return lambda seed: MazeWorld(layout, keys.rules, seed, keys.keep_money)
 
 
 def recognise(text: str, source: str) -> Document | None:
     """Return the course's drawing, or its `square/3` facts, as a scenario."""
-    lines = [Line(row, number) for number, row in enumerate(text.split("\n"), 1)]
+    lines = numbered_rows(text)
     with Document({}, source).blaming():
         if is_square_facts(text):  # First, since a comment among facts may hold a drawing.
             layout = read_square_facts(text)
@@ -52,26 +52,3 @@ def recognise(text: str, source: str) -> Document | None:
         else:
             return None
     return Document({"game": NAME, "map": format_map(layout, layout.drawn_money)}, source)
-
-
-def _map_lines(document: Document, drawing: object) -> list[Line]:
-    key_line = document.line(("map",))
-    lines = []
-    if isinstance(drawing, list) and all(map(_is_row, drawing)):
-        lines = [
-            Line(" ".join(row) if isinstance(row, list) else row, document.line(("map", y)))
-            for y, row in enumerate(drawing)
-        ]
-    elif isinstance(drawing, Block) and key_line:
-        lines = [Line(row, n) for n, row in enumerate(drawing.split("\n"), key_line + 1)]
-    # Without its '|', YAML folds the rows into one; a mapping from Python has no such trap.
-    elif isinstance(drawing, str) and (key_line is None or "\n" in drawing.strip()):
-        lines = [Line(row, key_line) for row in drawing.split("\n")]
-    if not any(line.text.strip() for line in lines):
-        remedy = "Write 'map: |' with the rows indented below it."
-        raise document.error(("map",), "the map is not a block or a list of rows", remedy)
-    return lines
-
-
-def _is_row(row: object) -> bool:
-    return isinstance(row, str | list) and all(isinstance(symbol, str) for symbol in row)

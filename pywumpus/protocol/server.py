@@ -1,17 +1,18 @@
 """Serving an agent to someone else's driver."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import IO, Any
 
 from pywumpus.core.agent import Agent
 from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, PywumpusError, look_up, quote, unknown
 from pywumpus.core.game import Game
-from pywumpus.core.json_lines import parse_object
+from pywumpus.core.json_lines import parse_object, request_lines
+from pywumpus.core.limits import MAX_REQUEST_BYTES, MIB
 from pywumpus.games import find_game
 
-MAX_LINE_BYTES = 16 * 2**20
+MAX_LINE_BYTES = MAX_REQUEST_BYTES
 
 Message = dict[str, Any]
 
@@ -24,7 +25,7 @@ class Server:
         self._playing: tuple[Game, Agent] | None = None
 
     def serve(self, requests: IO[bytes], replies: IO[str]) -> None:
-        for line in _lines(requests):
+        for line in request_lines(requests, MAX_LINE_BYTES):
             replies.write(json.dumps(self.reply(line)) + "\n")
             replies.flush()
 
@@ -38,7 +39,7 @@ class Server:
         }
         try:
             if line is None:
-                raise InputError(f"the request is longer than {MAX_LINE_BYTES // 2**20} MiB")
+                raise InputError(f"the request is longer than {MAX_LINE_BYTES // MIB} MiB")
             request = parse_object(line)
             return look_up("op", _required(request, "op"), handlers)(request)
         except PywumpusError as error:
@@ -74,17 +75,6 @@ class Server:
         if self._playing is None:
             raise InputError("no game has started", "Send 'start' first.")
         return self._playing
-
-
-def _lines(stream: IO[bytes]) -> Iterator[str | None]:
-    """Yield each line that is not blank, or None for one too long to hold in memory."""
-    while data := stream.readline(MAX_LINE_BYTES + 1):
-        if len(data) > MAX_LINE_BYTES:
-            while data and not data.endswith(b"\n"):
-                data = stream.readline(MAX_LINE_BYTES)
-            yield None
-        elif data.strip():
-            yield data.decode("utf-8-sig", errors="replace")
 
 
 def _required(request: Message, key: str) -> Any:

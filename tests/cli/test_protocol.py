@@ -56,7 +56,7 @@ def test_beliefs_are_those_of_reason_whoever_chose_the_action(talk):
     ("request_", "message"),
     [
         ("hello", "not valid JSON"),
-        ("[" * 100_000, "not valid JSON"),
+        ("[" * 100_000, "nested more than 20 deep"),
         ("[1]", "not a JSON object"),
         ('{"op": "decide", "op": "beliefs"}', "given twice"),
         ({}, "no 'op'"),

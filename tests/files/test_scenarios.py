@@ -50,7 +50,7 @@ FAULTS = [
     (CLEAN.replace("map: |", "map:"), 4, "Write 'map: |'"),
     (CLEAN.replace("map: |", "map: >"), 4, "Write 'map: |'"),
     (CLEAN.replace("seed", "\tseed"), 3, "tab"),
-    (CLEAN.replace("#.....#", "#....#"), 8, "has 6 cells, where others have 7"),
+    (CLEAN.replace("#.....#", "#....#"), 8, "has 6 cells, where the map is 7 wide"),
     (CLEAN.replace("#.....#", "#..^..#"), 9, "second agent"),
     (CLEAN.replace("#.....#", "#..W..#"), 8, "second wumpus"),
     (CLEAN.replace("#.....#", "#..P..#"), 8, "unknown map symbol 'P' at (3,2)"),

@@ -74,7 +74,7 @@ def test_forms_of_facts_give_the_same_maze(write, text):
         (DRAWING.replace("*E", " 5"), 3, "the maze has no entrance"),
         (DRAWING.replace(" 9", " E"), 4, "a second entrance, at (2,1)"),
         (DRAWING.replace(" 9", "*9"), 4, "the agent is drawn at (2,1)"),
-        (DRAWING.replace(" 9", "12"), 4, "has 4 cells, where the maze is 3 wide"),
+        (DRAWING.replace(" 9", "12"), 4, "has 4 cells, where the map is 3 wide"),
         (DRAWING.replace(" 9", " x"), 4, "unknown map symbol 'X' at (2,1)"),
         (DRAWING.replace("1|", "2|"), 4, "row 1 is numbered 2"),
         (DRAWING.replace("9|", "9"), 4, "is not a row of the drawing"),

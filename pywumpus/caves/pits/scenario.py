@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from pywumpus.caves.grid import ARROWS, COMPASS
-from pywumpus.caves.layout import MAX_SIDE, Layout
+from pywumpus.caves.layout import Layout
 from pywumpus.caves.maps import COIN, GUN, WALL, WUMPUS, Chart, MapKeys, Place, Places, is_generated
 from pywumpus.caves.pits.rules import PIT
 from pywumpus.caves.pits.telling import Telling
@@ -17,6 +17,7 @@ from pywumpus.caves.wording import name
 from pywumpus.core.agent import Rules
 from pywumpus.core.document import Document
 from pywumpus.core.game import World, WorldMaker
+from pywumpus.core.limits import MAX_SIDE
 from pywumpus.core.schema import Section
 from pywumpus.core.seeds import stream
 

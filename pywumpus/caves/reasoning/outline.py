@@ -24,6 +24,10 @@ class Outline:
     def shorter_side(self) -> int:
         return min(self.width, self.height)
 
+    def longer_side_with(self, cell: Cell) -> int:
+        x, y = cell
+        return 1 + max(x - self.west, self.east - x, y - self.south, self.north - y)
+
     def add_floor(self, cell: Cell) -> None:
         x, y = cell
         self.west, self.east = min(self.west, x), max(self.east, x)

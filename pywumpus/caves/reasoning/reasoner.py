@@ -23,6 +23,7 @@ from pywumpus.core.agent import Beliefs, Percept, Rules
 from pywumpus.core.errors import InputError, unknown
 from pywumpus.core.facts import Atom
 from pywumpus.core.game import Reasoner
+from pywumpus.core.limits import MAX_SIDE
 from pywumpus.core.picture import Picture
 
 
@@ -167,6 +168,9 @@ def _advance(
     frame: Frame, step: int, action: str | None, on: frozenset[str], armed: bool
 ) -> list[Observation]:
     pose, news = frame.trail.read(step, action, on, armed)
+    if news and frame.trail.outline.longer_side_with(pose.cell) > MAX_SIDE:
+        cause = f"at step {step} the agent has crossed more than {MAX_SIDE:,} cells"
+        raise InputError(cause, "No cave is that large: look for a missing bump.")
     verdicts = _judge(frame, news) if news else ()
     frame.trail.record(pose, on, news)
     if news:

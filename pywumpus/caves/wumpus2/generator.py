@@ -7,12 +7,13 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from pywumpus.caves.grid import Cell, Pose, neighbours
-from pywumpus.caves.layout import MAX_SIDE, Layout
+from pywumpus.caves.layout import Layout
 from pywumpus.caves.planning.exploration import explore
 from pywumpus.caves.reasoning.reasoner import CaveReasoner
 from pywumpus.caves.wumpus2.rules import CAVE, SMALLEST_SIDE
 from pywumpus.caves.wumpus2.world import PortalWorld
 from pywumpus.core.errors import InputError
+from pywumpus.core.limits import MAX_SIDE
 from pywumpus.core.schema import Section, refusal
 from pywumpus.core.seeds import stream
 
