@@ -38,11 +38,6 @@ def test_run_and_replay_write_the_same_page(cli, tmp_path):
     assert first.read_bytes() == second.read_bytes()
 
 
-def test_a_trace_of_version_1_opens(cli):
-    shown = cli("replay", Path(__file__).with_name("version-1.jsonl")).stdout
-    assert "A portal drops the agent elsewhere" in shown
-
-
 def test_the_recorded_outcome_stands(cli, tmp_path):
     cli("run", "--max-steps", 2, "--trace", tmp_path / "game.jsonl")
     assert "step-limit" in cli("replay", tmp_path / "game.jsonl").stdout

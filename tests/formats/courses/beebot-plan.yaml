@@ -1,0 +1,5 @@
+version: 1
+actions:
+  - forward
+  - spin_right
+  - forward

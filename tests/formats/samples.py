@@ -1,0 +1,76 @@
+"""A sample of each format that we read, and all that reading it gives."""
+
+import shutil
+from functools import cache
+from pathlib import Path
+
+import pywumpus
+from pywumpus.core.text import read_text
+from pywumpus.experiments.manifest import describe
+from pywumpus.experiments.reading import load_experiment
+from pywumpus.files.histories import load_history
+from pywumpus.files.traces import load_trace
+from pywumpus.games import GAME_NAMES
+from pywumpus.replay.rerun import Rerun
+
+VERSION_1 = Path(__file__).with_name("version-1")
+COURSES = Path(__file__).with_name("courses")
+LEVEL = COURSES / "beebot-level.txt"
+EXPERIMENT = VERSION_1 / "experiment.yaml"
+
+
+def read_scenario(path):
+    scenario = pywumpus.load_scenario(path)
+    world = scenario.world()
+    settings = scenario.seed, scenario.agent, scenario.script, scenario.max_steps
+    return scenario.game.name, settings, world.scenario_keys(), world.rules
+
+
+def read_history(path):
+    history = load_history(path)
+    steps = [entry[:2] for entry in history.entries]
+    return history.game.name, history.rules, steps, history.reasoner().beliefs()
+
+
+def read_trace(path):
+    return read_history(path), Rerun(load_trace(path)).result().score
+
+
+def read_experiment(path):
+    experiment = load_experiment(path)
+    told = [setting.scenario.world(0).rules for setting in experiment.settings]
+    return describe(experiment) | {"scenarios": [s.name for s in experiment.settings]}, told
+
+
+def read_plan(path):
+    level = pywumpus.load_scenario(LEVEL)
+    return level.game.judge_plan(level.world(), read_text(path), str(path))
+
+
+SAMPLES = {
+    **{VERSION_1 / f"{game}-scenario.yaml": read_scenario for game in GAME_NAMES},
+    **{VERSION_1 / f"{game}-history.yaml": read_history for game in GAME_NAMES},
+    **{VERSION_1 / f"{game}-trace.jsonl": read_trace for game in GAME_NAMES},
+    EXPERIMENT: read_experiment,
+    **{p: read_plan if "plan" in p.name else read_scenario for p in sorted(COURSES.iterdir())},
+}
+BY_NAME = {path.name: path for path in SAMPLES}
+
+
+def text_of(name):
+    return BY_NAME[name].read_text("utf-8")
+
+
+def read(name, path):
+    """Read `path` as the kind of file that the sample `name` is."""
+    return SAMPLES[BY_NAME[name]](path)
+
+
+@cache
+def clean_result(name):
+    return read(name, BY_NAME[name])
+
+
+def copy_results(folder):
+    """Return a copy of the finished experiment's folder, since opening one writes to it."""
+    return shutil.copytree(VERSION_1 / "experiment-results", folder / "out")

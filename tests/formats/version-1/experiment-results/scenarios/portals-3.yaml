@@ -1,0 +1,7 @@
+game: wumpus2
+generate:
+  width: 7
+  portals: 3
+max_steps: 500
+rules:
+  coins: known
