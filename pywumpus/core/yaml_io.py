@@ -20,6 +20,7 @@ from pywumpus.core.limits import (
     refuse_long_text,
 )
 
+_TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep", "Check the brackets and indentation."
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -111,8 +112,7 @@ class _Builder:
 
     def _reach(self, event: yaml.Event, depth: int) -> None:
         if depth > MAX_DEPTH:
-            cause = f"values are nested more than {MAX_DEPTH} deep"
-            raise self._error(event, cause, "Check the brackets and the indentation.")
+            raise self._error(event, *_TOO_DEEP)
         self._deepest = depth
 
     def _scalar(self, event: yaml.ScalarEvent, place: Place) -> str | None:
@@ -185,6 +185,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, source: str) -> InputE
     line = min(error.problem_mark.line + 1 if error.problem_mark else 1, len(rows))
     if "\t" in rows[line - 1]:
         cause, remedy = "YAML does not allow a tab here", "Use spaces."
+    elif "nesting depth" in str(error.problem):  # The scanner looks ahead, and may object first.
+        cause, remedy = _TOO_DEEP
     elif rows[line - 1].lstrip().startswith("```"):
         cause, remedy = "this line is a Markdown fence", "Remove the lines with ```."
     else:

@@ -154,7 +154,7 @@ def test_bundled_experiments_are_valid(cli, name):
         ("scenarios: [none/*.yaml]", ":2: no file matches"),
         ("scenarios: [maze-sample]", "is a money-maze scenario"),
         ("yardsticks: [best]", ":2: unknown yardstick 'best'"),
-        ("rules: {portal: 3}", ":2: rules: unknown key 'portal'"),
+        ("rules: {portal: 3}", ":2: unknown key 'portal'"),
     ],
     ids=lambda value: value[:25],
 )
