@@ -21,7 +21,7 @@ from pywumpus.games import GAME_NAMES, find_game
 from tests.formats.oversized import OVERSIZED, command_line
 
 CAVE_SIDE, PIT_SIDE, MAZE_SIDE, MAP_SIDE = 22, 12, 22, 100
-STEPS = 2000
+BEE_STEPS, PLAN_STEPS = 200, 2000
 
 
 def command(*arguments):
@@ -68,9 +68,9 @@ def trace(game, side, agent, *options):
 
 
 def bee_trace(path, scale):
-    spins = ",".join(["spin_left"] * STEPS * scale)
+    spins = ",".join(["spin_left"] * BEE_STEPS * scale)
     command("run", "bee-intro", "--actions", spins, "--max-steps", 10**6, "--json", "--trace", path)
-    return STEPS * scale
+    return BEE_STEPS * scale
 
 
 def rewritten(make_trace, write):
@@ -97,8 +97,8 @@ def as_requests(header, steps):
 
 
 def plan(path, scale):
-    path.write_text("spin_left\n" * STEPS * scale)
-    return STEPS * scale
+    path.write_text("spin_left\n" * PLAN_STEPS * scale)
+    return PLAN_STEPS * scale
 
 
 def sweep(path, scale):

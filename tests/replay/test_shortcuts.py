@@ -1,17 +1,22 @@
 """What keeps a large page quick to write changes nothing that the page says."""
 
+import math
+from random import Random
+
 import pytest
 
 from pywumpus.caves.explaining import proofs
-from pywumpus.caves.explaining.explain import known_claim
+from pywumpus.caves.explaining.likeness import Question, likeness
+from pywumpus.caves.grid import neighbours
 from pywumpus.caves.odds.posterior import posterior
 from pywumpus.caves.odds.prior import Prior
 from pywumpus.caves.wumpus2.game import GAME
-from pywumpus.core.solver import Program
 from pywumpus.files.traces import parse_trace
+from pywumpus.games import find_game
 from pywumpus.replay.film import shoot
 from pywumpus.replay.scenes import cave_odds
 from pywumpus.replay.scenes.cave_mind import CaveMind
+from tests.caves import pit_walks
 from tests.caves.walks import random_world, walk
 from tests.replay.games import F, L, R, record
 
@@ -36,17 +41,38 @@ def test_the_running_odds_are_those_of_the_whole_map(seed):
         assert {cell: odds[:3] for cell, odds in mind._odds.cells.items()} == expected
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_a_borrowed_proof_holds_where_it_is_used(seed):
-    *_, reasoner = following(seed, 120)
-    frame = reasoner.frame
-    deeds = [seen for seen in frame.trail.observations if seen.kind in ("shot", "picked")]
-    for cell in sorted(frame.knowledge.safe - frame.trail.visited):
-        proof = proofs.prove(frame, known_claim(frame, cell), cell)
-        near = [(x, y) for x in range(-12, 13) for y in range(-12, 13)]
-        facts = [*frame.premises.facts(), *(seen.fact() for seen in (*proof.observations, *deeds))]
-        facts += [("deny", "safe", cell), *(("cell", each) for each in near)]
-        assert Program((*frame.cave.encodings, "claim.lp"), facts).solve().atoms is None
+def reasoner_after_a_walk(game, seed):
+    if game == "wumpus2":
+        return list(following(seed, 120))[-1]
+    world = pit_walks.random_world(game, seed, largest=14)
+    reasoner = find_game(game).reasoner(world.percept, world.rules)
+    for action, percept in pit_walks.walk(world, seed, 120):
+        reasoner.observe(action, percept)
+    return reasoner
+
+
+@pytest.mark.parametrize("game", ["wumpus2", *pit_walks.GAMES])
+def test_a_question_and_its_likeness_have_the_same_answer(game):
+    answers, moved = set(), 0
+    for seed in (0, 1, 3, 6, 9):
+        frame, chance = reasoner_after_a_walk(game, seed).frame, Random(seed)
+        cave, trail = frame.cave, frame.trail
+        for _ in range(12):
+            # A few cells, far apart, leave gaps to be closed up.
+            cells = chance.choices(sorted(trail.at), k=3)
+            seen = {each for cell in cells for each in trail.at[cell]} | {*trail.wumpus_evidence}
+            centre = chance.choice(neighbours(chance.choice(sorted(trail.at) + cells * 20)))
+            question = Question(centre, tuple(sorted(seen)), frame.premises)
+            claim = chance.choice(["safe", "safe", "wall", "hazard"])
+            own, borrowed = (
+                proofs._needed(cave, asked, claim, proofs._Deadline(math.inf)) is not None
+                for asked in (question, likeness(cave, question))
+            )
+            assert own == borrowed
+            answers.add(own)
+            moved += likeness(cave, question).centre != centre
+    assert answers == {True, False}
+    assert moved
 
 
 def test_a_longer_corridor_needs_no_more_proofs_and_no_more_weighing_a_cell(monkeypatch):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pywumpus.caves.explaining.likeness import Question, likeness
 from pywumpus.caves.grid import Cell, distance, neighbours
 from pywumpus.caves.reasoning.frame import Frame
-from pywumpus.caves.reasoning.observation import ON, PICKED, SHOT, Observation
+from pywumpus.caves.reasoning.observation import BUMPED, ON, PICKED, SHOT, Observation
 from pywumpus.caves.reasoning.patterns import CACHED_PATTERNS
 from pywumpus.caves.vocabulary import SCREAM, STENCH, Cave
 from pywumpus.core.errors import PywumpusError
@@ -67,10 +67,10 @@ def _refute(frame: Frame, centre: Cell, news: Sequence[Observation], claim: str)
         # The last items are dropped first, so what is kept is near and early.
         nearby = sorted({*window, *news}, key=lambda seen: (distance(seen.cell, centre), seen))
         question = Question(centre, tuple(nearby), frame.premises)
-        if cave.has_sides or len(nearby) > _LONGEST_CACHED:
+        if len(nearby) > _LONGEST_CACHED:
             needed = _needed(cave, question, claim, deadline)
         else:
-            needed = _needed_again(cave, likeness(question), claim, deadline)
+            needed = _needed_again(cave, likeness(cave, question), claim, deadline)
         if needed:
             return Proof(sorted(nearby[n] for n in needed.observations), needed.rules, claim)
     return None
@@ -92,12 +92,18 @@ def _windows(frame: Frame, centre: Cell) -> Iterator[list[Observation]]:
         """A scream shows a kill more plainly than a stench that has gone."""
         return not (screams and seen.step >= screams[0] and seen.indicator == STENCH)
 
+    # One bump shows a whole side, however far along it.
+    is_side = frame.cave.has_sides and centre in frame.knowledge.wall
+    bumps = [seen for seen in trail.observations if seen.kind == BUMPED] if is_side else []
+    in_line = [seen for seen in bumps if seen.cell[0] == x or seen.cell[1] == y]
+    nearest = sorted(in_line, key=lambda seen: distance(seen.cell, centre))[:1]
+
     radius = 1
     while radius**2 < len(trail.at):
         span = range(-radius, radius + 1)
         cells = [(x + dx, y + dy) for dx in span for dy in span if abs(dx) + abs(dy) <= radius]
         near = [seen for cell in cells for seen in trail.at.get(cell, ())]
-        yield [*filter(is_plain, near), *trail.wumpus_evidence]
+        yield [*filter(is_plain, near), *trail.wumpus_evidence, *nearest]
         radius *= 2
     yield list(filter(is_plain, trail.observations))
     yield trail.observations
