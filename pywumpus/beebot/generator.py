@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, partial
 from random import Random
 from typing import Annotated, Self
 
@@ -113,9 +114,10 @@ def _place(size: int, free: set[Cell], chance: Random) -> Widget | None:
 def _scramble(board: Board, start: State, chance: Random) -> State:
     """Drive the widgets far from their start: play in bouts, each from the best state so far."""
     farthest, record = start, 0
+    stray_of = cache(partial(_strayed, start))
     for _ in range(_BOUTS):
         for state in _random_play(board, farthest, chance):
-            if (strayed := _strayed(start, state)) >= record:
+            if (strayed := sum(map(stray_of, state.widgets))) >= record:
                 farthest, record = state, strayed
     return farthest
 
@@ -134,9 +136,6 @@ def _random_play(board: Board, state: State, chance: Random) -> Iterator[State]:
                 yield state
 
 
-def _strayed(start: State, state: State) -> int:
+def _strayed(start: State, new: Widget) -> int:
     """Widgets of one size can stand in for each other, so each counts from the nearest start."""
-    return sum(
-        min(distance(new.centre, old.centre) for old in start.widgets if old.size == new.size)
-        for new in state.widgets
-    )
+    return min(distance(new.centre, old.centre) for old in start.widgets if old.size == new.size)

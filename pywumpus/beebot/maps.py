@@ -29,6 +29,7 @@ WIDGET_CODES = {
 _EDGE = "__"  # The bottom of a cell in the neighbouring column.
 _SKETCH = re.compile(r"([a-z])\1")  # By custom an arm, but only the widget's code places arms.
 _CODES = (OBSTACLE, TARGET, *DIRECTION_CODES, *WIDGET_CODES)
+_TOO_LARGE = f"the map is over {MAX_SIDE} cells on a side", "Use a smaller board."
 _LAYOUT = r"Each row is a line such as /XX\__/  \__ and then one such as \__/TT\__/  \ ."
 
 
@@ -68,8 +69,7 @@ def read_map(text: str, first_line: int | None, cols: int | None = None) -> Map:
                 line=number,
             )
         if max(row + 1, cols) > MAX_SIDE:
-            cause = f"the map is over {MAX_SIDE} cells on a side"
-            raise InputError(cause, "Use a smaller board.", line=number)
+            raise InputError(*_TOO_LARGE, line=number)
         marks += [Mark(code, (row, c), number) for code, c in zip(codes, columns, strict=True)]
     lookalikes = [mark for mark in marks if mark.code in (OBSTACLE.lower(), TARGET.lower())]
     return Map(lines[-1].row + 1, cols, list(filter(_means_something, marks)), lookalikes)
@@ -93,6 +93,8 @@ def _read_lines(text: str, first_line: int | None) -> Iterator[_Line]:
 
 
 def _codes(line: str, parity: int, number: int | None) -> list[str]:
+    if len(line) // 3 > MAX_SIDE:
+        raise InputError(*_TOO_LARGE, line=number)
     fields = [line[start : start + 2] for start in range(1, len(line), 3)]
     if not set(line[::3]) <= set("/\\") or not set(fields[1 - parity :: 2]) <= {_EDGE}:
         remedy = "Keep two characters in every cell, with \\__/ between cells."

@@ -10,12 +10,14 @@ import pytest
 import yaml
 from hypothesis import example, given
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
 import pywumpus
 from pywumpus.agents.failure import AgentFailure
 from pywumpus.agents.limits import Limits
 from pywumpus.agents.outside import OutsideAgent
 from pywumpus.bridge.server import Session
+from pywumpus.cli import app
 from pywumpus.cli.explain import _read_cell
 from pywumpus.core.errors import PywumpusError
 from pywumpus.core.scenario import read_script
@@ -70,6 +72,18 @@ def test_a_damaged_file(folder, name, data):
     path.write_text(data.draw(damaged_file(name)), "utf-8")
     with result_or_clear_error(path):
         read(name, path)
+
+
+@pytest.mark.parametrize("game", GAME_NAMES)
+@examples(10)
+@given(data=st.data())
+def test_a_damaged_trace_is_shown_or_refused(folder, game, data):
+    """Only showing a trace touches the parts that are taken on trust, such as its reasons."""
+    path = folder / "shown.jsonl"
+    path.write_text(data.draw(damaged_file(f"{game}-trace.jsonl")), "utf-8")
+    for options in ([], ["--step", "1"], ["--html", f"{path}.html", "--svg", f"{path}.svg"]):
+        result = CliRunner().invoke(app, ["replay", str(path), *options], catch_exceptions=False)
+        assert result.exit_code == 0 or result.stderr.startswith(f"error: {path}")
 
 
 @examples(60)
