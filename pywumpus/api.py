@@ -19,7 +19,7 @@ from pywumpus.files.histories import History, load_history, read_history
 from pywumpus.files.locate import DEMONSTRATION
 from pywumpus.files.scenarios import load_scenario as load_scenario_file
 from pywumpus.files.scenarios import read_scenario
-from pywumpus.games import find_game
+from pywumpus.games import LAB_GAME, find_game
 
 if TYPE_CHECKING:
     from pywumpus.grading.grader import Exam
@@ -108,7 +108,6 @@ def set_exam(
 ) -> "Exam":
     """Set up what `grade` puts an agent through."""
     from pywumpus.grading.grader import LIMITS, Exam
-    from pywumpus.grading.rubric import LAB_GAME
 
     whole_number("seed", seed)
     whole_number("worlds", worlds, least=0)

@@ -6,7 +6,7 @@ from pywumpus.caves.explaining.explain import Explanation, explain_cell
 from pywumpus.caves.game import CaveGame
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.reasoning.reasoner import CaveReasoner
-from pywumpus.caves.wording import name
+from pywumpus.core.cells import name
 from pywumpus.core.errors import InputError
 from pywumpus.core.limits import MAX_SIDE
 from pywumpus.core.picture import Picture

@@ -14,6 +14,7 @@ _MODULES = {
 }
 
 GAME_NAMES = tuple(_MODULES)
+LAB_GAME = "wumpus2"  # The one with a marking scheme and Prolog agents.
 
 
 def find_game(name: object) -> Game:

@@ -1,10 +1,13 @@
 """The Python API's handling of ordinary mistakes."""
 
+import math
 import pickle
 
 import pytest
+import yaml
 
 import pywumpus
+from tests.beebot.levels import WALLED_IN
 
 
 @pytest.mark.parametrize(
@@ -44,3 +47,12 @@ def test_a_scripted_game_is_not_credited_to_the_agent_that_watched():
 )
 def test_a_script_is_not_split_inside_brackets(scenario, text, actions):
     assert pywumpus.run(scenario, actions=text).actions == actions
+
+
+def test_a_game_can_stop_at_a_score():
+    result = pywumpus.run("demo", stop_at_score=1)
+    assert (result.outcome, result.score, result.actions[-1]) == ("score-reached", 1, "pickup")
+
+
+def test_a_level_with_no_plan_costs_infinitely_much():
+    assert pywumpus.run(yaml.safe_load(WALLED_IN)).score == math.inf

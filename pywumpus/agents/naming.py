@@ -14,10 +14,11 @@ from pathlib import Path
 from pywumpus.agents.limits import DEFAULT_LIMITS, Limits
 from pywumpus.core.agent import Agent
 from pywumpus.core.errors import InputError, look_up, quote
+from pywumpus.core.extras import how_to_install
 from pywumpus.core.game import Game
+from pywumpus.games import LAB_GAME
 
 COMMAND = "cmd:"
-PROLOG_GAME = "wumpus2"
 PROLOG_SUFFIXES = (".pl", ".pro", ".prolog")
 SUFFIXES = (".py", *PROLOG_SUFFIXES)
 
@@ -59,7 +60,7 @@ def make_agent(spec: str, game: Game, limits: Limits = DEFAULT_LIMITS) -> Agent:
         path = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
         command = [sys.executable, "-B", "-P", "-c", _BOOT, path, *arguments]
         return OutsideAgent(spec, command, game, limits, is_hosted=True)
-    return look_up("agent", spec, game.agents)()
+    return look_up(f"{game.name} agent", spec, game.agents)()
 
 
 def agent_file(spec: str) -> Path | None:
@@ -102,8 +103,8 @@ def _is_importable(package: str) -> bool:
 def _check_prolog(source: str, class_name: str, game: Game) -> None:
     if class_name:
         raise InputError("a Prolog agent has no class", "Give the file alone.", source=source)
-    if game.name != PROLOG_GAME:
-        cause = f"a Prolog agent plays only {PROLOG_GAME}, not {game.name}"
+    if game.name != LAB_GAME:
+        cause = f"a Prolog agent plays only {LAB_GAME}, not {game.name}"
         raise InputError(cause, "Let it speak the protocol, as 'cmd:COMMAND'.", source=source)
     if lack := prolog_lack():
         raise InputError(*lack)
@@ -117,7 +118,7 @@ def prolog_lack() -> tuple[str, str] | None:
             "Install it: 'apt-get install swi-prolog-nox', or 'brew install swi-prolog'.",
         )
     if find_spec("pyswip") is None:
-        return "Prolog agents need PySWIP", "Install it: 'pip install pyswip'."
+        return "Prolog agents need PySWIP, which is not installed", how_to_install("prolog")
     return None
 
 

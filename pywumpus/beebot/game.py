@@ -5,6 +5,7 @@ from functools import partial
 
 from pywumpus.beebot.agents import METHODS, SolverAgent
 from pywumpus.beebot.course import read_course_level
+from pywumpus.beebot.generator import Recipe
 from pywumpus.beebot.hexes import name_cells
 from pywumpus.beebot.messages import Level, Told, read_percept
 from pywumpus.beebot.plans import judge_plan, read_action
@@ -21,6 +22,7 @@ class BeeBot(Game):
     name = "beebot"
     title = "BeeBot"
     scenario_keys = tuple(ScenarioKeys.model_fields)
+    recipe_keys = tuple(Recipe.model_fields)
     score_name = "cost"
 
     def __init__(self) -> None:

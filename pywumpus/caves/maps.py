@@ -9,7 +9,7 @@ from pydantic import BeforeValidator
 from pywumpus.caves.grid import ARROWS, COMPASS, Cell, Pose
 from pywumpus.caves.layout import Layout
 from pywumpus.caves.vocabulary import Cave
-from pywumpus.caves.wording import name
+from pywumpus.core.cells import name
 from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, look_up, quote
 from pywumpus.core.rows import Row, common_width, map_rows

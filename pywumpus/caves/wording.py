@@ -3,12 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from pywumpus.caves.grid import Cell
+from pywumpus.core.cells import name
 
 _MOST_CELLS = 6
-
-
-def name(cell: Cell) -> str:
-    return f"({cell[0]},{cell[1]})"
 
 
 def join(words: Sequence[str], conjunction: str = "and") -> str:

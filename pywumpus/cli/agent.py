@@ -28,5 +28,7 @@ def agent(
 
     if name is not None:
         look_up("agent", name, {a: a for game in GAME_NAMES for a in find_game(game).agents})
-    server = Server(lambda game: look_up("agent", name or game.default_agent, game.agents)())
+    server = Server(
+        lambda game: look_up(f"{game.name} agent", name or game.default_agent, game.agents)()
+    )
     server.serve(sys.stdin.buffer, sys.stdout)

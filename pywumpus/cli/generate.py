@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pywumpus.cli.options import RuleSettings, read_settings
-from pywumpus.core.errors import InputError, look_up
+from pywumpus.core.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from pywumpus.core.game import World
@@ -53,6 +53,7 @@ def generate(
     from pywumpus.core.scenario import standalone_keys
     from pywumpus.core.text import write_whole
     from pywumpus.core.yaml_io import format_yaml
+    from pywumpus.games import find_game
 
     options = {
         "width": width,
@@ -70,13 +71,17 @@ def generate(
         "pit_chance": pit_chance,
     }
     given = {key: value for key, value in options.items() if value is not None}
+    for key in given:
+        if key not in (chosen := find_game(game)).recipe_keys:
+            flags = ", ".join(map(_flag, chosen.recipe_keys))
+            raise InputError(f"{_flag(key)} does not apply to {chosen.name}", f"It takes {flags}.")
     scenario = api.generate(game, seed=seed, **given)
     if rule:
         scenario = scenario.with_rules(read_settings(rule))
     if file_format.strip().lower() == "yaml":
         text = format_yaml(standalone_keys(scenario.game, scenario.world(), seed))
     else:
-        text = _world_file(scenario.world(), file_format)
+        text = _world_file(scenario.game.name, scenario.world(), file_format)
     if out is None:
         typer.echo(text, nl=False)
     else:
@@ -84,13 +89,18 @@ def generate(
             file.write(text)
 
 
-def _world_file(world: "World", file_format: str) -> str:
+def _flag(key: str) -> str:
+    return "--" + key.replace("_", "-")
+
+
+def _world_file(game: str, world: "World", file_format: str) -> str:
     from pywumpus.caves.textbook.world import TextbookWorld
     from pywumpus.caves.textbook.world_files import WRITERS
 
-    write = look_up("format", file_format, WRITERS)
+    if (write := WRITERS.get(file_format.strip().lower())) is None:
+        raise unknown("format", file_format, ["yaml", *WRITERS])
     if not isinstance(world, TextbookWorld):
-        raise InputError(f"only a textbook cave fits --format {file_format}", "Leave it out.")
+        raise InputError(f"--format {file_format} does not apply to {game}", "Leave it out.")
     if world.rules:
         raise InputError(f"--format {file_format} has no place for rules", "Give --rule to 'run'.")
     return write(world.layout)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pywumpus.cli.options import AsJson, AtStep, HistoryArgument
+from pywumpus.core.cells import name
 
 if TYPE_CHECKING:
     from pywumpus.cli.screen import Screen
@@ -47,7 +48,7 @@ def _show_probabilities(screen: "Screen", odds: dict[str, Any]) -> None:
     if odds["cells"]:
         terms = [key for key in odds["cells"][0] if key not in ("cell", "exact")]
         rows = [
-            ["({},{})".format(*entry["cell"]), *(_chance(entry, term) for term in terms)]
+            [name(entry["cell"]), *(_chance(entry, term) for term in terms)]
             for entry in odds["cells"]
         ]
         screen.columns(["cell", *terms], rows)
@@ -79,11 +80,11 @@ def facts(
     from pywumpus.files.histories import load_history
 
     reasoner = load_history(history).reasoner(step)
-    files = "" if standalone else "".join(f"asp/{name} " for name in reasoner.encodings)
+    files = "" if standalone else "".join(f"asp/{file} " for file in reasoner.encodings)
     for question, mode in (("known:   ", "cautious"), ("possible:", "brave")):
         typer.echo(
             f"% What is {question} python -m clingo {files}FILE --enum-mode={mode} --quiet=1"
         )
     typer.echo(format_facts(reasoner.facts()), nl=False)
-    for name in reasoner.encodings if standalone else ():
-        typer.echo(f"\n% ---- asp/{name}\n{encoding(name)}", nl=False)
+    for file in reasoner.encodings if standalone else ():
+        typer.echo(f"\n% ---- asp/{file}\n{encoding(file)}", nl=False)

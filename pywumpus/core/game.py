@@ -96,6 +96,7 @@ class Game(ABC):
     title: str
     agents: Mapping[str, Callable[[], Agent]]  # The first is the default.
     scenario_keys: Sequence[str]  # Those that it adds to every scenario's.
+    recipe_keys: Sequence[str]  # Those of its `generate` section.
     score_name = "score"
 
     @property

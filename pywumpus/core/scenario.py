@@ -28,7 +28,7 @@ class _SharedKeys(Section):
     max_steps: Annotated[int, Field(ge=0)] | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scenario:
     """A validated scenario. Get one from `load_scenario` or `generate`."""
 

@@ -1,15 +1,19 @@
 """Extra columns that say what a world had to offer, worked out with its map in hand."""
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.layout import Layout
+from pywumpus.caves.reach import portal_free_ground
 from pywumpus.caves.vocabulary import GLITTER
 from pywumpus.caves.world import CaveWorld
-from pywumpus.caves.wumpus2.generator import portal_free_ground, provably_reachable
+from pywumpus.caves.wumpus2.generator import provably_reachable
 from pywumpus.core.game import Game
 from pywumpus.core.referee import Match
+from pywumpus.core.scenario import Scenario
+from pywumpus.games import LAB_GAME
 
 
 class Yardstick(NamedTuple):
@@ -18,7 +22,7 @@ class Yardstick(NamedTuple):
 
 
 def yardsticks_of(game: Game) -> Mapping[str, Yardstick]:
-    if game.name == "wumpus2":
+    if game.name == LAB_GAME:
         return {
             "accessible": _coins_on("accessible", portal_free_ground),
             "provable": _coins_on("provable", provably_reachable),
@@ -38,5 +42,10 @@ def _coins_on(name: str, ground: Callable[[Layout], set[Cell]]) -> Yardstick:
 
 
 def _best(match: Match, seconds: float) -> tuple[float, bool]:
-    best = match.game.best_score(match.scenario.world(match.seed), seconds)
+    return _search(match.scenario, match.seed, seconds)
+
+
+@lru_cache(maxsize=1)  # The agents of one world play in a row, and its best is the same for all.
+def _search(scenario: Scenario, seed: int | None, seconds: float) -> tuple[float, bool]:
+    best = scenario.game.best_score(scenario.world(seed), seconds)
     return best.score, best.proved

@@ -1,10 +1,11 @@
 """From what a user types, a path or a bundled name, to a file and its game."""
 
 import os
+from difflib import get_close_matches
 from pathlib import Path
 
 from pywumpus.core.document import Document
-from pywumpus.core.errors import InputError, quote, unknown
+from pywumpus.core.errors import InputError, quote
 from pywumpus.core.game import Game
 from pywumpus.core.resources import SCENARIOS
 from pywumpus.core.schema import check_version
@@ -45,14 +46,17 @@ def locate(wanted: str | Path, kind: str, shipped: dict[str, Path]) -> Path:
         return Path(text)
     if os.path.exists(f"{text}.yaml"):  # noqa: PTH110
         raise InputError("no such file", f"Did you mean {quote(text + '.yaml')}?", source=text)
+    noun = f"an {kind}" if kind[0] in "aeiou" else f"a {kind}"
     if text.lower() in all_bundled():
-        noun = f"an {kind}" if kind[0] in "aeiou" else f"a {kind}"
         raise InputError(f"{quote(text)} is not {noun}", "'pywumpus list' shows which is which.")
     if "." in text or Path(text).name != text:
         raise InputError("no such file", "Check the path.", source=text)
-    raise InputError(
-        f"there is no file or bundled {kind} {quote(text)}", unknown(kind, text, shipped).remedy
-    )
+    if text.lower() in GAME_NAMES:
+        cause = f"{quote(text)} is a game, not {noun}"
+        raise InputError(cause, f"Choose one from 'pywumpus list {text.lower()}'.")
+    close = get_close_matches(text[:100].lower(), shipped, n=1)
+    remedy = f"Did you mean {close[0]!r}?" if close else "'pywumpus list' names the bundled ones."
+    raise InputError(f"there is no file or bundled {kind} {quote(text)}", remedy)
 
 
 def game_of(document: Document) -> Game:

@@ -12,9 +12,9 @@ from pywumpus.caves.drawing import believed_cells
 from pywumpus.caves.grid import Cell, neighbours
 from pywumpus.caves.reasoning.reasoner import CaveReasoner
 from pywumpus.caves.vocabulary import GLITTER, STENCH
-from pywumpus.caves.wording import name
 from pywumpus.caves.world import CaveWorld
 from pywumpus.core.agent import Beliefs
+from pywumpus.core.cells import name
 from pywumpus.grading import rubric
 from pywumpus.grading.findings import Fault
 from pywumpus.grading.truth import contents, holds_hazard

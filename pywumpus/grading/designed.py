@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from pywumpus.caves.vocabulary import FORWARD, LEFT, PICKUP, RIGHT, SHOOT
+from pywumpus.games import LAB_GAME
 from pywumpus.grading.findings import Trial
-from pywumpus.grading.rubric import HOME, INFERENCE, LAB_GAME, MAPPING, PATHS, PORTAL, REBIRTH, Area
+from pywumpus.grading.rubric import HOME, INFERENCE, MAPPING, PATHS, PORTAL, REBIRTH, Area
 
 _ACTIONS = {"f": FORWARD, "l": LEFT, "r": RIGHT, "p": PICKUP, "s": SHOOT}  # As scripts spell them.
 

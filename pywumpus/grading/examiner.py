@@ -13,6 +13,7 @@ from pywumpus.agents.host import TRACEBACK
 from pywumpus.agents.outside import OutsideAgent
 from pywumpus.agents.process import one_line
 from pywumpus.core.agent import Agent
+from pywumpus.games import LAB_GAME
 from pywumpus.grading import rubric
 from pywumpus.grading.findings import Finding, Trial
 from pywumpus.grading.rubric import Area
@@ -55,7 +56,7 @@ class Examiner:
             self.notes |= {remark: remark for remark in agent.remarks}
             self.takes_plans = agent.is_prolog
         try:
-            reads_beliefs = scenario.game.name == rubric.LAB_GAME and bool(agent.beliefs())
+            reads_beliefs = scenario.game.name == LAB_GAME and bool(agent.beliefs())
         except AgentFailure:  # The trials will meet it again, and give an example.
             reads_beliefs = True
         self.policy = self.policy._replace(reads_beliefs=reads_beliefs)

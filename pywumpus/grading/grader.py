@@ -15,6 +15,7 @@ from pywumpus.core.errors import InputError
 from pywumpus.core.game import Game
 from pywumpus.core.scenario import Scenario
 from pywumpus.core.schema import FORMAT_VERSION
+from pywumpus.games import LAB_GAME
 from pywumpus.grading import rubric
 from pywumpus.grading.counterexamples import describe
 from pywumpus.grading.examiner import Examiner, Outcome
@@ -58,9 +59,9 @@ class Exam:
         self.limits = limits
         self.sources = [scenario.document.source for scenario in scenarios]
         # The scores of the caves with pits reward a good gamble, and the lab's marks do not.
-        self.allows_gambles = game.name != rubric.LAB_GAME if gambles is None else gambles
+        self.allows_gambles = game.name != LAB_GAME if gambles is None else gambles
         if worlds is None:
-            worlds = LAB_WORLDS if game.name == rubric.LAB_GAME else PIT_WORLDS
+            worlds = LAB_WORLDS if game.name == LAB_GAME else PIT_WORLDS
         self.trials = [trial for scenario in scenarios for trial in scenario_trials(scenario)]
         self.trials = self.trials or standard_trials(game, seed, worlds)
         if not self.trials:
@@ -135,7 +136,7 @@ class Exam:
                 example = shrink(examiner, example)
             (advice if example.is_advice else failures).append(describe(example, len(findings)))
         marks = [mark for area in areas if (mark := _mark(area, results))["trials"]]
-        if shrinks and not examiner.policy.reads_beliefs and self.game.name == rubric.LAB_GAME:
+        if shrinks and not examiner.policy.reads_beliefs and self.game.name == LAB_GAME:
             examiner.notes["beliefs"] = "The agent reports no beliefs, so only its play is graded."
         if examiner.carries_over:
             examiner.notes["memory"] = (

@@ -7,12 +7,14 @@ from pywumpus.caves.game import CaveGame
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.planning.exploration import explore
 from pywumpus.caves.planning.routes import route
+from pywumpus.caves.reach import safe_tour
 from pywumpus.caves.reasoning.reasoner import CaveReasoner
 from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS
 from pywumpus.caves.vocabulary import CLIMB, GLITTER
-from pywumpus.caves.wording import name
 from pywumpus.caves.world import CaveWorld
 from pywumpus.caves.wumpus2.plan_check import risk
+from pywumpus.core.cells import name
+from pywumpus.games import LAB_GAME
 from pywumpus.grading import rubric
 from pywumpus.grading.findings import Fault
 from pywumpus.grading.truth import contents, holds_hazard
@@ -25,18 +27,14 @@ class Outset:
         self.home = world.pose.cell
         self._world = deepcopy(world, {id(part): part for part in (world.cave, world.layout)})
 
-    def reachable_gold(self, game: CaveGame) -> dict[Cell, Cell]:
+    def reachable_gold(self) -> dict[Cell, Cell]:
         """Return the gold that provably safe moves reach, with the agent's name for each cell."""
-        world = self._world
-        reasoner = game.reasoner(world.percept, world.rules)
-        names = {world.pose.cell: reasoner.pose.cell}
-        while reasoner.knowledge.unexplored and world.things[GLITTER] - names.keys():
-            for action in explore(reasoner).actions:
-                world.score = 0  # Some games end at a low score.
-                world.step(action)
-                reasoner.observe(action, world.percept)
-            names[world.pose.cell] = reasoner.pose.cell
-        return {place: names[place] for place in sorted(world.things[GLITTER] & names.keys())}
+        gold, names = self._world.things[GLITTER], {}
+        for place, cell in safe_tour(self._world):
+            names[place] = cell
+            if gold <= names.keys():
+                break
+        return {place: names[place] for place in sorted(gold & names.keys())}
 
 
 def step_fault(world: CaveWorld, reasoner: CaveReasoner, allows_gambles: bool) -> Fault | None:
@@ -57,17 +55,17 @@ def ending_faults(
 ) -> Iterator[Fault]:
     """Judge where things stand for an agent that has ended its game alive."""
     ends = f"It ends at {name(reasoner.pose.cell)}."
-    yield from gold_faults(game, world, outset, ends)
+    yield from gold_faults(world, outset, ends)
     if CLIMB in game.cave.actions:
         if world.pose.cell != outset.home or last_action != CLIMB:
             yield Fault(rubric.AWAY, ends, "It has not climbed out.")
-    elif game.name == rubric.LAB_GAME and world.pose.cell != outset.home:
+    elif game.name == LAB_GAME and world.pose.cell != outset.home:
         yield Fault(rubric.AWAY, ends, "Home is (0,0).")
 
 
-def gold_faults(game: CaveGame, world: CaveWorld, outset: Outset, deed: str) -> Iterator[Fault]:
+def gold_faults(world: CaveWorld, outset: Outset, deed: str) -> Iterator[Fault]:
     if world.things[GLITTER]:
-        for place, cell in outset.reachable_gold(game).items():
+        for place, cell in outset.reachable_gold().items():
             if place in world.things[GLITTER]:
                 truth = f"Gold still lies at {name(cell)}, which provably safe moves reach."
                 yield Fault(rubric.UNFINISHED, deed, truth)

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-LAB_GAME = "wumpus2"
-
 
 class Area(NamedTuple):
     name: str

@@ -105,7 +105,7 @@ class Sitting:
 
     def _never_stops(self) -> None:
         said = f"It is still going after {len(self.actions)} actions."
-        self._record(gold_faults(self._game, self._world, self._outset, said))
+        self._record(gold_faults(self._world, self._outset, said))
         truth = f"It has sensed nothing new since step {self._news_at}."
         self._record([Fault(rubric.RESTLESS, said, truth)])
 

@@ -19,10 +19,11 @@ from pywumpus.caves.vocabulary import (
 from pywumpus.caves.world import CaveWorld
 from pywumpus.core.scenario import Scenario
 from pywumpus.core.seeds import stream
+from pywumpus.games import LAB_GAME
 from pywumpus.grading.designed import designed_trials
 from pywumpus.grading.findings import Keys, Trial
 from pywumpus.grading.play_checks import Outset
-from pywumpus.grading.rubric import HOME, INFERENCE, LAB_GAME, MAPPING, PATHS, PORTAL, REBIRTH
+from pywumpus.grading.rubric import HOME, INFERENCE, MAPPING, PATHS, PORTAL, REBIRTH
 from pywumpus.grading.sketches import drawn_out, scenario_of, world_of
 from pywumpus.grading.truth import holds_hazard, plain_ground
 
@@ -55,7 +56,7 @@ def is_fair(trial: Trial) -> bool:
     for action in trial.script:
         world.step(action)
     beyond = world.things[GLITTER] - plain_ground(world)
-    return not beyond or beyond.isdisjoint(Outset(world).reachable_gold(scenario.game))
+    return not beyond or beyond.isdisjoint(Outset(world).reachable_gold())
 
 
 def scenario_trials(scenario: Scenario) -> Iterator[Trial]:

@@ -6,8 +6,9 @@ from itertools import groupby
 from typing import Any
 
 from pywumpus.agents.process import one_line
+from pywumpus.games import LAB_GAME
 from pywumpus.grading.grader import Report
-from pywumpus.grading.rubric import AREAS, LAB_GAME
+from pywumpus.grading.rubric import AREAS
 
 Entry = dict[str, Any]  # One failure, or one piece of advice.
 

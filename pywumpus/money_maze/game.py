@@ -12,6 +12,7 @@ from pywumpus.money_maze.agents.dead_end import DeadEndAgent
 from pywumpus.money_maze.agents.earner import Earner
 from pywumpus.money_maze.agents.greedy import GreedyAgent
 from pywumpus.money_maze.best import best_haul
+from pywumpus.money_maze.generator import Recipe
 from pywumpus.money_maze.percepts import describe_percept, read_percept
 from pywumpus.money_maze.printout import printout
 from pywumpus.money_maze.reasoning.reasoner import MazeReasoner
@@ -24,6 +25,7 @@ class MoneyMaze(Game):
     name = NAME
     title = "The money maze"
     scenario_keys = tuple(ScenarioKeys.model_fields)
+    recipe_keys = tuple(Recipe.model_fields)
 
     def __init__(self) -> None:
         self.agents = {"earner": Earner, "greedy": GreedyAgent, "dead-end": DeadEndAgent}

@@ -19,10 +19,6 @@ def ahead(cell: Cell, direction: Cell, steps: int = 1) -> Cell:
     return cell[0] + steps * direction[0], cell[1] + steps * direction[1]
 
 
-def name(cell: Cell) -> str:
-    return f"({cell[0]},{cell[1]})"
-
-
 def completes_block(cell: Cell, squares: Container[Cell]) -> bool:
     """Tell whether `cell` and three of `squares` make a 2 x 2 block, as only rooms have."""
     x, y = cell

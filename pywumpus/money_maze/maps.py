@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from pywumpus.core.cells import name
 from pywumpus.core.errors import InputError, quote
 from pywumpus.core.rows import Row, common_width
-from pywumpus.money_maze.grid import Cell, name
+from pywumpus.money_maze.grid import Cell
 from pywumpus.money_maze.layout import Layout
 
 WALL, ENTRANCE, UNDEALT, VISITED, AGENT = "#", "E", ".", "-", "*"

@@ -5,11 +5,12 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from pywumpus.core.agent import Percept
+from pywumpus.core.cells import name
 from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, quote
 from pywumpus.core.limits import MAX_SIDE
 from pywumpus.core.schema import Section, refusal, validate
-from pywumpus.money_maze.grid import DIRECTIONS, name
+from pywumpus.money_maze.grid import DIRECTIONS
 from pywumpus.money_maze.rules import BEEN_THERE, ENTRANCE, MAX_NUMBER, dollars
 
 Number = Annotated[int, Field(ge=-MAX_NUMBER, le=MAX_NUMBER)]

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from pywumpus.core.cells import name
 from pywumpus.core.errors import InputError, look_up, quote
 from pywumpus.core.limits import MAX_SIDE
-from pywumpus.money_maze.grid import Cell, name
+from pywumpus.money_maze.grid import Cell
 from pywumpus.money_maze.layout import Layout
 from pywumpus.money_maze.maps import ENTRANCE, UNDEALT, Mark, assemble
 

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from pywumpus.core.agent import Beliefs
+from pywumpus.core.cells import name
 from pywumpus.core.errors import InputError
 from pywumpus.core.game import World
 from pywumpus.core.picture import Picture
 from pywumpus.core.seeds import stream
 from pywumpus.money_maze.actions import parse_action
 from pywumpus.money_maze.drawing import draw_beliefs, draw_world
-from pywumpus.money_maze.grid import DIRECTIONS, Cell, ahead, name, neighbours
+from pywumpus.money_maze.grid import DIRECTIONS, Cell, ahead, neighbours
 from pywumpus.money_maze.layout import Layout
 from pywumpus.money_maze.maps import format_map
 from pywumpus.money_maze.rules import (

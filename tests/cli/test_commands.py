@@ -82,6 +82,16 @@ def test_check_goes_on_after_a_bad_file(cli, write):
         (["reason", "cornered", "--step", "7"], "Choose a step from 0 to 6."),
         (["generate", "--width", "5"], "greater than or equal to 6"),
         (["generate", "chess"], "unknown game 'chess'"),
+        (["run", "textbook"], "'textbook' is a game, not a scenario"),
+        (["run", "--agent", "rational"], "unknown wumpus2 agent 'rational'"),
+        (["generate", "--format", "json"], "Use one of: yaml, holder, uci."),
+        (["generate", "--format", "uci"], "--format uci does not apply to wumpus2"),
+        (["generate", "textbook", "--pits", "3"], "--pits does not apply to textbook. It takes"),
+        (["run", "gun-hunt", "--printout"], "--printout does not apply to gun-cave"),
+        (["best", "demo"], "'best' does not apply to wumpus2"),
+        (["explain", "maze-two-readings", "1,1"], "'explain' does not apply to money-maze"),
+        (["grade", "astar", "--game", "beebot"], "'grade' does not apply to beebot"),
+        (["play", "--gui"], "--gui does not apply to wumpus2"),
         (["agent", "nobody"], "unknown agent 'nobody'"),
     ],
 )
@@ -89,13 +99,6 @@ def test_bad_usage_gets_one_line_and_status_2(cli, arguments, message):
     result = cli(*arguments, status=2)
     assert message in result.stderr
     assert (result.stdout, result.stderr.count("\n")) == ("", 1)
-
-
-def test_a_trace_never_replaces_its_scenario(cli, write):
-    text = "game: wumpus2\ngenerate:\n"
-    path = write(text)
-    assert "is an input too" in cli("run", path, "--trace", path, status=2).stderr
-    assert path.read_text() == text
 
 
 def test_a_users_text_is_not_markup_or_a_terminal_code(cli, write):

@@ -7,7 +7,7 @@ from pywumpus.caves.explaining.sentences import cite, in_brief
 from pywumpus.caves.reasoning.frame import Frame
 from pywumpus.caves.reasoning.observation import ON, Observation
 from pywumpus.caves.vocabulary import BUMP, CONFOUNDED, FORWARD
-from pywumpus.caves.wording import name
+from pywumpus.core.cells import name
 from pywumpus.core.errors import Contradiction
 
 

@@ -7,7 +7,7 @@ from pywumpus.caves.explaining.sentences import cite, in_brief
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.reasoning.frame import Frame
 from pywumpus.caves.reasoning.verdict import CLEAR, TRAP, WUMPUS
-from pywumpus.caves.wording import name
+from pywumpus.core.cells import name
 from pywumpus.core.solver import Program
 
 Explanation = dict[str, Any]  # What `explain --json` prints.

@@ -17,7 +17,8 @@ from pywumpus.caves.reasoning.observation import (
     Observation,
 )
 from pywumpus.caves.vocabulary import SCREAM, STENCH
-from pywumpus.caves.wording import join, name
+from pywumpus.caves.wording import join
+from pywumpus.core.cells import name
 
 
 def cite(frame: Frame, proof: Proof, news: Sequence[Observation] = ()) -> dict[str, Any]:

@@ -27,6 +27,7 @@ class ScenarioKeys(PitKeys):
 class GunCave(CaveGame):
     title = "The gun cave"
     scenario_keys = tuple(ScenarioKeys.model_fields)
+    recipe_keys = tuple(Recipe.model_fields)
 
     def __init__(self) -> None:
         super().__init__(CAVE)

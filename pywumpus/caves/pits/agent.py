@@ -9,8 +9,8 @@ from pywumpus.caves.planning.plan import Plan, PlanningAgent
 from pywumpus.caves.planning.routes import route
 from pywumpus.caves.reasoning.reasoner import CaveReasoner
 from pywumpus.caves.vocabulary import CLIMB, GLITTER
-from pywumpus.caves.wording import name
 from pywumpus.core.agent import Percept, Rules
+from pywumpus.core.cells import name
 
 _RESERVE = 4  # Actions kept back for each cell of the way home, which may wind.
 _SPARE_ACTIONS = 60

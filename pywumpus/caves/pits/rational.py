@@ -15,8 +15,9 @@ from pywumpus.caves.planning.plan import Plan
 from pywumpus.caves.planning.routes import route
 from pywumpus.caves.planning.shots import go_and_shoot, shots_at, sure_kill
 from pywumpus.caves.reasoning.verdict import WUMPUS
-from pywumpus.caves.wording import name, names
+from pywumpus.caves.wording import names
 from pywumpus.core.agent import Percept, Rules
+from pywumpus.core.cells import name
 
 _ACTIONS_A_ROOM = 2.0  # What exploring costs.
 _KILL_WITH_GUN = 0.75  # How often finding the gun leads to a kill.

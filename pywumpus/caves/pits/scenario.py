@@ -13,8 +13,8 @@ from pywumpus.caves.maps import COIN, GUN, WALL, WUMPUS, Chart, MapKeys, Place, 
 from pywumpus.caves.pits.rules import PIT
 from pywumpus.caves.pits.telling import Telling
 from pywumpus.caves.vocabulary import Cave
-from pywumpus.caves.wording import name
 from pywumpus.core.agent import Rules
+from pywumpus.core.cells import name
 from pywumpus.core.document import Document
 from pywumpus.core.game import World, WorldMaker
 from pywumpus.core.limits import MAX_SIDE

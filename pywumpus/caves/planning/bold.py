@@ -8,8 +8,8 @@ from pywumpus.caves.planning.routes import route
 from pywumpus.caves.planning.shots import best_shot, sure_kill
 from pywumpus.caves.reasoning.verdict import WUMPUS
 from pywumpus.caves.vocabulary import CONFOUNDED
-from pywumpus.caves.wording import name
 from pywumpus.core.agent import Percept, Rules
+from pywumpus.core.cells import name
 
 MOST_LOST_GAMBLES = 24
 

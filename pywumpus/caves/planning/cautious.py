@@ -8,7 +8,8 @@ from pywumpus.caves.planning.shots import best_shot
 from pywumpus.caves.reasoning.reasoner import CaveReasoner
 from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS
 from pywumpus.caves.vocabulary import GLITTER, PICKUP, STENCH
-from pywumpus.caves.wording import name, names
+from pywumpus.caves.wording import names
+from pywumpus.core.cells import name
 
 
 class CautiousAgent(PlanningAgent):

@@ -11,7 +11,7 @@ from pywumpus.caves.planning.routes import Search
 from pywumpus.caves.planning.shots import best_shot
 from pywumpus.caves.reasoning.reasoner import CaveReasoner
 from pywumpus.caves.reasoning.verdict import WUMPUS
-from pywumpus.caves.wording import name
+from pywumpus.core.cells import name
 
 _DETOUR = 2  # How many actions further than the nearest cell a choice may be.
 _PASSING = 2  # How many cells from the wumpus count as near it.

@@ -1,6 +1,6 @@
 """The reasoner for a cave: follows a history, and keeps what survives a portal."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -20,6 +20,7 @@ from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS, Verdict
 from pywumpus.caves.spans import read_span
 from pywumpus.caves.vocabulary import CLIMB, CONFOUNDED, GLITTER, SCREAM, SHOOT, Cave
 from pywumpus.core.agent import Beliefs, Percept, Rules
+from pywumpus.core.cells import listed
 from pywumpus.core.errors import InputError, unknown
 from pywumpus.core.facts import Atom
 from pywumpus.core.game import Reasoner
@@ -128,16 +129,16 @@ class CaveReasoner(Reasoner):
                 if cave.has_sides
                 else {"coins_remain": self.coins_remain}
             ),
-            "visited": _listed(self.trail.visited),
-            "safe": _listed(knowledge.safe),
-            "wall": _listed(knowledge.wall),
-            "wumpus": _listed(knowledge.possible(WUMPUS)),
-            cave.trap_term: _listed(knowledge.possible(TRAP)),
-            "stench": _listed(knowledge.stench),
-            cave.trap_sign: _listed(knowledge.trap_sign),
-            **{thing: _listed(cells) for thing, cells in self.trail.lying.items()},
-            "certain_wumpus": _listed(knowledge.certain(WUMPUS)),
-            f"certain_{cave.trap_term}": _listed(knowledge.certain(TRAP)),
+            "visited": listed(self.trail.visited),
+            "safe": listed(knowledge.safe),
+            "wall": listed(knowledge.wall),
+            "wumpus": listed(knowledge.possible(WUMPUS)),
+            cave.trap_term: listed(knowledge.possible(TRAP)),
+            "stench": listed(knowledge.stench),
+            cave.trap_sign: listed(knowledge.trap_sign),
+            **{thing: listed(cells) for thing, cells in self.trail.lying.items()},
+            "certain_wumpus": listed(knowledge.certain(WUMPUS)),
+            f"certain_{cave.trap_term}": listed(knowledge.certain(TRAP)),
         }
 
     def full_beliefs(self) -> Beliefs:
@@ -188,7 +189,3 @@ def _judge(frame: Frame, news: Sequence[Observation]) -> Sequence[Verdict]:
 @lru_cache(maxsize=256)
 def _indicators_on(cave: Cave, *percept: tuple[str, Any]) -> frozenset[str]:
     return frozenset(word for word, on in read_percept(cave, dict(percept)).items() if on)
-
-
-def _listed(cells: Iterable[Cell]) -> list[list[int]]:
-    return [list(cell) for cell in sorted(cells)]

@@ -33,6 +33,7 @@ class ScenarioKeys(PitKeys):
 class Textbook(CaveGame):
     title = "The textbook cave"
     scenario_keys = tuple(ScenarioKeys.model_fields)
+    recipe_keys = tuple(Recipe.model_fields)
 
     def __init__(self) -> None:
         super().__init__(CAVE)

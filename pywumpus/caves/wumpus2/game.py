@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pywumpus.caves.game import CaveGame
 from pywumpus.caves.planning.bold import BoldAgent
 from pywumpus.caves.planning.cautious import CautiousAgent
+from pywumpus.caves.wumpus2.generator import Recipe
 from pywumpus.caves.wumpus2.printout import printout
 from pywumpus.caves.wumpus2.rules import CAVE, SMALLEST_SIDE
 from pywumpus.caves.wumpus2.scenario import ScenarioKeys, Told, read_scenario
@@ -19,6 +20,7 @@ from pywumpus.core.schema import validate
 class Wumpus2(CaveGame):
     title = "Wumpus World II"
     scenario_keys = tuple(ScenarioKeys.model_fields)
+    recipe_keys = tuple(Recipe.model_fields)
 
     def __init__(self) -> None:
         super().__init__(CAVE)

@@ -6,11 +6,10 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from pywumpus.caves.grid import Cell, Pose, neighbours
+from pywumpus.caves.grid import Cell, Pose
 from pywumpus.caves.layout import Layout
-from pywumpus.caves.planning.exploration import explore
-from pywumpus.caves.reasoning.reasoner import CaveReasoner
-from pywumpus.caves.wumpus2.rules import CAVE, SMALLEST_SIDE
+from pywumpus.caves.reach import safe_tour
+from pywumpus.caves.wumpus2.rules import SMALLEST_SIDE
 from pywumpus.caves.wumpus2.world import PortalWorld
 from pywumpus.core.errors import InputError
 from pywumpus.core.limits import MAX_SIDE
@@ -65,26 +64,7 @@ def generate(recipe: Recipe, seed: int | None) -> Layout:
 
 def provably_reachable(layout: Layout) -> set[Cell]:
     """Return the cells that provably safe moves reach without the arrow."""
-    world = PortalWorld(layout, {}, None)
-    reasoner = CaveReasoner(CAVE, world.percept, {})
-    reached = {layout.start.cell}
-    while reasoner.knowledge.unexplored:
-        for action in explore(reasoner).actions:
-            world.step(action)
-            reasoner.observe(action, world.percept)
-        reached.add(world.pose.cell)
-    return reached
-
-
-def portal_free_ground(layout: Layout) -> set[Cell]:
-    """Return the cells to which some path leads from the start, once the wumpus is dead."""
-    ground, pending = {layout.start.cell}, [layout.start.cell]
-    while pending:
-        for cell in neighbours(pending.pop()):
-            if layout.is_floor(cell) and cell not in ground and cell not in layout.traps:
-                ground.add(cell)
-                pending.append(cell)
-    return ground
+    return {cell for cell, _ in safe_tour(PortalWorld(layout, {}, None))}
 
 
 def _scatter(recipe: Recipe, chance: Random) -> Layout:

@@ -6,7 +6,7 @@ from pywumpus.caves.grid import ORIGIN, Pose
 from pywumpus.caves.planning.shots import may_open_ground
 from pywumpus.caves.reasoning.reasoner import CaveReasoner
 from pywumpus.caves.vocabulary import FORWARD, GLITTER, PICKUP, SHOOT, TURNS
-from pywumpus.caves.wording import name
+from pywumpus.core.cells import name
 
 
 def plan_fault(reasoner: CaveReasoner, actions: Sequence[str]) -> str | None:

@@ -1,8 +1,9 @@
 """The course's sample agent."""
 
+from pywumpus.core.cells import name
 from pywumpus.money_maze.actions import Action
 from pywumpus.money_maze.agents.base import MazeAgent, Plan
-from pywumpus.money_maze.grid import name, neighbours
+from pywumpus.money_maze.grid import neighbours
 from pywumpus.money_maze.rules import BEAM, EXIT, MOVE, SENSE
 
 

@@ -3,13 +3,14 @@
 from itertools import islice
 
 from pywumpus.core.agent import Percept, Rules
+from pywumpus.core.cells import name
 from pywumpus.money_maze.actions import Action, go, parse_action
 from pywumpus.money_maze.agents.base import MazeAgent, Plan
 from pywumpus.money_maze.agents.guesses import Guesses
 from pywumpus.money_maze.agents.landings import Landings
 from pywumpus.money_maze.agents.paths import Paths, Start
 from pywumpus.money_maze.agents.weights import Weights
-from pywumpus.money_maze.grid import Cell, name, neighbours
+from pywumpus.money_maze.grid import Cell, neighbours
 from pywumpus.money_maze.rules import COSTS, MOVE, SENSE, dollars
 
 _STARTS_WEIGHED = 24  # For one jump, so that it costs no more in a larger maze.

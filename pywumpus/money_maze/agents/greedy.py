@@ -1,8 +1,9 @@
 """The simple agent against which the default one is measured."""
 
+from pywumpus.core.cells import name
 from pywumpus.money_maze.actions import Action
 from pywumpus.money_maze.agents.base import MazeAgent, Plan
-from pywumpus.money_maze.grid import Cell, name, neighbours
+from pywumpus.money_maze.grid import Cell, neighbours
 from pywumpus.money_maze.rules import MOVE, SENSE
 
 

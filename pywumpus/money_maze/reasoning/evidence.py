@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pywumpus.core.agent import Percept
+from pywumpus.core.cells import name
 from pywumpus.core.errors import Contradiction, InputError
 from pywumpus.core.facts import Atom
 from pywumpus.money_maze.actions import Action
-from pywumpus.money_maze.grid import DIRECTIONS, Cell, ahead, name, neighbours
+from pywumpus.money_maze.grid import DIRECTIONS, Cell, ahead, neighbours
 from pywumpus.money_maze.rules import BEAM, COSTS, SENSE, Told, dollars
 
 

@@ -1,16 +1,17 @@
 """What follows from a history in the maze."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from pywumpus.core.agent import Beliefs, Percept, Rules
+from pywumpus.core.cells import listed, name
 from pywumpus.core.errors import Contradiction, InputError
 from pywumpus.core.facts import Atom
 from pywumpus.core.game import Reasoner
 from pywumpus.core.picture import Picture
 from pywumpus.money_maze.actions import parse_action
 from pywumpus.money_maze.drawing import draw_beliefs
-from pywumpus.money_maze.grid import Cell, name, neighbours
+from pywumpus.money_maze.grid import Cell, neighbours
 from pywumpus.money_maze.reasoning.evidence import Standing, facts_of_step
 from pywumpus.money_maze.reasoning.expectation import expected_money
 from pywumpus.money_maze.reasoning.verdicts import ENCODINGS, Slice, Verdict, judge, subject
@@ -73,12 +74,12 @@ class MazeReasoner(Reasoner):
             "position": list(self.position),
             "money": self.standing.balance,
             "entrance": list(self.entrance),
-            "visited": _listed(self.squares - self.unvisited.keys()),
-            "squares": _listed(self.squares),
-            "walls": _listed(wall for wall in self.walls if min(wall) >= 0),
-            "possible_squares": _listed(filter(self.is_unknown, verdicts)),
+            "visited": listed(self.squares - self.unvisited.keys()),
+            "squares": listed(self.squares),
+            "walls": listed(wall for wall in self.walls if min(wall) >= 0),
+            "possible_squares": listed(filter(self.is_unknown, verdicts)),
             "money_seen": [[*c, verdicts[c].worth] for c in unvisited if verdicts[c].worth],
-            "money_possible": _listed(
+            "money_possible": listed(
                 c for c in unvisited if verdicts[c].may_hold_money and not verdicts[c].worth
             ),
             "expected_money": [[*c, round(self.unvisited[c], 2)] for c in unvisited],
@@ -118,7 +119,3 @@ class MazeReasoner(Reasoner):
             self.unvisited.pop(cell, None)
         elif verdict.square:
             self.unvisited[cell] = expected_money(verdict, self._zero_readings[cell])
-
-
-def _listed(cells: Iterable[Cell]) -> list[list[int]]:
-    return [list(cell) for cell in sorted(cells)]
