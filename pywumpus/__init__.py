@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pywumpus.agents.failure import AgentFailure
-    from pywumpus.api import explain, generate, grade, load_scenario, reason, run
+    from pywumpus.api import explain, generate, load_scenario, reason, run
     from pywumpus.caves.wumpus2.lab import LabAgent
     from pywumpus.core.agent import Agent
     from pywumpus.core.errors import Contradiction, InputError, PywumpusError
     from pywumpus.core.referee import Result
     from pywumpus.core.scenario import Scenario
     from pywumpus.experiments.running import experiment
+    from pywumpus.grading.api import grade
 
 __version__ = "0.1.0"
 
@@ -47,6 +48,7 @@ _HOMES = {
     "Result": "core.referee",
     "Scenario": "core.scenario",
     "experiment": "experiments.running",
+    "grade": "grading.api",
 }
 
 

@@ -1,11 +1,10 @@
-"""The functions that `import pywumpus` offers."""
+"""Playing and reasoning as `import pywumpus` offers them."""
 
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from pywumpus.agents.limits import Limits
 from pywumpus.agents.naming import make_agent
 from pywumpus.agents.outside import OutsideAgent, OutsideMatch
 from pywumpus.core.agent import Agent, Beliefs
@@ -19,10 +18,6 @@ from pywumpus.files.histories import History, load_history, read_history
 from pywumpus.files.locate import DEMONSTRATION
 from pywumpus.files.scenarios import load_scenario as load_scenario_file
 from pywumpus.files.scenarios import read_scenario
-from pywumpus.games import LAB_GAME, find_game
-
-if TYPE_CHECKING:
-    from pywumpus.grading.grader import Exam
 
 Source = str | Path | Mapping[str, Any]  # A path, a bundled name, or what the file would hold.
 
@@ -76,50 +71,6 @@ def explain(
 ) -> dict[str, Any]:
     """Say why a cell is or is not safe; or, with or without a cell, why no world fits."""
     return explain_history(_history(history), cell, step)[0]
-
-
-def grade(
-    agent: str,
-    *,
-    game: str | None = None,
-    seed: int = 0,
-    worlds: int | None = None,
-    scenarios: Sequence[Scenario | Source] = (),
-    gambles: bool | None = None,
-    time_limit: float | None = None,
-    memory_limit: int | None = None,
-) -> dict[str, Any]:
-    """Return the marks, failures and advice for the agent that `agent` names."""
-    if not isinstance(agent, str | Path):
-        remedy = "Give its file, or 'module:Class': grading starts it anew in its own process."
-        raise InputError(f"{quote(agent)} is not the name of an agent", remedy)
-    exam = set_exam(game, seed, worlds, scenarios, gambles, time_limit, memory_limit)
-    return exam.grade(str(agent))
-
-
-def set_exam(
-    game: str | None,
-    seed: int,
-    worlds: int | None,
-    scenarios: Sequence[Scenario | Source],
-    gambles: bool | None,
-    time_limit: float | None,
-    memory_limit: int | None,
-) -> "Exam":
-    """Set up what `grade` puts an agent through."""
-    from pywumpus.grading.grader import LIMITS, Exam
-
-    whole_number("seed", seed)
-    whole_number("worlds", worlds, least=0)
-    if isinstance(scenarios, str | Path | Mapping | Scenario):
-        raise InputError("'scenarios' is not a list", "Put the scenario in one.")
-    loaded = [each if isinstance(each, Scenario) else load_scenario(each) for each in scenarios]
-    limits = Limits(
-        LIMITS.seconds if time_limit is None else time_limit,
-        LIMITS.memory_mb if memory_limit is None else memory_limit,
-    )
-    cave = find_game(game or (loaded[0].game.name if loaded else LAB_GAME))
-    return Exam(cave, seed=seed, worlds=worlds, limits=limits, scenarios=loaded, gambles=gambles)
 
 
 def _history(source: Source) -> History:

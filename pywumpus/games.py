@@ -9,7 +9,7 @@ _MODULES = {
     "wumpus2": "pywumpus.caves.wumpus2.game",
     "gun-cave": "pywumpus.caves.gun_cave.game",
     "textbook": "pywumpus.caves.textbook.game",
-    "money-maze": "pywumpus.money_maze.game",
+    "money-maze": "pywumpus.maze.game",
     "beebot": "pywumpus.beebot.game",
 }
 

@@ -1,13 +1,10 @@
 """The Python API's handling of ordinary mistakes."""
 
-import math
 import pickle
 
 import pytest
-import yaml
 
 import pywumpus
-from tests.beebot.levels import WALLED_IN
 
 
 @pytest.mark.parametrize(
@@ -52,7 +49,3 @@ def test_a_script_is_not_split_inside_brackets(scenario, text, actions):
 def test_a_game_can_stop_at_a_score():
     result = pywumpus.run("demo", stop_at_score=1)
     assert (result.outcome, result.score, result.actions[-1]) == ("score-reached", 1, "pickup")
-
-
-def test_a_level_with_no_plan_costs_infinitely_much():
-    assert pywumpus.run(yaml.safe_load(WALLED_IN)).score == math.inf

@@ -64,7 +64,7 @@ def grade(
     the exit status 1. Subtle deductions that the agent misses are advice. The agent runs with your
     own rights: its limits are no sandbox.
     """
-    from pywumpus.api import set_exam
+    from pywumpus.grading.api import set_exam
 
     is_folder = os.path.isdir(agent)  # noqa: PTH112 - Path's test raises for a long command.
     if is_folder and (as_json or printout or gradescope):

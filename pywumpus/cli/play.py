@@ -73,7 +73,7 @@ def _play_in_window(session: "Session") -> None:
 
 
 def _play_by_keys(terminal: "Terminal", session: "Session") -> None:
-    from pywumpus.money_maze.rules import BEAM
+    from pywumpus.maze.rules import BEAM
     from pywumpus.playing.keys import QUIT, keys_of, obey
     from pywumpus.playing.terminal import END_OF_INPUT
 

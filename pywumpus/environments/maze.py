@@ -6,8 +6,8 @@ from typing import Any
 from pywumpus.core.errors import InputError
 from pywumpus.core.schema import whole_number
 from pywumpus.environments.base import GameEnv
-from pywumpus.money_maze.grid import DIRECTIONS, ahead
-from pywumpus.money_maze.rules import (
+from pywumpus.maze.grid import DIRECTIONS, ahead
+from pywumpus.maze.rules import (
     AMOUNTS,
     BEAM,
     BEEN_THERE,
@@ -17,7 +17,7 @@ from pywumpus.money_maze.rules import (
     MOVE,
     SENSE,
 )
-from pywumpus.money_maze.world import MazeWorld
+from pywumpus.maze.world import MazeWorld
 
 _UNSEEN = -3
 _STATUSES = {ENTRANCE: -2, BEEN_THERE: -1}  # Money stands for itself.

@@ -8,8 +8,8 @@ from pywumpus.caves import vocabulary as cave
 from pywumpus.caves.game import CaveGame
 from pywumpus.core.errors import PywumpusError
 from pywumpus.core.game import Game
-from pywumpus.money_maze import rules as maze
-from pywumpus.money_maze.grid import DIRECTIONS, ahead
+from pywumpus.maze import rules as maze
+from pywumpus.maze.grid import DIRECTIONS, ahead
 from pywumpus.playing.session import Session
 from pywumpus.replay.follower import has_secrets
 

@@ -8,7 +8,7 @@ from pywumpus.beebot.world import BeeWorld
 from pywumpus.caves.world import CaveWorld
 from pywumpus.core.referee import SCRIPTED, Step
 from pywumpus.files.traces import Trace
-from pywumpus.money_maze.world import MazeWorld
+from pywumpus.maze.world import MazeWorld
 from pywumpus.replay.geometry import Spot
 from pywumpus.replay.rerun import Rerun
 from pywumpus.replay.scenes.beebot import BeeScene

@@ -171,3 +171,7 @@ def test_a_plan_that_clingo_rejects_is_never_shown(cli, monkeypatch):
     monkeypatch.setitem(game.agents, "astar", lambda: agents.SolverAgent(wrong))
     result = cli("run", "bee-intro", "--json", status=1)
     assert ("clingo rejects the plan" in result.stderr, result.stdout) == (True, "")
+
+
+def test_a_level_with_no_plan_costs_infinitely_much(write):
+    assert pywumpus.run(write(WALLED_IN)).score == float("inf")

@@ -4,7 +4,7 @@ import time
 
 import pywumpus
 from pywumpus.api import begin
-from pywumpus.money_maze.reasoning.verdicts import judge
+from pywumpus.maze.reasoning.verdicts import judge
 
 
 def measure(scenario, games, agent="earner", cold=False):

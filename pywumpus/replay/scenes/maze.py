@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from pywumpus.money_maze.grid import Cell, neighbours
-from pywumpus.money_maze.reasoning.reasoner import MazeReasoner
-from pywumpus.money_maze.rules import dollars
-from pywumpus.money_maze.world import MazeWorld
+from pywumpus.maze.grid import Cell, neighbours
+from pywumpus.maze.reasoning.reasoner import MazeReasoner
+from pywumpus.maze.rules import dollars
+from pywumpus.maze.world import MazeWorld
 from pywumpus.replay.follower import Follower
 from pywumpus.replay.geometry import Spot
 from pywumpus.replay.scenes.scene import MIND, WORLD, Board, Note, Scene, Tile, Tiles

@@ -1,0 +1,78 @@
+"""Pictures in the course's frame, two characters a cell: of the maze, and of what is believed."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from pywumpus.core.agent import Beliefs
+from pywumpus.core.limits import MAX_SIDE
+from pywumpus.core.picture import Picture, Span
+from pywumpus.maze.grid import Cell
+from pywumpus.maze.maps import AGENT, COURSE_WALL, ENTRANCE, VISITED
+
+if TYPE_CHECKING:
+    from pywumpus.maze.world import MazeWorld
+
+_WALL: Span = (COURSE_WALL, "bright_black")
+_ENTRANCE: Span = (ENTRANCE, "bold cyan")
+_VISITED: Span = (VISITED, "green")
+_AGENT: Span = (AGENT, "bold cyan")
+_DOUBTFUL: Span = ("?", "magenta")
+_UNKNOWN: Span = (" ", "")
+_MEANINGS = {
+    _AGENT: "agent",
+    _ENTRANCE: "entrance",
+    _WALL: "wall",
+    _VISITED: "visited",
+    _DOUBTFUL: "a square that may hide money",
+}
+
+
+def draw_world(world: "MazeWorld") -> Picture:
+    layout = world.layout
+    spans = {square: _money(amount) for square, amount in world.dealt.items()}
+    spans[layout.entrance] = _ENTRANCE
+    spans |= dict.fromkeys(world.been_there, _VISITED)
+    columns, rows = range(layout.width), range(layout.height)
+    return _picture("Maze", spans, _WALL, world.position, columns, rows)
+
+
+def draw_beliefs(beliefs: Beliefs, width: int = 0, height: int = 0) -> Picture:
+    """Draw the agent's map: at the maze's size if that is given, or else around what is known."""
+    spans: dict[Cell, Span] = {}
+    for key, span in (("walls", _WALL), ("squares", _DOUBTFUL), ("visited", _VISITED)):
+        spans |= dict.fromkeys(map(tuple, beliefs.get(key, ())), span)
+    spans |= {(x, y): _money(amount) for x, y, amount in beliefs.get("money_seen", ())}
+    if "entrance" in beliefs:
+        spans[tuple(beliefs["entrance"])] = _ENTRANCE
+    x, y = beliefs.get("position", (0, 0))
+    columns = range(width) or _around(x, [square[0] for square in beliefs["squares"]])
+    rows = range(height) or _around(y, [square[1] for square in beliefs["squares"]])
+    return _picture("Agent's map", spans, _UNKNOWN, (x, y), columns, rows)
+
+
+def _around(agent: int, squares: list[int]) -> range:
+    """Return the columns or rows of the squares and their walls; a history may name any cell."""
+    first, last = max(min(squares) - 1, 0), max(squares) + 1
+    return range(max(first, agent - MAX_SIDE), min(last, agent + MAX_SIDE) + 1)
+
+
+def _money(amount: int) -> Span:
+    return str(amount), "bold yellow" if amount else ""
+
+
+def _picture(
+    title: str, spans: Mapping[Cell, Span], rest: Span, agent: Cell, columns: range, rows: range
+) -> Picture:
+    # As in the course's drawing, a column or row is labelled with its last digit.
+    border = f"+{'--' * len(columns)}+"
+    lines = [[(" X" + "".join(f" {x % 10}" for x in columns), "dim")], [(f"Y{border}", "dim")]]
+    used = {_AGENT}
+    for y in rows:
+        line = [(f"{y % 10}|", "dim")]
+        for x in columns:
+            text, style = span = spans.get((x, y), rest)
+            used.add(span)
+            line += [_AGENT, span] if (x, y) == agent else [(f"{text:>2}", style)]
+        lines.append([*line, ("|", "dim")])
+    lines.append([(f" {border}", "dim")])
+    return Picture(title, lines, [key for key in _MEANINGS.items() if key[0] in used])
