@@ -52,7 +52,7 @@ def test_generate_writes_both_formats(cli, write, name):
     ("arguments", "cause"),
     [
         ("textbook --width 5 --format holder", "is square"),
-        ("gun-cave --format uci", "only a textbook cave"),
+        ("gun-cave --format uci", "does not apply to gun-cave"),
         ("textbook --format uci --rule size=known", "no place for rules"),
         ("textbook --format holden", "Did you mean 'holder'"),
     ],

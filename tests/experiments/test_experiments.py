@@ -141,7 +141,7 @@ def test_bundled_experiments_are_valid(cli, name):
         ("seed: 3", ":2: unknown key 'seed'. Did you mean 'seeds'?"),
         ("seeds: 0", ":2: 'seeds' cannot be '0'"),
         ("seeds: [1, 1]", ":2: a seed is listed twice"),
-        ("agents: [bold, bald]", ":2: unknown agent 'bald'"),
+        ("agents: [bold, bald]", ":2: unknown wumpus2 agent 'bald'"),
         ("agents: [bold, Bold]", ":2: agent 'bold' is listed twice"),
         ("agents: [absent.py]", "absent.py: no such file"),
         ("generate:\n  height: 7\n  width: [7, 2]", ":4: 'generate.width' cannot be '2'"),

@@ -113,6 +113,6 @@ def test_bad_input_is_named(cli, write, tmp_path):
     assert error == "error: standard input:2: unknown action 'shot'. Did you mean 'shoot'?\n"
     assert list(tmp_path.iterdir()) == []
     assert "is not text" in cli("play", stdin=b"\xff\xfe\x00", status=2).stderr
-    assert "--gui is for beebot" in cli("play", "--gui", status=2).stderr
+    assert "--gui does not apply" in cli("play", "--gui", status=2).stderr
     level = write(SOLVED_BY_ONE_PUSH)
     assert "is an input too" in cli("play", level, "--trace", level, status=2).stderr
