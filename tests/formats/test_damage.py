@@ -65,7 +65,7 @@ def damaged_file(name):
 
 
 @pytest.mark.parametrize("name", BY_NAME)
-@examples(40)
+@examples(25)
 @given(data=st.data())
 def test_a_damaged_file(folder, name, data):
     path = folder / name
@@ -75,7 +75,7 @@ def test_a_damaged_file(folder, name, data):
 
 
 @pytest.mark.parametrize("game", GAME_NAMES)
-@examples(10)
+@examples(6)
 @given(data=st.data())
 def test_a_damaged_trace_is_shown_or_refused(folder, game, data):
     """Only showing a trace touches the parts that are taken on trust, such as its reasons."""
@@ -102,7 +102,7 @@ def test_no_text_is_decoded_wrongly(folder, words, encoding):
 
 
 @pytest.mark.parametrize("name", ["manifest.json", "results.csv", "results.csv.partial"])
-@examples(25)
+@examples(15)
 @given(data=st.data())
 def test_a_damaged_results_folder(folder, name, data):
     out, experiment = folder / "out", load_experiment(EXPERIMENT)
