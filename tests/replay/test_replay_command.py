@@ -62,7 +62,7 @@ def test_the_page_of_ten_thousand_steps_is_small(cli, write, tmp_path):
 @pytest.mark.parametrize(
     ("line", "change", "cause"),
     [
-        (0, {"scenario": None}, ":1: 'scenario' is missing or damaged"),
+        (0, {"scenario": None}, ":1: 'scenario' cannot be None"),
         (0, {"scenario": {"game": "beebot"}}, ":1: 'scenario' is of another game"),
         (0, {"percept": {}}, ":1: the trace does not fit its own world: at step 0"),
         (2, {"percept": {"scream": True}}, ":3: the trace does not fit its own world: at step 2"),
@@ -79,7 +79,7 @@ def test_a_damaged_trace_is_refused(cli, write, tmp_path, line, change, cause):
 def test_steps_after_a_death_are_refused(cli, write):
     *lines, result = record("figure-7-2", [F, F]).splitlines()
     extra = json.dumps(json.loads(lines[-1]) | {"step": 3, "action": L})
-    trace = write("\n".join([*lines, extra, result]))
+    trace = write("\n".join([*lines, extra, result.replace('"steps":2', '"steps":3')]))
     assert "the game ends at step 2" in cli("replay", trace, status=2).stderr
 
 
