@@ -3,7 +3,8 @@
 import json
 import os
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -77,8 +78,6 @@ def run(
     """Play one game and show how it went."""
     from pywumpus.agents import agent_file
     from pywumpus.api import begin, load_scenario
-    from pywumpus.core.text import write_whole
-    from pywumpus.files.traces import TraceWriter
 
     if steps + printout + as_json > 1:
         raise InputError("--steps, --printout and --json are different outputs", "Choose one.")
@@ -96,28 +95,39 @@ def run(
     match.agent.explaining = explain
     _supervise_search(match, time_limit, memory_limit)
     inputs = [loaded.document.source, str(agent_file(agent or loaded.agent) or "")]
-    with ExitStack() as stack:
-        if html:
-            from pywumpus.replay.recording import recording_page
-
-            stack.enter_context(recording_page(match, html, trace, inputs, tell_progress))
-        if trace:
-            file = stack.enter_context(write_whole(trace, inputs))
-            writer = TraceWriter(match, file)
-        try:
-            _show(match, steps, printout, as_json)
-        except (BrokenPipeError, SystemExit):  # The second is Rich's word for the first.
-            if not (trace or html):
-                raise
-            # The reader has left, as `head` does, but the files are still wanted.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if trace:
-            writer.finish()
+    with _recording(match, trace, html, inputs):
+        _show(match, steps, printout, as_json)
     unplayed = sum(map(len, match.script or ())) - len(match.actions)
     if unplayed > 0:
         typer.echo(f"warning: the game ended with {unplayed} scripted action(s) left", err=True)
     if match.searcher and match.searcher.failure:
         raise typer.Exit(CheckFailed.exit_status)
+
+
+@contextmanager
+def _recording(
+    match: "Match", trace: Path | None, html: Path | None, inputs: list[str]
+) -> Iterator[None]:
+    from pywumpus.core.text import write_whole
+    from pywumpus.files.traces import TraceWriter
+
+    with ExitStack() as stack:
+        if html:
+            from pywumpus.replay.recording import recording_page
+
+            stack.enter_context(recording_page(match, html, trace, inputs, tell_progress))
+        writer = trace and TraceWriter(match, stack.enter_context(write_whole(trace, inputs)))
+        try:
+            yield
+        except (BrokenPipeError, SystemExit):  # The second is Rich's word for the first.
+            if not (trace or html):
+                raise
+            # The reader has left, as `head` does, but the files are still wanted.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if writer:
+            writer.finish()
+    if writer and not writer.is_readable:
+        typer.echo(f"warning: {trace} is whole, but too long for pywumpus to read back", err=True)
 
 
 def _supervise_search(match: "Match", seconds: float | None, megabytes: int | None) -> None:

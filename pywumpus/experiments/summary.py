@@ -89,6 +89,7 @@ def _measures(row: Row) -> dict[str, float]:
     columns = list(row)
     numbers = {}
     for column in columns[columns.index("outcome") + 1 : columns.index("error")]:
+        text = row[column].strip().lower()  # A spreadsheet saves "true" as "TRUE".
         with suppress(ValueError):
-            numbers[column] = _TRUTH[row[column]] if row[column] in _TRUTH else float(row[column])
+            numbers[column] = _TRUTH[text] if text in _TRUTH else float(text)
     return numbers

@@ -14,7 +14,7 @@ from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, quote
 from pywumpus.core.game import Game
 from pywumpus.core.json_lines import parse_object
-from pywumpus.core.limits import MAX_TRACE_LINE_CHARACTERS, MAX_TRACE_STEPS, MIB
+from pywumpus.core.limits import MAX_FILE_BYTES, MAX_TRACE_LINE_CHARACTERS, MAX_TRACE_STEPS, MIB
 from pywumpus.core.referee import Match, Step
 from pywumpus.core.scenario import Scenario, standalone_keys
 from pywumpus.core.schema import FORMAT_VERSION
@@ -33,6 +33,7 @@ class TraceWriter:
     def __init__(self, match: Match, file: TextIO) -> None:
         self._match = match
         self._file = file
+        self._size = 0
         world = match.world
         self._write(
             format=_FORMAT,
@@ -46,6 +47,10 @@ class TraceWriter:
             state=world.state(),
         )
         match.watchers.append(self._write_step)
+
+    @property
+    def is_readable(self) -> bool:
+        return self._size <= MAX_FILE_BYTES and len(self._match.actions) <= MAX_TRACE_STEPS
 
     def finish(self) -> None:
         report = self._match.report()
@@ -65,7 +70,7 @@ class TraceWriter:
         )
 
     def _write(self, **record: object) -> None:
-        self._file.write(json.dumps(record, separators=(",", ":")) + "\n")
+        self._size += self._file.write(json.dumps(record, separators=(",", ":")) + "\n")
 
 
 class TracedStep(NamedTuple):

@@ -56,3 +56,11 @@ def test_a_line_may_be_as_long_as_the_limit():
 @pytest.mark.parametrize("line", [None, "reborn", "move\t", "jump\t"])
 def test_the_bridge_refuses_what_is_no_request(line):
     assert Session().reply(line).startswith("refused(")
+
+
+@pytest.mark.parametrize(("limit", "warns"), [(3, False), (2, True)])
+def test_recording_warns_of_a_trace_too_long_to_read(cli, tmp_path, monkeypatch, limit, warns):
+    monkeypatch.setattr("pywumpus.files.traces.MAX_TRACE_STEPS", limit)
+    errors = cli("run", "--max-steps", 3, "--trace", tmp_path / "game.jsonl").stderr
+    assert ("too long for pywumpus to read back" in errors) == warns
+    cli("check", tmp_path / "game.jsonl", status=2 * warns)

@@ -112,3 +112,10 @@ def test_a_results_folder_saved_in_another_way(tmp_path, saving, is_finished):
     measures = pywumpus.experiment(EXPERIMENT, out, jobs=1)["all"]["agents"][0]["measures"]
     assert (out / "results.csv").read_text().splitlines()[:8] == clean.splitlines()[:8]
     assert measures["wumpus_killed"]["mean"] == 0
+
+
+def test_a_truth_value_in_other_letters_still_counts(tmp_path):
+    out = copy_results(tmp_path)
+    (out / "results.csv").write_text((out / "results.csv").read_text().replace("false", "True"))
+    measures = pywumpus.experiment(EXPERIMENT, out, jobs=1)["all"]["agents"][0]["measures"]
+    assert (measures["wumpus_killed"]["count"], measures["wumpus_killed"]["mean"]) == (4, 1)
