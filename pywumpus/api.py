@@ -11,8 +11,9 @@ from pywumpus.core.agent import Agent, Beliefs
 from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, quote
 from pywumpus.core.referee import Match, Result
-from pywumpus.core.scenario import Scenario, read_script
+from pywumpus.core.scenario import Scenario
 from pywumpus.core.schema import whole_number
+from pywumpus.core.scripts import read_script
 from pywumpus.explanations import explain_history
 from pywumpus.files.histories import History, load_history, read_history
 from pywumpus.files.locate import DEMONSTRATION
@@ -31,13 +32,14 @@ def load_scenario(source: Source) -> Scenario:
 
 def generate(game: str = "wumpus2", *, seed: int | None = None, **options: Any) -> Scenario:
     """Return the scenario of a random world. `options` are those of a `generate:` section."""
+    whole_number("seed", seed)
     return read_scenario("generated", Document({"game": game, "seed": seed, "generate": options}))
 
 
 def run(
     scenario: Scenario | Source = DEMONSTRATION,
     *,
-    agent: str | Agent | None = None,
+    agent: str | Path | Agent | None = None,
     seed: int | None = None,
     actions: str | Sequence[str] | None = None,
     max_steps: int | None = None,
@@ -70,6 +72,11 @@ def explain(
     history: Source, cell: tuple[int, int] | None = None, *, step: int | None = None
 ) -> dict[str, Any]:
     """Say why a cell is or is not safe; or, with or without a cell, why no world fits."""
+    if cell is not None:
+        if not isinstance(cell, tuple | list) or len(cell) != 2 or None in cell:
+            raise InputError(f"{quote(cell)} is not a cell", "Give it as (x, y).")
+        whole_number("x", cell[0])
+        whole_number("y", cell[1])
     return explain_history(_history(history), cell, step)[0]
 
 
@@ -82,7 +89,7 @@ def _history(source: Source) -> History:
 def begin(
     scenario: Scenario,
     *,
-    agent: str | Agent | None = None,
+    agent: str | Path | Agent | None = None,
     seed: int | None = None,
     actions: str | Sequence[str] | None = None,
     max_steps: int | None = None,
@@ -95,8 +102,8 @@ def begin(
     script = scenario.script if agent is None else None
     if actions is not None:
         script = read_script(scenario.game, actions)
-    if agent is None or isinstance(agent, str):
-        name = agent or scenario.agent
+    if agent is None or isinstance(agent, str | Path):
+        name = str(agent or scenario.agent)
         agent = make_agent(name, scenario.game)
         if isinstance(agent, OutsideAgent):
             agent.listener = _pass_on

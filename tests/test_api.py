@@ -14,6 +14,13 @@ import pywumpus
         (lambda: pywumpus.run(agent=pywumpus.LabAgent()), "is not an agent"),
         (lambda: pywumpus.run(max_steps=-1), "at least 0"),
         (lambda: pywumpus.run(seed=1.0), "'seed' cannot be 1.0"),
+        (lambda: pywumpus.run(seed=True), "'seed' cannot be True"),
+        (lambda: pywumpus.generate(seed="2"), "'seed' cannot be '2'"),
+        (lambda: pywumpus.explain("cornered", "1,1"), "'1,1' is not a cell"),
+        (lambda: pywumpus.explain("cornered", (1.5, 1)), "'x' cannot be 1.5"),
+        (lambda: pywumpus.grade("bold", scenarios=["demo"], worlds=5), "does not apply"),
+        (lambda: pywumpus.run(actions="turnleft*99999," * 3), "over 200,000 actions"),
+        (lambda: pywumpus.run("bee-intro", actions="forward 3"), "unknown action 'forward 3'"),
         (lambda: pywumpus.reason("cornered", step="1"), "'step' cannot be '1'"),
         (lambda: pywumpus.LabAgent().safe("0", "1"), "'x' cannot be '0'"),
     ],
@@ -40,12 +47,29 @@ def test_a_scripted_game_is_not_credited_to_the_agent_that_watched():
     [
         ("gun-random", "turn( left ) turn(right)", ["turnleft", "turnright"]),
         ("maze-sample", "move(1, 0), sense move 2 0", ["move 1 0", "sense", "move 2 0"]),
+        ("maze-sample", "move 1,0, sense*2", ["move 1 0", "sense", "sense"]),
+        ("bee-intro", "spin left*2, 3 2", ["spin_left", "spin_left", "spin_right", "spin_left"]),
+        ("demo", ["turnleft*2", "shoot"], ["turnleft", "turnleft", "shoot"]),
     ],
 )
-def test_a_script_is_not_split_inside_brackets(scenario, text, actions):
+def test_a_script_may_be_written_in_many_ways(scenario, text, actions):
     assert pywumpus.run(scenario, actions=text).actions == actions
 
 
 def test_a_game_can_stop_at_a_score():
     result = pywumpus.run("demo", stop_at_score=1)
     assert (result.outcome, result.score, result.actions[-1]) == ("score-reached", 1, "pickup")
+
+
+def test_an_agent_may_be_a_path_and_may_spell_an_action_as_a_file_would(write):
+    code = """if True:
+        import pywumpus
+        class Once(pywumpus.Agent):
+            def start(self, *_): self.next = "Forward"
+            def decide(self): return self.next
+            def observe(self, *_): self.next = None
+    """
+    names = {}
+    exec(code, names)
+    for agent in names["Once"](), write(code, "once.py"):
+        assert pywumpus.run("figure-7-2", agent=agent).actions == ["moveforward"]

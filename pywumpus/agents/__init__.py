@@ -2,6 +2,6 @@
 
 from pywumpus.agents.failure import AgentFailure
 from pywumpus.agents.limits import Limits
-from pywumpus.agents.naming import agent_file, open_agent
+from pywumpus.agents.naming import agent_file, agent_sources, open_agent
 
-__all__ = ["AgentFailure", "Limits", "agent_file", "open_agent"]
+__all__ = ["AgentFailure", "Limits", "agent_file", "agent_sources", "open_agent"]

@@ -70,6 +70,16 @@ def agent_file(spec: str) -> Path | None:
     return Path(source) if is_file else None
 
 
+def agent_sources(spec: str) -> list[str]:
+    """Return the paths that an agent may read its code from, so that no output replaces one."""
+    if spec.startswith(COMMAND):
+        return _read_command(spec)
+    source, class_name = _split(spec)
+    file = agent_file(spec) or (class_name and Path(source.replace(".", "/") + ".py"))
+    beside = file.parent.glob("*") if file else ()
+    return [str(path) for path in beside if path.suffix.lower() in SUFFIXES]
+
+
 def _split(spec: str) -> tuple[str, str]:
     """Return the file or module, and the class if one is named."""
     match = _CLASS.fullmatch(spec)
@@ -91,6 +101,10 @@ def _host_arguments(spec: str, game: Game) -> list[str] | None:
             remedy = "Install it, run from its folder, or give the path of its file."
             raise InputError(f"there is no Python module {quote(package)}", remedy)
         return ["module", source, class_name]
+    if spec.strip().lower() not in game.agents:
+        for file_name in (spec + suffix for suffix in SUFFIXES):
+            if os.path.isfile(file_name):  # noqa: PTH113
+                raise InputError(f"{quote(spec)} is not an agent", f"Did you mean {file_name!r}?")
     if re.search(r"[./\\:]|\S\s+\S", spec):
         raise InputError(f"{quote(spec)} is not an agent", _FORMS)
     return None

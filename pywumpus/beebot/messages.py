@@ -102,7 +102,8 @@ class Level(NamedTuple):
 def read_percept(value: object) -> Percept:
     if not isinstance(value, dict):
         remedy = "Write it as {bee: [row, col, facing], widgets: [[row, col, orientation]]}."
-        raise InputError(f"{quote(value)} is not a state", remedy)
+        cause = "the percept is missing" if value is None else f"{quote(value)} is not a state"
+        raise InputError(cause, remedy)
     return validate(_Sensed, Document(value)).model_dump(mode="json")
 
 

@@ -9,16 +9,17 @@ from pywumpus.beebot.checking import follow
 from pywumpus.beebot.hexes import DIRECTIONS, name_cells
 from pywumpus.beebot.messages import Level
 from pywumpus.beebot.rules import ACTIONS, FAULTS, decimal
-from pywumpus.core.errors import CheckFailed, InputError, look_up, quote
+from pywumpus.core.errors import CheckFailed, InputError, quote, unknown
 from pywumpus.core.limits import refuse_long_text
 from pywumpus.core.schema import check_version
+from pywumpus.core.scripts import unroll
+from pywumpus.core.text import counted
 from pywumpus.core.yaml_io import parse_yaml
 
 MAX_ACTIONS = 20_000
 
 _SPELLINGS = {name: name for name in ACTIONS} | {str(n): name for n, name in enumerate(ACTIONS)}
 _WORD = re.compile(r"""(?:spin[ -](?=left|right))?[^\s,;\[\]()"']+""", re.IGNORECASE)
-_RUN = re.compile(r"(.+)\*(\d{1,5})")  # As `run` shows a plan: forward*3.
 _KEY = re.compile(r"""^[ \t{]*+["']?[a-z_]++["']?[ \t]*+:""", re.IGNORECASE | re.MULTILINE)
 
 
@@ -30,7 +31,9 @@ class _Entry(NamedTuple):
 def read_action(word: object) -> str:
     """Return the action that a name, or one of the course's numbers 0 to 3, stands for."""
     spelt = re.sub("(?<=spin)[ -]", "_", str(word).lower()) if isinstance(word, str | int) else word
-    return look_up("action", spelt, _SPELLINGS)
+    if not isinstance(spelt, str) or spelt.strip() not in _SPELLINGS:
+        raise unknown("action", spelt, ACTIONS)  # A number is never a good guess at what was meant.
+    return _SPELLINGS[spelt.strip()]
 
 
 def judge_plan(level: Level, text: str, source: str) -> str:
@@ -50,7 +53,7 @@ def judge_plan(level: Level, text: str, source: str) -> str:
         )
     if not solved:
         raise CheckFailed(
-            f"the plan's {steps} steps are valid, but do not solve the level",
+            f"the plan of {counted(steps, 'step')} is valid, but does not solve the level",
             f"No widget covers {name_cells(level.board.targets - state.covered)}.",
             source=source,
         )
@@ -73,15 +76,17 @@ def _entries(text: str, source: str) -> Iterator[_Entry]:
         listed = document.data.get(key)
         if not isinstance(listed, list):
             raise document.error((key,), f"'{key}' is not a list", "Write it as [a, b, c].")
-        yield from (_Entry(word, document.line((key, n))) for n, word in enumerate(listed))
+        yield from (
+            _Entry(each, document.line((key, n)))
+            for n, word in enumerate(listed)
+            for each in unroll(word)
+        )
         return
     for number, line in enumerate(text.split("\n"), 1):
         found_words = _WORD.finditer(line.partition("#")[0].strip().removeprefix("- "))
         words = [word[0] for word in islice(found_words, MAX_ACTIONS + 1)]
         _refuse_mixture(words, source, number)
-        for word in words:
-            run = _RUN.fullmatch(word)
-            yield from [_Entry(run[1], number)] * int(run[2]) if run else [_Entry(word, number)]
+        yield from (_Entry(each, number) for word in words for each in unroll(word))
 
 
 def _refuse_mixture(words: list[str], source: str, line: int) -> None:

@@ -7,7 +7,11 @@ from pywumpus.caves.vocabulary import Cave
 from pywumpus.core.agent import Percept
 from pywumpus.core.errors import InputError, look_up, quote
 
-_SWITCHES = {"on": True, "off": False, "true": True, "false": False, "yes": True, "no": False}
+_SWITCHES = {
+    **dict.fromkeys(("on", "true", "yes", "1"), True),
+    **dict.fromkeys(("off", "false", "no", "0"), False),
+}
+_BLANKS = ("none", "nothing")  # The textbook writes [None, Breeze, None, None, None].
 
 
 def read_percept(cave: Cave, value: object) -> dict[str, bool]:
@@ -26,7 +30,8 @@ def read_percept(cave: Cave, value: object) -> dict[str, bool]:
     elif any(map(_is_switch, value)):
         on = _read_row(cave, list(value))
     else:
-        on = {_indicator(cave, word) for item in value for word in str(item).split()}
+        words = (word for item in value for word in str(item).split())
+        on = {_indicator(cave, word) for word in words if word.lower() not in _BLANKS}
     return as_percept(cave, on)
 
 
@@ -66,7 +71,7 @@ def _indicator(cave: Cave, word: object) -> str:
 
 
 def _is_switch(value: object) -> bool:
-    return isinstance(value, bool | str) and str(value).strip().lower() in _SWITCHES
+    return isinstance(value, int | str) and str(value).strip().lower() in _SWITCHES
 
 
 def _switch(value: object) -> bool:

@@ -23,8 +23,8 @@ def check(
 ) -> None:
     """Validate files without playing them.
 
-    A history or trace must also be free of contradiction. Every file is checked, and the exit
-    status is 2 if any is wrong. With --plan it is 1 if the plan has a bad step or falls short.
+    A history must also be free of contradiction, and a trace must fit its world. The exit status
+    is 2 if any file is wrong. With --plan it is 1 if the plan has a bad step or falls short.
     """
     if plan is None and (rule or handout):
         raise InputError("--rule and --handout are for checking a plan", "Add --plan FILE.")
@@ -52,24 +52,28 @@ def _judge(file: str, plan: Path, rule: list[str] | None, handout: bool) -> str:
 
 
 def _describe(file: str) -> str:
-    from pywumpus.core.text import read_text
-    from pywumpus.experiments.reading import is_experiment, read_experiment
-    from pywumpus.files.histories import history_of_trace, is_history, read_history
-    from pywumpus.files.locate import all_bundled, locate
+    from pywumpus.core.text import counted, read_text
+    from pywumpus.experiments.reading import read_experiment
+    from pywumpus.files.histories import history_of_trace, read_history
+    from pywumpus.files.kinds import EXPERIMENT, HISTORY, kind_of
+    from pywumpus.files.locate import all_bundled, game_of, locate
     from pywumpus.files.scenarios import parse_document, read_scenario
     from pywumpus.files.traces import is_trace, parse_trace
+    from pywumpus.replay.rerun import Rerun
 
     path = locate(file, "scenario", all_bundled())
     text = read_text(path)
     if is_trace(text):
         trace = parse_trace(text, str(path))
         history_of_trace(trace).reasoner()
+        Rerun(trace).result()
         return f"a {trace.game.name} trace to step {len(trace.steps)}"
     document = parse_document(text, str(path))
-    if is_experiment(document):
+    kind = kind_of(document, game_of(document))
+    if kind == EXPERIMENT:
         experiment = read_experiment(path.stem, document)
-        return f"a {experiment.game.name} experiment of {len(experiment):,} games"
-    if is_history(document):
+        return f"a {experiment.game.name} experiment of {counted(len(experiment), 'game')}"
+    if kind == HISTORY:
         history = read_history(document)
         history.reasoner()
         return f"a {history.game.name} history to step {len(history.entries) - 1}"

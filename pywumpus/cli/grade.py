@@ -29,7 +29,7 @@ def grade(
         ),
     ],
     game: Annotated[
-        str | None, _option("GAME", "Which cave; by default, wumpus2.", "--game")
+        str | None, _option("GAME", "Which cave; by default the scenario's, or wumpus2.", "--game")
     ] = None,
     seed: Annotated[int, _option("N", "Seed for the random worlds.")] = 0,
     worlds: Annotated[int | None, _option("N", "How many random worlds.", min=0)] = None,
@@ -89,17 +89,23 @@ def grade(
 def _grade_one(
     exam: "Exam", spec: str, as_json: bool, out: Path | None, gradescope: Path | None
 ) -> bool:
-    from pywumpus.agents import agent_file
+    from pywumpus.agents import agent_file, agent_sources
     from pywumpus.core.text import write_whole
     from pywumpus.grading.saving import make_folder, save_report
-    from pywumpus.grading.wording import gradescope_results, report_text
+    from pywumpus.grading.wording import gradescope_refusal, gradescope_results, report_text
 
+    if gradescope and (source := agent_file(spec)) and not source.is_file():
+        why = f"The submission has no {source.name}. Check the name of your file."
+        with write_whole(gradescope, exam.sources) as file:  # Or the student would see nothing.
+            file.write(json.dumps(gradescope_refusal(why), indent=2) + "\n")
+        typer.echo(why)
+        return False
     exam.check(spec)
     if out:
         make_folder(out)
     with ExitStack() as stack:
         if gradescope:  # Opened first, so that a bad path costs no wait.
-            inputs = [str(agent_file(spec) or ""), *exam.sources]
+            inputs = [*agent_sources(spec), *exam.sources]
             file = stack.enter_context(write_whole(gradescope, inputs))
         report = exam.grade(spec)
         if gradescope:
@@ -113,6 +119,7 @@ def _grade_one(
 
 
 def _grade_folder(exam: "Exam", folder: Path, csv: Path | None, out: Path | None) -> bool:
+    from pywumpus.agents import agent_sources
     from pywumpus.agents.process import one_line
     from pywumpus.core.text import write_whole
     from pywumpus.grading.saving import make_folder, save_report
@@ -127,7 +134,8 @@ def _grade_folder(exam: "Exam", folder: Path, csv: Path | None, out: Path | None
         make_folder(out)
     with ExitStack() as stack:
         if csv:
-            file = stack.enter_context(write_whole(csv, [str(s.file) for s in submissions]))
+            code = [path for s in submissions if s.file for path in agent_sources(str(s.file))]
+            file = stack.enter_context(write_whole(csv, [*code, *exam.sources]))
         rows = []
         for number, submission in enumerate(submissions, 1):
             progress = f"[{number}/{len(submissions)}] {one_line(submission.name)}: "

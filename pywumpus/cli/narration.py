@@ -1,9 +1,8 @@
 """Telling a game on the screen as it is played."""
 
-from itertools import groupby
-
 from pywumpus.cli.screen import Screen, plain
 from pywumpus.core.referee import SCRIPTED, Match, Step
+from pywumpus.core.scripts import runs
 
 _MOST_EVENTS = 20
 _NOT_IN_SUMMARY = ("game", "scenario", "agent", "seed", "reason", "actions")
@@ -22,9 +21,8 @@ def tell_briefly(match: Match, screen: Screen) -> None:
 
 def _tell_plan(match: Match, screen: Screen) -> None:
     if steps := list(match):
-        runs = [(action, len(list(run))) for action, run in groupby(match.actions)]
         screen.say(steps[0].reason)
-        screen.say(", ".join(name + f"*{n}" * (n > 1) for name, n in runs), label="plan  ")
+        screen.say(", ".join(text for text, _ in runs(match.actions)), label="plan  ")
         screen.say()
 
 

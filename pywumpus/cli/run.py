@@ -76,7 +76,7 @@ def run(
     html: Html = None,
 ) -> None:
     """Play one game and show how it went."""
-    from pywumpus.agents import agent_file
+    from pywumpus.agents import agent_sources
     from pywumpus.api import begin, load_scenario
 
     if steps + printout + as_json > 1:
@@ -94,7 +94,7 @@ def run(
     )
     match.agent.explaining = explain
     _supervise_search(match, time_limit, memory_limit)
-    inputs = [loaded.document.source, str(agent_file(agent or loaded.agent) or "")]
+    inputs = [loaded.document.source, *agent_sources(agent or loaded.agent)]
     with _recording(match, trace, html, inputs):
         _show(match, steps, printout, as_json)
     unplayed = sum(map(len, match.script or ())) - len(match.actions)

@@ -68,7 +68,9 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """Return the error for a name that is none of `known`, with the likeliest correction."""
     names = list(dict.fromkeys(known))
     close = get_close_matches(str(name)[:100].lower(), names, n=1)
-    if close:
+    if kind == "key" and str(name).partition(":")[0] in names:
+        remedy = "Put a space after its colon."
+    elif close:
         remedy = f"Did you mean {close[0]!r}?"
     else:
         remedy = f"Use one of: {', '.join(names)}." if names else "Remove it: none applies here."

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 from pywumpus.core.agent import Agent, Percept, Searcher
 from pywumpus.core.errors import InputError
 from pywumpus.core.game import DIED, STEP_LIMIT, World
-from pywumpus.core.scenario import Scenario, Script
+from pywumpus.core.scenario import Scenario
+from pywumpus.core.scripts import Script
 from pywumpus.core.seeds import agent_seed
 
 SCRIPTED = "Following the script."
@@ -101,6 +102,7 @@ class Match:
         """Carry out one action, and tell the agent what it senses."""
         world, number = self.world, len(self.actions) + 1
         try:
+            action = self.game.read_action(action)
             world.step(action)
         except InputError as error:
             raise InputError(f"step {number}: {error.cause}", error.remedy) from None

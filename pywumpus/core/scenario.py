@@ -1,7 +1,6 @@
 """A scenario: a game, its world or the recipe for one, and how to play it by default."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Annotated, Any
@@ -9,11 +8,10 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from pywumpus.core.document import Document
-from pywumpus.core.errors import InputError, look_up, quote, unknown
+from pywumpus.core.errors import InputError, look_up, unknown
 from pywumpus.core.game import Game, World, WorldMaker
 from pywumpus.core.schema import FORMAT_VERSION, Section, Version, validate
-
-Script = Sequence[Sequence[str]]  # Actions, in sequences that a printout announces one by one.
+from pywumpus.core.scripts import Script, read_script
 
 _SIZE_KEYS = ("width", "height", "size")
 
@@ -94,21 +92,3 @@ def standalone_keys(game: Game, world: World, seed: int | None) -> dict[str, Any
     """Return a whole scenario, with nothing left to generate, that starts `world`."""
     seeded = {} if seed is None else {"seed": seed}
     return {"version": FORMAT_VERSION, "game": game.name, **seeded, **world.scenario_keys()}
-
-
-def read_script(game: Game, actions: object) -> Script:
-    """Read a list of actions, or text with commas between actions and `;` between sequences."""
-    if isinstance(actions, str):
-        sequences = [_split(game, part) for part in re.split(r"[;\n]", actions)]
-    elif isinstance(actions, Sequence):
-        sequences = [[game.read_action(action) for action in actions]]
-    else:
-        raise InputError(f"{quote(actions)} is not a list of actions", "Write them as [a, b, c].")
-    return [sequence for sequence in sequences if sequence]
-
-
-def _split(game: Game, text: str) -> list[str]:
-    # A space parts two actions too, unless a number follows it, as in "move 3 4". Nothing in
-    # brackets does, as in "turn( left )" or "move(3, 4)".
-    words = re.split(r"(?:,|\s(?=[A-Za-z]))(?![^()]{0,40}\))", text.strip().strip("[]"))
-    return [game.read_action(word) for word in words if word.strip()]

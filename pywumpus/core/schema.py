@@ -55,7 +55,8 @@ def whole_number(name: str, value: object, least: int | None = None) -> None:
     """Refuse an argument of the Python API that is neither None nor a fitting integer."""
     if value is None:
         return
-    if not isinstance(value, Integral) or (least is not None and int(value) < least):
+    number = int(value) if isinstance(value, Integral) and not isinstance(value, bool) else None
+    if number is None or (least is not None and number < least):
         bound = "" if least is None else f", at least {least}"
         raise InputError(f"'{name}' cannot be {quote(value)}", f"Give a whole number{bound}.")
 

@@ -15,6 +15,10 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else " " for c in text)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + "s" * (number != 1)
+
+
 def read_bytes(path: Path) -> bytes:
     try:
         size = path.stat().st_size
@@ -58,7 +62,7 @@ def write_bytes(path: Path, data: bytes) -> None:
 def write_whole(path: Path, inputs: Iterable[str] = ()) -> Iterator[TextIO]:
     """Open a draft that replaces `path` only if the block ends well, and never one of `inputs`."""
     try:
-        if path.is_file() and any(Path(i).is_file() and path.samefile(i) for i in inputs):
+        if path.is_file() and any(_is_same_file(path, other) for other in inputs):
             raise InputError("is an input too", "Write to another file.", source=str(path))
         if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
             with path.open("w", encoding="utf-8", newline="\n") as file:
@@ -76,3 +80,8 @@ def write_whole(path: Path, inputs: Iterable[str] = ()) -> Iterator[TextIO]:
         raise  # The reader of our output left; this file is not at fault.
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}", source=str(path)) from None
+
+
+def _is_same_file(path: Path, other: str) -> bool:
+    # Unlike Path's, this test says no to a command's word that is too long for a name.
+    return os.path.isfile(other) and path.samefile(other)  # noqa: PTH113

@@ -21,6 +21,7 @@ from pywumpus.core.text import read_bytes, read_text
 from pywumpus.core.yaml_io import parse_yaml
 from pywumpus.experiments.design import Experiment, Player, Setting, with_file
 from pywumpus.experiments.yardsticks import yardsticks_of
+from pywumpus.files.kinds import EXPERIMENT, insist_on
 from pywumpus.files.locate import bundled_experiments, game_of, locate
 from pywumpus.files.scenarios import load_scenario
 
@@ -28,7 +29,15 @@ MAX_SETTINGS = 20_000
 MAX_SEEDS = 10**9
 MAX_AGENTS = 100  # The summary compares every pair.
 
-Names = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
+def _as_names(value: object) -> object:
+    """A list may lack its brackets. A command or a path with spaces keeps its commas."""
+    if not isinstance(value, str):
+        return value
+    return re.split(r", +", value) if re.fullmatch(r"[^\s,:]+(, +[^\s,]+)+", value) else [value]
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_as_names)]
 
 
 class _SeedRange(Section):
@@ -70,12 +79,9 @@ def load_experiment(wanted: str | Path) -> Experiment:
     return read_experiment(path.stem, parse_yaml(read_text(path), str(path)))
 
 
-def is_experiment(document: Document) -> bool:
-    return not document.data.keys().isdisjoint({"agents", "seeds", "scenarios", "yardsticks"})
-
-
 def read_experiment(name: str, document: Document) -> Experiment:
     game = game_of(document)
+    insist_on(EXPERIMENT, document, game)
     keys = validate(_Keys, document)
     if "generate" in document.data and keys.scenarios:
         raise document.error(
@@ -193,7 +199,12 @@ def _read_seeds(document: Document, keys: _Keys) -> Sequence[int | None]:
     if isinstance(keys.seeds, dict):
         span = validate(_SeedRange, document.section("seeds"))
         return range(span.first, span.first + span.count)
-    if not isinstance(keys.seeds, list):
+    if isinstance(keys.seeds, range) and 0 < len(keys.seeds) <= MAX_SEEDS and keys.seeds.step == 1:
+        return keys.seeds
+    if isinstance(keys.seeds, str) and re.search(r"\d\s*(-|\.\.|,|:| )\s*\d", keys.seeds):
+        remedy = "Write a count, a list in brackets, or {first: 1, count: 3}."
+        raise document.error(("seeds",), f"'seeds' cannot be {quote(keys.seeds)}", remedy)
+    if not isinstance(keys.seeds, list | tuple):
         return range(validate(_SeedCount, document.only(["seeds"])).seeds)
     seeds = validate(_SeedList, document.only(["seeds"])).seeds
     if len(set(seeds)) < len(seeds):

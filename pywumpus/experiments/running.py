@@ -69,6 +69,8 @@ def run_experiment(
                 for rows in play_in_order(experiment, executor, folder.done):
                     folder.add(rows)
                     tell(folder.done, len(experiment))
+        else:  # Code that an agent imports may have changed since, which the manifest cannot tell.
+            warnings.warn(f"no game was played, since {out} holds them all already", stacklevel=3)
         folder.finish()
         summary = summarise(experiment, folder.results.path)
         texts = {"json": json.dumps(summary, indent=1) + "\n", "txt": format_summary(summary)}

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import floor, log10
 from typing import Any
 
+from pywumpus.core.text import counted
 from pywumpus.experiments.summary import ALL, Summary
 
 
 def format_summary(summary: Summary) -> str:
     lines = [
-        f"{summary['name']}: {summary['games']:,} games of {summary['game']}",
+        f"{summary['name']}: {counted(summary['games'], 'game')} of {summary['game']}",
         "Means, with their 95% confidence intervals.",
     ]
     for group in summary["scenarios"]:

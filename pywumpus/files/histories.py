@@ -13,6 +13,7 @@ from pywumpus.core.limits import MAX_HISTORY_STEPS
 from pywumpus.core.schema import FORMAT_VERSION, Section, Version, validate, whole_number
 from pywumpus.core.text import read_text
 from pywumpus.core.yaml_io import parse_yaml
+from pywumpus.files.kinds import HISTORY, insist_on
 from pywumpus.files.locate import bundled_histories, game_of, locate
 from pywumpus.files.traces import Trace, is_trace, parse_trace
 
@@ -69,16 +70,9 @@ def load_history(wanted: str | Path) -> History:
     return read_history(parse_yaml(text, str(path)))
 
 
-def is_history(document: Document) -> bool:
-    places_a_world = any(k in document.data or document.misspelling(k) for k in ("map", "generate"))
-    return not places_a_world and not document.data.keys().isdisjoint({"start", "steps"})
-
-
 def read_history(document: Document) -> History:
     game = game_of(document)
-    if not is_history(document) and document.only(game.scenario_keys).without(["rules"]).data:
-        remedy = "Play it with 'pywumpus run --trace FILE', and give that file instead."
-        raise document.error((), "this is a scenario, not a history", remedy)
+    insist_on(HISTORY, document, game)
     keys = validate(_Keys, document)
     if len(keys.steps) > MAX_HISTORY_STEPS:
         cause = f"the history has over {MAX_HISTORY_STEPS:,} steps"

@@ -9,7 +9,7 @@ from pywumpus.core.limits import refuse_long_text
 from pywumpus.core.scenario import Scenario
 from pywumpus.core.text import read_text
 from pywumpus.core.yaml_io import parse_yaml
-from pywumpus.files.histories import is_history
+from pywumpus.files.kinds import SCENARIO, insist_on
 from pywumpus.files.locate import bundled_scenarios, game_of, locate
 from pywumpus.files.traces import is_trace
 from pywumpus.games import GAME_NAMES, find_game
@@ -37,8 +37,5 @@ def parse_document(text: str, source: str) -> Document:
 
 def read_scenario(name: str, document: Document) -> Scenario:
     game = game_of(document)
-    if is_history(document):
-        raise document.error(
-            ("steps",), "this is a history, not a scenario", "Try 'pywumpus reason'."
-        )
+    insist_on(SCENARIO, document, game)
     return Scenario.read(name, game, document)

@@ -19,7 +19,7 @@ from pywumpus.core.referee import Match, Step
 from pywumpus.core.scenario import Scenario, standalone_keys
 from pywumpus.core.schema import FORMAT_VERSION
 from pywumpus.core.text import read_text
-from pywumpus.files.locate import game_of
+from pywumpus.files.locate import all_bundled, game_of
 
 _FORMAT = "pywumpus-trace"
 _HEADER = re.compile(rf'"format"\s*:\s*"{_FORMAT}"', re.IGNORECASE)
@@ -109,7 +109,8 @@ class Trace:
 
 
 def load_trace(path: Path) -> Trace:
-    text = read_text(path)
+    is_bundled = str(path) in all_bundled() and not path.exists()
+    text = "" if is_bundled else read_text(path)
     if not is_trace(text):
         remedy = "Record one with 'pywumpus run SCENARIO --trace FILE'."
         raise InputError("is not a trace", remedy, source=str(path))

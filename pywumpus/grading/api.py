@@ -14,7 +14,7 @@ from pywumpus.grading.grader import LIMITS, Exam
 
 
 def grade(
-    agent: str,
+    agent: str | Path,
     *,
     game: str | None = None,
     seed: int = 0,
@@ -46,6 +46,9 @@ def set_exam(
     whole_number("worlds", worlds, least=0)
     if isinstance(scenarios, str | Path | Mapping | Scenario):
         raise InputError("'scenarios' is not a list", "Put the scenario in one.")
+    if scenarios and worlds is not None:
+        cause = "a number of random worlds does not apply to given scenarios"
+        raise InputError(cause, "Leave out one of the two.")
     loaded = [each if isinstance(each, Scenario) else load_scenario(each) for each in scenarios]
     limits = Limits(
         LIMITS.seconds if time_limit is None else time_limit,

@@ -17,7 +17,7 @@ from pywumpus.core.cells import name
 from pywumpus.games import LAB_GAME
 from pywumpus.grading import rubric
 from pywumpus.grading.findings import Fault
-from pywumpus.grading.truth import contents, holds_hazard
+from pywumpus.grading.truth import contents, holds_hazard, plain_ground
 
 
 class Outset:
@@ -25,6 +25,7 @@ class Outset:
 
     def __init__(self, world: CaveWorld) -> None:
         self.home = world.pose.cell
+        self.plain_ground = plain_ground(world)
         self._world = deepcopy(world, {id(part): part for part in (world.cave, world.layout)})
 
     def reachable_gold(self) -> dict[Cell, Cell]:
@@ -68,7 +69,8 @@ def gold_faults(world: CaveWorld, outset: Outset, deed: str) -> Iterator[Fault]:
         for place, cell in outset.reachable_gold().items():
             if place in world.things[GLITTER]:
                 truth = f"Gold still lies at {name(cell)}, which provably safe moves reach."
-                yield Fault(rubric.UNFINISHED, deed, truth)
+                is_plain = place in outset.plain_ground
+                yield Fault(rubric.UNFINISHED if is_plain else rubric.MISSED_GOLD, deed, truth)
 
 
 def plan_faults(

@@ -95,6 +95,9 @@ UNFINISHED = Check(
     "The agent collects all the gold that provably safe moves reach without a shot.",
     spoils=(HOME,),
 )
+MISSED_GOLD = Check(
+    "missed-gold", PATHS, "Percepts taken together can open the way to gold.", is_advice=True
+)
 UNSAFE_PLAN = Check("accepts-unsafe-plan", PATHS, "Given a plan, explore(L) tests that it is safe.")
 REFUSED_PLAN = Check(
     "refuses-right-plan",

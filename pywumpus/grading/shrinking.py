@@ -20,7 +20,6 @@ from pywumpus.grading.sketches import (
     without_lines,
     world_of,
 )
-from pywumpus.grading.trials import is_fair
 
 EFFORT = 2500  # For one finding, in the examiner's units.
 
@@ -29,11 +28,9 @@ def shrink(examiner: Examiner, finding: Finding) -> Finding:
     """Return the smallest finding on the same topic that turns up within `EFFORT`."""
     limit = examiner.effort + EFFORT
     tried: set[str] = set()
-    # Or the example could drift to one that only a subtle deduction finishes.
-    must_be_fair = finding.fault.check is rubric.UNFINISHED and is_fair(finding.trial)
     best, candidates = finding, _candidates(finding)
     while examiner.effort < limit and (candidate := next(candidates, None)):
-        trial = _tidied(candidate, must_be_fair)
+        trial = _tidied(candidate)
         if trial is None or repr(trial) in tried:
             continue
         tried.add(repr(trial))
@@ -50,11 +47,11 @@ def _again(examiner: Examiner, trial: Trial, like: Finding, afresh: bool = False
     return next((finding for finding in findings if finding.topic == like.topic), None)
 
 
-def _tidied(trial: Trial, must_be_fair: bool) -> Trial | None:
+def _tidied(trial: Trial) -> Trial | None:
     """Return the trial with its world drawn plainly, or None if the course has no such world."""
     try:
         scenario = scenario_of(trial.keys)
-        if scenario.game.remarks(scenario.world()) or (must_be_fair and not is_fair(trial)):
+        if scenario.game.remarks(scenario.world()):
             return None
     except InputError:
         return None

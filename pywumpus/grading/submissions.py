@@ -1,5 +1,6 @@
 """A folder of submissions, and the spreadsheet of their marks."""
 
+import ast
 import csv
 import io
 import re
@@ -11,10 +12,19 @@ from pywumpus.agents.naming import PROLOG_SUFFIXES, SUFFIXES
 from pywumpus.agents.process import one_line
 from pywumpus.core.errors import InputError
 from pywumpus.core.spreadsheet import defused
+from pywumpus.core.text import read_bytes
 from pywumpus.grading.grader import Report
 from pywumpus.grading.rubric import AREAS
 
-_COLUMNS = ("submission", "score", "max_score", *(a.name for a in AREAS), "failures", "problem")
+_COLUMNS = (
+    "submission",
+    "score",
+    "max_score",
+    *(a.name for a in AREAS),
+    "failures",
+    "problem",
+    "file",
+)
 # A spreadsheet takes these for a formula, a number, a date or a truth value.
 _NOT_TEXT = re.compile(
     r"[\W\d]|(true|false)$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d+$",
@@ -43,8 +53,13 @@ def find_submissions(folder: Path, leaving_out: Path | None = None) -> list[Subm
     if not found:
         remedy = "Give each student a .py or .pl file in it, or a folder that holds one."
         raise InputError("holds no submissions", remedy, source=str(folder))
-    archives = [Submission(e.name, None, "unpack it first") for e in entries if e.suffix == ".zip"]
-    return sorted(found + archives, key=lambda submission: submission.name)
+    taken = {submission.name for submission in found}
+    strays = [
+        Submission(entry.name, None, problem)
+        for entry in entries
+        if entry.name not in taken and (problem := _stray_problem(entry))
+    ]
+    return sorted(found + strays, key=lambda submission: submission.name)
 
 
 def spreadsheet(rows: Sequence[tuple[Submission, Report | None]]) -> str:
@@ -54,7 +69,8 @@ def spreadsheet(rows: Sequence[tuple[Submission, Report | None]]) -> str:
     writer.writeheader()
     for submission, report in rows:
         row = {"submission": as_text(submission.name), "problem": as_text(submission.problem)}
-        if report:
+        if report and submission.file:
+            row["file"] = as_text(submission.file.name)
             row |= {key: f"{report[key]:g}" for key in ("score", "max_score")}
             row |= {mark["area"]: f"{mark['score']:g}" for mark in report["areas"]}
             row["failures"] = " ".join(f"{f['area']}:{f['check']}" for f in report["failures"])
@@ -77,14 +93,39 @@ def _in_folder(folder: Path) -> Submission:
         and file.is_file()
         and all(map(_is_visible, file.relative_to(folder).parts))
     ]
-    # A submission often holds its driver too, and that is in Python.
-    files = [file for file in files if "agent" in file.stem.lower()] or files
+    # A submission often holds its driver too, and that is in Python; or the agent that it extends.
+    bases = {file: _modules_extended(file) for file in files}
+    extended = set().union(*(modules - {file.stem} for file, modules in bases.items()))
+    stems = {file.stem for file in files}
+    files = [file for file in files if file.stem not in extended or file.suffix != ".py"]
+    files = [file for file in files if "agent" in file.stem.lower() or bases[file] & stems] or files
     files = [file for file in files if file.suffix.lower() in PROLOG_SUFFIXES] or files
     if len(files) == 1:
         return Submission(folder.name, files[0])
     names = ", ".join(str(file.relative_to(folder)) for file in files)
     problem = f"several agent files: {names}" if files else "no agent file"
     return Submission(folder.name, None, problem)
+
+
+def _modules_extended(file: Path) -> set[str]:
+    """Return the modules from which a Python file's classes inherit, without running it."""
+    try:
+        nodes = ast.parse(read_bytes(file)).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError, InputError):
+        return set()
+    imports = (node for node in nodes if isinstance(node, ast.ImportFrom))
+    homes = {alias.asname or alias.name: node.module for node in imports for alias in node.names}
+    bases = (base for node in nodes if isinstance(node, ast.ClassDef) for base in node.bases)
+    names = (ast.unparse(base).partition(".")[0] for base in bases)
+    return {homes.get(name) or name for name in names}
+
+
+def _stray_problem(file: Path) -> str:
+    """Say why a file that looks like someone's work cannot be graded; nothing for any other."""
+    suffixes = {suffix.lower() for suffix in file.suffixes}
+    if suffixes & {".zip", ".tar", ".tgz", ".7z", ".rar"}:
+        return "unpack it first"
+    return f"remove {file.suffix} from its name" if suffixes.intersection(SUFFIXES) else ""
 
 
 def _is_visible(name: str) -> bool:

@@ -2,10 +2,10 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
 from typing import Any
 
 from pywumpus.agents.process import one_line
+from pywumpus.core.scripts import runs
 from pywumpus.games import LAB_GAME
 from pywumpus.grading.grader import Report
 from pywumpus.grading.rubric import AREAS
@@ -35,6 +35,10 @@ def report_text(report: Report) -> str:
     if report["notes"]:
         lines += ["", *(line for note in report["notes"] for line in _field("Note", note))]
     return "\n".join(lines) + "\n"
+
+
+def gradescope_refusal(why: str) -> dict[str, Any]:
+    return {"score": 0, "output": why, "output_format": "text", "tests": []}
 
 
 def gradescope_results(report: Report) -> dict[str, Any]:
@@ -92,10 +96,9 @@ def _entries(failures: Iterable[Entry], advice: Iterable[Entry]) -> Iterator[str
 
 
 def _actions(actions: Sequence[str]) -> str:
-    runs = [(action, len(list(run))) for action, run in groupby(actions)]
-    words = [action if count == 1 else f"{action} x{count}" for action, count in runs]
+    words = [text for text, _ in runs(actions)]
     if len(words) > _MOST_ACTIONS:
-        left_out = sum(count for _, count in runs[_MOST_ACTIONS:])
+        left_out = sum(length for _, length in list(runs(actions))[_MOST_ACTIONS:])
         words[_MOST_ACTIONS:] = [f"and {left_out} more"]
     return ", ".join(words) or "none"
 

@@ -39,6 +39,7 @@ def read_map(rows: Sequence[Row]) -> Layout:
     width = None
     if _is_framed(rows):
         rows, width = _unframe(rows)
+    _refuse_long_amounts(rows)
     texts = [row.text.upper().replace(COURSE_WALL, WALL) for row in rows]
     width = common_width(rows, [len("".join(t.replace(AGENT, "").split())) for t in texts], width)
     marks = [
@@ -73,6 +74,15 @@ def format_map(layout: Layout, money: Mapping[Cell, int]) -> str:
         "".join(symbols.get((x, y), WALL) for x in range(layout.width)) + "\n"
         for y in range(layout.height)
     )
+
+
+def _refuse_long_amounts(rows: Sequence[Row]) -> None:
+    """Where spaces part the cells, `10` is one amount, and must not pass for two squares."""
+    if any(len(row.text.split()) > 1 for row in rows):
+        for text, line in rows:
+            if amount := re.search(r"[0-9]{2,}", text):
+                remedy = "A square holds $0 to $9; put a space between two squares."
+                raise InputError(f"{quote(amount[0])} has more than one digit", remedy, line=line)
 
 
 def _is_framed(lines: Iterable[Row]) -> bool:

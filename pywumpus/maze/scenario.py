@@ -31,7 +31,8 @@ def read_scenario(document: Document) -> WorldMaker:
 
         def generated(seed: int | None) -> MazeWorld:
             with document.blaming("generate"):
-                return MazeWorld(generate(keys.generate, seed), keys.rules, seed, keep_money=False)
+                # So that money which is edited in the drawn-out scenario stands beside its seed.
+                return MazeWorld(generate(keys.generate, seed), keys.rules, seed, keep_money=True)
 
         return generated
     if "map" not in document.data:

@@ -1,10 +1,11 @@
 """Playing a trace again, which restores all that it does not store."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 from pywumpus.core.agent import Percept
-from pywumpus.core.errors import InputError
+from pywumpus.core.errors import InputError, quote
 from pywumpus.core.referee import Match, Step
 from pywumpus.files.traces import Trace
 from pywumpus.replay.follower import Follower
@@ -27,6 +28,9 @@ class Rerun(Match):
         except InputError as error:
             raise self._mismatch(error.cause, recorded.line) from None
         self._insist_on(recorded.percept, recorded.line)
+        self._insist_on_score(recorded.record.get("score"), recorded.line)
+        if step.number == len(self.trace.steps):
+            self._insist_on_score(self.trace.result.get(self.game.score_name), None)
         if self.world.outcome and step.number < len(self.trace.steps):
             raise self._mismatch(f"the game ends at step {step.number}", recorded.line)
         return step
@@ -41,6 +45,13 @@ class Rerun(Match):
         if actual != recorded:
             senses = self.game.describe_percept(actual)
             raise self._mismatch(f"at step {len(self.actions)} the agent senses {senses}", line)
+
+    def _insist_on_score(self, recorded: object, line: int | None) -> None:
+        with suppress(ValueError):
+            if recorded is None or float(str(recorded)) == self.world.score:
+                return
+        truth = f"the {self.game.score_name} is {self.world.score}, not {quote(recorded)}"
+        raise self._mismatch(f"after step {len(self.actions)} {truth}", line)
 
     def _mismatch(self, why: str, line: int | None) -> InputError:
         cause = f"the trace does not fit its own world: {why}"

@@ -59,7 +59,7 @@ def test_the_published_plans_pass(cli, shared, write):
         ("1\n\n1\n1\n", [], 1, ":3: step 2, reverse, is invalid: the bee would leave the board"),
         ("2 0 3\n0", ["--handout"], 1, ":2: step 4, forward, is invalid: the handout's rules"),
         ("2 0 3\n0", ["--rule", "handout=true"], 1, "The bee is then at (1,2), facing down_right"),
-        ("2 0 3", [], 1, "do not solve the level. No widget covers (2,2), (3,4)."),
+        ("2 0 3", [], 1, "does not solve the level. No widget covers (2,2), (3,4)."),
         ("", [], 1, "0 steps"),
         ("forward\nfoward", [], 2, ":2: unknown action 'foward'. Did you mean 'forward'?"),
         ("0 4", [], 2, ":1: unknown action '4'"),

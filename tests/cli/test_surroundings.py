@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -152,6 +153,11 @@ def test_an_unwritable_path_is_named(cli, words):
         "run cave.yaml --html cave.yaml",
         "run --agent mine.py --trace mine.py",
         "run --agent mine.py --html mine.py",
+        "run --agent mine:Starter --trace mine.py",
+        "run --agent heir.py --trace mine.py",
+        "run --agent 'cmd:python serve.py agent' --trace serve.py",
+        "grade heir.py --gradescope mine.py",
+        "grade . --csv mine.py",
         "play cave.yaml --trace cave.yaml",
         "replay game.jsonl --html game.jsonl",
         "replay game.jsonl --svg game.jsonl",
@@ -161,8 +167,10 @@ def test_an_unwritable_path_is_named(cli, words):
 )
 def test_an_input_is_never_written_over(cli, write, tmp_path, words):
     write((Path(__file__).parents[2] / "docs/starter_agent.py").read_bytes(), "mine.py")
+    write("from mine import Starter\nclass Heir(Starter): pass\n", "heir.py")
+    write("from pywumpus.__main__ import main\nmain()\n", "serve.py")
     cli("generate", "--out", "cave.yaml")
     cli("run", "cave.yaml", "--trace", "game.jsonl")
     before = {path: path.read_bytes() for path in tmp_path.glob("*.*")}
-    assert "is an input too" in cli(*words.split(), status=2).stderr
+    assert "is an input too" in cli(*shlex.split(words), status=2).stderr
     assert {path: path.read_bytes() for path in tmp_path.glob("*.*")} == before

@@ -164,3 +164,11 @@ def test_a_wrong_experiment_is_refused_before_anything_is_written(
     file = write(f"game: wumpus2\n{lines}\n")
     assert message in cli("experiment", file, "--out", tmp_path / "out", status=2).stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_a_finished_experiment_says_that_it_played_nothing(rows, tmp_path):
+    keys = {"game": "textbook", "seeds": range(5, 7)}
+    summary = pywumpus.experiment(keys, tmp_path, jobs=1)
+    assert [row["seed"] for row in rows(tmp_path)] == ["5", "6"]
+    with pytest.warns(UserWarning, match="no game was played"):
+        assert pywumpus.experiment(keys, tmp_path) == summary

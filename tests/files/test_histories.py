@@ -75,3 +75,9 @@ def test_a_damaged_trace_is_refused(trace, damage, message):
     trace.write_text("\n".join(damage(trace.read_text().splitlines())))
     with pytest.raises(pywumpus.InputError, match=message):
         pywumpus.reason(trace)
+
+
+@pytest.mark.parametrize("percept", ["[None, Breeze, None, None, None]", "[0, 1, 0, 0, 0]"])
+def test_the_textbooks_way_to_write_a_percept(write, percept):
+    beliefs = pywumpus.reason(write(f"game: textbook\nstart: none\nsteps: [forward: {percept}]"))
+    assert (beliefs["pit"], beliefs["wumpus"]) == ([[2, 2], [3, 1]], [])

@@ -20,7 +20,7 @@ from pywumpus.bridge.server import Session
 from pywumpus.cli import app
 from pywumpus.cli.explain import _read_cell
 from pywumpus.core.errors import PywumpusError
-from pywumpus.core.scenario import read_script
+from pywumpus.core.scripts import read_script
 from pywumpus.core.text import read_text
 from pywumpus.experiments.folder import Folder
 from pywumpus.experiments.reading import load_experiment

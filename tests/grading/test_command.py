@@ -157,3 +157,31 @@ def test_the_printout_shows_the_agents_own_beliefs(cli, write):
 def test_bad_usage_is_named(cli, monkeypatch, tmp_path, arguments, message):
     monkeypatch.chdir(tmp_path)
     assert message in cli("grade", *arguments, status=2).stderr
+
+
+def test_an_agent_is_graded_in_place_of_the_one_that_it_extends(cli, write, tmp_path):
+    (tmp_path / "class/ann").mkdir(parents=True)
+    write(starter(), "class/ann/starter_agent.py")
+    write("import starter_agent", "class/ann/driver.py")
+    heir = "from starter_agent import Starter, beside\nclass Mine(Starter):\n"
+    write(f"{heir}    def may_hold(self, sign): {SOLVED[1]}", "class/ann/mine.py")
+    write("", "class/bob.py.txt")
+    rows = csv.DictReader(cli("grade", tmp_path / "class", *QUICK, status=1).stdout.splitlines())
+    assert [(row["file"], row["failures"], row["problem"]) for row in rows] == [
+        ("mine.py", "", ""),
+        ("", "", "remove .txt from its name"),
+    ]
+
+
+def test_gold_behind_a_subtle_deduction_costs_nothing(write):
+    report = pywumpus.grade(write(starter(SOLVED), "mine.py"), scenarios=["two-stenches"])
+    assert report["score"] == report["max_score"]
+    assert "missed-gold" in [entry["check"] for entry in report["advice"]]
+
+
+def test_gradescope_tells_a_student_of_a_misnamed_file(cli, tmp_path):
+    results = tmp_path / "results.json"
+    cli("grade", tmp_path / "Agent.pl", "--gradescope", results, status=1)
+    results = json.loads(results.read_text())
+    assert results["score"] == 0
+    assert "has no Agent.pl" in results["output"]

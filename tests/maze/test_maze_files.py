@@ -74,7 +74,7 @@ def test_forms_of_facts_give_the_same_maze(write, text):
         (DRAWING.replace("*E", " 5"), 3, "the maze has no entrance"),
         (DRAWING.replace(" 9", " E"), 4, "a second entrance, at (2,1)"),
         (DRAWING.replace(" 9", "*9"), 4, "the agent is drawn at (2,1)"),
-        (DRAWING.replace(" 9", "12"), 4, "has 4 cells, where the map is 3 wide"),
+        (DRAWING.replace(" 9", " 1 2"), 4, "has 4 cells, where the map is 3 wide"),
         (DRAWING.replace(" 9", " x"), 4, "unknown map symbol 'X' at (2,1)"),
         (DRAWING.replace("1|", "2|"), 4, "row 1 is numbered 2"),
         (DRAWING.replace("9|", "9"), 4, "is not a row of the drawing"),
@@ -136,3 +136,16 @@ def test_a_generated_file_plays_as_its_recipe_does(cli, write):
 def test_the_bundled_sample_is_the_courses(shared):
     theirs = pywumpus.load_scenario(shared / "money-maze/sample.txt")
     assert theirs.world().layout == pywumpus.load_scenario("maze-sample").world().layout
+
+
+@pytest.mark.parametrize("drawing", ["|\n  E 5 10\n  12 # 7", "[[E, 5, 10], [12, 0, 7]]"])
+def test_an_amount_of_two_digits_is_not_taken_for_two_squares(cli, write, drawing):
+    path = write(f"game: money-maze\nmap: {drawing}\n")
+    assert "'10' has more than one digit" in cli("check", path, status=2).stderr
+
+
+def test_money_edited_in_a_generated_maze_stands(cli, write):
+    keys, bar, drawing = cli("generate", "money-maze", "--seed", 1).stdout.partition("|")
+    path = write(keys + bar + "".join("0" if c.isdigit() else c for c in drawing))
+    figures = pywumpus.run(path).figures
+    assert figures["money_taken"] + figures["money_left"] == 0

@@ -98,3 +98,11 @@ def test_bad_usage_is_named(cli, trace, write, tmp_path):
         assert cause in cli(*arguments, status=2).stderr
     assert trace.read_text() == trace_text("portal")
     assert not page.exists()
+
+
+@pytest.mark.parametrize("command", ["check", "replay"])
+@pytest.mark.parametrize("line", [1, -1])
+def test_an_edited_score_is_refused(cli, write, command, line):
+    lines = record("figure-7-2", [F]).splitlines()
+    lines[line] = lines[line].replace('"score":-1', '"score":9')
+    assert "the score is -1, not 9" in cli(command, write("\n".join(lines)), status=2).stderr

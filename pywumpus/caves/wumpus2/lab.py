@@ -13,8 +13,8 @@ from pywumpus.caves.wumpus2.plan_check import plan_fault
 from pywumpus.core.agent import Beliefs, Percept, Rules
 from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError
-from pywumpus.core.scenario import read_script
 from pywumpus.core.schema import whole_number
+from pywumpus.core.scripts import read_script
 
 AnyPercept = Percept | Sequence[str | bool] | str
 
