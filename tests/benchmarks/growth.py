@@ -109,8 +109,15 @@ def sweep(path, scale):
 
 CAVE = trace("wumpus2", CAVE_SIDE, "cautious")
 PITS = trace("textbook", PIT_SIDE, "cautious", "--pit-chance", "0.02")
+GUN = trace("gun-cave", CAVE_SIDE, "cautious", "--pits", 2)
 MAZE = trace("money-maze", MAZE_SIDE, "greedy")
-TRACES = {"wumpus2": CAVE, "textbook": PITS, "money-maze": MAZE, "beebot": bee_trace}
+TRACES = {
+    "wumpus2": CAVE,
+    "gun-cave": GUN,
+    "textbook": PITS,
+    "money-maze": MAZE,
+    "beebot": bee_trace,
+}
 PAGE = ["replay", "--html", os.devnull]
 JOBS = {
     **{f"check, {game} map": (["check"], world(game)) for game in GAME_NAMES if game != "beebot"},
