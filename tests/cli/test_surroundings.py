@@ -155,7 +155,7 @@ def test_an_unwritable_path_is_named(cli, words):
         "run --agent mine.py --html mine.py",
         "run --agent mine:Starter --trace mine.py",
         "run --agent heir.py --trace mine.py",
-        "run --agent 'cmd:python serve.py agent' --trace serve.py",
+        "run --agent 'cmd:python3 serve.py' --trace serve.py",
         "grade heir.py --gradescope mine.py",
         "grade . --csv mine.py",
         "play cave.yaml --trace cave.yaml",
@@ -168,7 +168,7 @@ def test_an_unwritable_path_is_named(cli, words):
 def test_an_input_is_never_written_over(cli, write, tmp_path, words):
     write((Path(__file__).parents[2] / "docs/starter_agent.py").read_bytes(), "mine.py")
     write("from mine import Starter\nclass Heir(Starter): pass\n", "heir.py")
-    write("from pywumpus.__main__ import main\nmain()\n", "serve.py")
+    write("import sys\nfor _ in sys.stdin: print({}, flush=True)\n", "serve.py")
     cli("generate", "--out", "cave.yaml")
     cli("run", "cave.yaml", "--trace", "game.jsonl")
     before = {path: path.read_bytes() for path in tmp_path.glob("*.*")}
