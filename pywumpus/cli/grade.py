@@ -134,7 +134,7 @@ def _grade_folder(exam: "Exam", folder: Path, csv: Path | None, out: Path | None
         make_folder(out)
     with ExitStack() as stack:
         if csv:
-            code = [path for s in submissions if s.file for path in agent_sources(str(s.file))]
+            code = {path for s in submissions if s.file for path in agent_sources(str(s.file))}
             file = stack.enter_context(write_whole(csv, [*code, *exam.sources]))
         rows = []
         for number, submission in enumerate(submissions, 1):

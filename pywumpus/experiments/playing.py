@@ -1,5 +1,6 @@
 """What a worker does: play a batch of trials, and return a row for each."""
 
+import math
 import tempfile
 import time
 from collections.abc import Sequence
@@ -111,7 +112,7 @@ def _play(trial: Trial, agent: Agent, batch: Batch) -> dict[str, Any]:
         return failed(trial, FAILED + CRASH, f"{type(error).__name__}: {error}")
 
     values = identity(trial) | {"outcome": result.outcome, "steps": len(result.actions)}
-    if not (match.searcher and match.searcher.failure):  # No plan is not a plan that costs nothing.
+    if math.isfinite(result.score):  # A search that found no plan leaves its cell empty.
         values[match.game.score_name] = result.score
     for name in batch.yardsticks:
         columns, measure = yardsticks_of(match.game)[name]

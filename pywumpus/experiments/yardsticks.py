@@ -15,6 +15,10 @@ from pywumpus.core.referee import Match
 from pywumpus.core.scenario import Scenario
 from pywumpus.games import LAB_GAME
 
+# The agents of one world play in a row, and what it had to offer is the same for all.
+_once_a_world = lru_cache(maxsize=1)
+_provable_ground = _once_a_world(provably_reachable)
+
 
 class Yardstick(NamedTuple):
     columns: tuple[str, ...]
@@ -25,7 +29,7 @@ def yardsticks_of(game: Game) -> Mapping[str, Yardstick]:
     if game.name == LAB_GAME:
         return {
             "accessible": _coins_on("accessible", portal_free_ground),
-            "provable": _coins_on("provable", provably_reachable),
+            "provable": _coins_on("provable", _provable_ground),
         }
     has_best = type(game).best_score is not Game.best_score
     return {"best": Yardstick(("best", "best_proved"), _best)} if has_best else {}
@@ -45,7 +49,7 @@ def _best(match: Match, seconds: float) -> tuple[float, bool]:
     return _search(match.scenario, match.seed, seconds)
 
 
-@lru_cache(maxsize=1)  # The agents of one world play in a row, and its best is the same for all.
+@_once_a_world
 def _search(scenario: Scenario, seed: int | None, seconds: float) -> tuple[float, bool]:
     best = scenario.game.best_score(scenario.world(seed), seconds)
     return best.score, best.proved

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
+from functools import cached_property
 
 from pywumpus.caves.game import CaveGame
 from pywumpus.caves.grid import Cell
@@ -25,8 +26,11 @@ class Outset:
 
     def __init__(self, world: CaveWorld) -> None:
         self.home = world.pose.cell
-        self.plain_ground = plain_ground(world)
         self._world = deepcopy(world, {id(part): part for part in (world.cave, world.layout)})
+
+    @cached_property
+    def plain_ground(self) -> set[Cell]:
+        return plain_ground(self._world, self.home)
 
     def reachable_gold(self) -> dict[Cell, Cell]:
         """Return the gold that provably safe moves reach, with the agent's name for each cell."""

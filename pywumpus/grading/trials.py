@@ -55,7 +55,7 @@ def is_fair(trial: Trial) -> bool:
     world = world_of(scenario)
     for action in trial.script:
         world.step(action)
-    beyond = world.things[GLITTER] - plain_ground(world)
+    beyond = world.things[GLITTER] - plain_ground(world, world.pose.cell)
     return not beyond or beyond.isdisjoint(Outset(world).reachable_gold())
 
 

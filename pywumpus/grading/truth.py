@@ -20,12 +20,12 @@ def contents(world: CaveWorld, place: Cell) -> str:
     return "happens to be harmless" if world.layout.is_floor(place) else "happens to be a wall"
 
 
-def plain_ground(world: CaveWorld) -> set[Cell]:
-    """Return the cells that the agent reaches from where it is, with only plain deductions."""
+def plain_ground(world: CaveWorld, start: Cell) -> set[Cell]:
+    """Return the cells that an agent reaches from `start`, with only plain deductions."""
     signs = STENCH, world.cave.trap_sign
     cleared: dict[str, set[Cell]] = {sign: set() for sign in signs}
     ground: set[Cell] = set()
-    news = {world.pose.cell}
+    news = {start}
     while news:
         ground |= news
         for cell, sign in product(news, signs):

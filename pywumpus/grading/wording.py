@@ -96,9 +96,9 @@ def _entries(failures: Iterable[Entry], advice: Iterable[Entry]) -> Iterator[str
 
 
 def _actions(actions: Sequence[str]) -> str:
-    words = [text for text, _ in runs(actions)]
-    if len(words) > _MOST_ACTIONS:
-        left_out = sum(length for _, length in list(runs(actions))[_MOST_ACTIONS:])
+    found = list(runs(actions))
+    words = [text for text, _ in found]
+    if left_out := sum(length for _, length in found[_MOST_ACTIONS:]):
         words[_MOST_ACTIONS:] = [f"and {left_out} more"]
     return ", ".join(words) or "none"
 
