@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from pywumpus.core.cells import name
+
 Cell = tuple[int, int]  # (row, column); (0, 0) is top left.
 
 # A direction is an index into these: clockwise, and counted modulo 6.
@@ -28,4 +30,4 @@ def distance(first: Cell, second: Cell) -> int:
 
 
 def name_cells(cells: Iterable[Cell]) -> str:
-    return ", ".join(f"({row},{column})" for row, column in sorted(cells))
+    return ", ".join(map(name, sorted(cells)))

@@ -9,6 +9,7 @@ from pywumpus.beebot.hexes import DIRECTIONS, Cell, name_cells
 from pywumpus.beebot.level import MAX_SIDE, Board, State, flaws
 from pywumpus.beebot.widgets import ARMS, Widget
 from pywumpus.core.agent import Percept, Rules
+from pywumpus.core.cells import listed
 from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, look_up, quote, unknown
 from pywumpus.core.schema import Section, refusal, validate
@@ -87,8 +88,8 @@ class Level(NamedTuple):
         return {
             "rows": self.board.rows,
             "cols": self.board.cols,
-            "obstacles": write_cells(self.board.obstacles),
-            "targets": write_cells(self.board.targets),
+            "obstacles": listed(self.board.obstacles),
+            "targets": listed(self.board.targets),
             "sizes": [widget.size for widget in self.start.widgets],
             "handout": self.board.handout,
             **self.marking_keys(),
@@ -128,7 +129,3 @@ def write_state(state: State) -> dict[str, Any]:
         "bee": [*state.bee, DIRECTIONS[state.facing]],
         "widgets": [[*widget.centre, widget.orientation] for widget in state.widgets],
     }
-
-
-def write_cells(cells: Iterable[Cell]) -> list[list[int]]:
-    return [list(cell) for cell in sorted(cells)]

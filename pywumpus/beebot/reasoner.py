@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pywumpus.beebot.checking import RULES, follow, plan_facts
 from pywumpus.beebot.drawing import draw
 from pywumpus.beebot.level import Board, State
-from pywumpus.beebot.messages import Level, write_cells, write_state
+from pywumpus.beebot.messages import Level, write_state
 from pywumpus.beebot.rules import FAULTS, decimal
 from pywumpus.core.agent import Beliefs, Percept
+from pywumpus.core.cells import listed
 from pywumpus.core.errors import Contradiction
 from pywumpus.core.facts import Atom
 from pywumpus.core.game import Reasoner
@@ -54,5 +55,5 @@ def beliefs_about(board: Board, state: State, cost: int) -> Beliefs:
         **write_state(state),
         "cost": decimal(cost),
         "solved": board.is_solved(state),
-        "uncovered": write_cells(board.targets - state.covered),
+        "uncovered": listed(board.targets - state.covered),
     }

@@ -17,10 +17,11 @@ from pywumpus.beebot.messages import (
     Side,
     Size,
     read_widget,
-    write_cells,
 )
+from pywumpus.core.cells import listed
 from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError
+from pywumpus.core.scenario import refuse_keys_beside_generate
 from pywumpus.core.schema import Section, validate
 from pywumpus.core.yaml_io import Block
 
@@ -52,9 +53,7 @@ def read_levels(document: Document) -> Callable[[int | None], Level]:
     if "generate" not in document.data:
         level = _read_level(document, keys)
         return lambda seed: level
-    for key in document.without(["generate", "rules"]).data:
-        remedy = "Keep one of them, or indent it under 'generate'."
-        raise document.error((key,), f"'{key}' cannot stand beside 'generate'", remedy)
+    refuse_keys_beside_generate(document)
 
     def generated(seed: int | None) -> Level:
         with document.blaming("generate"):
@@ -70,7 +69,7 @@ def write_level(level: Level) -> dict[str, Any]:
     keys: dict[str, Any] = {"rules": {"handout": True}} if board.handout else {}
     keys["map"] = write_map(board, start)
     if hidden := board.targets & {start.bee, *(widget.centre for widget in start.widgets)}:
-        keys["targets"] = write_cells(hidden)
+        keys["targets"] = listed(hidden)
     return keys | level.marking_keys()
 
 

@@ -21,10 +21,6 @@ class Layout:
         x, y = cell
         return 0 < x < self.width - 1 and 0 < y < self.height - 1 and cell not in self.walls
 
-    def rooms(self) -> list[Cell]:
-        """Return the cells inside the outer walls."""
-        return [(x, y) for x in range(1, self.width - 1) for y in range(1, self.height - 1)]
-
     def rows(self) -> Iterator[list[Cell]]:
         """Yield the cells as they are drawn: north at the top."""
         for y in reversed(range(self.height)):

@@ -13,6 +13,7 @@ from pywumpus.core.cells import name
 from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, look_up, quote
 from pywumpus.core.rows import Row, common_width, map_rows
+from pywumpus.core.scenario import refuse_keys_beside_generate
 from pywumpus.core.schema import Section, refusal
 
 WALL, FLOOR, WUMPUS, COIN, GUN = "#", ".", "W", "G", "U"
@@ -58,9 +59,7 @@ class MapKeys(Section):
 def is_generated(document: Document) -> bool:
     """Tell whether a scenario has `generate` or else a `map`. It must have just one."""
     if "generate" in document.data:
-        for key in document.without(["generate", "rules"]).data:
-            cause = f"'{key}' cannot stand beside 'generate'"
-            raise document.error((key,), cause, "Keep one of them, or indent it under 'generate'.")
+        refuse_keys_beside_generate(document)
     elif "map" not in document.data:
         raise document.error((), "there is no world", "Add 'map: |' and its rows, or 'generate:'.")
     return "generate" in document.data

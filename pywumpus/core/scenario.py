@@ -92,3 +92,10 @@ def standalone_keys(game: Game, world: World, seed: int | None) -> dict[str, Any
     """Return a whole scenario, with nothing left to generate, that starts `world`."""
     seeded = {} if seed is None else {"seed": seed}
     return {"version": FORMAT_VERSION, "game": game.name, **seeded, **world.scenario_keys()}
+
+
+def refuse_keys_beside_generate(document: Document) -> None:
+    """Of a game's own keys, only `rules` applies to a world that is generated."""
+    for key in document.without(["generate", "rules"]).data:
+        cause = f"'{key}' cannot stand beside 'generate'"
+        raise document.error((key,), cause, "Keep one of them, or indent it under 'generate'.")

@@ -6,6 +6,7 @@ from pywumpus.caves.grid import ARROWS, COMPASS, NORTH, Cell, Pose
 from pywumpus.caves.maps import FLOOR
 from pywumpus.caves.vocabulary import GLITTER
 from pywumpus.caves.world import CaveWorld
+from pywumpus.core.cells import listed
 from pywumpus.core.document import Document
 from pywumpus.core.scenario import Scenario, standalone_keys
 from pywumpus.files.scenarios import read_scenario
@@ -67,7 +68,7 @@ def as_it_stands(keys: Keys, world: CaveWorld) -> Keys:
     layout, coins = world.layout, world.things[GLITTER]
     slain = [layout.wumpus] if layout.wumpus and not world.wumpus else []
     bare = painted(starting_at(keys, world.pose), [*layout.coins, *slain])
-    return bare | {"coins": sorted(map(list, coins)), "rules": None}
+    return bare | {"coins": listed(coins), "rules": None}
 
 
 def _with_rows(keys: Keys, rows: Iterable[str]) -> Keys:

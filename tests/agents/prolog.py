@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from pywumpus.agents.naming import prolog_lack
+from tests.editing import edited
 
 PLAIN_AGENT = Path(__file__).with_name("plain_agent.pl")
 
@@ -14,8 +15,4 @@ def need_prolog(require):
 
 def plain_agent(*changes):
     """Return the text of a sound agent, with each (old, new) replaced."""
-    text = PLAIN_AGENT.read_text()
-    for old, new in changes:
-        assert text.count(old) == 1, old
-        text = text.replace(old, new)
-    return text
+    return edited(PLAIN_AGENT, *changes)

@@ -9,17 +9,14 @@ import pytest
 
 import pywumpus
 from pywumpus.grading.submissions import as_text
+from tests.editing import edited
 
 STARTER = Path(__file__).resolve().parents[2] / "docs" / "starter_agent.py"
 QUICK = ("--scenario", "two-stenches")
 
 
 def starter(*changes):
-    text = STARTER.read_text()
-    for old, new in changes:
-        assert text.count(old) == 1, old
-        text = text.replace(old, new)
-    return text
+    return edited(STARTER, *changes)
 
 
 # What the starter agent leaves to the student.

@@ -24,7 +24,7 @@ class Recipe(PitRecipe):
         return self.pits or max(FEWEST_PITS, int(self.width * self.height * CAVE.trap_prior))
 
     def layout(self, chance: Random) -> Layout:
-        rooms = [(x, y) for x in range(1, self.width + 1) for y in range(1, self.height + 1)]
+        rooms = self.rooms()
         start, wumpus, gold, gun, *pits = chance.sample(rooms, _OTHER_THINGS + self.pit_count)
         size = self.width + 2, self.height + 2
         return Layout(

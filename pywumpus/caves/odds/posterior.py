@@ -1,7 +1,7 @@
 """How likely each hazard is in each cell, given the history and the prior."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from math import prod
@@ -13,7 +13,7 @@ from pywumpus.caves.odds.parts import Part, split
 from pywumpus.caves.odds.prior import Prior
 from pywumpus.caves.odds.shapes import Shape, Shapes
 from pywumpus.caves.reasoning.slicing import SlicedFrame
-from pywumpus.caves.reasoning.verdict import CLEAR, LAIR, TRAP, WUMPUS
+from pywumpus.caves.reasoning.verdict import CLEAR, LAIR, TRAP, WUMPUS, Outlook
 
 
 class Odds(NamedTuple):
@@ -58,9 +58,7 @@ def posterior(
         for part in counted:
             chances |= part.weigh(trap_prior, case.is_inside).chances
         for cell in hazardous:
-            outlook = knowledge.suspects[cell]
-            trap = 1 if TRAP in outlook.certain else chances.get((TRAP, cell), 0)
-            wumpus = chances.get((LAIR, cell), 0) if WUMPUS in outlook.possible else 0
+            trap, wumpus = hazard_chances(cell, knowledge.suspects[cell], chances)
             # Once the sides are fixed, pits and wumpus are independent. A portal excludes it.
             both = trap * wumpus if frame.cave.has_sides else 0
             for index, chance in enumerate((trap, wumpus, trap + wumpus - both)):
@@ -74,6 +72,14 @@ def posterior(
     if uncounted and len(cases) > 1:
         omitted = "what the uncounted cells show about the sides"
     return Posterior(cells, uncounted, shapes, omitted)
+
+
+def hazard_chances(
+    cell: Cell, outlook: Outlook, weighed: Mapping[tuple[str, Cell], Number]
+) -> tuple[Number, Number]:
+    """Return the chances of a trap and of the live wumpus, given the weighings of the parts."""
+    trap = 1 if TRAP in outlook.certain else weighed.get((TRAP, cell), 0)
+    return trap, weighed.get((LAIR, cell), 0) if WUMPUS in outlook.possible else 0
 
 
 def _cases(

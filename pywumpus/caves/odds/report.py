@@ -9,6 +9,7 @@ from pywumpus.caves.odds.prior import Prior
 from pywumpus.caves.reasoning.slicing import SlicedFrame
 from pywumpus.caves.spans import write_span
 from pywumpus.core.agent import Rules
+from pywumpus.core.cells import listed
 
 _LONGEST_FRACTION = 12_000  # In bits. Python refuses to print much longer numbers.
 
@@ -33,7 +34,7 @@ def probabilities(frame: SlicedFrame, rules: Rules) -> dict[str, Any]:
         notes.append(f"{len(found.uncounted)} cells are linked in a part too large to count.")
     if found.omitted:
         notes.append(f"These figures are estimates: they leave out {found.omitted}.")
-    uncounted = [list(cell) for cell in found.uncounted]
+    uncounted = listed(found.uncounted)
     return {"prior": stated, "cells": cells, "uncounted": uncounted, "note": " ".join(notes)}
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pywumpus.caves.grid import Pose
 from pywumpus.caves.pits.rules import Stakes
 from pywumpus.caves.pits.world import PitWorld
+from pywumpus.caves.planning.routes import retrace
 from pywumpus.caves.vocabulary import CLIMB, FORWARD, PICKUP, PICKUP_GUN, SHOOT, TURNS
 from pywumpus.core.game import Best
 
@@ -41,7 +42,7 @@ def _search(world: PitWorld, stakes: Stakes, seconds: float) -> tuple[list[str],
         if cost >= stakes.gold + stakes.kill - best_score:
             break
         if time.monotonic() > deadline:
-            return _actions_to(best, came_by) + [CLIMB] * must_climb, False
+            return retrace(best, came_by) + [CLIMB] * must_climb, False
         if state in came_by:
             continue
         came_by[state] = link
@@ -51,7 +52,7 @@ def _search(world: PitWorld, stakes: Stakes, seconds: float) -> tuple[list[str],
         for action, price, reached in _moves(world, stakes, state):
             if reached not in came_by:
                 heappush(queue, (cost + price, next(order), reached, (state, action)))
-    return _actions_to(best, came_by) + [CLIMB] * must_climb, True
+    return retrace(best, came_by) + [CLIMB] * must_climb, True
 
 
 def _moves(world: PitWorld, stakes: Stakes, state: _State) -> Iterator[tuple[str, int, _State]]:
@@ -70,11 +71,3 @@ def _moves(world: PitWorld, stakes: Stakes, state: _State) -> Iterator[tuple[str
     if state.is_armed and layout.wumpus and world.cave.hits(pose, layout.wumpus):
         price = 0 if stakes.kill else stakes.shot  # The bounty takes the place of the cost.
         yield SHOOT, price, state._replace(is_armed=False, has_killed=True)
-
-
-def _actions_to(state: _State, came_by: dict[_State, tuple[_State, str] | None]) -> list[str]:
-    actions = []
-    while link := came_by.get(state):
-        state, action = link
-        actions.append(action)
-    return actions[::-1]

@@ -13,7 +13,7 @@ from pywumpus.caves.pits.rollouts import Prospect, Rollouts
 from pywumpus.caves.pits.survey import Survey
 from pywumpus.caves.planning.plan import Plan
 from pywumpus.caves.planning.routes import route
-from pywumpus.caves.planning.shots import go_and_shoot, shots_at, sure_kill
+from pywumpus.caves.planning.shots import go_and_shoot, shots_at, sure_kill, targets
 from pywumpus.caves.reasoning.verdict import WUMPUS
 from pywumpus.caves.wording import names
 from pywumpus.core.agent import Percept, Rules
@@ -115,7 +115,7 @@ class _Choice:
 
     def shots(self) -> Iterator[_Option]:
         reasoner = self._reasoner
-        places = reasoner.knowledge.possible(WUMPUS) if reasoner.has_arrow else set()
+        places = targets(reasoner)
         for target, poses in shots_at(reasoner, places).items():
             yield self._shot(target, poses, places)
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pywumpus.caves.grid import ARROWS, COMPASS
+from pywumpus.caves.grid import ARROWS, COMPASS, Cell
 from pywumpus.caves.layout import Layout
 from pywumpus.caves.maps import COIN, GUN, WALL, WUMPUS, Chart, MapKeys, Place, Places, is_generated
 from pywumpus.caves.pits.rules import PIT
@@ -31,6 +31,9 @@ class PitRecipe(Section):
 
     width: Side
     height: Side
+
+    def rooms(self) -> list[Cell]:
+        return [(x, y) for x in range(1, self.width + 1) for y in range(1, self.height + 1)]
 
     @abstractmethod
     def layout(self, chance: Random) -> Layout:

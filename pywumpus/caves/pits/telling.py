@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, model_validator
 
 from pywumpus.caves.chances import TrapPrior
+from pywumpus.caves.disclosure import KNOWN, read_disclosure
 from pywumpus.caves.odds.prior import LONGEST_LIKELY_SIDE
 from pywumpus.caves.spans import is_within, read_span, write_span
 from pywumpus.core.agent import Rules
@@ -13,15 +14,11 @@ from pywumpus.core.document import Document
 from pywumpus.core.errors import quote
 from pywumpus.core.schema import Section, refusal
 
-KNOWN = "known"
 _AXES = ("width", "height")
 
 
 def _read_length(value: object) -> int | str | None:
-    word = str(value).strip().lower()
-    if word in (KNOWN, "true", "yes"):
-        return KNOWN
-    return None if word in ("unknown", "false", "no") else write_span(read_span(value))
+    return read_disclosure(value, lambda length: write_span(read_span(length)))
 
 
 def _read_size(value: object) -> list[int | str | None]:

@@ -1,10 +1,12 @@
 """Shortest routes, where a turn costs as much as a move."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
+from typing import TypeVar
 
 from pywumpus.caves.grid import DIRECTIONS, Cell, Pose
 from pywumpus.caves.vocabulary import FORWARD, LEFT, RIGHT
 
+S = TypeVar("S")
 State = tuple[Cell, int]  # A pose as a bare tuple, which is much quicker to make.
 
 
@@ -47,11 +49,16 @@ class Search:
         return next((Pose(*state) for layer in self for state in layer if is_goal(state)), None)
 
     def actions_to(self, state: State) -> list[str]:
-        actions = []
-        while link := self._came_by[state]:
-            state, action = link
-            actions.append(action)
-        return actions[::-1]
+        return retrace(state, self._came_by)
+
+
+def retrace(state: S, came_by: Mapping[S, tuple[S, str] | None]) -> list[str]:
+    """Return the actions by which a search came to `state`."""
+    actions = []
+    while link := came_by.get(state):
+        state, action = link
+        actions.append(action)
+    return actions[::-1]
 
 
 def route(start: Pose, floor: Container[Cell], goals: Container[Cell]) -> tuple[Cell, list[str]]:

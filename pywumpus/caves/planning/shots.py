@@ -19,7 +19,7 @@ def may_open_ground(reasoner: CaveReasoner, pose: Pose) -> bool:
 
 def best_shot(reasoner: CaveReasoner) -> Plan | None:
     """Return the way to the nearest of the best shots, or None if no shot can open ground."""
-    places = _targets(reasoner)
+    places = targets(reasoner)
     shots = shots_at(reasoner, places)
     worth = {hit: _worth(reasoner, poses[0], hit, places) for hit, poses in shots.items()}
     best = max(worth.values(), default=(0, 0))
@@ -38,7 +38,7 @@ def best_shot(reasoner: CaveReasoner) -> Plan | None:
 
 def sure_kill(reasoner: CaveReasoner) -> Plan | None:
     """Return the way to a shot that cannot miss, if there is one."""
-    places = _targets(reasoner)
+    places = targets(reasoner)
     poses = shots_at(reasoner, places).get(frozenset(places))
     if not poses:
         return None
@@ -46,7 +46,7 @@ def sure_kill(reasoner: CaveReasoner) -> Plan | None:
     return Plan(go_and_shoot(reasoner, poses)[1], reason, min(places) if len(places) == 1 else None)
 
 
-def _targets(reasoner: CaveReasoner) -> set[Cell]:
+def targets(reasoner: CaveReasoner) -> set[Cell]:
     return reasoner.knowledge.possible(WUMPUS) if reasoner.has_arrow else set()
 
 

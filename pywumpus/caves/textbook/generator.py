@@ -19,7 +19,7 @@ class Recipe(PitRecipe):
     pit_chance: Chance = str(CAVE.trap_prior)
 
     def layout(self, chance: Random) -> Layout:
-        rooms = [(x, y) for x in range(1, self.width + 1) for y in range(1, self.height + 1)]
+        rooms = self.rooms()
         rooms.remove(CAVE.start.cell)
         pit_chance = float(Fraction(self.pit_chance))
         pits = frozenset(room for room in rooms if chance.random() < pit_chance)

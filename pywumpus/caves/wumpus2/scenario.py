@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from pywumpus.caves.chances import TrapPrior
+from pywumpus.caves.disclosure import KNOWN, read_disclosure
 from pywumpus.caves.grid import ARROWS
 from pywumpus.caves.layout import Layout
 from pywumpus.caves.maps import COIN, WALL, WUMPUS, Chart, MapKeys, Places, is_generated
@@ -17,21 +18,17 @@ from pywumpus.core.errors import quote
 from pywumpus.core.game import WorldMaker
 from pywumpus.core.schema import Section, refusal, validate
 
-KNOWN = "known"
 
-
-def _read_count(value: object) -> object:
-    word = str(value).strip().lower()
-    if word in (KNOWN, "true", "yes"):
-        return KNOWN
-    if word in ("unknown", "false", "no"):
-        return None
+def _read_count(value: object) -> int:
+    word = str(value).strip()
     if not word.isdecimal() or len(word) > 9:
         raise refusal(f"{quote(value)} is not a count", f"Write a whole number, or '{KNOWN}'.")
     return int(word)
 
 
-StatedCount = Annotated[int | str | None, BeforeValidator(_read_count)]
+StatedCount = Annotated[
+    int | str | None, BeforeValidator(lambda value: read_disclosure(value, _read_count))
+]
 
 
 class Told(Section):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.odds.circuits import Number
 from pywumpus.caves.odds.parts import Part
-from pywumpus.caves.odds.posterior import posterior
+from pywumpus.caves.odds.posterior import hazard_chances, posterior
 from pywumpus.caves.odds.prior import Prior
 from pywumpus.caves.reasoning.slicing import SlicedFrame
 from pywumpus.caves.reasoning.verdict import CLEAR, LAIR, TRAP, WUMPUS
@@ -82,6 +82,5 @@ class RunningOdds:
         outlook = self._frame.knowledge.suspects.get(cell, CLEAR)
         if outlook.possible.isdisjoint({TRAP, WUMPUS}):
             return None
-        trap = 1 if TRAP in outlook.certain else weighed.get((TRAP, cell), 0)
-        wumpus = weighed.get((LAIR, cell), 0) if WUMPUS in outlook.possible else 0
+        trap, wumpus = hazard_chances(cell, outlook, weighed)
         return Chances(float(trap), float(wumpus), float(trap + wumpus))  # They share no cell.
