@@ -63,4 +63,7 @@ broken(empty_walls) :- wall(C), lair(C).
 broken(I) :- sense(I), on(I,C,T), not sensed(I,C,T).
 broken(I) :- sense(I), off(I,C,T), sensed(I,C,T).
 
+% A step into a wall or a portal is a fact of its own, so these indicators are on for no reason.
+broken(I) :- on(I,_,_), I = (bump; confounded).
+
 :- broken(R), not waived(R).

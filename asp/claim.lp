@@ -1,17 +1,19 @@
 % Keeps only the worlds in which a claim about a cell is false. If none is left, it is proved.
 %
-% Input   deny(Claim,C)   Claim is safe, hazard, wumpus, trap or wall
+% Input   _deny(Claim,C)   Claim is safe, hazard, wumpus, trap or wall
+%
+% The underscores keep these names apart from any in a user's added rules.
 
-#defined deny/2.
+#defined _deny/2.
 
 % Define
-cell(C) :- deny(_,C).
-hazard(C) :- trap(C).
-hazard(C) :- wumpus(C).
+cell(C) :- _deny(_,C).
+_hazard(C) :- trap(C).
+_hazard(C) :- wumpus(C).
 
 % Test
-:- deny(safe,C), not hazard(C).
-:- deny(hazard,C), hazard(C).
-:- deny(wumpus,C), wumpus(C).
-:- deny(trap,C), trap(C).
-:- deny(wall,C), wall(C).
+:- _deny(safe,C), not _hazard(C).
+:- _deny(hazard,C), _hazard(C).
+:- _deny(wumpus,C), wumpus(C).
+:- _deny(trap,C), trap(C).
+:- _deny(wall,C), wall(C).

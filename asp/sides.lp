@@ -27,9 +27,9 @@ depth((X,Y),(DX,DY),X*DX + Y*DY) :- spot((X,Y)), direction((DX,DY)).
 
 % Generate: where each side is, if it is near enough to matter.
 { closed(D,K) } :- line(D,K).
-:- closed(D,K), line(D,L), L > K, not closed(D,L).
 
 % Define
+closed(D,L) :- closed(D,K), line(D,L), L > K.
 wall(C) :- depth(C,D,K), closed(D,K).
 unseen(C) :- spot(C), not cell(C), not wall(C).
 

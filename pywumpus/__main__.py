@@ -1,18 +1,21 @@
 """The `pywumpus` process, which ends without a traceback whatever becomes of its terminal."""
 
+import gc
 import io
 import os
 import sys
 
 _INTERRUPTED = 130
+_ALLOCATIONS_A_COLLECTION = 100_000  # At the usual 700, collecting is a tenth of start-up.
 
 
 def main() -> None:
+    gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
     try:
         _prepare_streams()
-        from pywumpus.cli import app  # Here, since Ctrl-C may come while it loads.
+        from pywumpus.cli import make_app  # Here, since Ctrl-C may come while it loads.
 
-        app(prog_name="pywumpus")
+        make_app("".join(sys.argv[1:2]))(prog_name="pywumpus")
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     except OSError as error:  # Such as a full disk under standard output.
@@ -21,6 +24,8 @@ def main() -> None:
         # What is still buffered would fail again, and noisily, as Python exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(2)
+    finally:
+        gc.freeze()  # Python would otherwise search every object for cycles as it exits.
 
 
 def _prepare_streams() -> None:

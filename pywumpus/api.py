@@ -7,6 +7,7 @@ from typing import Any
 
 from pywumpus.agents.naming import make_agent
 from pywumpus.agents.outside import OutsideAgent, OutsideMatch
+from pywumpus.core.added_rules import Added, open_added
 from pywumpus.core.agent import Agent, Beliefs
 from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, quote
@@ -44,12 +45,16 @@ def run(
     actions: str | Sequence[str] | None = None,
     max_steps: int | None = None,
     stop_at_score: int | None = None,
+    added_rules: Added | None = None,
 ) -> Result:
-    """Play one game, by `agent` or along `actions`. What is left out, the scenario decides."""
+    """Play one game, by `agent` or along `actions`. What is left out, the scenario decides.
+
+    `added_rules` are further rules for the reasoner: ASP text, a `.lp` file, or a list of them.
+    """
     if not isinstance(scenario, Scenario):
         scenario = load_scenario(scenario)
     match = begin(
-        scenario,
+        scenario.adding(open_added(added_rules)),
         agent=agent,
         seed=seed,
         actions=actions,
@@ -63,13 +68,19 @@ def run(
             match.agent.close()
 
 
-def reason(history: Source, *, step: int | None = None) -> Beliefs:
+def reason(
+    history: Source, *, step: int | None = None, added_rules: Added | None = None
+) -> Beliefs:
     """Return what is known and what is possible after a history or trace, or at one `step`."""
-    return _history(history).reasoner(step).full_beliefs()
+    return _history(history).adding(open_added(added_rules)).reasoner(step).full_beliefs()
 
 
 def explain(
-    history: Source, cell: tuple[int, int] | None = None, *, step: int | None = None
+    history: Source,
+    cell: tuple[int, int] | None = None,
+    *,
+    step: int | None = None,
+    added_rules: Added | None = None,
 ) -> dict[str, Any]:
     """Say why a cell is or is not safe; or, with or without a cell, why no world fits."""
     if cell is not None:
@@ -77,7 +88,7 @@ def explain(
             raise InputError(f"{quote(cell)} is not a cell", "Give it as (x, y).")
         whole_number("x", cell[0])
         whole_number("y", cell[1])
-    return explain_history(_history(history), cell, step)[0]
+    return explain_history(_history(history).adding(open_added(added_rules)), cell, step)[0]
 
 
 def _history(source: Source) -> History:

@@ -1,11 +1,10 @@
 """Explaining a history: one of its cells, or the contradiction in it."""
 
 from pywumpus.caves.drawing import draw_example
-from pywumpus.caves.explaining.clashes import Clash
-from pywumpus.caves.explaining.explain import Explanation, explain_cell
 from pywumpus.caves.game import CaveGame
 from pywumpus.caves.grid import Cell
-from pywumpus.caves.reasoning.reasoner import CaveReasoner
+from pywumpus.caves.proofs.explain import Clash, Explanation, explain_cell
+from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.core.cells import name
 from pywumpus.core.errors import InputError
 from pywumpus.core.limits import MAX_SIDE
@@ -32,7 +31,7 @@ def explain_history(
     if max(abs(x), abs(y)) > MAX_SIDE:
         raise InputError(f"{name(cell)} is beyond any cave", f"Sides are at most {MAX_SIDE}.")
     assert isinstance(reasoner, CaveReasoner)
-    explanation = {"step": reasoner.step, **explain_cell(reasoner.frame, (x, y))}
+    explanation = {"step": reasoner.step, **explain_cell(reasoner.base, (x, y))}
     titles = f"{name(cell)} holds a hazard", f"{name(cell)} holds none"
     pictures = [
         draw_example(reasoner.cave, reasoner.beliefs(), world, (x, y), title)

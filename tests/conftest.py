@@ -6,7 +6,7 @@ from hypothesis import settings
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 from typer.testing import CliRunner
 
-from pywumpus.cli import app
+from pywumpus.cli import make_app
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -47,7 +47,12 @@ def cli():
     """Run a command, insist on its exit status, and return the result."""
 
     def invoke(*arguments, status=0, stdin=None):
-        result = CliRunner().invoke(app, list(map(str, arguments)), stdin, catch_exceptions=False)
+        result = CliRunner().invoke(
+            make_app(str(arguments[0]) if arguments else ""),
+            list(map(str, arguments)),
+            stdin,
+            catch_exceptions=False,
+        )
         assert result.exit_code == status, result.output
         return result
 

@@ -10,16 +10,16 @@ import typer
 
 import pywumpus
 from pywumpus import money_maze
-from pywumpus.cli import app
+from pywumpus.cli import make_app
 from pywumpus.games import GAME_NAMES, find_game
 
 # Arguments come first, in order; [...] marks one that may be left out.
 COMMANDS = {
     "run": "[SCENARIO] --agent --seed --actions --rule --handout --time-limit --memory-limit "
-    "--max-steps --stop-at-score --steps --explain --printout --json --trace --html",
-    "reason": "HISTORY --step --json",
-    "facts": "HISTORY --step --standalone",
-    "explain": "HISTORY [CELL] --step --json",
+    "--max-steps --stop-at-score --steps --explain --printout --json --trace --html --with",
+    "reason": "HISTORY --step --json --with",
+    "facts": "HISTORY --step --standalone --with",
+    "explain": "HISTORY [CELL] --step --json --with",
     "replay": "TRACE --html --svg --step",
     "play": "[SCENARIO] --seed --rule --handout --reveal --gui --trace",
     "best": "SCENARIO --seed --rule --time-limit --json",
@@ -38,9 +38,9 @@ CALLS = {
     "load_scenario": "(source)",
     "generate": "(game='wumpus2', *, seed=None, **options)",
     "run": "(scenario='demo', *, agent=None, seed=None, actions=None, max_steps=None, "
-    "stop_at_score=None)",
-    "reason": "(history, *, step=None)",
-    "explain": "(history, cell=None, *, step=None)",
+    "stop_at_score=None, added_rules=None)",
+    "reason": "(history, *, step=None, added_rules=None)",
+    "explain": "(history, cell=None, *, step=None, added_rules=None)",
     "grade": "(agent, *, game=None, seed=0, worlds=None, scenarios=(), gambles=None, "
     "time_limit=None, memory_limit=None)",
     "experiment": "(source, out, *, jobs=None, scheduler=None, plots=False, progress=None)",
@@ -109,7 +109,7 @@ def usage(command):
 
 
 def test_the_commands_and_their_flags():
-    commands = typer.main.get_command(app).commands
+    commands = typer.main.get_command(make_app()).commands
     assert {name: " ".join(usage(command)) for name, command in commands.items()} == COMMANDS
 
 

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from pywumpus.beebot.checking import follow
+from pywumpus.beebot.checking import RULES, follow
 from pywumpus.beebot.level import Board, State
 from pywumpus.beebot.messages import Level
 from pywumpus.beebot.reasoner import beliefs_about, insist
@@ -14,6 +14,7 @@ from pywumpus.beebot.solving.answer_sets import plan_by_clingo
 from pywumpus.beebot.solving.budget import Budget, Exhausted
 from pywumpus.beebot.solving.methods import a_star, uniform_cost
 from pywumpus.core.agent import Beliefs, Percept, Rules, Searcher
+from pywumpus.core.encodings import encoding
 from pywumpus.core.errors import CheckFailed, InputError
 
 UNSOLVABLE = "unsolvable"
@@ -60,9 +61,7 @@ class SolverAgent(Searcher):
 
     def observe(self, action: str, percept: Percept) -> None:
         transition = attempt(self._board, self._now, action)
-        insist(self._steps + 1, action, percept, transition.state or transition.outcome)
-        assert transition.state
-        self._now = transition.state
+        self._now = insist(self._steps + 1, action, percept, transition.state or transition.outcome)
         self._steps += 1
         self._cost += transition.cost
         self.failure, self.reason = None, ""
@@ -110,6 +109,8 @@ class SolverAgent(Searcher):
         verdict = follow(self._board, self._now, plan)
         if verdict.fault or not verdict.solved:
             cause = f"clingo rejects the plan that was found, after step {verdict.steps}"
-            raise CheckFailed(cause, "This is a fault in pywumpus: please report the level.")
+            remedy = "This is a fault in pywumpus: please report the level."
+            edited = f"The search knows only the shipped rules, and asp/{RULES} is edited."
+            raise CheckFailed(cause, remedy if encoding(RULES).is_verified else edited)
         cost = decimal(verdict.cost)
         return f"{self._method.title} found a plan of least cost, {cost}, and clingo checked it."

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pywumpus.beebot.checking import follow
 from pywumpus.beebot.hexes import DIRECTIONS, name_cells
 from pywumpus.beebot.messages import Level
-from pywumpus.beebot.rules import ACTIONS, FAULTS, decimal
+from pywumpus.beebot.rules import ACTIONS, decimal, why_invalid
 from pywumpus.core.errors import CheckFailed, InputError, quote, unknown
 from pywumpus.core.limits import refuse_long_text
 from pywumpus.core.schema import check_version
@@ -46,7 +46,7 @@ def judge_plan(level: Level, text: str, source: str) -> str:
     steps, state, cost, solved, fault = follow(level.board, level.start, actions)
     if fault:
         raise CheckFailed(
-            f"step {steps + 1}, {actions[steps]}, is invalid: {FAULTS[fault]}",
+            f"step {steps + 1}, {actions[steps]}, is invalid: {why_invalid(fault)}",
             f"The bee is then at {name_cells([state.bee])}, facing {DIRECTIONS[state.facing]}.",
             source=source,
             line=entries[steps].line,

@@ -1,22 +1,20 @@
 """What follows from a history. Nothing is hidden, so that is the state and the cost so far."""
 
-from collections.abc import Sequence
-
-from pywumpus.beebot.checking import RULES, follow, plan_facts
+from pywumpus.beebot.checking import RULES, follow
 from pywumpus.beebot.drawing import draw
 from pywumpus.beebot.level import Board, State
 from pywumpus.beebot.messages import Level, write_state
-from pywumpus.beebot.rules import FAULTS, decimal
+from pywumpus.beebot.rules import decimal, why_invalid
 from pywumpus.core.agent import Beliefs, Percept
 from pywumpus.core.cells import listed
+from pywumpus.core.encodings import encoding
 from pywumpus.core.errors import Contradiction
-from pywumpus.core.facts import Atom
 from pywumpus.core.game import Reasoner
 from pywumpus.core.picture import Picture
 
 
 class BeeReasoner(Reasoner):
-    encodings = (RULES,)
+    """Has clingo follow each action, and holds the percept to the outcome."""
 
     def __init__(self, level: Level) -> None:
         self._board, self._start, _ = level
@@ -25,29 +23,30 @@ class BeeReasoner(Reasoner):
         self._actions: list[str] = []
 
     def observe(self, action: str, percept: Percept) -> None:
-        verdict = follow(self._board, self._now, [action])
-        insist(len(self._actions) + 1, action, percept, verdict.fault or verdict.state)
-        self._now = verdict.state
-        self._cost += verdict.cost
+        if encoding(RULES).is_verified:
+            verdict = follow(self._board, self._now, [action])
+            verdict = verdict._replace(cost=self._cost + verdict.cost)
+        else:
+            verdict = follow(self._board, self._start, [*self._actions, action])
+        self._now = insist(len(self._actions) + 1, action, percept, verdict.fault or verdict.state)
+        self._cost = verdict.cost
         self._actions.append(action)
 
     def beliefs(self) -> Beliefs:
         return beliefs_about(self._board, self._now, self._cost)
 
-    def facts(self) -> Sequence[Atom]:
-        return plan_facts(self._board, self._start, self._actions)
-
     def draw(self) -> Picture:
         return draw("Board", self._board, self._now)
 
 
-def insist(step: int, action: str, percept: Percept, expected: State | str) -> None:
-    """Raise `Contradiction` unless `percept` is what the rules expect: a state, not a fault."""
+def insist(step: int, action: str, percept: Percept, expected: State | str) -> State:
+    """Return the state that the rules expect. Raise for a fault, or for another `percept`."""
     if isinstance(expected, str):
-        raise Contradiction(step, f"{action} is invalid, as {FAULTS[expected]}")
+        raise Contradiction(step, f"{action} is invalid, as {why_invalid(expected)}")
     for key, value in write_state(expected).items():
         if percept[key] != value:
             raise Contradiction(step, f"after {action}, '{key}' is {value}, not {percept[key]}")
+    return expected
 
 
 def beliefs_about(board: Board, state: State, cost: int) -> Beliefs:

@@ -112,3 +112,8 @@ def spins(sixths: int) -> list[str]:
 def decimal(tenths: int) -> float:
     """Return a cost as users read it."""
     return tenths / 10
+
+
+def why_invalid(fault: str) -> str:
+    """Put a fault in words, though an edit to `asp/beebot.lp` may have added it."""
+    return FAULTS.get(fault, f"it breaks the rule {fault}")

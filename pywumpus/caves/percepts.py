@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from pywumpus.caves.vocabulary import Cave
 from pywumpus.core.agent import Percept
+from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError, look_up, quote
 
 _SWITCHES = {
@@ -16,6 +17,21 @@ _BLANKS = ("none", "nothing")  # The textbook writes [None, Breeze, None, None, 
 
 def read_percept(cave: Cave, value: object) -> dict[str, bool]:
     """Read a mapping to booleans, a list of what is on, a row of on and off, or a percept line."""
+    return as_percept(cave, indicators_on(cave, value))
+
+
+def indicators_on(cave: Cave, value: object) -> frozenset[str]:
+    if isinstance(value, dict) and set(map(type, value.values())) == {bool}:
+        return _read_booleans(cave, *value.items())  # As programs send it, again and again.
+    return _read(cave, value)
+
+
+@cached(256)
+def _read_booleans(cave: Cave, *switches: tuple[object, bool]) -> frozenset[str]:
+    return _read(cave, dict(switches))
+
+
+def _read(cave: Cave, value: object) -> frozenset[str]:
     if isinstance(value, str):
         value = _split(cave, value)
     if value is None:
@@ -32,7 +48,7 @@ def read_percept(cave: Cave, value: object) -> dict[str, bool]:
     else:
         words = (word for item in value for word in str(item).split())
         on = {_indicator(cave, word) for word in words if word.lower() not in _BLANKS}
-    return as_percept(cave, on)
+    return frozenset(on)
 
 
 def as_percept(cave: Cave, on: Collection[str]) -> dict[str, bool]:

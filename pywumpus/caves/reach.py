@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
+from pywumpus.caves.full_reasoner import FullReasoner
 from pywumpus.caves.grid import Cell, neighbours
 from pywumpus.caves.layout import Layout
 from pywumpus.caves.planning.exploration import explore
-from pywumpus.caves.reasoning.reasoner import CaveReasoner
 from pywumpus.caves.world import CaveWorld
 
 
 def safe_tour(world: CaveWorld) -> Iterator[tuple[Cell, Cell]]:
     """Make every provably safe move, and no shot. Yield each cell, and the agent's name for it."""
-    reasoner = CaveReasoner(world.cave, world.percept, world.rules)
+    reasoner = FullReasoner(world.cave, world.percept, world.rules)
     yield world.pose.cell, reasoner.pose.cell
     while reasoner.knowledge.unexplored:
         for action in explore(reasoner).actions:

@@ -3,8 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 
 from pywumpus.caves.grid import NORTH, ORIGIN, Cell, Pose, distance
+from pywumpus.core.agent import Rules
+from pywumpus.core.encodings import Encodings, load
 
 FORWARD = "moveforward"
 LEFT = "turnleft"
@@ -34,6 +37,7 @@ SHARED_LAWS = {
     "empty_walls": "A wall holds no hazard.",
     "one_wumpus": "There is no second wumpus, and the wumpus never moves.",
     SCREAM: "A scream is heard when, and only when, a shot hits the wumpus.",
+    BUMP: "Only walking into a wall gives a bump.",
     GLITTER: "Gold glitters in its cell from the start until it is picked up.",
 }
 
@@ -61,22 +65,30 @@ class Cave:
     shot_range: int | None = None  # In cells, if there is a limit.
     spellings: Mapping[str, str] = field(default_factory=dict)  # Other names for actions.
 
-    @property
+    @cached_property
     def has_sides(self) -> bool:
         """Whether the cave is an open rectangle, so that one bump fixes a whole side."""
         return SIDES in self.encodings
 
-    @property
+    @cached_property
     def slice_encodings(self) -> tuple[str, ...]:
         """The encodings whose rules hold wherever a pattern is moved or turned."""
         return tuple(name for name in self.encodings if name != SIDES)
+
+    def load_encodings(self, rules: Rules) -> Encodings:
+        return load(self.encodings, rules, helpers=("slice.lp", "fewest.lp"))
 
     def hits(self, pose: Pose, target: Cell) -> bool:
         """Tell whether a shot from `pose` reaches `target`."""
         in_range = self.shot_range is None or distance(pose.cell, target) <= self.shot_range
         return in_range and pose.aims_at(target)
 
-    @property
+    @cached_property
     def lasting(self) -> tuple[str, ...]:
         """The indicators that describe a cell, not an event."""
         return (STENCH, self.trap_sign, *self.pickups.values())
+
+    @cached_property
+    def deduced(self) -> tuple[str, ...]:
+        """The terms that may be known of a cell that the agent has never tried."""
+        return ("safe", "wall", STENCH, self.trap_sign)

@@ -2,52 +2,50 @@
 
 from collections.abc import Callable
 from functools import wraps
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 
 from pywumpus import __version__
-from pywumpus.cli import (
-    agent,
-    best,
-    bridge,
-    check,
-    experiment,
-    explain,
-    generate,
-    grade,
-    listing,
-    play,
-    reason,
-    replay,
-    run,
-)
 from pywumpus.core.errors import PywumpusError
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-
-_COMMANDS: dict[str, Callable[..., None]] = {
-    "run": run.run,
-    "reason": reason.reason,
-    "facts": reason.facts,
-    "explain": explain.explain,
-    "replay": replay.replay,
-    "play": play.play,
-    "best": best.best,
-    "list": listing.list_bundled,
-    "generate": generate.generate,
-    "check": check.check,
-    "grade": grade.grade,
-    "agent": agent.agent,
-    "bridge": bridge.bridge,
-    "experiment": experiment.experiment,
+# Each command's module and function.
+_COMMANDS = {
+    "run": "run.run",
+    "reason": "reason.reason",
+    "facts": "reason.facts",
+    "explain": "explain.explain",
+    "replay": "replay.replay",
+    "play": "play.play",
+    "best": "best.best",
+    "list": "listing.list_bundled",
+    "generate": "generate.generate",
+    "check": "check.check",
+    "grade": "grade.grade",
+    "agent": "agent.agent",
+    "bridge": "bridge.bridge",
+    "experiment": "experiment.experiment",
 }
+
+
+def make_app(wanted: str = "") -> typer.Typer:
+    """Return the command line. If `wanted` is a command, the others are left out, to save time."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_about)
+    for name in [wanted] if wanted in _COMMANDS else _COMMANDS:
+        module, function = _COMMANDS[name].split(".")
+        command = getattr(import_module(f"{__name__}.{module}"), function)
+        # A cell such as -1,2 looks like an option.
+        settings = {"ignore_unknown_options": name == "explain"}
+        app.command(name, context_settings=settings)(_reporting_errors(command))
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -56,7 +54,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _about(
     version: Annotated[
         bool,
@@ -80,9 +77,3 @@ def _reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
             raise typer.Exit(error.exit_status) from None
 
     return guarded
-
-
-for _name, _command in _COMMANDS.items():
-    # A cell such as -1,2 looks like an option.
-    _settings = {"ignore_unknown_options": _name == "explain"}
-    app.command(_name, context_settings=_settings)(_reporting_errors(_command))

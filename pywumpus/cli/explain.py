@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pywumpus.cli.options import AsJson, AtStep, HistoryArgument
+from pywumpus.cli.options import AsJson, AtStep, HistoryArgument, WithFiles
 from pywumpus.core.errors import InputError, quote
 
 _CELL = re.compile(r"[(\[]?\s*([-+]?\d{1,9})[\s,]+([-+]?\d{1,9})\s*[)\]]?")
@@ -20,17 +20,20 @@ def explain(
     ] = None,
     step: AtStep = None,
     as_json: AsJson = False,
+    with_files: WithFiles = None,
 ) -> None:
     """Say why a cell is safe, or unsafe, or why nobody can tell.
 
     For a history that contradicts itself, it gives the percepts that clash, and needs no CELL.
     """
     from pywumpus.cli.screen import Screen
+    from pywumpus.core.added_rules import open_added
     from pywumpus.explanations import explain_history
     from pywumpus.files.histories import load_history
 
     place = _read_cell(" ".join(cell)) if cell else None
-    explanation, pictures = explain_history(load_history(history), place, step)
+    loaded = load_history(history).adding(open_added(with_files))
+    explanation, pictures = explain_history(loaded, place, step)
     if as_json:
         typer.echo(json.dumps(explanation))
         return

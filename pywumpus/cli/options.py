@@ -1,5 +1,6 @@
 """Arguments and options that several commands share, so that they agree."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -22,6 +23,10 @@ RuleSettings = Annotated[
     typer.Option(
         "--rule", metavar="KEY=VALUE", help="Set one of the scenario's rules. Repeatable."
     ),
+]
+WithFiles = Annotated[
+    list[Path] | None,
+    typer.Option("--with", metavar="FILE.lp", help="Give the reasoner further rules. Repeatable."),
 ]
 Handout = Annotated[
     bool, typer.Option("--handout", help="Follow the course's handout, not its program (beebot).")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from pywumpus.cli.options import AsJson, AtStep, HistoryArgument
+from pywumpus.cli.options import AsJson, AtStep, HistoryArgument, WithFiles
 from pywumpus.core.cells import name
 
 if TYPE_CHECKING:
@@ -14,11 +14,17 @@ if TYPE_CHECKING:
 _LONGEST_FRACTION = 15  # In characters; --json has the longer ones.
 
 
-def reason(history: HistoryArgument, step: AtStep = None, as_json: AsJson = False) -> None:
+def reason(
+    history: HistoryArgument,
+    step: AtStep = None,
+    as_json: AsJson = False,
+    with_files: WithFiles = None,
+) -> None:
     """Show what is known, possible and likely after a history."""
+    from pywumpus.core.added_rules import open_added
     from pywumpus.files.histories import load_history
 
-    loaded = load_history(history)
+    loaded = load_history(history).adding(open_added(with_files))
     reasoner = loaded.reasoner(step)
     beliefs = reasoner.full_beliefs()
     if as_json:
@@ -44,8 +50,8 @@ def reason(history: HistoryArgument, step: AtStep = None, as_json: AsJson = Fals
 def _show_probabilities(screen: "Screen", odds: dict[str, Any]) -> None:
     prior = ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in odds["prior"].items())
     screen.say()
-    screen.say(f"Probabilities, with {prior}", style="bold")
     if odds["cells"]:
+        screen.say(f"Probabilities, with {prior}", style="bold")
         terms = [key for key in odds["cells"][0] if key not in ("cell", "exact")]
         rows = [
             [name(entry["cell"]), *(_chance(entry, term) for term in terms)]
@@ -73,18 +79,21 @@ def facts(
     standalone: Annotated[
         bool, typer.Option("--standalone", help="Add the encodings, to make one whole program.")
     ] = False,
+    with_files: WithFiles = None,
 ) -> None:
     """Print a history as ASP facts, for plain clingo."""
+    from pywumpus.core.added_rules import open_added
     from pywumpus.core.facts import format_facts
-    from pywumpus.core.solver import encoding
+    from pywumpus.core.text import printable
     from pywumpus.files.histories import load_history
 
-    reasoner = load_history(history).reasoner(step)
-    files = "" if standalone else "".join(f"asp/{file} " for file in reasoner.encodings)
+    loaded = load_history(history).adding(open_added(with_files))
+    encodings, atoms = loaded.game.encodings(loaded.rules), loaded.facts(step)
+    files = "" if standalone else "".join(f"{file.name} " for file in encodings.files)
     for question, mode in (("known:   ", "cautious"), ("possible:", "brave")):
         typer.echo(
             f"% What is {question} python -m clingo {files}FILE --enum-mode={mode} --quiet=1"
         )
-    typer.echo(format_facts(reasoner.facts()), nl=False)
-    for file in reasoner.encodings if standalone else ():
-        typer.echo(f"\n% ---- asp/{file}\n{encoding(file)}", nl=False)
+    typer.echo(format_facts(atoms), nl=False)
+    for file in encodings.sources if standalone else encodings.added:
+        typer.echo(f"\n% ---- {printable(file.name)}\n{file.text.rstrip()}")

@@ -16,6 +16,7 @@ from pywumpus.cli.options import (
     RuleSettings,
     ScenarioArgument,
     Seed,
+    WithFiles,
     memory_limit_option,
     time_limit_option,
     vary,
@@ -74,16 +75,18 @@ def run(
         Path | None, typer.Option(metavar="FILE", help="Also record the game, as JSON Lines.")
     ] = None,
     html: Html = None,
+    with_files: WithFiles = None,
 ) -> None:
     """Play one game and show how it went."""
     from pywumpus.agents import agent_sources
     from pywumpus.api import begin, load_scenario
+    from pywumpus.core.added_rules import open_added
 
     if steps + printout + as_json > 1:
         raise InputError("--steps, --printout and --json are different outputs", "Choose one.")
     if explain and printout:
         raise InputError("the printout has no place for reasons", "Leave out --explain.")
-    loaded = vary(load_scenario(scenario), rule, handout)
+    loaded = vary(load_scenario(scenario), rule, handout).adding(open_added(with_files))
     match = begin(
         loaded,
         agent=agent,
@@ -94,7 +97,11 @@ def run(
     )
     match.agent.explaining = explain
     _supervise_search(match, time_limit, memory_limit)
-    inputs = [loaded.document.source, *agent_sources(agent or loaded.agent)]
+    inputs = [
+        loaded.document.source,
+        *agent_sources(agent or loaded.agent),
+        *map(str, with_files or ()),
+    ]
     with _recording(match, trace, html, inputs):
         _show(match, steps, printout, as_json)
     unplayed = sum(map(len, match.script or ())) - len(match.actions)

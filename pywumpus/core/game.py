@@ -1,11 +1,13 @@
 """The one interface to a game, over which running, traces and the protocol are written once."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from pywumpus.core.added_rules import ADDED_RULES, RuleFile, read_added
 from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
 from pywumpus.core.document import Document
+from pywumpus.core.encodings import Encodings, load
 from pywumpus.core.errors import InputError
 from pywumpus.core.facts import Atom
 from pywumpus.core.picture import Picture
@@ -55,8 +57,6 @@ class World(ABC):
 class Reasoner(ABC):
     """What follows from a history, as clingo finds it."""
 
-    encodings: Sequence[str]  # The files of `asp/` that, with the facts, give the beliefs.
-
     @abstractmethod
     def observe(self, action: str, percept: Percept) -> None:
         """Add a step. Raises `Contradiction`, changing nothing, if no world would fit."""
@@ -68,10 +68,6 @@ class Reasoner(ABC):
     def full_beliefs(self) -> Beliefs:
         """Return the beliefs with whatever is too slow to work out at every step."""
         return self.beliefs()
-
-    @abstractmethod
-    def facts(self) -> Sequence[Atom]:
-        """Return the history as ASP facts."""
 
     @abstractmethod
     def draw(self) -> Picture:
@@ -87,6 +83,7 @@ class Best(NamedTuple):
 
 
 WorldMaker = Callable[[int | None], World]  # From a seed, or none, to a fresh world.
+Steps = Iterable[tuple[str, Percept]]  # Each an action, and the percept that followed it.
 
 
 class Game(ABC):
@@ -97,6 +94,7 @@ class Game(ABC):
     agents: Mapping[str, Callable[[], Agent]]  # The first is the default.
     scenario_keys: Sequence[str]  # Those that it adds to every scenario's.
     recipe_keys: Sequence[str]  # Those of its `generate` section.
+    encoding_files: Sequence[str]  # Those of `asp/` that, with the facts, give the beliefs.
     score_name = "score"
 
     @property
@@ -108,8 +106,25 @@ class Game(ABC):
         """Validate the game's own keys of a scenario."""
 
     @abstractmethod
+    def read_own_rules(self, document: Document) -> Rules:
+        """Validate the game's own keys of `rules`, and return them in the protocol's form."""
+
     def read_rules(self, document: Document) -> Rules:
-        """Validate the `rules` that an agent is told, and return them in the protocol's form."""
+        """Validate all that an agent is told, with any rules that are added for the reasoner."""
+        own = self.read_own_rules(document.without([ADDED_RULES]))
+        return self.add_rules(own, read_added(document))
+
+    def add_rules(self, rules: Rules, added: Sequence[RuleFile]) -> Rules:
+        """Return `rules` with more for the reasoner, or raise `InputError` if clingo objects."""
+        if added:
+            files = read_added(Document({ADDED_RULES: [*rules.get(ADDED_RULES, ()), *added]}))
+            rules = {**rules, ADDED_RULES: files}
+            self.encodings(rules)
+        return rules
+
+    def encodings(self, rules: Rules) -> Encodings:
+        """Return all the ASP that the reasoner obeys under these `rules`."""
+        return load(self.encoding_files, rules)
 
     @abstractmethod
     def read_action(self, text: object) -> str:
@@ -126,6 +141,14 @@ class Game(ABC):
     @abstractmethod
     def reasoner(self, percept: Percept, rules: Rules) -> Reasoner:
         """Return a reasoner for a history that starts with `percept`."""
+
+    @abstractmethod
+    def facts(self, percept: Percept, rules: Rules, steps: Steps) -> Sequence[Atom]:
+        """Return a history as ASP facts, whether or not any world fits it."""
+
+    @abstractmethod
+    def solve(self, percept: Percept, rules: Rules, steps: Steps) -> Reasoner | None:
+        """Return a reasoner that has solved a whole history at once, or None if no world fits."""
 
     def recognise(self, text: str, source: str) -> Document | None:
         """Return `text` as a scenario, if it is in a format of the game's own course."""

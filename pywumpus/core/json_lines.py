@@ -35,7 +35,7 @@ def request_lines(stream: IO[bytes], longest: int) -> Iterator[str | None]:
             while data and not data.endswith(b"\n"):
                 data = stream.readline(longest)
             yield None
-        elif (line := data.decode("utf-8-sig", errors="replace")).strip():
+        elif (line := data.decode(errors="replace").removeprefix("\ufeff")).strip():
             yield line
 
 

@@ -14,6 +14,7 @@ MAX_HISTORY_STEPS = 100_000
 MAX_TRACE_STEPS = 200_000
 MAX_TRACE_LINE_CHARACTERS = 4 * MIB  # The first line holds the map.
 MAX_REQUEST_BYTES = MIB
+MAX_ADDED_CHARACTERS = 250_000  # Of rules for the reasoner, which a request must carry.
 MAX_SIDE = 1000  # Of a cave or a maze, in cells.
 
 

@@ -1,12 +1,13 @@
 """A scenario: a game, its world or the recipe for one, and how to play it by default."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Annotated, Any
 
 from pydantic import Field
 
+from pywumpus.core.added_rules import ADDED_RULES, RuleFile, read_added
 from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, look_up, unknown
 from pywumpus.core.game import Game, World, WorldMaker
@@ -38,6 +39,7 @@ class Scenario:
     script: Script | None
     max_steps: int | None
     document: Document
+    added_rules: Sequence[RuleFile]  # For the reasoner.
     _make_world: WorldMaker
 
     @classmethod
@@ -54,7 +56,13 @@ class Scenario:
             look_up("agent", agent, game.agents)
         with document.blaming("actions"):
             script = None if shared.actions is None else read_script(game, shared.actions)
-        make_world = game.read_scenario(document.without(shared_keys))
+        own, added = document.without(shared_keys), []
+        if isinstance(own.data.get("rules"), dict):
+            rules = own.section("rules")
+            added = read_added(rules)
+            game.add_rules({}, added)
+            own = replace(own, data={**own.data, "rules": rules.without([ADDED_RULES]).data})
+        make_world = game.read_scenario(own)
         return cls(
             name=name,
             game=game,
@@ -64,12 +72,21 @@ class Scenario:
             script=script,
             max_steps=shared.max_steps,
             document=document,
+            added_rules=added,
             _make_world=make_world,
         )
 
     def world(self, seed: int | None = None) -> World:
         """Return a fresh world, from `seed` or else the scenario's own."""
-        return self._make_world(self.seed if seed is None else seed)
+        world = self._make_world(self.seed if seed is None else seed)
+        if self.added_rules:
+            world.rules = {**world.rules, ADDED_RULES: list(self.added_rules)}
+        return world
+
+    def adding(self, added: Sequence[RuleFile]) -> "Scenario":
+        """Return this scenario with further rules for the reasoner."""
+        rules = self.game.add_rules({ADDED_RULES: self.added_rules}, added)
+        return self.with_rules(rules) if added else self
 
     def with_rules(self, rules: Mapping[str, Any]) -> "Scenario":
         """Return this scenario with some of its `rules` replaced."""

@@ -1,25 +1,56 @@
 """The one module that talks to clingo. Only plain values go in and come out."""
 
 import math
+import re
 import time
-from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import accumulate
+from typing import Any, NamedTuple, cast
 
 import clingo
 
+from pywumpus.core.caches import cached
+from pywumpus.core.errors import InputError
 from pywumpus.core.facts import Atom, format_atom, format_facts
-from pywumpus.core.resources import ASP
 
+MOST_GROUND_RULES = 500_000  # From unverified sources, on top of what the facts call for.
+
+_RULES_A_FACT = 100
 _POLL_SECONDS = 0.1  # Python notices Ctrl-C only between waits.
+_PLACE = re.compile(r"<\w+>:(\d+):[-:\d]+ (?:error: |info: )?")
+_UNDEFINED = "does not occur in any rule head"
+
+
+class Source(NamedTuple):
+    """A file of rules."""
+
+    name: str
+    text: str
+    is_verified: bool = False  # Whether it is known to be sound, and to ground and solve in time.
+
+
+class Statement(NamedTuple):
+    """A rule or a directive, and where it stands in its source."""
+
+    kind: str  # In clingo's words, such as "Rule" or "ShowTerm".
+    line: int
+    span: slice
+    head: str = ""  # Of a rule, as clingo prints it.
+    has_body: bool = False
 
 
 class Consequences(NamedTuple):
+    """The shown atoms of all answer sets, in brief."""
+
     brave: frozenset[Atom]  # Shown in some answer set: possible.
     cautious: frozenset[Atom]  # Shown in every answer set: known.
 
 
 class Answer(NamedTuple):
+    """The outcome of a search for one answer set."""
+
     atoms: frozenset[Atom] | None  # Shown in the answer set found; None if none was.
     cost: tuple[int, ...]  # Its sums under `#minimize`, highest priority first.
     proved: bool  # Unless time ran out: that it is the best, or that there is none.
@@ -35,27 +66,184 @@ class GroundRule(NamedTuple):
 
 
 class GroundProgram(NamedTuple):
+    """The rules that clingo would solve."""
+
     choices: dict[Atom, int]  # The atoms that may be chosen freely, with their numbers.
     rules: list[GroundRule]
 
 
-@cache
-def encoding(name: str) -> str:
-    """Return the text of a file in `asp/`. No `#include`: it prefers the working directory."""
-    return (ASP / name).read_text(encoding="utf-8")
+class Program:
+    """Sources and facts, grounded once and ready for any number of questions."""
+
+    def __init__(
+        self, sources: Sequence[Source], facts: Iterable[Atom], options: Sequence[str] = ()
+    ) -> None:
+        self._is_verified = all(source.is_verified for source in sources)
+        text = format_facts(facts)
+        limit = None if self._is_verified else _Limit(text.count("\n"))
+        try:
+            self._control = _ground(sources, text, options, limit)
+        except _Runaway:
+            names = ", ".join(source.name for source in sources if not source.is_verified)
+            cause = f"grounding gives over {MOST_GROUND_RULES:,} rules"
+            raise InputError(cause, "Look for one that never stops.", source=names) from None
+        self._literals: dict[Atom, int] = {}
+
+    def consequences(self) -> Consequences | None:
+        """Return what is possible and what is known, or None if there is no answer set."""
+        brave = self._last_model("brave")
+        cautious = None if brave is None else self._last_model("cautious")
+        return None if brave is None or cautious is None else Consequences(brave, cautious)
+
+    def solve(self, assumptions: Sequence[Atom] = (), seconds: float = math.inf) -> Answer:
+        """Find an answer set that holds `assumptions`: the best, if the program minimises."""
+        self._configure("auto", models=-1)
+        assumed = {self._literal(atom): atom for atom in assumptions}
+        found = Answer(None, (), proved=False)
+
+        def keep(model: clingo.Model) -> None:
+            nonlocal found
+            found = Answer(_shown(model), tuple(model.cost), proved=False)
+
+        with self._control.solve(list(assumed), keep, async_=True) as handle:
+            result = _wait(handle, seconds)
+            core = set(handle.core()) if result.unsatisfiable else set()
+        return found._replace(
+            proved=result.exhausted or (found.atoms is not None and not found.cost),
+            core=tuple(atom for literal, atom in assumed.items() if literal in core),
+        )
+
+    def signatures(self) -> set[tuple[str, int]]:
+        """Return the name and arity of every predicate."""
+        return {(name, arity) for name, arity, _ in self._control.symbolic_atoms.signatures}
+
+    def _last_model(self, mode: str) -> frozenset[Atom] | None:
+        # Consequences are refined model by model; only the last of them all is the answer.
+        self._configure(mode, models=0)
+        # Only a solve in a thread can be interrupted, and verified rules will not need that.
+        in_thread = not self._is_verified
+        solving = self._control.solve(async_=in_thread, yield_=not in_thread)
+        with cast(clingo.SolveHandle, solving) as handle:
+            if in_thread:
+                _wait(handle, math.inf)
+            else:
+                deque(handle, maxlen=0)
+            model = handle.last()
+            return None if model is None else _shown(model)
+
+    def _configure(self, mode: str, models: int) -> None:
+        settings: Any = self._control.configuration.solve
+        settings.enum_mode, settings.models = mode, models
+
+    def _literal(self, atom: Atom) -> int:
+        if atom not in self._literals:
+            known = self._control.symbolic_atoms[clingo.parse_term(format_atom(atom))]
+            if known is None:  # clingo would take it for false, and "prove" anything.
+                raise ValueError(f"{format_atom(atom)} is not an atom of the program")
+            self._literals[atom] = known.literal
+        return self._literals[atom]
 
 
-def ground(encodings: Sequence[str], facts: Iterable[Atom]) -> GroundProgram:
+def ground(sources: Sequence[Source], facts: Iterable[Atom]) -> GroundProgram:
     """Return the rules that clingo would solve. No choice may hang on another choice."""
-    control, recorder = clingo.Control(["--warn=none"]), _Recorder()
-    control.register_observer(recorder, replace=True)
-    control.add("".join(map(encoding, encodings)) + format_facts(facts))
-    control.ground()
+    recorder = _Recorder()
+    control = _ground(sources, format_facts(facts), (), recorder)
     chosen = (atom for atom in control.symbolic_atoms if atom.literal in recorder.choices)
     return GroundProgram({_atom(atom.symbol): atom.literal for atom in chosen}, recorder.rules)
 
 
+def statements(source: Source) -> list[Statement]:
+    """Parse a source, or raise `InputError` with clingo's message."""
+    from clingo import ast  # Slow to import, and only users' own rules need it.
+
+    data, found = source.text.encode(), []
+    starts = list(accumulate((len(line) + 1 for line in data.split(b"\n")), initial=0))
+
+    def offset(place: ast.Position) -> int:  # clingo counts columns in bytes.
+        return len(data[: starts[place.line - 1] + place.column - 1].decode())
+
+    def keep(node: ast.AST) -> None:
+        begin, end = node.location
+        statement = Statement(node.ast_type.name, begin.line, slice(offset(begin), offset(end)))
+        if statement.kind == "Rule":
+            statement = statement._replace(head=str(node.head), has_body=bool(node.body))
+        found.append(statement)
+
+    with _reporting([source]) as logger:
+        ast.parse_string(source.text, keep, logger=logger)
+    return found[1:]  # clingo begins with a `#program base.` of its own.
+
+
+def _ground(
+    sources: Sequence[Source], facts: str, options: Sequence[str], observer: clingo.Observer | None
+) -> clingo.Control:
+    with _reporting(sources) as logger:
+        control = clingo.Control(options, logger)
+        if observer:
+            control.register_observer(observer)
+        for source, lines_before in zip(sources, _lines_before(sources), strict=False):
+            control.add("\n" * lines_before + source.text)
+        control.add(facts)
+        control.ground()
+    return control
+
+
+def _lines_before(sources: Sequence[Source]) -> Iterator[int]:
+    """clingo gives text no name, so each source gets lines of its own, with some to spare."""
+    return accumulate((source.text.count("\n") + 3 for source in sources), initial=0)
+
+
+@contextmanager
+def _reporting(sources: Sequence[Source]) -> Iterator[clingo.Logger]:
+    """Yield a logger, and raise the first fault that it hears of, with its file and line."""
+    faults: list[str] = []
+
+    def log(code: clingo.MessageCode, message: str) -> None:
+        if code == clingo.MessageCode.RuntimeError or _UNDEFINED in message:
+            faults.append(message)
+
+    try:
+        yield log
+    except RuntimeError as error:
+        faults.append(str(error))
+    if faults:
+        place = _PLACE.search(faults[0])
+        cause = " ".join(_PLACE.sub("", faults[0]).split())
+        error_ = InputError(f"clingo: {cause}")
+        for source, before in zip(sources, _lines_before(sources), strict=False):
+            if place and int(place[1]) > before:
+                last = source.text.rstrip().count("\n") + 1  # The end of the text lies past it.
+                error_.source, error_.line = source.name, min(int(place[1]) - before, last)
+        raise error_
+
+
+def _wait(handle: clingo.SolveHandle, seconds: float) -> clingo.SolveResult:
+    deadline = time.monotonic() + seconds
+    while not handle.wait(max(0, min(_POLL_SECONDS, deadline - time.monotonic()))):
+        if time.monotonic() >= deadline:
+            handle.cancel()
+    return handle.get()
+
+
+class _Runaway(Exception):
+    """A grounding has passed its limit."""
+
+
+class _Limit(clingo.Observer):
+    """Stops a grounding that runs away. Being Python, it also lets Ctrl-C through."""
+
+    def __init__(self, facts: int) -> None:
+        self._left = MOST_GROUND_RULES + _RULES_A_FACT * facts
+
+    def rule(self, choice: bool, head: Sequence[int], body: Sequence[int]) -> None:
+        self._left -= 1
+        if self._left < 0:
+            raise _Runaway
+
+
 class _Recorder(clingo.Observer):
+    """Keeps the ground rules."""
+
     def __init__(self) -> None:
         self.choices: set[int] = set()
         self.rules: list[GroundRule] = []
@@ -74,81 +262,25 @@ class _Recorder(clingo.Observer):
             self.rules.append(GroundRule(head[0] if head else None, list(body), lower_bound))
 
 
-class Program:
-    """Encodings and facts, grounded once and ready for any number of questions."""
-
-    def __init__(
-        self, encodings: Sequence[str], facts: Iterable[Atom], options: Sequence[str] = ()
-    ) -> None:
-        self._control = clingo.Control(["--warn=none", *options])
-        self._control.add("".join(map(encoding, encodings)) + format_facts(facts))
-        self._control.ground()
-        self._literals: dict[Atom, int] = {}
-
-    def consequences(self) -> Consequences | None:
-        """Return what is possible and what is known, or None if there is no answer set."""
-        brave = self._last_model("brave")
-        cautious = None if brave is None else self._last_model("cautious")
-        return None if brave is None or cautious is None else Consequences(brave, cautious)
-
-    def solve(self, assumptions: Sequence[Atom] = (), seconds: float | None = None) -> Answer:
-        """Find an answer set that holds `assumptions`: the best, if the program minimises."""
-        self._configure("auto", models=-1)
-        assumed = {self._literal(atom): atom for atom in assumptions}
-        found = Answer(None, (), proved=False)
-
-        def keep(model: clingo.Model) -> None:
-            nonlocal found
-            found = Answer(_shown(model), tuple(model.cost), proved=False)
-
-        with self._control.solve(list(assumed), keep, async_=True) as handle:
-            deadline = time.monotonic() + (math.inf if seconds is None else seconds)
-            while not handle.wait(max(0, min(_POLL_SECONDS, deadline - time.monotonic()))):
-                if time.monotonic() >= deadline:
-                    handle.cancel()
-            result = handle.get()
-            core = set(handle.core()) if result.unsatisfiable else set()
-        return found._replace(
-            proved=result.exhausted or (found.atoms is not None and not found.cost),
-            core=tuple(atom for literal, atom in assumed.items() if literal in core),
-        )
-
-    def _last_model(self, mode: str) -> frozenset[Atom] | None:
-        # Consequences are refined model by model; only the last of them all is the answer.
-        self._configure(mode, models=0)
-        with self._control.solve(yield_=True) as handle:
-            for _ in handle:
-                pass
-            model = handle.last()
-            return None if model is None else _shown(model)
-
-    def _configure(self, mode: str, models: int) -> None:
-        settings: Any = self._control.configuration.solve
-        settings.enum_mode, settings.models = mode, models
-
-    def _literal(self, atom: Atom) -> int:
-        if atom not in self._literals:
-            known = self._control.symbolic_atoms[clingo.parse_term(format_atom(atom))]
-            if known is None:  # clingo would take it for false, and "prove" anything.
-                raise ValueError(f"{format_atom(atom)} is not an atom of the program")
-            self._literals[atom] = known.literal
-        return self._literals[atom]
-
-
 def _shown(model: clingo.Model) -> frozenset[Atom]:
     return frozenset(map(_atom, model.symbols(shown=True)))
 
 
-@lru_cache(maxsize=2**14)
+@cached(2**14)
 def _atom(symbol: clingo.Symbol) -> Atom:
-    return (symbol.name, *map(_term, symbol.arguments))
+    if symbol.type != clingo.SymbolType.Function:  # `#show` takes any term.
+        return ("", _term(symbol))
+    return ("-" * symbol.negative + symbol.name, *map(_term, symbol.arguments))
 
 
 def _term(symbol: clingo.Symbol) -> Any:
-    if symbol.type == clingo.SymbolType.Number:
+    kind = symbol.type
+    if kind == clingo.SymbolType.Number:
         return symbol.number
-    if symbol.type == clingo.SymbolType.String:
+    if kind == clingo.SymbolType.String:
         return symbol.string
+    if kind != clingo.SymbolType.Function:
+        return str(symbol)
     if not symbol.name:
         return tuple(map(_term, symbol.arguments))
     return _atom(symbol) if symbol.arguments else symbol.name

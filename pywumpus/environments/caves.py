@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pywumpus.caves.reasoning.reasoner import CaveReasoner
-from pywumpus.caves.reasoning.verdict import CLEAR, TRAP, WUMPUS
+from pywumpus.caves.full_reasoner import FullReasoner
+from pywumpus.caves.reasoner import CLEAR, TRAP, WUMPUS, CaveReasoner
 from pywumpus.caves.vocabulary import FORWARD, GLITTER
 from pywumpus.caves.world import CaveWorld
 from pywumpus.core.agent import Beliefs
@@ -47,7 +47,7 @@ class CaveEnv(GameEnv[CaveWorld]):
 
     def _begin(self) -> None:
         if self._has_knowledge:
-            self._reasoner = CaveReasoner(self._cave, self._world.percept, self._world.rules)
+            self._reasoner = FullReasoner(self._cave, self._world.percept, self._world.rules)
 
     def _act(self, action: str) -> float:
         if action == STOP:
@@ -71,8 +71,8 @@ class CaveEnv(GameEnv[CaveWorld]):
         for known in (trail.visited, knowledge.safe, knowledge.wall):
             yield from (cell in known for cell in cells)
         for hazard in (WUMPUS, TRAP):
-            for outlook in (knowledge.suspects.get(cell, CLEAR) for cell in cells):
-                yield ((hazard in outlook.possible) + (hazard in outlook.certain)) / 2
+            for hazards in (knowledge.suspects.get(cell, CLEAR) for cell in cells):
+                yield ((hazard in hazards.possible) + (hazard in hazards.certain)) / 2
         yield from (cell in trail.lying[GLITTER] for cell in cells)
         yield from pose.relative(trail.observations[0].cell)
 

@@ -50,10 +50,16 @@ class Folder:
         for ledger in (self.results, self._timings):
             ledger.resume(self.done)
         played_with = self._manifest["played_with"] if self.done else []
-        if manifest.versions() in played_with:
+        versions = manifest.versions(experiment.game)
+        if versions in played_with:
             return ""
-        self._save(self._manifest | {"played_with": [*played_with, manifest.versions()]})
-        return f"the first {self.done} games were played with other versions" if self.done else ""
+        self._save(self._manifest | {"played_with": [*played_with, versions]})
+        warning = f"the first {self.done} games were played with other versions or encodings"
+        return warning if self.done else ""
+
+    def is_current(self, experiment: Experiment) -> bool:
+        """Tell whether today's versions and encodings played every game so far."""
+        return bool(self._manifest["played_with"] == [manifest.versions(experiment.game)])
 
     def add(self, rows: Sequence[Played]) -> None:
         self._timings.append([values["row"], round(seconds, 6)] for values, seconds in rows)

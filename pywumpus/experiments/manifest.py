@@ -9,6 +9,7 @@ from importlib.metadata import version
 from typing import Any
 
 from pywumpus import __version__
+from pywumpus.core.game import Game
 from pywumpus.core.schema import FORMAT_VERSION
 from pywumpus.experiments.design import Experiment, Setting
 
@@ -52,11 +53,13 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def versions() -> dict[str, str]:
+def versions(game: Game) -> dict[str, Any]:
+    """Return what plays the games. Added rules are a part of the scenarios."""
     return {
         "pywumpus": __version__,
         "clingo": version("clingo"),
         "python": platform.python_version(),
+        "encodings": game.encodings({}).digests(),
     }
 
 
@@ -68,7 +71,7 @@ def new_manifest(experiment: Experiment, columns: Sequence[str]) -> dict[str, An
         "description": experiment.description,
         "games": len(experiment),
         "columns": list(columns),
-        "played_with": [versions()],
+        "played_with": [versions(experiment.game)],
         "experiment": describe(experiment),
     }
 

@@ -3,7 +3,7 @@
 import math
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -34,6 +34,7 @@ class Batch(NamedTuple):
     search_seconds: float
     yardsticks: Sequence[str]
     is_remote: bool  # If so, agents' files are not on the worker's disk.
+    encodings: Mapping[str, str]  # The fingerprints of those that the manifest records.
     version: str = __version__
 
 
@@ -74,6 +75,8 @@ def play_batch(batch: Batch) -> list[Played]:
     if batch.version != __version__:
         cause = f"a worker has pywumpus {__version__}, not {batch.version}"
         raise InputError(cause, "Install the same version everywhere.")
+    if batch.encodings != batch.trials[0].setting.scenario.game.encodings({}).digests():
+        raise InputError("a worker has other encodings", "Give every machine the same asp/.")
     played = []
     with ExitStack() as stack:
         outside: dict[Player, Agent] = {}  # Kept for the batch, since a process is slow to start.

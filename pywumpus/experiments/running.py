@@ -70,7 +70,9 @@ def run_experiment(
                     folder.add(rows)
                     tell(folder.done, len(experiment))
         else:  # Code that an agent imports may have changed since, which the manifest cannot tell.
-            warnings.warn(f"no game was played, since {out} holds them all already", stacklevel=3)
+            stale = "" if folder.is_current(experiment) else ", from other versions or encodings"
+            warning = f"no game was played, since {out} holds them all already{stale}"
+            warnings.warn(warning, stacklevel=3)
         folder.finish()
         summary = summarise(experiment, folder.results.path)
         texts = {"json": json.dumps(summary, indent=1) + "\n", "txt": format_summary(summary)}

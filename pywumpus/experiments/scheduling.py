@@ -18,10 +18,12 @@ _TRIES = 2
 def play_in_order(experiment: Experiment, executor: Executor, done: int) -> Iterator[list[Played]]:
     """Yield the rows that follow the first `done`, a batch at a time."""
 
+    digests = experiment.game.encodings({}).digests()
+
     def submit(span: range) -> Pending:
         trials = [experiment.trial(index) for index in span]
         terms = experiment.limits, experiment.search_seconds, experiment.yardsticks
-        return executor.submit(Batch(trials, *terms, executor.is_remote))
+        return executor.submit(Batch(trials, *terms, executor.is_remote, digests))
 
     def play_alone(index: int) -> list[Played]:
         for _ in range(_TRIES):

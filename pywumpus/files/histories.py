@@ -1,14 +1,18 @@
 """Histories: what an agent did and sensed, written by hand or taken from a trace."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+from pywumpus.core.added_rules import RuleFile
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, PywumpusError
-from pywumpus.core.game import DIED, Game, Reasoner
+from pywumpus.core.facts import Atom
+from pywumpus.core.game import DIED, Game, Reasoner, Steps
 from pywumpus.core.limits import MAX_HISTORY_STEPS
 from pywumpus.core.schema import FORMAT_VERSION, Section, Version, validate, whole_number
 from pywumpus.core.text import read_text
@@ -16,6 +20,10 @@ from pywumpus.core.yaml_io import parse_yaml
 from pywumpus.files.kinds import HISTORY, insist_on
 from pywumpus.files.locate import bundled_histories, game_of, locate
 from pywumpus.files.traces import Trace, is_trace, parse_trace
+
+T = TypeVar("T")
+
+_SOLVED_AT_ONCE = 60  # Up to so many steps, one plain solve is quicker than the short cuts.
 
 
 class _Keys(Section):
@@ -42,23 +50,57 @@ class History:
     entries: Sequence[Entry]  # Entry N is step N.
     is_fatal: bool = False  # Whether one more step followed, which the agent never sensed.
 
+    def adding(self, added: Sequence[RuleFile]) -> "History":
+        """Return this history with further rules for the reasoner."""
+        return replace(self, rules=self.game.add_rules(self.rules, added))
+
+    def facts(self, step: int | None = None) -> Sequence[Atom]:
+        """Return the facts up to `step`, or to the end. Nothing is solved."""
+        return self._feed(self.game.facts, self._last(step))
+
     def reasoner(self, step: int | None = None) -> Reasoner:
         """Return a reasoner that has followed the history to `step`, or to its end."""
+        last, solved = self._last(step), -1
+        # Unverified rules may speak of a cell that only a later step brings into view.
+        if last <= _SOLVED_AT_ONCE or not self.game.encodings(self.rules).is_verified:
+            if reasoner := self._feed(self.game.solve, last):
+                return reasoner
+            solved += bisect_left(
+                range(last), True, key=lambda n: not self._feed(self.game.solve, n)
+            )
+        reasoner = self._feed(self.game.solve, solved) if solved >= 0 else None
+
+        def follow(percept: Percept, rules: Rules, steps: Steps) -> Reasoner:
+            follower = reasoner or self.game.reasoner(percept, rules)
+            for action, sensed in islice(steps, max(0, solved), None):
+                follower.observe(action, sensed)
+            return follower
+
+        return self._feed(follow, last)
+
+    def _last(self, step: int | None) -> int:
         whole_number("step", step)
         last = len(self.entries) - 1
         if step is not None and not 0 <= step <= last:
             death = f"The agent died at step {last + 1}, and never sensed it. " * self.is_fatal
             remedy = f"{death}Choose a step from 0 to {last}."
             raise InputError(f"there is no step {step}", remedy, source=self.source)
-        entry, *later = self.entries[: (last if step is None else step) + 1]
+        return last if step is None else step
+
+    def _feed(self, reader: Callable[[Percept, Rules, Steps], T], last: int) -> T:
+        """Give `reader` the steps up to `last`, and give any error the line that it had reached."""
+        reached = self.entries[0]
+
+        def steps() -> Iterator[tuple[str, Percept]]:
+            nonlocal reached
+            for reached in self.entries[1 : last + 1]:
+                yield str(reached.action), reached.percept
+
         try:
-            reasoner = self.game.reasoner(entry.percept, self.rules)
-            for entry in later:
-                reasoner.observe(str(entry.action), entry.percept)
+            return reader(reached.percept, self.rules, steps())
         except PywumpusError as error:
-            error.locate(self.source, entry.line)
+            error.locate(self.source, reached.line)
             raise
-        return reasoner
 
 
 def load_history(wanted: str | Path) -> History:

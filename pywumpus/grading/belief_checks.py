@@ -10,7 +10,7 @@ from collections.abc import Iterator, Set
 from pywumpus.agents.beliefs import map_terms
 from pywumpus.caves.drawing import believed_cells
 from pywumpus.caves.grid import Cell, neighbours
-from pywumpus.caves.reasoning.reasoner import CaveReasoner
+from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.caves.vocabulary import GLITTER, STENCH
 from pywumpus.caves.world import CaveWorld
 from pywumpus.core.agent import Beliefs

@@ -3,10 +3,10 @@
 from contextlib import suppress
 from typing import Any
 
-from pywumpus.caves.explaining.explain import explain_cell
-from pywumpus.caves.explaining.proofs import OutOfTime
 from pywumpus.caves.game import CaveGame
-from pywumpus.caves.reasoning.reasoner import CaveReasoner
+from pywumpus.caves.proofs.cores import OutOfTime
+from pywumpus.caves.proofs.explain import explain_cell
+from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.caves.wording import names
 from pywumpus.core.yaml_io import format_yaml
 from pywumpus.grading import rubric
@@ -48,7 +48,7 @@ def _deduction(finding: Finding) -> list[str]:
         return []
     reasoner = _reasoner_at(finding)
     with suppress(OutOfTime):
-        account = explain_cell(reasoner.frame, finding.fault.cell)
+        account = explain_cell(reasoner.base, finding.fault.cell)
         steps = sorted([*account["given"], *account["observations"]], key=lambda i: i["step"])
         evidence = "; ".join(f"{item['text']} (step {item['step']})" for item in steps)
         if not account["worlds"]:

@@ -9,8 +9,7 @@ from pywumpus.caves.grid import Cell
 from pywumpus.caves.planning.exploration import explore
 from pywumpus.caves.planning.routes import route
 from pywumpus.caves.reach import safe_tour
-from pywumpus.caves.reasoning.reasoner import CaveReasoner
-from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS
+from pywumpus.caves.reasoner import TRAP, WUMPUS, CaveReasoner
 from pywumpus.caves.vocabulary import CLIMB, GLITTER
 from pywumpus.caves.world import CaveWorld
 from pywumpus.caves.wumpus2.plan_check import risk

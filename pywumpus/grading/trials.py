@@ -129,8 +129,10 @@ def _walk_into(world: CaveWorld, goals: Container[Cell]) -> tuple[str, ...]:
         cell for cell in cells if world.layout.is_floor(cell) and not holds_hazard(world, cell)
     }
     search = Search(world.pose, floor, goals)
-    end = search.nearest(lambda state: state[0] in goals)
-    actions = search.actions_to(end) if end else []
+    try:
+        actions = search.actions_to(search.nearest(lambda state: state[0] in goals))
+    except ValueError:
+        return ()
     for action in actions:
         world.step(action)
     return tuple(actions)

@@ -22,6 +22,8 @@ def contents(world: CaveWorld, place: Cell) -> str:
 
 def plain_ground(world: CaveWorld, start: Cell) -> set[Cell]:
     """Return the cells that an agent reaches from `start`, with only plain deductions."""
+    if not world.cave.load_encodings(world.rules).is_verified:
+        return {start}  # Under other rules, no deduction can be called plain.
     signs = STENCH, world.cave.trap_sign
     cleared: dict[str, set[Cell]] = {sign: set() for sign in signs}
     ground: set[Cell] = set()

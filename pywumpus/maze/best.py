@@ -5,6 +5,7 @@ from collections.abc import Iterator, Set
 from copy import deepcopy
 from typing import Any
 
+from pywumpus.core.encodings import encoding
 from pywumpus.core.facts import Atom
 from pywumpus.core.game import Best
 from pywumpus.core.solver import Program
@@ -12,7 +13,7 @@ from pywumpus.maze.actions import Action, fetch, leave
 from pywumpus.maze.grid import Cell
 from pywumpus.maze.world import MazeWorld
 
-ENCODINGS = ("maze_best.lp",)
+ENCODING = "maze_best.lp"
 
 # Core-guided search proves the best soonest, but has little to show if it is cut short.
 # Branch and bound then spends the rest of the time improving the encoding's first guess.
@@ -22,7 +23,7 @@ _SEARCHES = (["--opt-strategy=usc"], ["--opt-strategy=bb", "--heuristic=Domain"]
 def best_haul(world: MazeWorld, seconds: float) -> Best:
     best = _played(world, [])
     for options in _SEARCHES:
-        program = Program(ENCODINGS, maze_facts(world), options)
+        program = Program([encoding(ENCODING)], maze_facts(world), options)
         answer = program.solve(seconds=seconds / len(_SEARCHES))
         if answer.atoms is not None:
             found = _played(world, list(_order(answer.atoms)))

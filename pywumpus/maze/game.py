@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.document import Document
-from pywumpus.core.game import Best, Game, World, WorldMaker
+from pywumpus.core.facts import Atom
+from pywumpus.core.game import Best, Game, Steps, World, WorldMaker
 from pywumpus.core.referee import Match
 from pywumpus.core.schema import validate
 from pywumpus.maze.actions import parse_action
@@ -13,11 +14,13 @@ from pywumpus.maze.agents.earner import Earner
 from pywumpus.maze.agents.greedy import GreedyAgent
 from pywumpus.maze.best import best_haul
 from pywumpus.maze.generator import Recipe
+from pywumpus.maze.history import MazeHistory
 from pywumpus.maze.percepts import describe_percept, read_percept
 from pywumpus.maze.printout import printout
-from pywumpus.maze.reasoning.reasoner import MazeReasoner
+from pywumpus.maze.reasoner import MazeReasoner
 from pywumpus.maze.rules import AMOUNTS, NAME, Told
 from pywumpus.maze.scenario import ScenarioKeys, read_scenario, recognise
+from pywumpus.maze.verdicts import ENCODINGS
 from pywumpus.maze.world import MazeWorld
 
 
@@ -26,6 +29,7 @@ class MoneyMaze(Game):
     title = "The money maze"
     scenario_keys = tuple(ScenarioKeys.model_fields)
     recipe_keys = tuple(Recipe.model_fields)
+    encoding_files = ENCODINGS
 
     def __init__(self) -> None:
         self.agents = {"earner": Earner, "greedy": GreedyAgent, "dead-end": DeadEndAgent}
@@ -33,7 +37,7 @@ class MoneyMaze(Game):
     def read_scenario(self, document: Document) -> WorldMaker:
         return read_scenario(document)
 
-    def read_rules(self, document: Document) -> Rules:
+    def read_own_rules(self, document: Document) -> Rules:
         return validate(Told, document).model_dump(exclude_defaults=True)
 
     def read_action(self, text: object) -> str:
@@ -47,6 +51,15 @@ class MoneyMaze(Game):
 
     def reasoner(self, percept: Percept, rules: Rules) -> MazeReasoner:
         return MazeReasoner(percept, rules)
+
+    def facts(self, percept: Percept, rules: Rules, steps: Steps) -> list[Atom]:
+        history = MazeHistory(percept, rules)
+        for action, sensed in steps:
+            history.observe(action, sensed)
+        return history.facts()
+
+    def solve(self, percept: Percept, rules: Rules, steps: Steps) -> MazeReasoner | None:
+        return MazeReasoner.after(percept, rules, steps)
 
     def recognise(self, text: str, source: str) -> Document | None:
         return recognise(text, source)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import IO, Any
 
 from pywumpus.core.agent import Agent
+from pywumpus.core.caches import cached
 from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, PywumpusError, look_up, quote, unknown
 from pywumpus.core.game import Game
@@ -16,6 +17,9 @@ MAX_LINE_BYTES = MAX_REQUEST_BYTES
 
 Message = dict[str, Any]
 
+_LONGEST_CACHED = 300  # In characters.
+_parse_again = cached(512)(parse_object)  # A cave has few requests, and no handler changes one.
+
 
 class Server:
     """Answers requests. One that is refused leaves the agent as it was."""
@@ -23,6 +27,12 @@ class Server:
     def __init__(self, make_agent: Callable[[Game], Agent]) -> None:
         self._make_agent = make_agent
         self._playing: tuple[Game, Agent] | None = None
+        self._handlers = {
+            "start": self._start,
+            "decide": self._decide,
+            "observe": self._observe,
+            "beliefs": self._beliefs,
+        }
 
     def serve(self, requests: IO[bytes], replies: IO[str]) -> None:
         for line in request_lines(requests, MAX_LINE_BYTES):
@@ -31,17 +41,11 @@ class Server:
 
     def reply(self, line: str | None) -> Message:
         """Answer one line; None stands for one that was too long."""
-        handlers = {
-            "start": self._start,
-            "decide": self._decide,
-            "observe": self._observe,
-            "beliefs": self._beliefs,
-        }
         try:
             if line is None:
                 raise InputError(f"the request is longer than {MAX_LINE_BYTES // MIB} MiB")
-            request = parse_object(line)
-            return look_up("op", _required(request, "op"), handlers)(request)
+            request = (_parse_again if len(line) <= _LONGEST_CACHED else parse_object)(line)
+            return look_up("op", _required(request, "op"), self._handlers)(request)
         except PywumpusError as error:
             return {"error": str(error)}
 

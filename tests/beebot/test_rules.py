@@ -16,6 +16,7 @@ from pywumpus.beebot.level import Board, State
 from pywumpus.beebot.messages import read_state, write_state
 from pywumpus.beebot.rules import ACTIONS, COSTS, FAULTS, attempt, decimal
 from pywumpus.beebot.widgets import ARMS, Widget
+from pywumpus.core.encodings import encoding
 from pywumpus.core.solver import Program
 from tests.beebot.levels import course_level, crowded_levels, level_of
 
@@ -48,7 +49,7 @@ def all_by_clingo(board, cases):
         for fact in plan_facts(board, state, [action])
     ]
     answers = [set() for _ in cases]
-    for *atom, time in Program([RULES], dict.fromkeys(facts)).solve().atoms:
+    for *atom, time in Program([encoding(RULES)], dict.fromkeys(facts)).solve().atoms:
         answers[time // 2].add((*atom, time % 2))
     return [in_brief(read_verdict(atoms, cases[n][0], 1)) for n, atoms in enumerate(answers)]
 

@@ -16,7 +16,7 @@ from math import sqrt
 from pathlib import Path
 
 import pywumpus
-from pywumpus.cli import app
+from pywumpus.cli import make_app
 from pywumpus.games import GAME_NAMES, find_game
 from tests.formats.oversized import OVERSIZED, command_line
 
@@ -30,7 +30,7 @@ def command(*arguments):
         contextlib.redirect_stdout(file),
         contextlib.redirect_stderr(file),
     ):
-        return app(list(map(str, arguments)), standalone_mode=False) or 0
+        return make_app()(list(map(str, arguments)), standalone_mode=False) or 0
 
 
 def sides(side, scale):

@@ -2,9 +2,10 @@
 
 import time
 
+from pywumpus.maze.reasoning.verdicts import judge
+
 import pywumpus
 from pywumpus.api import begin
-from pywumpus.maze.reasoning.verdicts import judge
 
 
 def measure(scenario, games, agent="earner", cold=False):

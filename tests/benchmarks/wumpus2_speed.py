@@ -13,13 +13,13 @@ from unittest.mock import patch
 
 import pywumpus
 from pywumpus.api import begin
+from pywumpus.caves.full_reasoner import FullReasoner
 from pywumpus.caves.planning import cautious
 from pywumpus.caves.planning.plan import Plan
 from pywumpus.caves.planning.routes import route
-from pywumpus.caves.reasoning.frame import Frame
-from pywumpus.caves.reasoning.patterns import forget_patterns
-from pywumpus.caves.reasoning.reasoner import CaveReasoner, quick_frame
+from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.caves.wumpus2.rules import CAVE
+from pywumpus.core.caches import clear_caches
 
 
 def peak_megabytes():
@@ -33,7 +33,7 @@ def open_games(side, count):
     for _ in range(count):
         while len(pywumpus.run(scenario, seed=seed, max_steps=900).actions) < 900:
             seed += 1
-        forget_patterns()
+        clear_caches()
         yield begin(scenario, seed=seed)
         seed += 1
 
@@ -41,11 +41,11 @@ def open_games(side, count):
 def whole_history():
     (match,) = open_games(30, 1)
     first, steps = match.world.percept, list(match)
-    forget_patterns()
+    clear_caches()
     seconds = {}
-    for label, frame in (("cold", quick_frame), ("warm", quick_frame), ("whole", Frame)):
+    for label, kind in (("cold", FullReasoner), ("warm", FullReasoner), ("whole", CaveReasoner)):
         began = process_time()
-        reasoner = CaveReasoner(CAVE, first, {}, frame)
+        reasoner = kind(CAVE, first, {})
         for step in steps:
             reasoner.observe(step.action, step.percept)
         seconds[label] = process_time() - began

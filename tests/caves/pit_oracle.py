@@ -121,7 +121,9 @@ class Oracle:
     def probabilities(self, pit_prior, likely):
         """Return the chances of a pit, of the live wumpus and of either, by cell."""
         worlds = list(self.worlds(lambda least: max(least, likely[-1]) + 7))
-        worlds = [world for world in worlds if min(world[0]) >= likely[0]] or worlds
+        shortfalls = [sum(side < likely[0] for side in world[0]) for world in worlds]
+        fewest = min(shortfalls)
+        worlds = [w for w, n in zip(worlds, shortfalls, strict=True) if n == fewest]
         in_view, visited, total, sums = self.in_view, self.visited, 0, Counter()
         alike = Counter()
         for sides, rooms, lairs, layouts in worlds:

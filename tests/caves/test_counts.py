@@ -51,3 +51,34 @@ def test_the_portal_count_wins_a_coin():
     scenario = pywumpus.load_scenario("counted")
     assert pywumpus.run(scenario).score == 1
     assert pywumpus.run(scenario.with_rules({"portals": "unknown"})).score == 0
+
+
+@pytest.mark.parametrize(("count", "clear"), [(1, True), (2, False)])
+def test_a_kill_beside_a_tingle_leaves_the_count_as_it_was(count, clear):
+    steps = [
+        {"moveforward": ["stench", "tingle"]},
+        {"shoot": ["scream", "tingle"]},
+        {"moveforward": []},
+        {"moveforward": []},
+    ]
+    keys = {"game": "wumpus2", "rules": {"portals": count}, "start": [], "steps": steps}
+    agent = pywumpus.LabAgent(keys["rules"])
+    agent.reposition([])
+    for step in steps:
+        agent.move(*next(iter(step.items())))
+    assert agent.beliefs() == pywumpus.reason(keys)
+    assert agent.confundus() == [(-1, 1), (1, 1)]
+    risk = agent.beliefs()["probabilities"]["cells"][0]["exact"]["risk"]
+    assert risk == ("1/2" if clear else "20/37")
+
+
+def test_told_the_count_cautious_enters_no_portal():
+    scenario = pywumpus.generate(width=8, height=8, portals=4).with_rules({"portals": "known"})
+    results = [pywumpus.run(scenario, seed=seed) for seed in range(384)]
+    assert {(result.outcome, result.figures["teleports"]) for result in results} == {("home", 0)}
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_the_reported_games_end_at_home(shared, number):
+    result = pywumpus.run(shared / f"cases/count-game-{number}.yaml")
+    assert (result.outcome, result.figures["teleports"]) == ("home", 0)

@@ -109,3 +109,15 @@ def test_a_contradiction_names_its_step(start, steps):
     with pytest.raises(pywumpus.Contradiction, match=f"step {len(steps)}") as refusal:
         believe(start, *steps)
     assert refusal.value.step == len(steps)
+
+
+def test_a_tingle_that_came_with_a_stench_still_counts_after_the_kill():
+    agent = pywumpus.LabAgent()
+    agent.reposition(["stench", "tingle"])
+    agent.move("moveforward", [])
+    agent.move("turnleft", [])
+    agent.move("turnleft", [])
+    agent.move("shoot", ["scream"])
+    for action in ("turnleft", "moveforward"):
+        agent.move(action, [])
+    assert agent.beliefs()["certain_confundus"] == [[-1, 0]]

@@ -29,7 +29,7 @@ class Case:
         for action, percept in walk(world, seed, 30):
             self.history["steps"].append({action: percept})
             self.reasoner.observe(action, percept)
-        self.premises = self.reasoner.frame.premises
+        self.premises = self.reasoner.trail.premises
         self.seen = self.reasoner.trail.observations
 
     def violations(self, lairs, portals, observations):
@@ -125,7 +125,7 @@ def test_proofs_are_sufficient_and_minimal_and_worlds_fit(told):
 
 def assert_worlds_fit_and_differ(case, cell, worlds, observations):
     assert [list(cell) in world["wumpus"] + world["confundus"] for world in worlds] == [True, False]
-    hits = [seen for seen in case.seen if seen.kind == "shot" and case.reasoner.killed_at]
+    hits = [seen for seen in case.seen if seen.kind == "shot" and case.reasoner.trail.killed_at]
     out_of_sight = {
         (s.cell[0] + FAR * s.direction[0], s.cell[1] + FAR * s.direction[1]) for s in hits
     }

@@ -8,7 +8,7 @@ import pytest
 
 import pywumpus
 from pywumpus.caves.grid import neighbours
-from pywumpus.core.solver import encoding
+from pywumpus.core.encodings import read
 from pywumpus.games import find_game
 from tests.caves.pit_walks import GAMES, history, random_world
 
@@ -18,9 +18,9 @@ both_games = pytest.mark.parametrize("game", GAMES)
 @both_games
 def test_every_rule_of_the_encodings_has_a_sentence(game):
     cave = find_game(game).cave
-    text = "".join(map(encoding, cave.encodings))
+    text = "".join(map(read, cave.encodings))
     named = set(re.findall(r"^(?:broken|past|at_least|at_most|thing)\(([a-z_]+)", text, re.M))
-    assert named | {"stench", "breeze", "scream"} == set(cave.laws)
+    assert named | {"stench", "breeze", "scream", "bump"} == set(cave.laws)
 
 
 @both_games

@@ -7,8 +7,7 @@ from random import Random
 import pytest
 
 import pywumpus
-from pywumpus.caves.reasoning.frame import Frame
-from pywumpus.caves.reasoning.reasoner import CaveReasoner
+from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.core.resources import ASP
 from pywumpus.games import find_game
 from tests.caves.pit_oracle import Oracle
@@ -53,8 +52,8 @@ def test_slices_give_what_the_whole_history_gives(game):
     cave = find_game(game).cave
     for seed in range(100, 115):
         world = random_world(game, seed, largest=8)
-        sliced = CaveReasoner(cave, world.percept, world.rules)
-        whole = CaveReasoner(cave, world.percept, world.rules, Frame)
+        sliced = find_game(game).reasoner(world.percept, world.rules)
+        whole = CaveReasoner(cave, world.percept, world.rules)
         for action, percept in walk(world, seed, 50):
             sliced.observe(action, percept)
             whole.observe(action, percept)

@@ -201,3 +201,15 @@ def test_the_protocol_gives_the_probabilities_of_reason(cli, write, game):
     reply = cli("agent", stdin="\n".join(map(json.dumps, requests))).stdout.splitlines()[-1]
     assert reply == cli("reason", write(f"game: {game}\nstart: [stench]"), "--json").stdout.strip()
     assert sum(p for (_, term), p in exact(json.loads(reply)).items() if term == "wumpus") == 1
+
+
+def test_a_wumpus_killed_out_of_sight_may_lie_in_a_cell_that_comes_into_view():
+    steps = [{"turnleft": []}, {"shoot": ["scream"]}, {"moveforward": ["tingle"]}]
+    chances = exact(pywumpus.reason({"game": "wumpus2", "start": [], "steps": steps}))
+    assert chances[(-2, 0), "risk"] == Fraction(400, 1769)
+    assert chances[(-1, 1), "risk"] == chances[(-1, -1), "risk"] == Fraction(800, 1769)
+
+
+def test_one_short_side_gives_no_weight_to_another():
+    beliefs = pywumpus.reason({"game": "textbook", "rules": {"height": 2}, "start": ["breeze"]})
+    assert pits(beliefs) == {(1, 2): "5/9", (2, 1): "5/9"}

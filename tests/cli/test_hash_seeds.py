@@ -32,9 +32,9 @@ COMMANDS = [
 ]
 SCRIPT = """
 import sys
-from pywumpus.cli import app
+from pywumpus.cli import make_app
 for command in sys.argv[1:]:
-    assert app(command.split(), standalone_mode=False) in (None, 0, 1), command
+    assert make_app()(command.split(), standalone_mode=False) in (None, 0, 1), command
 """
 CLOCKED = {"timings.csv", "manifest.json"}
 

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pywumpus.core.solver import Program
+from pywumpus.core.encodings import encoding
+from pywumpus.core.solver import Program, Source
 
 TEXT = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"))
 
@@ -15,23 +16,24 @@ def test_any_text_in_a_fact_stays_that_text(text):
 
 def test_no_answer_set_is_not_an_empty_answer():
     facts = [("stood", (0, 0), 0), ("bumped", (0, 0), (0, 1), 1)]
-    assert Program(["grid.lp", "cave.lp", "wumpus2.lp"], facts).consequences() is None
+    assert (
+        Program([*map(encoding, ["grid.lp", "cave.lp", "wumpus2.lp"])], facts).consequences()
+        is None
+    )
 
 
 def test_a_file_in_the_working_directory_cannot_replace_an_encoding(cli, write, monkeypatch):
     expected = cli("reason", "cornered", "--json").stdout
     monkeypatch.chdir(write(":- #true.", "grid.lp").parent)
-    assert ("direction", (0, 1)) in Program(["grid.lp"], []).consequences().cautious
+    assert ("direction", (0, 1)) in Program([encoding("grid.lp")], []).consequences().cautious
     assert cli("reason", "cornered", "--json").stdout == expected
 
 
-@pytest.fixture
-def program(monkeypatch):
-    monkeypatch.setattr("pywumpus.core.solver.encoding", str)
-    return lambda text: Program([text], [])
+def program(text):
+    return Program([Source("test.lp", text)], [])
 
 
-def test_solve_finds_the_best_answer_or_a_core(program):
+def test_solve_finds_the_best_answer_or_a_core():
     choice = program("{a;b;c}. :- a, b. :- not a, not b. #minimize{2,a:a; 3,b:b; 1,c:c}.")
     assert choice.solve() == ({("a",)}, (2,), True, ())
     assert choice.solve([("b",)]).atoms == {("b",)}
@@ -41,7 +43,7 @@ def test_solve_finds_the_best_answer_or_a_core(program):
         choice.solve([("d",)])
 
 
-def test_a_search_that_runs_out_of_time_proves_nothing(program):
+def test_a_search_that_runs_out_of_time_proves_nothing():
     pigeons = "{in(P,1..14)} 1 :- P=1..15. :- H=1..14, 2 {in(P,H)}."
     assert program(pigeons + ":- P=1..15, not in(P,_).").solve(seconds=0.05)[:3] == (
         None,

@@ -17,7 +17,7 @@ from pywumpus.agents.failure import AgentFailure
 from pywumpus.agents.limits import Limits
 from pywumpus.agents.outside import OutsideAgent
 from pywumpus.bridge.server import Session
-from pywumpus.cli import app
+from pywumpus.cli import make_app
 from pywumpus.cli.explain import _read_cell
 from pywumpus.core.errors import PywumpusError
 from pywumpus.core.scripts import read_script
@@ -82,7 +82,9 @@ def test_a_damaged_trace_is_shown_or_refused(folder, game, data):
     path = folder / "shown.jsonl"
     path.write_text(data.draw(damaged_file(f"{game}-trace.jsonl")), "utf-8")
     for options in ([], ["--step", "1"], ["--html", f"{path}.html", "--svg", f"{path}.svg"]):
-        result = CliRunner().invoke(app, ["replay", str(path), *options], catch_exceptions=False)
+        result = CliRunner().invoke(
+            make_app(), ["replay", str(path), *options], catch_exceptions=False
+        )
         assert result.exit_code == 0 or result.stderr.startswith(f"error: {path}")
 
 

@@ -84,7 +84,7 @@ def test_a_beam_that_takes_nothing_leaves_the_money_unread():
 def test_slices_agree_with_the_whole_program_and_with_the_truth(seed):
     world, reasoner = wander(seed)
     beliefs = reasoner.beliefs()
-    whole = Program(reasoner.encodings, reasoner.facts()).consequences()
+    whole = Program(reasoner.encodings.sources, reasoner.facts()).consequences()
     assert_agree(beliefs, whole.cautious, whole.brave)
     squares = world.layout.squares
     left = {c: amount for c, amount in world.dealt.items() if amount and c not in world.been_there}

@@ -4,8 +4,8 @@ from functools import cache
 
 import pytest
 
-from pywumpus.caves.explaining.proofs import OutOfTime
 from pywumpus.caves.grid import COMPASS
+from pywumpus.caves.proofs.cores import OutOfTime
 from pywumpus.files.histories import history_of_trace
 from pywumpus.files.traces import parse_trace
 from pywumpus.replay.film import shoot

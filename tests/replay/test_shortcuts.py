@@ -5,16 +5,16 @@ from random import Random
 
 import pytest
 
-from pywumpus.caves.explaining import proofs
-from pywumpus.caves.explaining.likeness import Question, likeness
 from pywumpus.caves.grid import neighbours
+from pywumpus.caves.odds import parts
 from pywumpus.caves.odds.posterior import posterior
 from pywumpus.caves.odds.prior import Prior
+from pywumpus.caves.proofs import cores
+from pywumpus.caves.proofs.canonical import Question, canonical
 from pywumpus.caves.wumpus2.game import GAME
 from pywumpus.files.traces import parse_trace
 from pywumpus.games import find_game
 from pywumpus.replay.film import shoot
-from pywumpus.replay.scenes import cave_odds
 from pywumpus.replay.scenes.cave_mind import CaveMind
 from tests.caves import pit_walks
 from tests.caves.walks import random_world, walk
@@ -36,7 +36,7 @@ def test_the_running_odds_are_those_of_the_whole_map(seed):
     mind._is_proving = False
     for reasoner in following(seed, 150, portals=seed % 4 == 0):
         mind.follow(reasoner)
-        whole = posterior(reasoner.frame, Prior.stated(GAME.cave, reasoner.rules)).cells
+        whole = posterior(reasoner.base, Prior.stated(GAME.cave, reasoner.rules)).cells
         expected = {cell: tuple(map(float, odds)) for cell, odds in whole.items()}
         assert {cell: odds[:3] for cell, odds in mind._odds.cells.items()} == expected
 
@@ -52,33 +52,34 @@ def reasoner_after_a_walk(game, seed):
 
 
 @pytest.mark.parametrize("game", ["wumpus2", *pit_walks.GAMES])
-def test_a_question_and_its_likeness_have_the_same_answer(game):
+def test_a_question_and_its_canonical_form_have_the_same_answer(game):
     answers, moved = set(), 0
     for seed in (0, 1, 3, 6, 9):
-        frame, chance = reasoner_after_a_walk(game, seed).frame, Random(seed)
-        cave, trail = frame.cave, frame.trail
+        base, chance = reasoner_after_a_walk(game, seed).base, Random(seed)
+        cave, trail = base.cave, base.trail
         for _ in range(12):
             # A few cells, far apart, leave gaps to be closed up.
             cells = chance.choices(sorted(trail.at), k=3)
             seen = {each for cell in cells for each in trail.at[cell]} | {*trail.wumpus_evidence}
             centre = chance.choice(neighbours(chance.choice(sorted(trail.at) + cells * 20)))
-            question = Question(centre, tuple(sorted(seen)), frame.premises)
+            question = Question(centre, tuple(sorted(seen)), base.trail.premises)
             claim = chance.choice(["safe", "safe", "wall", "hazard"])
             own, borrowed = (
-                proofs._needed(cave, asked, claim, proofs._Deadline(math.inf)) is not None
-                for asked in (question, likeness(cave, question))
+                cores._needed(cave, base.encodings, asked, claim, cores._Deadline(math.inf))
+                is not None
+                for asked in (question, canonical(cave, question))
             )
             assert own == borrowed
             answers.add(own)
-            moved += likeness(cave, question).centre != centre
+            moved += canonical(cave, question).centre != centre
     assert answers == {True, False}
     assert moved
 
 
 def test_a_longer_corridor_needs_no_more_proofs_and_no_more_weighing_a_cell(monkeypatch):
     weighed = []
-    part = cave_odds.Part
-    monkeypatch.setattr(cave_odds, "Part", lambda *given: weighed.append(1) or part(*given))
+    part = parts.Part
+    monkeypatch.setattr(parts, "Part", lambda *given: weighed.append(1) or part(*given))
 
     def work(bays):
         rows = ["####", "O...", "....", "....", "####"]
@@ -86,10 +87,10 @@ def test_a_longer_corridor_needs_no_more_proofs_and_no_more_weighing_a_cell(monk
         scenario = {"game": "wumpus2", "map": rows, "start": [1, 2]}
         trace = parse_trace(record(scenario, [R, *[F] * 4 * bays, L]), "corridor")
         weighed.clear()
-        proofs._needed_again.cache_clear()
+        cores._needed_again.cache_clear()
         shoot(trace)
-        return proofs._needed_again.cache_info().misses, len(weighed)
+        return cores._needed_again.cache_info().misses, len(weighed)
 
-    (few_proofs, few_parts), (proofs_made, parts) = work(4), work(40)
+    (few_proofs, few_parts), (proofs_made, weighings) = work(4), work(40)
     assert proofs_made == few_proofs
-    assert 0 < parts <= 12 * few_parts
+    assert 0 < weighings <= 12 * few_parts

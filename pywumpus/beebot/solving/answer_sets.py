@@ -6,6 +6,7 @@ from pywumpus.beebot.rules import WALK, spins
 from pywumpus.beebot.solving.budget import Budget
 from pywumpus.beebot.solving.covers import find_covers
 from pywumpus.beebot.solving.space import Space
+from pywumpus.core.encodings import encoding
 from pywumpus.core.solver import Answer, Program
 
 PLANNER = "beebot_planner.lp"
@@ -32,7 +33,9 @@ def plan_by_clingo(board: Board, start: State, budget: Budget) -> list[str] | No
 
 
 def _solve(board: Board, start: State, horizon: int, budget: Budget) -> Answer:
-    program = Program([RULES, PLANNER], [*plan_facts(board, start), ("horizon", horizon)])
+    program = Program(
+        [encoding(RULES), encoding(PLANNER)], [*plan_facts(board, start), ("horizon", horizon)]
+    )
     budget.check()
     answer = program.solve(seconds=budget.seconds_left)
     if not answer.proved:

@@ -40,7 +40,7 @@ class GunCave(CaveGame):
     def read_scenario(self, document: Document) -> WorldMaker:
         return read_worlds(CAVE, document, validate(ScenarioKeys, document), GunWorld)
 
-    def read_rules(self, document: Document) -> Rules:
+    def read_own_rules(self, document: Document) -> Rules:
         return validate(Telling, document).told(document)
 
     def best_score(self, world: World, seconds: float) -> Best:

@@ -1,17 +1,16 @@
 """The undecided cells, split into parts that no percept links, each weighed on its own."""
 
-from collections.abc import Callable, Sequence
-from fractions import Fraction
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.odds.circuits import MOST_VARIABLES, Circuit, Number, compile_program
 from pywumpus.caves.odds.diagrams import TooLarge
-from pywumpus.caves.reasoning.patterns import CACHED_PATTERNS, Slice, slice_facts
-from pywumpus.caves.reasoning.slicing import SlicedFrame
-from pywumpus.caves.reasoning.verdict import CLEAR, LAIR, TRAP
+from pywumpus.caves.reasoner import LAIR, TRAP, KnowledgeBase
+from pywumpus.caves.slicing.patterns import Slice, slice_facts, slice_sources
+from pywumpus.caves.slicing.slices import Draft
 from pywumpus.caves.vocabulary import Cave
+from pywumpus.core.caches import cached
 from pywumpus.core.facts import Atom
 from pywumpus.core.solver import ground
 
@@ -19,24 +18,28 @@ _LINKED = [(x, y) for x in range(-2, 3) for y in range(-2, 3) if 0 < abs(x) + ab
 _LONGEST_CACHED = 100  # In facts.
 
 
+class Odds(NamedTuple):
+    """The chances of a cell's hazards."""
+
+    trap: Number
+    lair: Number
+    either: Number
+
+
 class Weighing(NamedTuple):
-    likelihood: Number  # Of the part's percepts, up to a factor that no side changes.
-    chances: dict[tuple[str, Cell], Number]  # Of TRAP or LAIR in a cell, given those percepts.
+    """What a part's percepts say, in a cave of one shape."""
+
+    likelihood: Number  # Of those percepts, up to a factor that no side changes.
+    cells: dict[Cell, Odds]
 
 
 class Part:
-    def __init__(self, cave: Cave, question: Slice) -> None:
-        self._question = question
-        self.cells = [
-            cell for cell, outlook in question.cells.items() if (outlook or CLEAR).is_undecided
-        ]
-        self._weighings: dict[frozenset[Cell], Weighing] = {}
-        facts = slice_facts(cave, question)
-        self._circuit = (_compile_small if len(facts) <= _LONGEST_CACHED else _compile)(cave, facts)
+    """Linked cells, with a circuit that weighs the worlds which clingo allows them."""
 
-    @property
-    def is_countable(self) -> bool:
-        return self._circuit is not None
+    def __init__(self, question: Slice, circuit: Circuit) -> None:
+        self.cells = question.cells
+        self._origin, self._circuit = question.origin, circuit
+        self._weighings: dict[frozenset[Cell], Weighing] = {}
 
     def weigh(self, prior: Number, is_inside: Callable[[Cell], bool]) -> Weighing:
         """Weigh the part in a cave of one shape. Every call must have the same `prior`."""
@@ -46,64 +49,83 @@ class Part:
         return self._weighings[outside]
 
     def _weigh(self, prior: Number, outside: frozenset[Cell]) -> Weighing:
-        assert self._circuit is not None
-        # Even odds for each lair give every place of the one wumpus the same weight.
-        even = Fraction(1, 2) if isinstance(prior, Fraction) else 0.5
-        dx, dy = self._question.origin
+        even = prior / (2 * prior)  # A half, which weighs each place of the one wumpus alike.
+        dx, dy = self._origin
         chances: list[Number] = []
-        asked = {}
-        for index, (predicate, place) in enumerate(self._circuit.variables):
-            if isinstance(place, str):  # Out of sight, which counts as one more place.
-                chances.append(even)
+        index: dict[tuple[str, Cell], int] = {}
+        places = 0
+        for number, (predicate, place) in enumerate(self._circuit.variables):
+            if isinstance(place, str):
+                # Out of sight is one more place. Like a lair in view, it is spared a portal.
+                chances.append((1 - prior) / (2 - prior))
                 continue
             cell, hazard = (place[0] + dx, place[1] + dy), LAIR if predicate == LAIR else TRAP
-            outlook = self._question.cells[cell] or CLEAR
-            if hazard == TRAP and TRAP in outlook.certain:
+            index[hazard, cell] = number
+            if hazard in self.cells[cell].certain:
                 chances.append(1)
-            elif hazard in outlook.possible and cell not in outside:
+            elif hazard in self.cells[cell].possible and cell not in outside:
                 chances.append(even if hazard == LAIR else prior)
-                asked[hazard, cell] = index
+                places += hazard == LAIR
             else:
                 chances.append(0)
         total, joint = self._circuit.weigh(chances)
-        places = sum(hazard == LAIR for hazard, _ in asked)
-        given = {key: joint[index] / total for key, index in asked.items()} if total else {}
-        return Weighing(total * 2**places, given)
+        total *= 2 * even  # If it is an integer, dividing by it would round.
+        cells = {}
+        for cell in self.cells if total else ():
+            at = index[LAIR, cell]
+            trap, lair = joint[index[TRAP, cell]], joint[at]
+            both: Number = 0
+            if trap and lair:  # Whether they can share a cell is for the rules to say.
+                given = self._circuit.weigh([*chances[:at], 1, *chances[at + 1 :]])[1]
+                both = chances[at] * given[index[TRAP, cell]]
+            cells[cell] = Odds(trap / total, lair / total, (trap + lair - both) / total)
+        return Weighing(total * 2**places, cells)
 
 
-def split(frame: SlicedFrame) -> tuple[list[Part], bool]:
-    """Return the parts, and whether a stated count had to be left out to keep them small."""
-    knowledge, count = frame.knowledge, frame.premises.trap_count
-    undecided = sorted(cell for cell, outlook in knowledge.suspects.items() if outlook.is_undecided)
-    is_tight = bool(undecided) and count is not None and len(knowledge.possible(TRAP)) > count
-    if is_tight:
-        question = frame.slice_around(undecided)  # The count links them all.
-        elsewhere = len(knowledge.certain(TRAP) - question.cells.keys())
-        question.premises = question.premises._replace(trap_count=(count or 0) - elsewhere)
-        whole = Part(frame.cave, question)
-        if whole.is_countable:
-            return [whole], False
-    parts = []
-    covered: set[Cell] = set()
-    for seeds in (sorted(knowledge.possible(LAIR)), *([cell] for cell in undecided)):
-        if seeds and seeds[0] not in covered:
-            question = frame.slice_around(seeds)
-            covered.update(question.cells)
-            parts.append(Part(frame.cave, question))
-    return parts, is_tight
+class Split(NamedTuple):
+    """Some undecided cells, as parts."""
+
+    parts: list[Part]
+    uncounted: list[Cell]  # Those in parts too large to count.
+    omits_count: bool = False  # Whether a stated count had to be left out to keep them small.
+
+
+def split(base: KnowledgeBase, seeds: Iterable[Cell]) -> Split:
+    """Return the parts that some cells belong to. A count that binds joins all into one."""
+    knowledge, count, draft = base.knowledge, base.trail.premises.trap_count, Draft(base)
+    is_tight = count is not None and len(knowledge.possible(TRAP)) > count
+    cells = knowledge.suspects if is_tight else seeds
+    groups = list(draft.groups(sorted(cell for cell in cells if draft.at(cell).is_undecided)))
+    if is_tight and groups:
+        left = ("trap_count", (count or 0) - len(knowledge.certain(TRAP)))
+        if whole := _part(base.cave, draft.slice(set().union(*groups))._replace(counts=(left,))):
+            return Split([whole], [])
+    found = Split([], [], is_tight and bool(groups))
+    for question in map(draft.slice, groups):
+        if part := _part(base.cave, question):
+            found.parts.append(part)
+        else:
+            found.uncounted.extend(question.cells)
+    return found
+
+
+def _part(cave: Cave, question: Slice) -> Part | None:
+    if len(question.cells) > MOST_VARIABLES:
+        return None
+    facts = slice_facts(cave, question)
+    circuit = (_compile_small if len(facts) <= _LONGEST_CACHED else _compile)(cave, facts)
+    return circuit and Part(question, circuit)
 
 
 def _compile(cave: Cave, facts: tuple[Atom, ...]) -> Circuit | None:
-    if sum(fact[0] == "cell" for fact in facts) > MOST_VARIABLES:
-        return None
-    program = ground((*cave.slice_encodings, "slice.lp"), facts)
+    program = ground(slice_sources(cave), facts)
     try:
         return compile_program(program, _along_the_frontier(list(program.choices)))
     except TooLarge:
         return None
 
 
-_compile_small = lru_cache(maxsize=CACHED_PATTERNS)(_compile)
+_compile_small = cached()(_compile)
 
 
 def _along_the_frontier(choices: Sequence[Atom]) -> list[Atom]:

@@ -5,28 +5,36 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.odds.circuits import Number
-from pywumpus.caves.odds.parts import Part, split
+from pywumpus.caves.odds.parts import Odds, Part, split
 from pywumpus.caves.odds.prior import Prior
 from pywumpus.caves.odds.shapes import Shape, Shapes
-from pywumpus.caves.reasoning.slicing import SlicedFrame
-from pywumpus.caves.reasoning.verdict import CLEAR, LAIR, TRAP, WUMPUS, Outlook
+from pywumpus.caves.reasoner import CLEAR, LAIR, TRAP, WUMPUS, Hazards, KnowledgeBase
+from pywumpus.caves.spans import write_span
+from pywumpus.core.agent import Rules
+from pywumpus.core.cells import listed
+
+_LONGEST_FRACTION = 12_000  # In bits. Python refuses to print much longer numbers.
 
 
-class Odds(NamedTuple):
+class Risks(NamedTuple):
+    """The chances of what would harm an agent that entered a cell."""
+
     trap: Number
     wumpus: Number  # Alive.
     risk: Number  # Of either.
 
 
 class Posterior(NamedTuple):
-    cells: dict[Cell, Odds]  # Every cell that may hold a hazard, but for the uncounted.
-    uncounted: Sequence[Cell]  # Those in parts too large to count.
-    shapes: Sequence[Shape]  # With their probabilities, in a cave with sides.
-    omitted: str  # What the figures had to leave out, which makes them estimates.
+    """The probabilities after a history."""
+
+    cells: dict[Cell, Risks]  # Every cell that may hold a hazard, but for the uncounted.
+    uncounted: Sequence[Cell]  # Those in parts too large to count, or all under unverified rules.
+    shapes: Sequence[Shape] = ()  # With their probabilities, in a cave with sides.
+    omitted: str = ""  # What the figures had to leave out, which makes them estimates.
 
 
 class _Case(NamedTuple):
@@ -37,70 +45,94 @@ class _Case(NamedTuple):
     shapes: Sequence[Shape]
 
 
+def probabilities(base: KnowledgeBase, rules: Rules) -> dict[str, Any]:
+    """Return the posterior as `reason` gives it."""
+    cave, prior = base.cave, Prior.stated(base.cave, rules)
+    found = posterior(base, prior)
+    stated: dict[str, Any] = {f"{cave.trap}_prior": str(prior.trap)}
+    if cave.has_sides:
+        stated["side_prior"] = write_span((prior.shortest, prior.longest))
+    terms = cave.trap_term, "wumpus", "risk"
+    cells = [
+        {
+            "cell": list(cell),
+            **dict(zip(terms, map(float, odds), strict=True)),
+            "exact": None if found.omitted else dict(zip(terms, map(_written, odds), strict=True)),
+        }
+        for cell, odds in found.cells.items()
+    ]
+    notes = [base.encodings.why_no_odds]
+    if found.uncounted and base.encodings.is_verified:
+        notes.append(f"{len(found.uncounted)} cells are linked in a part too large to count.")
+    if found.omitted:
+        notes.append(f"These figures are estimates: they leave out {found.omitted}.")
+    note = " ".join(notes).strip()
+    return {"prior": stated, "cells": cells, "uncounted": listed(found.uncounted), "note": note}
+
+
 def posterior(
-    frame: SlicedFrame, prior: Prior, number: Callable[..., Number] = Fraction
+    base: KnowledgeBase, prior: Prior, number: Callable[..., Number] = Fraction
 ) -> Posterior:
     """Return exact fractions; or, with `float` as the `number`, the same sooner and rounded."""
-    knowledge, trap_prior = frame.knowledge, number(prior.trap)
-    parts, omits_count = split(frame)
-    counted = [part for part in parts if part.is_countable]
-    uncounted = sorted(cell for part in parts if not part.is_countable for cell in part.cells)
+    knowledge, trap_prior = base.knowledge, number(prior.trap)
+    hazardous = {*knowledge.possible(TRAP), *knowledge.possible(WUMPUS)}
+    if not base.encodings.is_verified:
+        return Posterior({}, sorted(hazardous))
+    parts, uncounted, omits_count = split(base, knowledge.suspects)
     cases = [_Case(number(1), lambda _: True, ())]
-    if frame.cave.has_sides:
-        cases = list(_cases(frame, prior, counted, number, admit_short=False))
-        cases = cases or list(_cases(frame, prior, counted, number, admit_short=True))
+    if base.cave.has_sides:  # As few sides are shorter than the prior's as the history allows.
+        options = (list(_cases(base, prior, parts, number, short)) for short in range(3))
+        cases = next(filter(None, options), [])
     total = sum(case.weight for case in cases)
 
-    hazardous = (knowledge.possible(TRAP) | knowledge.possible(WUMPUS)).difference(uncounted)
     sums: dict[Cell, list[Number]] = defaultdict(lambda: [0, 0, 0])
-    for case in cases:
-        chances: dict[tuple[str, Cell], Number] = {}
-        for part in counted:
-            chances |= part.weigh(trap_prior, case.is_inside).chances
-        for cell in hazardous:
-            trap, wumpus = hazard_chances(cell, knowledge.suspects[cell], chances)
-            # Once the sides are fixed, pits and wumpus are independent. A portal excludes it.
-            both = trap * wumpus if frame.cave.has_sides else 0
-            for index, chance in enumerate((trap, wumpus, trap + wumpus - both)):
-                sums[cell][index] += case.weight / total * chance
     shapes = []
     for case in cases:
+        odds: dict[Cell, Odds] = {}
+        for part in parts:
+            odds |= part.weigh(trap_prior, case.is_inside).cells
+        for cell in hazardous.difference(uncounted):
+            for index, chance in enumerate(risks(cell, knowledge.suspects[cell], odds)):
+                sums[cell][index] += case.weight / total * chance
         scale = case.weight / total / (sum(shape.weight for shape in case.shapes) or 1)
         shapes += [Shape(across, up, weight * scale) for across, up, weight in case.shapes]
-    cells = {cell: Odds(*sums[cell]) for cell in sorted(sums)}
     omitted = "the stated count" if omits_count else ""
     if uncounted and len(cases) > 1:
         omitted = "what the uncounted cells show about the sides"
-    return Posterior(cells, uncounted, shapes, omitted)
+    cells = {cell: Risks(*sums[cell]) for cell in sorted(sums)}
+    return Posterior(cells, sorted(uncounted), shapes, omitted)
 
 
-def hazard_chances(
-    cell: Cell, outlook: Outlook, weighed: Mapping[tuple[str, Cell], Number]
-) -> tuple[Number, Number]:
-    """Return the chances of a trap and of the live wumpus, given the weighings of the parts."""
-    trap = 1 if TRAP in outlook.certain else weighed.get((TRAP, cell), 0)
-    return trap, weighed.get((LAIR, cell), 0) if WUMPUS in outlook.possible else 0
+def risks(cell: Cell, hazards: Hazards, weighed: Mapping[Cell, Odds]) -> Risks:
+    """Return a cell's risks, given the weighings of the parts. A decided cell is in none."""
+    trap, lair, either = weighed.get(cell) or (TRAP in hazards.certain, LAIR in hazards.certain, 1)
+    return Risks(+trap, +lair, either) if WUMPUS in hazards.possible else Risks(+trap, 0, +trap)
 
 
 def _cases(
-    frame: SlicedFrame,
+    base: KnowledgeBase,
     prior: Prior,
     parts: Sequence[Part],
     number: Callable[..., Number],
-    admit_short: bool,
+    short_sides: int,
 ) -> Iterator[_Case]:
-    shapes, trap_prior = Shapes(frame), number(prior.trap)
-    margin = {cell: frame.knowledge.suspects.get(cell, CLEAR) for cell in shapes.margin}
+    shapes, trap_prior = Shapes(base), number(prior.trap)
+    margin = {cell: base.knowledge.suspects.get(cell, CLEAR) for cell in shapes.margin}
     # What lies well inside the cave is equally likely in every case.
     at_a_side = [part for part in parts if not margin.keys().isdisjoint(part.cells)]
-    for ends, group in shapes.by_open_ends(prior, admit_short, number).items():
+    for ends, group in shapes.by_open_ends(prior, short_sides, number).items():
         is_inside = partial(shapes.includes, ends)
         weight = sum(shape.weight for shape in group)
-        for cell, outlook in margin.items():
-            if TRAP in outlook.certain:
+        for cell, hazards in margin.items():
+            if hazards.certain:
                 weight *= is_inside(cell)
-            elif TRAP not in outlook.possible and is_inside(cell):
+            if TRAP not in hazards.possible and is_inside(cell):
                 weight *= 1 - trap_prior
         weight *= prod(part.weigh(trap_prior, is_inside).likelihood for part in at_a_side)
         if weight:
             yield _Case(weight, is_inside, group)
+
+
+def _written(chance: Number) -> str | None:
+    exact = Fraction(chance)
+    return str(exact) if exact.denominator.bit_length() <= _LONGEST_FRACTION else None

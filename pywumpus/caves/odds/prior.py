@@ -4,7 +4,7 @@ from collections.abc import Iterator, Set
 from fractions import Fraction
 from typing import NamedTuple
 
-from pywumpus.caves.reasoning.frame import Frame
+from pywumpus.caves.reasoner import KnowledgeBase
 from pywumpus.caves.spans import Span, is_within, read_span
 from pywumpus.caves.vocabulary import Cave
 from pywumpus.core.agent import Rules
@@ -18,6 +18,8 @@ _LIKELY_SIDES = "4..7"
 
 
 class Prior(NamedTuple):
+    """The chance of a trap in a cell, and the range of likely sides."""
+
     trap: Fraction
     shortest: int  # Of the likely sides.
     longest: int
@@ -25,9 +27,8 @@ class Prior(NamedTuple):
     @classmethod
     def stated(cls, cave: Cave, rules: Rules) -> "Prior":
         shortest, longest = read_span(rules.get("side_prior", _LIKELY_SIDES))
-        assert shortest
-        assert longest
-        return cls(Fraction(rules.get(f"{cave.trap}_prior", cave.trap_prior)), shortest, longest)
+        trap = Fraction(rules.get(f"{cave.trap}_prior", cave.trap_prior))
+        return cls(trap, shortest or 1, longest or LONGEST_LIKELY_SIDE)
 
 
 class Extent(NamedTuple):
@@ -39,16 +40,14 @@ class Extent(NamedTuple):
     weight: Fraction
 
 
-def extents(frame: Frame, prior: Prior, admit_short: bool) -> tuple[list[Extent], list[Extent]]:
+def extents(base: KnowledgeBase, prior: Prior) -> tuple[list[Extent], list[Extent]]:
     """Return how the cave may lie from west to east, and from south to north."""
-    box, known, told = frame.trail.outline, frame.knowledge, frame.premises
+    box, known, told = base.trail.box, base.knowledge, base.trail.premises
     axes = (
         (box.west, box.east, known.outer_columns, (told.min_width, told.max_width)),
         (box.south, box.north, known.outer_rows, (told.min_height, told.max_height)),
     )
-    across, up = (
-        list(_along(*axis, prior, admit_short, frame.cave.starts_in_corner)) for axis in axes
-    )
+    across, up = (list(_along(*axis, prior, base.cave.starts_in_corner)) for axis in axes)
     return across, up
 
 
@@ -58,13 +57,12 @@ def _along(
     outer: Set[int],
     told: Span,
     prior: Prior,
-    admit_short: bool,
     is_anchored: bool,
 ) -> Iterator[Extent]:
     seen = high - low + 1
     least = max(seen, told[0] or 1)
     for length in range(least, max(least, prior.longest) + FURTHER + 1):
-        if not is_within(length, told) or (length < prior.shortest and not admit_short):
+        if not is_within(length, told):
             continue
         rarity = 1 if prior.shortest <= length <= prior.longest else UNLIKELY
         spare = length - seen

@@ -8,17 +8,18 @@ from itertools import product
 from typing import NamedTuple
 
 from pywumpus.caves.grid import Cell
+from pywumpus.caves.history import ON, SHOT
 from pywumpus.caves.odds.circuits import Number
 from pywumpus.caves.odds.prior import FAVOURED, Extent, Prior, extents
-from pywumpus.caves.reasoning.frame import Frame
-from pywumpus.caves.reasoning.observation import ON, SHOT
-from pywumpus.caves.reasoning.verdict import LAIR
+from pywumpus.caves.reasoner import LAIR, KnowledgeBase
 from pywumpus.caves.vocabulary import SCREAM
 
 OpenEnds = tuple[tuple[bool, bool], tuple[bool, bool]]  # West and east; south and north.
 
 
 class Shape(NamedTuple):
+    """A width and a height, with where they may lie."""
+
     across: Extent
     up: Extent
     weight: Number
@@ -29,31 +30,35 @@ class Shape(NamedTuple):
 
 
 class Shapes:
-    def __init__(self, frame: Frame) -> None:
-        self._frame = frame
-        trail, knowledge = frame.trail, frame.knowledge
+    """The shapes that fit one history."""
+
+    def __init__(self, base: KnowledgeBase) -> None:
+        self._base = base
+        trail, knowledge = base.trail, base.knowledge
         self._in_view = knowledge.safe | knowledge.suspects.keys()
-        self.margin = sorted(c for c in self._in_view if trail.outline.walls_in_line(c) is not None)
+        self.margin = sorted(c for c in self._in_view if trail.box.walls_in_line(c) is not None)
         self._has_smelt = bool(knowledge.possible(LAIR))
         on = {seen.indicator: seen.cell for seen in trail.observations if seen.kind == ON}
         self._has_hit = SCREAM in on
         self._shot = next((seen for seen in trail.wumpus_evidence if seen.kind == SHOT), None)
         self._unfound = sum(thing not in on for thing in trail.lying)
-        start = frame.cave.start.cell
+        start = base.cave.start.cell
         self._found = sum(on.get(thing, start) != start for thing in trail.lying)
 
     def by_open_ends(
-        self, prior: Prior, admit_short: bool, number: Callable[..., Number]
+        self, prior: Prior, short_sides: int, number: Callable[..., Number]
     ) -> dict[OpenEnds, list[Shape]]:
-        """Group the shapes by which cells in view they include."""
+        """Group the shapes that have so many short sides by which cells in view they include."""
         groups: dict[OpenEnds, list[Shape]] = {}
         in_view: dict[OpenEnds, int] = {}
-        visited = len(self._frame.trail.visited)
+        visited = len(self._base.trail.visited)
         axes = (
             [(extent, number(extent.weight)) for extent in axis]
-            for axis in extents(self._frame, prior, admit_short)
+            for axis in extents(self._base, prior)
         )
         for (across, x_weight), (up, y_weight) in product(*axes):
+            if (across.length < prior.shortest) + (up.length < prior.shortest) != short_sides:
+                continue
             ends, rooms = (across.open_ends, up.open_ends), across.length * up.length
             if ends not in in_view:
                 outside = sum(not self.includes(ends, cell) for cell in self.margin)
@@ -62,7 +67,7 @@ class Shapes:
                 1 if self._has_smelt else self._hiding_places(across, up, rooms - in_view[ends])
             )
             if ways := places * (rooms - visited) ** self._unfound:
-                if across.length == up.length == self._frame.cave.standard_side:
+                if across.length == up.length == self._base.cave.standard_side:
                     ways *= FAVOURED
                 out_of = (rooms - 1) ** (1 + self._found + self._unfound)
                 shape = Shape(across, up, x_weight * y_weight * ways / out_of)
@@ -72,14 +77,14 @@ class Shapes:
     def includes(self, ends: OpenEnds, cell: Cell) -> bool:
         """Tell whether a cell in view is a room, when the cave goes on past just these ends."""
         (west, east), (south, north) = ends
-        box, (x, y) = self._frame.trail.outline, cell
+        box, (x, y) = self._base.trail.box, cell
         return (
             box.west - west <= x <= box.east + east and box.south - south <= y <= box.north + north
         )
 
     def _hiding_places(self, across: Extent, up: Extent, unseen: int) -> int:
         """Count the rooms out of sight where the wumpus would have met the shot as it did."""
-        if self._shot is None or self._frame.cave.shot_range == 1:
+        if self._shot is None or self._base.cave.shot_range == 1:
             return unseen
         # Only the textbook's arrow flies out of sight, and its cave lies in just one place.
         columns, rows = (range(e.firsts[0], e.firsts[0] + e.length) for e in (across, up))

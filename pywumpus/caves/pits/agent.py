@@ -7,7 +7,7 @@ from pywumpus.caves.grid import distance
 from pywumpus.caves.pits.rules import Stakes
 from pywumpus.caves.planning.plan import Plan, PlanningAgent
 from pywumpus.caves.planning.routes import route
-from pywumpus.caves.reasoning.reasoner import CaveReasoner
+from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.caves.vocabulary import CLIMB, GLITTER
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.cells import name
@@ -64,9 +64,11 @@ class PitAgent(PlanningAgent):
         if CLIMB not in reasoner.cave.actions:
             return Plan([], why)
         # A safe room within the box of the trail cannot be a wall, so it may serve as a short cut.
-        box = reasoner.trail.outline
+        box = reasoner.trail.box
         floor = {cell for cell in reasoner.knowledge.safe if box.walls_in_line(cell) is None}
-        _, actions = route(reasoner.pose, floor, {reasoner.cave.start.cell})
+        _, actions = route(
+            reasoner.pose, floor | reasoner.trail.visited, {reasoner.cave.start.cell}
+        )
         return Plan([*actions, CLIMB], f"{why} {'Going home' if actions else 'Climbing out'}.")
 
     def _is_late(self) -> bool:

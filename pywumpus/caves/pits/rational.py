@@ -1,6 +1,6 @@
 """Play for the best expected score. Risks are exact; what an option may win is from rollouts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,13 +8,13 @@ from pywumpus.caves.grid import Cell, Pose, neighbours
 from pywumpus.caves.odds.circuits import Number
 from pywumpus.caves.odds.posterior import posterior
 from pywumpus.caves.odds.prior import Prior
-from pywumpus.caves.pits.agent import PitAgent
+from pywumpus.caves.pits.cautious import CautiousPitAgent
 from pywumpus.caves.pits.rollouts import Prospect, Rollouts
 from pywumpus.caves.pits.survey import Survey
 from pywumpus.caves.planning.plan import Plan
 from pywumpus.caves.planning.routes import route
 from pywumpus.caves.planning.shots import go_and_shoot, shots_at, sure_kill, targets
-from pywumpus.caves.reasoning.verdict import WUMPUS
+from pywumpus.caves.reasoner import WUMPUS
 from pywumpus.caves.wording import names
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.cells import name
@@ -32,11 +32,13 @@ class _Option(NamedTuple):
     plan: Plan
 
 
-class RationalAgent(PitAgent):
+class RationalAgent(CautiousPitAgent):
+    """Weighs each option by its odds. Where those are withheld, it takes no risk."""
+
     def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
         super().start(game, percept, rules, seed)
         self.prior = Prior.stated(self.reasoner.cave, rules)
-        self._survey = Survey(self.reasoner.frame, self.prior)
+        self._survey = Survey(self.reasoner.base, self.prior)
 
     @property
     def prize(self) -> float:
@@ -48,13 +50,17 @@ class RationalAgent(PitAgent):
         return self.stakes.gold * self.wants_gold + kill
 
     @property
-    def quarry(self) -> set[Cell]:
+    def quarry(self) -> Set[Cell]:
         """The places of a wumpus that is worth killing, while there are several."""
         places = self.reasoner.knowledge.possible(WUMPUS) if self.wants_kill else set()
         return places if len(places) > 1 else set()
 
     def search(self) -> Plan:
         reasoner = self.reasoner
+        if not reasoner.encodings.is_verified:
+            plan = super().search()
+            excuse = " Under these rules it has no probabilities, and takes no risk."
+            return plan._replace(reason=plan.reason + excuse * (not reasoner.knowledge.unexplored))
         kill = sure_kill(reasoner) if self.wants_kill else None
         if kill and len(kill.actions) <= _KILL_DETOUR:
             return kill
@@ -86,8 +92,8 @@ class RationalAgent(PitAgent):
         return Plan(actions, f"Exploring {name(cell)}, which is provably safe.", cell)
 
     def _pays_by_itself(self, walk: Plan) -> bool:
-        assert walk.subject is not None
-        return self.prize * self._survey.chance_of_prize(walk.subject) >= len(walk.actions)
+        chance = self._survey.chance_of_prize(walk.subject) if walk.subject else 0
+        return self.prize * chance >= len(walk.actions)
 
 
 class _Choice:
@@ -95,12 +101,12 @@ class _Choice:
 
     def __init__(self, agent: RationalAgent) -> None:
         self._agent, self._reasoner, self._stakes = agent, agent.reasoner, agent.stakes
-        self._odds = posterior(agent.reasoner.sliced_frame, agent.prior, float)
+        self._odds = posterior(agent.reasoner.base, agent.prior, float)
 
     @cached_property
     def _rollouts(self) -> Rollouts:
         agent = self._agent
-        return Rollouts(agent.reasoner.frame, self._odds, float(agent.prior.trap))
+        return Rollouts(agent.reasoner.base, self._odds, float(agent.prior.trap))
 
     def exploring_value(self, walk: Plan) -> float:
         agent, steps = self._agent, len(walk.actions)
@@ -138,7 +144,7 @@ class _Choice:
         risk, cell = min((odds.risk, cell) for cell, odds in self._odds.cells.items())
         return f"No risk is worth taking: the least is {float(risk):.0%}, at {name(cell)}."
 
-    def _shot(self, target: frozenset[Cell], poses: list[Pose], places: set[Cell]) -> _Option:
+    def _shot(self, target: frozenset[Cell], poses: list[Pose], places: Set[Cell]) -> _Option:
         _, actions = go_and_shoot(self._reasoner, poses)
         hit = self._chance_of_hit(sorted(target))
         ground = max(0, self._worth(self._play(target=target))) if self._agent.prize else 0

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.odds.posterior import Posterior
 from pywumpus.caves.pits.boards import Boards
-from pywumpus.caves.reasoning.frame import Frame
-from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS
+from pywumpus.caves.reasoner import TRAP, WUMPUS, KnowledgeBase
 
 _BITS = 2**18  # For all the boards together, unless that leaves too few.
 _FEWEST_WORLDS, _MOST_WORLDS = 16, 2048
@@ -27,15 +26,15 @@ class Prospect(NamedTuple):
 
 
 class Rollouts:
-    def __init__(self, frame: Frame, odds: Posterior, pit_prior: float) -> None:
+    def __init__(self, base: KnowledgeBase, odds: Posterior, pit_prior: float) -> None:
         chance = Random(0)  # So that the same history always leads to the same choice.
-        knowledge, visited = frame.knowledge, frame.trail.visited
+        knowledge, visited = base.knowledge, base.trail.visited
         self._boards = boards = Boards(_sample_boxes(odds, len(visited), chance))
         self._visited = boards.everywhere(visited)
         self._unvisited = boards.inside ^ self._visited
         in_view = knowledge.safe | knowledge.suspects.keys()
         self._pit_free = boards.everywhere(in_view - knowledge.possible(TRAP))
-        self._pits = self._sample_pits(frame, boards.everywhere(in_view), pit_prior, chance)
+        self._pits = self._sample_pits(base, boards.everywhere(in_view), pit_prior, chance)
         self._known_pits = boards.everywhere(knowledge.certain(TRAP))
         self._calm = boards.inside & ~boards.beside(self._pits)
 
@@ -95,16 +94,16 @@ class Rollouts:
         find, near_wumpus, risk = (cells.bit_count() / unvisited for cells in (new, near, lost))
         return Prospect(find, new.bit_count() / boards.count, near_wumpus, risk)
 
-    def _sample_pits(self, frame: Frame, in_view: int, prior: float, chance: Random) -> int:
+    def _sample_pits(self, base: KnowledgeBase, in_view: int, prior: float, chance: Random) -> int:
         """Gibbs sampling: each doubtful pit is drawn again, unless some breeze needs it."""
-        boards, knowledge = self._boards, frame.knowledge
+        boards, knowledge = self._boards, base.knowledge
         noise = _noise(prior, max(_BITS, boards.bits).bit_length() + 1)
 
         def draw() -> int:
             return noise >> chance.randrange(_BITS) & boards.inside
 
         pits = draw() & ~in_view | boards.everywhere(knowledge.possible(TRAP))
-        breezes = boards.everywhere(knowledge.trap_sign & frame.trail.visited)
+        breezes = boards.everywhere(knowledge.trap_sign & base.trail.visited)
         doubtful = knowledge.possible(TRAP) - knowledge.certain(TRAP)
         # No two cells of one colour have a neighbour in common, so they can be drawn together.
         colours = [[(x, y) for x, y in doubtful if (x + 2 * y) % 5 == n] for n in range(5)]

@@ -2,26 +2,26 @@
 
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.odds.prior import Extent, Prior, extents
-from pywumpus.caves.reasoning.frame import Frame
+from pywumpus.caves.reasoner import KnowledgeBase
 
 
 class Survey:
-    def __init__(self, frame: Frame, prior: Prior) -> None:
-        self._frame, self._prior = frame, prior
+    def __init__(self, base: KnowledgeBase, prior: Prior) -> None:
+        self._base, self._prior = base, prior
         self._surveyed: object = None
 
     def chance_of_prize(self, cell: Cell) -> float:
         """Return how likely a cell in view is to hold a thing that has not been found yet."""
         self._update()
         inside = self._columns.get(cell[0], 1) * self._rows.get(cell[1], 1)
-        return inside / max(1, self._rooms - len(self._frame.trail.visited))
+        return inside / max(1, self._rooms - len(self._base.trail.visited))
 
     def _update(self) -> None:
-        box, known = self._frame.trail.outline, self._frame.knowledge
+        box, known = self._base.trail.box, self._base.knowledge
         state = box.width, box.height, len(known.outer_columns), len(known.outer_rows)
         if state != self._surveyed:
             self._surveyed = state
-            across, up = extents(self._frame, self._prior, admit_short=True)
+            across, up = extents(self._base, self._prior)
             width, west, east = _means(across)
             height, south, north = _means(up)
             self._rooms = width * height

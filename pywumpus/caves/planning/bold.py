@@ -1,12 +1,12 @@
 """Play that risks portals, which cost only the map, and never the wumpus."""
 
-from pywumpus.caves.grid import Cell
+from pywumpus.caves.grid import Cell, neighbours
 from pywumpus.caves.planning.cautious import CautiousAgent, go_home
 from pywumpus.caves.planning.hunches import NARROWEST_CAVE, floor_chances
 from pywumpus.caves.planning.plan import Plan
 from pywumpus.caves.planning.routes import route
 from pywumpus.caves.planning.shots import best_shot, sure_kill
-from pywumpus.caves.reasoning.verdict import WUMPUS
+from pywumpus.caves.reasoner import WUMPUS
 from pywumpus.caves.vocabulary import CONFOUNDED
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.cells import name
@@ -37,8 +37,12 @@ class BoldAgent(CautiousAgent):
         reasoner = self.reasoner
         if self._lost_gambles >= MOST_LOST_GAMBLES:
             return best_shot(reasoner) or go_home(reasoner, "Too many gambles have been lost.")
-        deadly = reasoner.knowledge.possible(WUMPUS)
-        chances = {cell: p for cell, p in floor_chances(reasoner).items() if cell not in deadly}
+        deadly, visited = reasoner.knowledge.possible(WUMPUS), reasoner.trail.visited
+        chances = {
+            cell: chance
+            for cell, chance in floor_chances(reasoner).items()
+            if cell not in deadly and not visited.isdisjoint(neighbours(cell))
+        }
         best = max(chances.values(), default=0)
         if best >= _LEAST_CHANCE or (chances and self._has_more_to_find()):
             shot = sure_kill(reasoner) or (best_shot(reasoner) if best < _FAIR_CHANCE else None)
@@ -47,7 +51,7 @@ class BoldAgent(CautiousAgent):
 
     def _has_more_to_find(self) -> bool:
         reasoner = self.reasoner
-        return reasoner.coins_remain or reasoner.trail.outline.shorter_side < NARROWEST_CAVE
+        return reasoner.coins_remain or reasoner.trail.box.shorter_side < NARROWEST_CAVE
 
     def _gamble(self, chances: dict[Cell, float]) -> Plan:
         best = max(chances.values())

@@ -5,8 +5,7 @@ from pywumpus.caves.planning.exploration import explore, kill_in_passing
 from pywumpus.caves.planning.plan import Plan, PlanningAgent
 from pywumpus.caves.planning.routes import route
 from pywumpus.caves.planning.shots import best_shot
-from pywumpus.caves.reasoning.reasoner import CaveReasoner
-from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS
+from pywumpus.caves.reasoner import TRAP, WUMPUS, CaveReasoner
 from pywumpus.caves.vocabulary import GLITTER, PICKUP, STENCH
 from pywumpus.caves.wording import names
 from pywumpus.core.cells import name
@@ -63,9 +62,8 @@ def why_stuck(reasoner: CaveReasoner) -> str:
         if doubtful := knowledge.possible(hazard) - certain:
             beside = {near for cell in doubtful for near in neighbours(cell)}
             evidence = beside & signs & reasoner.trail.visited
-            clauses.append(
-                f"{noun} may be at {names(doubtful, 'or')} ({sign} at {names(evidence)})"
-            )
+            source = f" ({sign} at {names(evidence)})" if evidence else ""
+            clauses.append(f"{noun} may be at {names(doubtful, 'or')}{source}")
     if not clauses:
         return "Every cell within reach is explored."
     if knowledge.possible(WUMPUS):

@@ -9,8 +9,7 @@ from pywumpus.caves.grid import ORIGIN, Cell, Pose, distance, neighbours
 from pywumpus.caves.planning.plan import Plan
 from pywumpus.caves.planning.routes import Search
 from pywumpus.caves.planning.shots import best_shot
-from pywumpus.caves.reasoning.reasoner import CaveReasoner
-from pywumpus.caves.reasoning.verdict import WUMPUS
+from pywumpus.caves.reasoner import WUMPUS, CaveReasoner
 from pywumpus.core.cells import name
 
 _DETOUR = 2  # How many actions further than the nearest cell a choice may be.
@@ -48,25 +47,22 @@ def explore(reasoner: CaveReasoner) -> Plan:
 
 def kill_in_passing(reasoner: CaveReasoner) -> Plan | None:
     """Return a shot at a wumpus that is known and near, which saves coming back for it."""
-    if reasoner.has_arrow and reasoner.coins_due != 0:
-        for stench in reasoner.trail.wumpus_evidence[:1]:
-            for cell in reasoner.knowledge.suspects_beside(stench.cell):
-                is_near = distance(cell, reasoner.pose.cell) <= _PASSING
-                if is_near and WUMPUS in reasoner.knowledge.suspects[cell].certain:
-                    return best_shot(reasoner)
+    for cell in reasoner.knowledge.certain(WUMPUS) if reasoner.has_arrow else ():
+        if reasoner.coins_due != 0 and distance(cell, reasoner.pose.cell) <= _PASSING:
+            return best_shot(reasoner)
     return None
 
 
 def _handicap(reasoner: CaveReasoner, cell: Cell) -> float:
     trail, knowledge = reasoner.trail, reasoner.knowledge
     handicap = _PER_CELL_FROM_HOME * distance(cell, ORIGIN)
-    if trail.outline.walls_in_line(cell):
-        in_passing = distance(cell, trail.pose.cell) == 1
+    if trail.box.walls_in_line(cell):
+        in_passing = distance(cell, reasoner.pose.cell) == 1
         return handicap + (_WALL_IN_PASSING if in_passing else _WALL_ELSEWHERE)
     for near in neighbours(cell):
         if near in trail.visited or near in knowledge.wall:
             continue
-        if trail.outline.walls_in_line(near):
+        if trail.box.walls_in_line(near):
             handicap += _BESIDE_LIKELY_WALL
         elif near in knowledge.unexplored:
             handicap += _BESIDE_UNEXPLORED

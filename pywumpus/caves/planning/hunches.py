@@ -1,13 +1,11 @@
 """Rough odds for cells that clingo leaves undecided. They rank options, and prove nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from itertools import product
 from math import prod
 
-from pywumpus.caves.grid import Cell, neighbours
-from pywumpus.caves.reasoning.outline import Outline
-from pywumpus.caves.reasoning.reasoner import CaveReasoner
-from pywumpus.caves.reasoning.verdict import TRAP
+from pywumpus.caves.grid import BoundingBox, Cell, neighbours
+from pywumpus.caves.reasoner import TRAP, CaveReasoner
 
 NARROWEST_CAVE = 4  # In inner cells, by the lab's rules.
 
@@ -23,7 +21,7 @@ def floor_chances(reasoner: CaveReasoner) -> dict[Cell, float]:
     """Return, for each cell that may hold a trap, how likely it is to be plain floor."""
     knowledge = reasoner.knowledge
     certain = knowledge.certain(TRAP)
-    inside = _inside_chances(reasoner.trail.outline, knowledge.possible(TRAP) - certain)
+    inside = _inside_chances(reasoner.trail.box, knowledge.possible(TRAP) - certain)
     prior = {cell: _TRAP_PRIOR * chance for cell, chance in inside.items()}
     return dict.fromkeys(certain, 0.0) | {
         cell: (1 - trap) * (inside[cell] - prior[cell]) / (1 - prior[cell])
@@ -31,16 +29,16 @@ def floor_chances(reasoner: CaveReasoner) -> dict[Cell, float]:
     }
 
 
-def _inside_chances(outline: Outline, cells: set[Cell]) -> dict[Cell, float]:
+def _inside_chances(box: BoundingBox, cells: Set[Cell]) -> dict[Cell, float]:
     """Return how likely each cell is to be no wall, before its signs are considered."""
     west, east, south, north = (
-        outline.west - 1,
-        outline.east + 1,
-        outline.south - 1,
-        outline.north + 1,
+        box.west - 1,
+        box.east + 1,
+        box.south - 1,
+        box.north + 1,
     )
-    columns = _open_sides(west, east, outline.walls_in_column)
-    rows = _open_sides(south, north, outline.walls_in_row)
+    columns = _open_sides(west, east, box.walls_in_column)
+    rows = _open_sides(south, north, box.walls_in_row)
     return {(x, y): columns.get(x, 1) * rows.get(y, 1) * (1 - _INNER_WALL) for x, y in cells}
 
 
@@ -63,9 +61,9 @@ def _open_sides(low: int, high: int, walls_in: Mapping[int, int]) -> dict[int, f
 def _trap_chances(reasoner: CaveReasoner, prior: dict[Cell, float]) -> dict[Cell, float]:
     """Share the blame for each sign among the cells beside it, by belief propagation."""
     knowledge = reasoner.knowledge
-    signs = knowledge.trap_sign & reasoner.trail.visited
+    signs, certain = knowledge.trap_sign & reasoner.trail.visited, knowledge.certain(TRAP)
     sensors_of = {
-        cell: [s for s in neighbours(cell) if s in signs and not knowledge.has_trap_beside(s)]
+        cell: [s for s in neighbours(cell) if s in signs and certain.isdisjoint(neighbours(s))]
         for cell in prior
     }
     blame = {(sensor, cell): 1.0 for cell, sensors in sensors_of.items() for sensor in sensors}

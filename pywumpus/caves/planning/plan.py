@@ -5,9 +5,8 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from pywumpus.caves.explaining.explain import evidence_in_brief
 from pywumpus.caves.grid import Cell
-from pywumpus.caves.reasoning.reasoner import CaveReasoner
+from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
 
 
@@ -37,7 +36,9 @@ class PlanningAgent(Agent):
         if not self._pending:
             actions, self.reason, subject = self.plan()
             if self.explaining and subject:
-                self.reason += " " + evidence_in_brief(self.reasoner.frame, subject)
+                from pywumpus.caves.proofs.explain import evidence_in_brief  # Slow to import.
+
+                self.reason += " " + evidence_in_brief(self.reasoner.base, subject)
             self._pending.extend(actions)
         return self._pending[0] if self._pending else None
 

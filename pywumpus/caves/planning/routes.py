@@ -45,8 +45,11 @@ class Search:
                         following.append(reached)
             layer = following
 
-    def nearest(self, is_goal: Callable[[State], bool]) -> Pose | None:
-        return next((Pose(*state) for layer in self for state in layer if is_goal(state)), None)
+    def nearest(self, is_goal: Callable[[State], bool]) -> Pose:
+        for layer in self:
+            for state in filter(is_goal, layer):
+                return Pose(*state)
+        raise ValueError("no goal can be reached")
 
     def actions_to(self, state: State) -> list[str]:
         return retrace(state, self._came_by)
@@ -65,6 +68,4 @@ def route(start: Pose, floor: Container[Cell], goals: Container[Cell]) -> tuple[
     """Return the nearest of `goals`, which must be on or beside the floor, and the way there."""
     search = Search(start, floor, goals)
     end = search.nearest(lambda state: state[0] in goals)
-    if end is None:
-        raise ValueError("no goal can be reached")
     return end.cell, search.actions_to(end)

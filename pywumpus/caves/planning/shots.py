@@ -5,8 +5,7 @@ from collections.abc import Iterable, Set
 from pywumpus.caves.grid import Cell, Pose
 from pywumpus.caves.planning.plan import Plan
 from pywumpus.caves.planning.routes import Search
-from pywumpus.caves.reasoning.reasoner import CaveReasoner
-from pywumpus.caves.reasoning.verdict import WUMPUS
+from pywumpus.caves.reasoner import WUMPUS, CaveReasoner
 from pywumpus.caves.vocabulary import SHOOT
 from pywumpus.caves.wording import names
 
@@ -46,7 +45,7 @@ def sure_kill(reasoner: CaveReasoner) -> Plan | None:
     return Plan(go_and_shoot(reasoner, poses)[1], reason, min(places) if len(places) == 1 else None)
 
 
-def targets(reasoner: CaveReasoner) -> set[Cell]:
+def targets(reasoner: CaveReasoner) -> Set[Cell]:
     return reasoner.knowledge.possible(WUMPUS) if reasoner.has_arrow else set()
 
 
@@ -64,7 +63,6 @@ def shots_at(reasoner: CaveReasoner, places: Set[Cell]) -> dict[frozenset[Cell],
 def go_and_shoot(reasoner: CaveReasoner, poses: Iterable[Pose]) -> tuple[Pose, list[str]]:
     search = Search(reasoner.pose, reasoner.trail.visited)
     stand = search.nearest(set(poses).__contains__)
-    assert stand is not None  # Every visited cell was reached on foot.
     return stand, [*search.actions_to(stand), SHOOT]
 
 
@@ -74,7 +72,7 @@ def _worth(
     """Count the wumpus's places for which the shot opens ground, and then the cells opened."""
     chances = cells = 0
     for hit, count in ((True, len(covered)), (False, len(places) - len(covered))):
-        opened = reasoner.ground_opened_by(pose, hit) or ()
+        opened = (count and reasoner.ground_opened_by(pose, hit)) or ()
         chances += count * bool(opened)
         cells += count * len(opened)
     return chances, cells

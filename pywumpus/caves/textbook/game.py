@@ -45,7 +45,7 @@ class Textbook(CaveGame):
     def read_scenario(self, document: Document) -> WorldMaker:
         return read_worlds(CAVE, document, validate(ScenarioKeys, document), TextbookWorld)
 
-    def read_rules(self, document: Document) -> Rules:
+    def read_own_rules(self, document: Document) -> Rules:
         return validate(TextbookTelling, document).told(document)
 
     def recognise(self, text: str, source: str) -> Document | None:

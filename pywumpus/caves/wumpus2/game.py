@@ -32,7 +32,7 @@ class Wumpus2(CaveGame):
     def read_scenario(self, document: Document) -> WorldMaker:
         return read_scenario(document)
 
-    def read_rules(self, document: Document) -> Rules:
+    def read_own_rules(self, document: Document) -> Rules:
         return validate(Told, document).model_dump(exclude_none=True)
 
     def remarks(self, world: World) -> Sequence[str]:

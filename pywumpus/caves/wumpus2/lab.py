@@ -5,8 +5,7 @@ from typing import overload
 
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.planning.cautious import safe_plan, shoot_or_go_home
-from pywumpus.caves.reasoning.reasoner import CaveReasoner
-from pywumpus.caves.reasoning.verdict import TRAP, WUMPUS
+from pywumpus.caves.reasoner import TRAP, WUMPUS, CaveReasoner
 from pywumpus.caves.vocabulary import GLITTER, PICKUP
 from pywumpus.caves.wumpus2.game import GAME
 from pywumpus.caves.wumpus2.plan_check import plan_fault
@@ -66,7 +65,7 @@ class LabAgent:
         if self._reasoner is None:
             self._reasoner = GAME.reasoner(sensed, self._rules)
         else:
-            self._reasoner.reposition(sensed, self._reasoner.step)
+            self._reasoner.reposition(sensed)
 
     def move(self, action: str, percept: AnyPercept) -> None:
         """Learn that `action` led to `percept`. With confounded on, that includes `reposition`."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pywumpus.caves.grid import ORIGIN, Pose
 from pywumpus.caves.planning.shots import may_open_ground
-from pywumpus.caves.reasoning.reasoner import CaveReasoner
+from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.caves.vocabulary import FORWARD, GLITTER, PICKUP, SHOOT, TURNS
 from pywumpus.core.cells import name
 

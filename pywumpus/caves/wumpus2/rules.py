@@ -36,6 +36,7 @@ CAVE = Cave(
         STENCH: "There is a stench when, and only when, the live wumpus is in a neighbouring cell.",
         TINGLE: "There is a tingle when, and only when, a portal is in a neighbouring cell.",
         "no_sharing": "The cell where the wumpus is, or died, holds no portal and no coin.",
+        CONFOUNDED: "Only walking into a portal confounds the agent.",
         "teleport": "Only a portal sends the agent elsewhere.",
         "trap_count": "The number of portals is {trap_count}.",
         "coin_count": "The number of coins on this map is {coin_count}.",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
 from pywumpus.maze.actions import Action, fetch, leave
 from pywumpus.maze.grid import Cell
-from pywumpus.maze.reasoning.reasoner import MazeReasoner
+from pywumpus.maze.reasoner import MazeReasoner
 
 
 class Plan(NamedTuple):

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from pywumpus.maze.agents.weights import Weights
 from pywumpus.maze.grid import DIAGONALS, Cell, ahead, completes_block, neighbours
-from pywumpus.maze.reasoning.reasoner import MazeReasoner
+from pywumpus.maze.reasoner import MazeReasoner
 
 
 class Setting(Enum):

@@ -6,8 +6,7 @@ from itertools import product
 from pywumpus.maze.agents.guesses import Guesses
 from pywumpus.maze.agents.weights import Weights
 from pywumpus.maze.grid import Cell
-from pywumpus.maze.reasoning.expectation import UNREAD
-from pywumpus.maze.reasoning.reasoner import MazeReasoner
+from pywumpus.maze.reasoner import UNREAD, MazeReasoner
 from pywumpus.maze.rules import BEAM, COSTS
 
 _REACH = 2  # From a known square: far enough to land behind a wall.

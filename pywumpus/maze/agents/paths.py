@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pywumpus.maze.agents.guesses import Guesses
 from pywumpus.maze.agents.weights import Weights
 from pywumpus.maze.grid import Cell, neighbours
-from pywumpus.maze.reasoning.reasoner import MazeReasoner
+from pywumpus.maze.reasoner import MazeReasoner
 from pywumpus.maze.rules import BEAM, COSTS, MOVE
 
 _HORIZON = 24  # Squares weighed at once, so that a decision costs no more in a larger maze.

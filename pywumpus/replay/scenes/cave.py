@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from pywumpus.caves.grid import Cell
-from pywumpus.caves.reasoning.reasoner import CaveReasoner
+from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.caves.vocabulary import CONFOUNDED, GLITTER, SEE_GUN, STENCH
 from pywumpus.caves.world import CaveWorld
 from pywumpus.replay.follower import Follower

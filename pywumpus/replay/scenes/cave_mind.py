@@ -3,14 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from pywumpus.caves.explaining.explain import explain_cell, known_claim
-from pywumpus.caves.explaining.proofs import OutOfTime
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.odds.prior import Prior
-from pywumpus.caves.reasoning.frame import Frame
-from pywumpus.caves.reasoning.reasoner import CaveReasoner
-from pywumpus.caves.reasoning.slicing import SlicedFrame
-from pywumpus.caves.reasoning.verdict import CLEAR, TRAP, WUMPUS
+from pywumpus.caves.proofs.cores import OutOfTime
+from pywumpus.caves.proofs.explain import NoProof, explain_cell, known_claim
+from pywumpus.caves.reasoner import CLEAR, TRAP, WUMPUS, CaveReasoner, KnowledgeBase
 from pywumpus.caves.vocabulary import GLITTER, SEE_GUN, STENCH
 from pywumpus.core.agent import Rules
 from pywumpus.replay.geometry import Spot
@@ -29,39 +26,41 @@ class CaveMind:
     def __init__(self, spot_of: Callable[[Cell], Spot]) -> None:
         self.caveats: list[str] = []
         self._spot_of = spot_of
-        self._frame: Frame | None = None
+        self._base: KnowledgeBase | None = None
         self._drawn: set[Spot] = set()
         self._weighings = 0
         self._is_weighing = self._is_proving = True
 
-    def _begin(self, frame: SlicedFrame, rules: Rules) -> None:
-        self._frame, self._observed, self._drawn = frame, 0, set()
-        self._odds = RunningOdds(frame, Prior.stated(frame.cave, rules))
+    def _begin(self, base: KnowledgeBase, rules: Rules) -> None:
+        self._base, self._observed, self._drawn = base, 0, set()
+        self._odds = RunningOdds(base, Prior.stated(base.cave, rules))
         self._stench: set[Cell] = set()
+        if not (base.encodings.is_verified or self.caveats):
+            self.caveats.append(base.encodings.why_no_odds)
         self._proofs: dict[tuple[Cell, str], Note] = {}
 
     def follow(self, reasoner: CaveReasoner) -> Tiles:
         """Return the tiles that the latest step may have changed."""
-        frame, tiles = reasoner.sliced_frame, Tiles()
-        if frame is not self._frame:
+        base, tiles = reasoner.base, Tiles()
+        if base is not self._base:
             tiles = dict.fromkeys(self._drawn)
-            self._begin(frame, reasoner.rules)
-        news = frame.trail.observations[self._observed :]
+            self._begin(base, reasoner.rules)
+        news = base.trail.observations[self._observed :]
         if not news:
             return tiles
         self._observed += len(news)
-        judged = {cell for verdict in frame.latest for cell in verdict.place(verdict.outlooks)}
-        stench = frame.knowledge.stench & frame.trail.visited
+        judged = set(base.latest.hazards)
+        stench = base.knowledge.stench & base.trail.visited
         changed = judged | {seen.cell for seen in news} | (stench ^ self._stench)
         self._stench = stench
         for cell in sorted(changed | self._weigh(reasoner, judged)):
-            tiles[self._spot_of(cell)] = self._tile(frame, cell)
+            tiles[self._spot_of(cell)] = self._tile(base, cell)
             self._drawn.add(self._spot_of(cell))
         return tiles
 
     def _weigh(self, reasoner: CaveReasoner, judged: set[Cell]) -> set[Cell]:
         """Return the cells whose odds have changed."""
-        bearing = self._odds.bearing(judged)
+        bearing = {c for c in judged if c in reasoner.knowledge.suspects or c in self._odds.cells}
         if not self._is_weighing or not (bearing or reasoner.cave.has_sides):
             return set()
         self._weighings += len(reasoner.knowledge.suspects) * self._odds.is_tied
@@ -74,16 +73,16 @@ class CaveMind:
         )
         return set(self._odds.cells)
 
-    def _tile(self, frame: Frame, cell: Cell) -> Tile | None:
-        here = _marks(frame, cell)
-        trap, claim = frame.cave.trap, known_claim(frame, cell)
+    def _tile(self, base: KnowledgeBase, cell: Cell) -> Tile | None:
+        here = _marks(base, cell)
+        trap, claim = base.cave.trap, known_claim(base, cell)
         if "wall" in here:
-            return Tile("wall", note=self._proof(frame, cell, "wall"))
+            return Tile("wall", note=self._proof(base, cell, "wall"))
         certain = [hazard for hazard in (trap, "wumpus") if hazard in here]
         doubts = [h for h in (trap, "wumpus") if f"maybe-{h}" in here and h not in certain]
         if "visited" in here:
-            sensed = (STENCH, frame.cave.trap_sign, *THINGS.values())
-            marks = ["visited", *["home"] * (cell == frame.cave.start.cell)]
+            sensed = (STENCH, base.cave.trap_sign, *THINGS.values())
+            marks = ["visited", *["home"] * (cell == base.cave.start.cell)]
             marks += [mark for mark in sensed if mark in here]
         elif "safe" in here:
             marks = ["safe"]
@@ -92,16 +91,18 @@ class CaveMind:
         else:
             return None
         if claim:
-            return Tile(" ".join(marks), note=self._proof(frame, cell, claim))
+            return Tile(" ".join(marks), note=self._proof(base, cell, claim))
         odds = self._odds.cells.get(cell) if self._is_weighing else None
         label = _percent(odds.risk) if odds else ""
         return Tile(" ".join(marks), label, _suspicion(doubts, odds))
 
-    def _proof(self, frame: Frame, cell: Cell, claim: str) -> Note:
+    def _proof(self, base: KnowledgeBase, cell: Cell, claim: str) -> Note:
         """Return the proof from the step that decided the cell: later percepts cannot undo it."""
         if self._is_proving and (cell, claim) not in self._proofs:
             try:
-                self._proofs[cell, claim] = self._note(explain_cell(frame, cell))
+                self._proofs[cell, claim] = self._note(explain_cell(base, cell))
+            except NoProof as error:
+                return Note(f"Decided, but {error.cause}.")
             except OutOfTime:
                 self._is_proving = False
                 self.caveats.append("A proof took too long, so later ones are left out.")
@@ -118,20 +119,20 @@ class CaveMind:
         )
 
 
-def _marks(frame: Frame, cell: Cell) -> set[str]:
-    knowledge, cave = frame.knowledge, frame.cave
-    outlook = knowledge.suspects.get(cell, CLEAR)
+def _marks(base: KnowledgeBase, cell: Cell) -> set[str]:
+    knowledge, cave = base.knowledge, base.cave
+    hazards = knowledge.suspects.get(cell, CLEAR)
     holds = {
-        "visited": cell in frame.trail.visited,
+        "visited": cell in base.trail.visited,
         "safe": cell in knowledge.safe,
         "wall": cell in knowledge.wall,
-        cave.trap: TRAP in outlook.certain,
-        "wumpus": WUMPUS in outlook.certain,
-        f"maybe-{cave.trap}": TRAP in outlook.possible,
-        "maybe-wumpus": WUMPUS in outlook.possible,
+        cave.trap: TRAP in hazards.certain,
+        "wumpus": WUMPUS in hazards.certain,
+        f"maybe-{cave.trap}": TRAP in hazards.possible,
+        "maybe-wumpus": WUMPUS in hazards.possible,
         STENCH: cell in knowledge.stench,
         cave.trap_sign: cell in knowledge.trap_sign,
-        **{THINGS[sign]: cell in cells for sign, cells in frame.trail.lying.items()},
+        **{THINGS[sign]: cell in cells for sign, cells in base.trail.lying.items()},
     }
     return {mark for mark, is_here in holds.items() if is_here}
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from pywumpus.maze.grid import Cell, neighbours
-from pywumpus.maze.reasoning.reasoner import MazeReasoner
+from pywumpus.maze.reasoner import MazeReasoner
 from pywumpus.maze.rules import dollars
 from pywumpus.maze.world import MazeWorld
 from pywumpus.replay.follower import Follower
@@ -43,6 +43,7 @@ class MazeScene(Scene):
                 self._readings[square].append(status)
         squares, self._undrawn = {*self._undrawn, self._now}, set()
         news = {*known.news, *self._sensed(), self._now}
+        news.update(() if known.encodings.is_verified else known.verdicts)  # Any may have changed.
         on_board = [(x, y) for x, y in news if 0 <= x < self.columns and 0 <= y < self.rows]
         return {
             WORLD: {square: self._true_tile(square) for square in squares},
@@ -83,9 +84,17 @@ class MazeScene(Scene):
         if cell not in known.unvisited:
             return Tile("visited", note=Note("Visited: any money here has been taken."))
         readings, expected = self._readings[cell], known.unvisited[cell]
-        if any(readings):
-            note = Note(f"The sensor has shown {dollars(expected)} here.")
+        verdict = known.verdicts[cell]
+        if verdict.worth:
+            source = "The sensor has shown" if any(readings) else "The rules put"
+            note = Note(f"{source} {dollars(expected)} here.")
             return Tile("floor money", f"{expected:g}", note)
+        if not verdict.may_hold_money:
+            return Tile("floor", note=Note("The rules leave no money here."))
+        if not known.encodings.is_verified:
+            return Tile(
+                "floor hope", note=Note(f"It may hide money. {known.encodings.why_no_odds}")
+            )
         count = f"{len(readings)} reading{'s' * (len(readings) != 1)} of 0"
         note = Note(f"It may hide money: expect {dollars(round(expected, 2))} after {count}.")
         return Tile("floor hope", f"{expected:.1f}", note)

@@ -1,4 +1,4 @@
-"""What two questions have in common when they differ only in where and when they arose.
+"""The canonical form of questions that differ only in where and when they arose.
 
 Unless a size is stated, the rules ask only whether cells are near each other, in line or past one
 another, and which step came first. So one proof serves every question that looks the same once its
@@ -10,20 +10,21 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pywumpus.caves.grid import Cell
-from pywumpus.caves.reasoning.observation import Observation
-from pywumpus.caves.reasoning.premises import Premises
+from pywumpus.caves.history import Observation, Premises
 from pywumpus.caves.vocabulary import Cave
 
 _FAR = 4  # At this distance, two cells' neighbours are not beside each other.
 
 
 class Question(NamedTuple):
+    """Some observations, and the cell that a proof is about."""
+
     centre: Cell
     observations: tuple[Observation, ...]
     premises: Premises
 
 
-def likeness(cave: Cave, question: Question) -> Question:
+def canonical(cave: Cave, question: Question) -> Question:
     """Return the one question that stands for all like it, with observations in the same order."""
     centre, observations, premises = question
     if any((premises.min_width, premises.max_width, premises.min_height, premises.max_height)):

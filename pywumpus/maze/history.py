@@ -1,15 +1,16 @@
-"""One step of a history as facts for `asp/maze.lp`. This is bookkeeping, and deduces nothing."""
+"""A history as facts for `asp/maze.lp`. This is bookkeeping, and deduces nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pywumpus.core.agent import Percept
+from pywumpus.core.added_rules import ADDED_RULES
+from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.cells import name
 from pywumpus.core.errors import Contradiction, InputError
 from pywumpus.core.facts import Atom
-from pywumpus.maze.actions import Action
+from pywumpus.maze.actions import Action, parse_action
 from pywumpus.maze.grid import DIRECTIONS, Cell, ahead, neighbours
-from pywumpus.maze.rules import BEAM, COSTS, SENSE, Told, dollars
+from pywumpus.maze.rules import BEAM, COSTS, EXIT, SENSE, Told, dollars
 
 
 class Standing(NamedTuple):
@@ -25,7 +26,42 @@ class Standing(NamedTuple):
         return cls(step, (x, y), percept["money"])
 
 
-def facts_of_step(before: Standing, action: Action, percept: Percept, told: Told) -> list[Atom]:
+class MazeHistory:
+    """One game, as its agent went through it."""
+
+    def __init__(self, percept: Percept, rules: Rules) -> None:
+        if "seen" in percept:
+            raise InputError("the first percept has 'seen'", "Give it only after 'sense'.")
+        self.told = Told(**{key: value for key, value in rules.items() if key != ADDED_RULES})
+        self.standing = Standing.of(0, percept)
+        self.entrance = self.standing.square
+        self.exited = False
+        self.sensed_from: set[Cell] = set()
+        self._facts: list[Atom] = []
+        self._record([("entrance", self.entrance)], 0)
+
+    @property
+    def position(self) -> Cell:
+        return self.standing.square
+
+    def facts(self) -> list[Atom]:
+        return list(self._facts)
+
+    def observe(self, action: str, percept: Percept) -> None:
+        step, done = self.standing.step + 1, parse_action(action)
+        if self.exited:
+            raise Contradiction(step, "the agent has left the maze")
+        self._record(_facts_of_step(self.standing, done, percept, self.told), step)
+        self.standing = Standing.of(step, percept)
+        self.exited = done.verb == EXIT and self.position == self.entrance
+        if done.verb == SENSE:
+            self.sensed_from.add(self.position)
+
+    def _record(self, facts: Sequence[Atom], step: int) -> None:
+        self._facts += facts
+
+
+def _facts_of_step(before: Standing, action: Action, percept: Percept, told: Told) -> list[Atom]:
     """Return the step's facts, or raise if the action cannot lead to this square and balance."""
     step, square, balance = Standing.of(before.step + 1, percept)
     verb, target = action

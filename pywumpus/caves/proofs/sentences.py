@@ -4,25 +4,31 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from pywumpus.caves.explaining.proofs import Proof
 from pywumpus.caves.grid import COMPASS, DIRECTIONS
-from pywumpus.caves.reasoning.frame import Frame
-from pywumpus.caves.reasoning.observation import (
+from pywumpus.caves.history import (
     BUMPED,
     ON,
     PICKED,
     SHOT,
     STOOD,
     TELEPORTED,
+    News,
     Observation,
 )
+from pywumpus.caves.proofs.cores import Proof
+from pywumpus.caves.reasoner import KnowledgeBase
 from pywumpus.caves.vocabulary import SCREAM, STENCH
 from pywumpus.caves.wording import join
 from pywumpus.core.cells import name
+from pywumpus.core.encodings import OwnRule
+
+_EDITED = "This file is edited. Its rules that are not tests are all taken as they stand."
 
 
-def cite(frame: Frame, proof: Proof, news: Sequence[Observation] = ()) -> dict[str, Any]:
+def cite(base: KnowledgeBase, proof: Proof, news: News = ()) -> dict[str, Any]:
     """Return the `observations` and `rules` of a proof, and what it takes as `given`."""
+    files = (file.name for file in base.encodings.files if not file.is_verified)
+    edited = [OwnRule(file, _EDITED) for file in files if proof.observations or proof.rules]
     return {
         "observations": [
             {
@@ -30,34 +36,42 @@ def cite(frame: Frame, proof: Proof, news: Sequence[Observation] = ()) -> dict[s
                 "kind": seen.kind,
                 "cell": list(seen.cell),
                 "indicator": seen.indicator or None,
-                "text": _describe([seen], [*frame.trail.wumpus_evidence, *news]),
+                "text": _describe([seen], [*base.trail.wumpus_evidence, *news]),
             }
             for seen in proof.observations
         ],
-        "given": [{"step": step, "text": text} for step, text in _deeds(frame, proof, news)],
+        "given": [{"step": step, "text": text} for step, text in _deeds(base, proof, news)],
         "rules": [
-            {"name": rule, "text": frame.cave.laws[rule].format(**frame.premises._asdict())}
-            for rule in proof.rules
+            rule._asdict()
+            if isinstance(rule, OwnRule)
+            else {
+                "name": rule,
+                "text": base.cave.laws[rule].format(**base.trail.premises._asdict()),
+            }
+            for rule in (*proof.rules, *edited)
         ],
     }
 
 
-def in_brief(frame: Frame, proof: Proof, news: Sequence[Observation] = ()) -> str:
+def in_brief(base: KnowledgeBase, proof: Proof, news: News = ()) -> str:
     """Return the observations of a proof as one phrase."""
 
     def occasion(seen: Observation) -> tuple[object, ...]:
-        return seen.step, seen.kind, seen.cell, seen.indicator == SCREAM
+        is_event = seen.indicator == SCREAM or seen.occasion
+        return seen.step, seen.kind, seen.cell, seen.indicator if is_event else ""
 
-    context = [*frame.trail.wumpus_evidence, *news]
+    context = [*base.trail.wumpus_evidence, *news]
     phrases = [
         (first.step, _describe([first, *rest], context))
         for _, (first, *rest) in groupby(sorted(proof.observations, key=occasion), occasion)
     ]
-    phrases += _deeds(frame, proof, news)
-    return "; ".join(f"{text} (step {step})" for step, text in sorted(phrases, key=lambda p: p[0]))
+    phrases += _deeds(base, proof, news)
+    dated = [f"{text} (step {step})" for step, text in sorted(phrases, key=lambda p: p[0])]
+    own = [f"the rule at {rule.name}" for rule in proof.rules if isinstance(rule, OwnRule)]
+    return "; ".join([*dated, *own])
 
 
-def _deeds(frame: Frame, proof: Proof, news: Sequence[Observation]) -> list[tuple[int, str]]:
+def _deeds(base: KnowledgeBase, proof: Proof, news: News) -> list[tuple[int, str]]:
     """Return the steps at which the agent did something that the proof takes for granted."""
     stenches = [seen.step for seen in proof.observations if seen.indicator == STENCH]
     is_silent_on_wumpus = (
@@ -69,15 +83,15 @@ def _deeds(frame: Frame, proof: Proof, news: Sequence[Observation]) -> list[tupl
         )
     )
     deeds = []
-    if frame.premises.slain is not None and (stenches or is_silent_on_wumpus):
-        deeds.append((frame.premises.slain, "the agent killed the wumpus"))
-    for deed in (*frame.trail.wumpus_evidence, *news):
+    if base.trail.premises.slain is not None and (stenches or is_silent_on_wumpus):
+        deeds.append((base.trail.premises.slain, "the agent killed the wumpus"))
+    for deed in (*base.trail.wumpus_evidence, *news):
         if deed.kind == SHOT and is_silent_on_wumpus:
             deeds.append((deed.step, f"the agent shot {_aim(deed)}, and no wumpus there survives"))
         elif deed.kind == SHOT and deed.step <= max(stenches, default=-1):
             deeds.append((deed.step, f"the agent shot {_aim(deed)}"))
     for seen in proof.observations:
-        for deed in (*frame.trail.at.get(seen.cell, ()), *news):
+        for deed in (*base.trail.at.get(seen.cell, ()), *news):
             if deed[1:4] == (PICKED, seen.cell, seen.indicator) and deed.step <= seen.step:
                 deeds.append((deed.step, f"the agent picked up what lay in {name(deed.cell)}"))
     return sorted(set(deeds))
@@ -91,6 +105,8 @@ def _describe(together: Sequence[Observation], context: Sequence[Observation]) -
     """Describe observations of one kind, made in one cell at one step."""
     first = together[0]
     place = name(first.cell)
+    if first.occasion and first.indicator != SCREAM:
+        return f"{first.indicator} {first.occasion}"
     if first.kind == STOOD:
         return f"the agent stood in {place}"
     if first.kind == BUMPED:

@@ -3,15 +3,15 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import NamedTuple
 
-from pywumpus.caves.explaining.likeness import Question, likeness
 from pywumpus.caves.grid import Cell, distance, neighbours
-from pywumpus.caves.reasoning.frame import Frame
-from pywumpus.caves.reasoning.observation import BUMPED, ON, PICKED, SHOT, Observation
-from pywumpus.caves.reasoning.patterns import CACHED_PATTERNS
+from pywumpus.caves.history import BUMPED, ON, PICKED, SHOT, STOOD, News, Observation
+from pywumpus.caves.proofs.canonical import Question, canonical
+from pywumpus.caves.reasoner import KnowledgeBase
 from pywumpus.caves.vocabulary import SCREAM, STENCH, Cave
+from pywumpus.core.caches import cached
+from pywumpus.core.encodings import Encodings, OwnRule, encoding, waivable
 from pywumpus.core.errors import PywumpusError
 from pywumpus.core.facts import Atom
 from pywumpus.core.solver import Program
@@ -22,6 +22,8 @@ _LONGEST_CACHED = 60  # In observations.
 
 
 class OutOfTime(PywumpusError):
+    """A proof, or a world, took too long to find."""
+
     exit_status = 1
 
     def __init__(self) -> None:
@@ -35,7 +37,7 @@ class Proof(NamedTuple):
     """Observations and rules that force a conclusion, and would not with any one left out."""
 
     observations: Sequence[Observation]
-    rules: Sequence[str]
+    rules: Sequence[str | OwnRule]
     claim: str = ""  # Empty for a clash.
 
 
@@ -47,45 +49,50 @@ class _Deadline:
 
 
 class _Needed(NamedTuple):
+    """A proof, apart from where and when it arose."""
+
     observations: Sequence[int]  # By their places in the question.
-    rules: Sequence[str]
+    rules: Sequence[str | OwnRule]
 
 
-def prove(frame: Frame, claim: str, cell: Cell) -> Proof | None:
+def prove(base: KnowledgeBase, claim: str, cell: Cell) -> Proof | None:
     """Return a proof of a claim of `asp/claim.lp` about `cell`, or None if it does not follow."""
-    return _refute(frame, cell, [], claim)
+    return _refute(base, cell, [], claim)
 
 
-def find_clash(frame: Frame, news: Sequence[Observation]) -> Proof | None:
+def find_clash(base: KnowledgeBase, news: News) -> Proof | None:
     """Return a proof that `news` cannot follow the history, or None if it can."""
-    return _refute(frame, news[0].cell, news, "")
+    return _refute(base, news[0].cell, news, "")
 
 
-def _refute(frame: Frame, centre: Cell, news: Sequence[Observation], claim: str) -> Proof | None:
-    cave, deadline = frame.cave, _Deadline(time.monotonic() + SECONDS)
-    for window in _windows(frame, centre):
+def _refute(base: KnowledgeBase, centre: Cell, news: News, claim: str) -> Proof | None:
+    cave, encodings, deadline = base.cave, base.encodings, _Deadline(time.monotonic() + SECONDS)
+    # Under other rules, a distant observation may bear on a cell, even by its absence.
+    for window in _windows(base, centre) if encodings.is_verified else [base.trail.observations]:
         # The last items are dropped first, so what is kept is near and early.
         nearby = sorted({*window, *news}, key=lambda seen: (distance(seen.cell, centre), seen))
-        question = Question(centre, tuple(nearby), frame.premises)
-        if len(nearby) > _LONGEST_CACHED:
-            needed = _needed(cave, question, claim, deadline)
+        question = Question(centre, tuple(nearby), base.trail.premises)
+        if len(nearby) <= _LONGEST_CACHED and encodings.is_verified:
+            needed = _needed_again(cave, encodings, canonical(cave, question), claim, deadline)
         else:
-            needed = _needed_again(cave, likeness(cave, question), claim, deadline)
+            needed = _needed(cave, encodings, question, claim, deadline)
         if needed:
             return Proof(sorted(nearby[n] for n in needed.observations), needed.rules, claim)
     return None
 
 
-def _needed(cave: Cave, question: Question, claim: str, deadline: _Deadline) -> _Needed | None:
-    return _Prover(cave, question, claim, deadline.time).minimal_proof()
+def _needed(
+    cave: Cave, encodings: Encodings, question: Question, claim: str, deadline: _Deadline
+) -> _Needed | None:
+    return _Prover(cave, encodings, question, claim, deadline.time).minimal_proof()
 
 
-_needed_again = lru_cache(maxsize=CACHED_PATTERNS)(_needed)
+_needed_again = cached()(_needed)
 
 
-def _windows(frame: Frame, centre: Cell) -> Iterator[list[Observation]]:
+def _windows(base: KnowledgeBase, centre: Cell) -> Iterator[list[Observation]]:
     """Yield ever more of the history, so that a local proof costs the same on any map."""
-    trail, (x, y) = frame.trail, centre
+    trail, (x, y) = base.trail, centre
     screams = [s.step for s in trail.wumpus_evidence if (s.kind, s.indicator) == (ON, SCREAM)]
 
     def is_plain(seen: Observation) -> bool:
@@ -93,7 +100,7 @@ def _windows(frame: Frame, centre: Cell) -> Iterator[list[Observation]]:
         return not (screams and seen.step >= screams[0] and seen.indicator == STENCH)
 
     # One bump shows a whole side, however far along it.
-    is_side = frame.cave.has_sides and centre in frame.knowledge.wall
+    is_side = base.cave.has_sides and centre in base.knowledge.wall
     bumps = [seen for seen in trail.observations if seen.kind == BUMPED] if is_side else []
     in_line = [seen for seen in bumps if seen.cell[0] == x or seen.cell[1] == y]
     nearest = sorted(in_line, key=lambda seen: distance(seen.cell, centre))[:1]
@@ -110,21 +117,27 @@ def _windows(frame: Frame, centre: Cell) -> Iterator[list[Observation]]:
 
 
 class _Prover:
-    def __init__(self, cave: Cave, question: Question, claim: str, deadline: float) -> None:
+    """One program, in which each observation and each rule can be assumed or left open."""
+
+    def __init__(
+        self, cave: Cave, encodings: Encodings, question: Question, claim: str, deadline: float
+    ) -> None:
         centre, observations, premises = question
-        self._rules = list(cave.laws)
+        sources, own = waivable(encodings, tuple(cave.laws))
+        self._rules: list[str | OwnRule] = [*cave.laws, *own]
         self._places = [n for n, seen in enumerate(observations) if seen.kind not in (SHOT, PICKED)]
-        items: list[Atom] = [("rule", rule) for rule in self._rules]
+        items: list[Atom] = [("rule", rule) for rule in (*cave.laws, *range(len(own)))]
         items += [observations[n].fact() for n in self._places]
-        cells = {cell for seen in observations for cell in (seen.cell, *neighbours(seen.cell))}
+        stands = [seen.cell for seen in observations if seen.kind in (STOOD, ON, SHOT)]
+        cells = {seen.cell for seen in observations}.union(*map(neighbours, stands))
         facts = [
             *premises.facts(),
-            *([("deny", claim, centre)] if claim else []),
+            *([("_deny", claim, centre)] if claim else []),
             *(seen.fact() for seen in observations if seen.kind in (SHOT, PICKED)),
             *(("cell", cell) for cell in sorted(cells)),
-            *(("item", number, item) for number, item in enumerate(items)),
+            *(("_item", number, item) for number, item in enumerate(items)),
         ]
-        self._program = Program((*cave.encodings, "claim.lp", "proof.lp"), facts)
+        self._program = Program([*sources, encoding("claim.lp"), encoding("proof.lp")], facts)
         self._deadline = deadline
 
     def minimal_proof(self) -> _Needed | None:
@@ -156,7 +169,7 @@ class _Prover:
 
     def _core(self, numbers: Sequence[int]) -> set[int] | None:
         """Return some of the items that leave no world, or None if they all leave one."""
-        assumptions = [("use", number) for number in numbers]
+        assumptions = [("_use", number) for number in numbers]
         answer = self._program.solve(assumptions, self._deadline - time.monotonic())
         if not answer.proved:
             raise OutOfTime

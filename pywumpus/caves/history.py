@@ -1,0 +1,244 @@
+"""From actions and percepts to ASP facts. Read this file first, and `reasoner.py` next.
+
+This is bookkeeping: it works out where the agent is, and notes what it sensed there and when.
+It draws no conclusion about any hazard. `asp/cave.lp` says what each fact means.
+"""
+
+from typing import NamedTuple
+
+from pywumpus.caves.grid import DIRECTIONS, BoundingBox, Cell, Pose
+from pywumpus.caves.percepts import indicators_on
+from pywumpus.caves.spans import read_span
+from pywumpus.caves.vocabulary import (
+    BUMP,
+    CLIMB,
+    CONFOUNDED,
+    FORWARD,
+    GLITTER,
+    SCREAM,
+    SHOOT,
+    STENCH,
+    TURNS,
+    Cave,
+)
+from pywumpus.core.agent import Percept, Rules
+from pywumpus.core.errors import InputError, unknown
+from pywumpus.core.facts import Atom
+from pywumpus.core.limits import MAX_SIDE
+
+STOOD = "stood"
+ON = "on"
+OFF = "off"
+BUMPED = "bumped"
+SHOT = "shot"
+PICKED = "picked"
+TELEPORTED = "teleported"
+
+
+class Observation(NamedTuple):
+    """One fact of a history, such as `on(stench,(0,1),3)`."""
+
+    step: int
+    kind: str
+    cell: Cell
+    indicator: str = ""
+    direction: Cell = (0, 0)
+    occasion: str = ""  # In words, for an indicator that the action cannot have set off.
+
+    def fact(self) -> Atom:
+        indicator = [self.indicator] if self.indicator else []
+        direction = [self.direction] if any(self.direction) else []
+        return (self.kind, *indicator, self.cell, *direction, self.step)
+
+    def is_about_wumpus(self) -> bool:
+        """Tell a stench or a shot, which may bear on cells at any distance, from the rest."""
+        is_stench = self.kind == ON and self.indicator == STENCH
+        return is_stench or self.kind == SHOT or self.indicator == SCREAM
+
+
+class Premises(NamedTuple):
+    """What an agent knows before the first step of a trail. Each field is a fact."""
+
+    slain: int | None = None  # The step of a kill on an earlier trail.
+    trap_count: int | None = None  # How many there are, if the agent is told.
+    coin_count: int | None = None  # How many are left, likewise.
+    min_width: int | None = None  # In rooms, likewise.
+    max_width: int | None = None
+    min_height: int | None = None
+    max_height: int | None = None
+
+    def facts(self) -> list[Atom]:
+        return [(name, value) for name, value in self._asdict().items() if value is not None]
+
+
+class Trail:
+    """All that an agent has observed since it started, or last came through a portal."""
+
+    def __init__(self, cave: Cave, premises: Premises) -> None:
+        self.cave = cave
+        self.premises = premises
+        self.observations: list[Observation] = []  # Mere repeats are left out.
+        # The rest are ways to look the observations up.
+        self.at: dict[Cell, list[Observation]] = {}
+        self.visited: set[Cell] = set()
+        self.box = BoundingBox(cave.start.cell)
+        self.wumpus_evidence: list[Observation] = []
+        self.killed_at = premises.slain
+        self.ever_on: dict[str, set[Cell]] = {indicator: set() for indicator in cave.lasting}
+        self.lying: dict[str, set[Cell]] = {thing: set() for thing in cave.pickups.values()}
+        self.last_sensed: dict[Cell, frozenset[str]] = {}
+
+    def facts(self, news: "News" = ()) -> list[Atom]:
+        return [*self.premises.facts(), *(seen.fact() for seen in (*self.observations, *news))]
+
+    def add(self, step: "Step") -> None:
+        cell, on, news = step.pose.cell, step.on, step.news
+        self.observations += news
+        for seen in news:
+            self.at.setdefault(seen.cell, []).append(seen)
+            if seen.is_about_wumpus():
+                self.wumpus_evidence.append(seen)
+        self.visited.add(cell)
+        self.box.add_floor(cell)
+        if news[0].kind == BUMPED:
+            self.box.add_wall(news[0].cell)
+        if SCREAM in on:  # The same stench again would be news after a kill.
+            self.killed_at = step.number
+            self.last_sensed = {c: s for c, s in self.last_sensed.items() if STENCH not in s}
+        self.last_sensed[cell] = on.intersection(self.cave.lasting)
+        for thing, cells in self.lying.items():
+            (cells.add if thing in on else cells.discard)(cell)
+        for indicator in self.last_sensed[cell]:
+            self.ever_on[indicator].add(cell)
+
+
+News = list[Observation] | tuple[Observation, ...]
+
+
+class Step(NamedTuple):
+    """One action and its percept, read but not yet recorded."""
+
+    number: int
+    action: str | None  # None is an arrival: at the start, or through a portal.
+    on: frozenset[str]  # The indicators.
+    trail: Trail  # A new one, after an arrival.
+    pose: Pose
+    news: News
+    portal: News = ()  # What it adds to the trail that it ends.
+
+
+class CaveHistory:
+    """One game, as its agent went through it. The latest trail is all that it remembers."""
+
+    def __init__(self, cave: Cave, percept: Percept, rules: Rules) -> None:
+        self.cave = cave
+        self.rules = rules
+        self.step = 0
+        self.pose = cave.start
+        self.trail = Trail(cave, Premises())
+        self.has_arrow = cave.weapon_sign is None
+        self.has_fired = False
+        self.has_left = False
+        self.coins_taken = 0
+        self._coin_left_behind = False  # On an earlier trail.
+        self.reposition(percept)
+
+    @property
+    def coins_due(self) -> int | None:
+        """How many coins are still to be collected, if the agent was told their number."""
+        told: int | None = self.rules.get("coins")
+        return None if told is None else told - self.coins_taken
+
+    @property
+    def coins_remain(self) -> bool:
+        if self.coins_due is not None:
+            return self.coins_due > 0
+        return self._coin_left_behind or bool(self.trail.lying[GLITTER])
+
+    def facts(self) -> list[Atom]:
+        return self.trail.facts()
+
+    def observe(self, action: str, percept: Percept) -> None:
+        if action not in self.cave.actions:
+            raise unknown("action", action, self.cave.actions)
+        if self.has_left:
+            raise InputError("the game is over: the agent has climbed out", "Start a new one.")
+        number, on = self.step + 1, indicators_on(self.cave, percept)
+        if action == FORWARD and CONFOUNDED in on:
+            portal = [Observation(number, TELEPORTED, self.pose.ahead())]
+            self._record(self._arrive(number, on)._replace(portal=portal))
+        else:
+            self._record(self._read(number, action, on, self.trail, self.pose))
+
+    def reposition(self, percept: Percept) -> None:
+        """Forget every step and percept, as a portal makes the agent do."""
+        self._record(self._arrive(self.step, indicators_on(self.cave, percept)))
+
+    def _arrive(self, number: int, on: frozenset[str]) -> Step:
+        rules = self.rules
+        size = *read_span(rules.get("width")), *read_span(rules.get("height"))
+        traps = rules.get(f"{self.cave.trap}s")
+        trail = Trail(self.cave, Premises(self.trail.killed_at, traps, self.coins_due, *size))
+        return self._read(number, None, on - {CONFOUNDED}, trail, self.cave.start)
+
+    def _read(
+        self, number: int, action: str | None, on: frozenset[str], trail: Trail, pose: Pose
+    ) -> Step:
+        """Do the dead reckoning for a step, and find what is new in it. Changes nothing."""
+        cave, news = self.cave, list[Observation]()
+        unexplained = on.intersection((BUMP, CONFOUNDED, SCREAM))
+        if action in TURNS:
+            pose = pose.turned(TURNS[action])
+        elif action == FORWARD and BUMP not in on:
+            pose = pose.forward()
+        elif action == FORWARD:
+            wall, unexplained = pose.ahead(), unexplained - {BUMP}
+            if wall in trail.visited or wall not in trail.at:
+                news.append(Observation(number, BUMPED, wall, "", DIRECTIONS[pose.facing]))
+        elif action == SHOOT and self.has_arrow:
+            news += shot_observations(number, pose, hit=SCREAM in on)
+            unexplained -= {SCREAM}
+        elif (thing := cave.pickups.get(action or "")) and pose.cell in trail.lying[thing]:
+            news.append(Observation(number, PICKED, pose.cell, thing))
+
+        cell = pose.cell
+        cell_may_have_changed = news and news[0].kind != BUMPED
+        for indicator in sorted(unexplained):
+            occasion = f"after {action}" if action else "on arrival"
+            news.append(Observation(number, ON, cell, indicator, occasion=occasion))
+        if cell not in trail.visited:
+            _refuse_endless_walk(trail, cell, number)
+            news.append(Observation(number, STOOD, cell))
+        if cell_may_have_changed or trail.last_sensed.get(cell) != on.intersection(cave.lasting):
+            news += [Observation(number, ON if i in on else OFF, cell, i) for i in cave.lasting]
+        return Step(number, action, on, trail, pose, news)
+
+    def _record(self, step: Step) -> None:
+        if step.trail is not self.trail:
+            self._coin_left_behind = self.coins_remain
+        self.step, self.trail, self.pose = step.number, step.trail, step.pose
+        self.has_left = step.action == CLIMB and step.pose.cell == self.cave.start.cell
+        if not step.news:
+            return
+        self.trail.add(step)
+        deed = step.news[0]
+        if deed.kind == SHOT:
+            self.has_arrow, self.has_fired = False, True
+        elif deed.kind == PICKED and deed.indicator == GLITTER:
+            self.coins_taken += 1
+            self._coin_left_behind = False  # For all that the agent remembers, this was the one.
+        elif deed.kind == PICKED:
+            self.has_arrow = True
+
+
+def shot_observations(step: int, pose: Pose, hit: bool) -> list[Observation]:
+    return [
+        Observation(step, SHOT, pose.cell, "", DIRECTIONS[pose.facing]),
+        Observation(step, ON if hit else OFF, pose.cell, SCREAM),
+    ]
+
+
+def _refuse_endless_walk(trail: Trail, cell: Cell, step: int) -> None:
+    if trail.box.longer_side_with(cell) > MAX_SIDE:
+        cause = f"at step {step} the agent has crossed more than {MAX_SIDE:,} cells"
+        raise InputError(cause, "No cave is that large: look for a missing bump.")

@@ -1,1 +1,0 @@
-"""From percepts to knowledge. Python keeps the books here; clingo makes every deduction."""

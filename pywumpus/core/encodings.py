@@ -1,0 +1,178 @@
+"""The rules that a reasoner obeys: files of `asp/`, and any that a user adds.
+
+This is also the one guard on short cuts. They assume things about the rules, so they serve only
+the very texts that `asp/verified.txt` lists. Any other rules get the plain solve.
+"""
+
+import hashlib
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from pywumpus.core.added_rules import ADDED_RULES
+from pywumpus.core.agent import Rules
+from pywumpus.core.caches import cached
+from pywumpus.core.errors import InputError, quote
+from pywumpus.core.resources import ASP
+from pywumpus.core.solver import Program, Source, Statement, statements
+
+_COMMENT = re.compile(r"%(?!\*).*")  # A block comment stays, since it may hide rules.
+_NOT_CODE = re.compile(r'%\*[\s\S]*?\*%|%.*|"(?:\\["\\n]|[^"\\\n])*"')
+# clingo would read another file, run a script, or crash as it quotes half a character.
+_UNREADABLE = re.compile(r"#(?:include|script)|[^\t\r\n -~]")
+_FILES_OWN = re.compile(r"#false|broken\(([a-z]\w*)\)")
+_UNPAIRED = re.compile(r"-?(\w+)\((-?\d+,-?\d+)[;)]")
+_REFUSED = {
+    "Minimize": "the reasoner considers every world that fits, so it cannot optimise",
+    "ProjectAtom": "'#project' would hide beliefs from the reasoner",
+    "ProjectSignature": "'#project' would hide beliefs from the reasoner",
+    "Edge": "a proof could not cite '#edge'",
+    "Program": "only the base program is solved, so '#program' would hide these rules",
+}
+
+
+class OwnRule(NamedTuple):
+    """A rule that a user wrote, as a proof cites it."""
+
+    name: str  # Its file and line.
+    text: str
+
+
+class Encodings(NamedTuple):
+    """All the rules for one game. Get them from `load`, which checks them."""
+
+    files: tuple[Source, ...]
+    added: tuple[Source, ...] = ()
+    helpers: tuple[Source, ...] = ()  # Further files of `asp/`, which only short cuts use.
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return (*self.files, *self.added)
+
+    @property
+    def changes(self) -> list[str]:
+        """The names of the files that are added or edited."""
+        return [source.name for source in (*self.sources, *self.helpers) if not source.is_verified]
+
+    @property
+    def is_verified(self) -> bool:
+        """Whether short cuts may stand in for the plain solve."""
+        return not self.changes
+
+    def digests(self) -> dict[str, str]:
+        return {source.name: digest(source.text) for source in (*self.sources, *self.helpers)}
+
+    @property
+    def why_no_odds(self) -> str:
+        """A sentence for wherever probabilities are withheld; empty if they are not."""
+        reason = "Probabilities are withheld: they are known to be right only for the shipped rules"
+        return f"{reason}, and not with {', '.join(self.changes)}." if self.changes else ""
+
+
+@cached()
+def encoding(name: str) -> Source:
+    """Return a file of `asp/`. No `#include`: that prefers the working directory."""
+    source = Source(f"asp/{name}", read(name))
+    _refuse_unreadable(source)
+    return source._replace(is_verified=f"{digest(source.text)} {name}" in verified())
+
+
+def read(name: str) -> str:
+    return (ASP / name).read_text(encoding="utf-8-sig", errors="replace")
+
+
+def digest(text: str) -> str:
+    """Return a fingerprint of some rules, which comments and layout do not change."""
+    return hashlib.sha256(" ".join(_COMMENT.sub("", text).split()).encode()).hexdigest()[:16]
+
+
+def load(names: Sequence[str], rules: Rules, helpers: Sequence[str] = ()) -> Encodings:
+    """Return some files of `asp/`, with what a game's `rules` add."""
+    added = tuple(Source(file["name"], file["text"]) for file in rules.get(ADDED_RULES, ()))
+    return _load(tuple(names), added, tuple(helpers))
+
+
+@cached(64)
+def waivable(
+    encodings: Encodings, laws: Collection[str]
+) -> tuple[Sequence[Source], Sequence[OwnRule]]:
+    """Return the sources with each of a user's own rules under `not waived(N)`, and those rules.
+
+    In an edited file they are the constraints, and the `broken/1` rules that `laws` do not name.
+    """
+    own: list[OwnRule] = []
+
+    def is_own(source: Source, rule: Statement) -> bool:
+        match = _FILES_OWN.fullmatch(rule.head)
+        is_test = match and match[1] not in laws
+        return source in encodings.added or bool(is_test and "waived" not in source.text[rule.span])
+
+    def edits(source: Source) -> Iterator[tuple[slice, str]]:
+        for rule in () if source.is_verified else statements(source):
+            if rule.kind == "Rule" and is_own(source, rule):
+                text = source.text[rule.span]
+                code = " ".join(_NOT_CODE.sub(_strings_only, text).split())
+                joint = ";" if rule.has_body else "" if code[:-1].rstrip().endswith(":-") else " :-"
+                yield rule.span, f"{text[:-1]}{joint} not waived({len(own)})."
+                own.append(OwnRule(f"{source.name}:{rule.line}", code))
+
+    return [_edited(source, edits(source)) for source in encodings.sources], own
+
+
+@cached(1)
+def verified() -> list[str]:
+    """Return the lines of `asp/verified.txt`."""
+    return (ASP / "verified.txt").read_text(encoding="utf-8").splitlines()
+
+
+@cached(64)
+def _load(names: Sequence[str], added: Sequence[Source], helpers: Sequence[str]) -> Encodings:
+    files = tuple(map(encoding, names))
+    encodings = Encodings(files, tuple(map(_without_shows, added)), tuple(map(encoding, helpers)))
+    if not encodings.is_verified:
+        predicates = Program(encodings.sources, []).signatures()  # This reports any fault.
+        for source in encodings.sources:
+            for statement in () if source.is_verified else statements(source):
+                _refuse_misleading(source, statement, predicates)
+    return encodings
+
+
+def _without_shows(source: Source) -> Source:
+    """Return added rules without their `#show`, since beliefs are read from what is shown."""
+    _refuse_unreadable(source)
+    shows = (each.span for each in statements(source) if each.kind.startswith("Show"))
+    return _edited(source, ((span, "\n" * source.text[span].count("\n")) for span in shows))
+
+
+def _refuse_unreadable(source: Source) -> None:
+    code = _NOT_CODE.sub(lambda match: re.sub("[^\n\0\ud800-\udfff]", " ", match[0]), source.text)
+    if found := _UNREADABLE.search(code):
+        remedy = "Put the rules themselves here." if len(found[0]) > 1 else "Type it in ASCII."
+        cause, line = f"{quote(found[0])} is not allowed", code.count("\n", 0, found.start()) + 1
+        raise InputError(cause, remedy, source=source.name, line=line)
+
+
+def _refuse_misleading(
+    source: Source, statement: Statement, predicates: Collection[tuple[str, int]]
+) -> None:
+    """Refuse what clingo would take without a word, but not as its author meant."""
+    stray = _UNPAIRED.match(statement.head)
+    if statement.kind in _REFUSED and source.text[statement.span].split() != ["#program", "base."]:
+        cause, remedy = _REFUSED[statement.kind], "Remove it."
+    elif stray and (stray[1], 1) in predicates:  # As beliefs are shown: `pit(2,2)`.
+        cause = f"no rule reads {statement.head}"
+        remedy = f"A cell is a pair: {stray[1]}(({stray[2]}))."
+    else:
+        return
+    raise InputError(cause, remedy, source=source.name, line=statement.line)
+
+
+def _strings_only(match: re.Match[str]) -> str:
+    return match[0] if match[0].startswith('"') else " "
+
+
+def _edited(source: Source, edits: Iterable[tuple[slice, str]]) -> Source:
+    text = source.text
+    for span, replacement in reversed(list(edits)):
+        text = text[: span.start] + replacement + text[span.stop :]
+    return source._replace(text=text)

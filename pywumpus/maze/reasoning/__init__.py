@@ -1,1 +1,0 @@
-"""From a history in the maze to what is known and what is possible."""

@@ -1,0 +1,359 @@
+"""Every short cut, against the plain solve and the hidden truth: python -m tests.benchmarks.soak
+
+Each seed draws a game, its rules, a small crowded world and a walk. After each step the sliced
+knowledge must equal the whole history's, and be true. Now and then a lie, an imagined shot, a
+proof and the probabilities are compared too.
+"""
+
+import argparse
+import math
+from collections import Counter
+from contextlib import nullcontext
+from copy import copy
+from fractions import Fraction
+from itertools import count
+from random import Random
+from time import process_time
+from unittest.mock import patch
+
+import clingo
+
+import pywumpus
+from pywumpus.caves.grid import Pose, neighbours
+from pywumpus.caves.odds.posterior import posterior
+from pywumpus.caves.odds.prior import Prior
+from pywumpus.caves.planning.routes import route
+from pywumpus.caves.proofs import cores
+from pywumpus.caves.proofs.canonical import Question
+from pywumpus.caves.proofs.explain import known_claim
+from pywumpus.caves.reasoner import LAIR, TRAP, WUMPUS, CaveReasoner
+from pywumpus.core import encodings
+from pywumpus.core.facts import format_facts
+from pywumpus.core.resources import ASP
+from pywumpus.games import find_game
+from pywumpus.replay.scenes.cave_odds import RunningOdds
+from tests.caves.pit_oracle import Oracle
+from tests.maze.play import blunder, small_maze
+
+GAMES = ["wumpus2", "textbook", "wumpus2", "gun-cave", "wumpus2", "money-maze"]
+MOST_WORLDS = 3000  # That are listed, to check probabilities.
+
+
+class Difference(Exception):
+    pass
+
+
+def insist(holds, what):
+    if not holds:
+        raise Difference(what)
+
+
+def portal_world(chance):
+    """Return a world, the rules that its agent is told, and whether they are true."""
+    width, height = chance.randint(6, 9), chance.randint(6, 8)
+    room = (width - 2) * (height - 2)
+    recipe = {"portals": chance.randint(0, room // 5), "coins": chance.randint(0, room // 4)}
+    recipe |= {"width": width, "height": height, "walls": chance.randint(0, room // 5)}
+    world = pywumpus.generate(**recipe).world(chance.getrandbits(30))
+    rules = {"portal_prior": chance.choice(["3/20", "1/3", "9/10"])}
+    for key in ("portals", "coins"):
+        if chance.random() < 0.75:  # A count that is too low binds from the start.
+            rules[key] = chance.choice([recipe[key]] * 4 + [1, 2, 3, recipe[key] + 1])
+    return world, rules, all(rules.get(key, room) >= recipe[key] for key in ("portals", "coins"))
+
+
+def pit_world(game, chance):
+    width, height = chance.choice([(2, 1), (1, 2), *[chance.choices(range(1, 8), k=2)] * 30])
+    width += width * height == 1
+    rooms = [[x, y] for x in range(1, width + 1) for y in range(1, height + 1)]
+    start = chance.choice(rooms) if game == "gun-cave" else [1, 1]
+    others, crowding = [room for room in rooms if room != start], chance.choice([0, 0.1, 0.25])
+    rules = {"pit_prior": chance.choice(["1/5", "1/2"]), "side_prior": chance.choice(["2..3", 3])}
+    for axis, side in (("width", width), ("height", height)):
+        least, most = max(1, side - chance.randint(0, 2)), side + chance.choice([0, 1, 1, 2, 5])
+        if told := chance.choice([None, None, side, f"{least}..", f"..{most}", f"{least}..{most}"]):
+            rules[axis] = told
+    keys = {
+        "game": game,
+        "rules": rules,
+        "map": ["#" * (width + 2), *[f"#{'.' * width}#"] * height, "#" * (width + 2)],
+        "start": start,
+        "wumpus": chance.choice(others),
+        "gold": chance.choice(others),
+        "pits": [room for room in others if chance.random() < crowding],
+    }
+    if game == "gun-cave":
+        keys["gun"] = chance.choice([start, start, *rooms[:3]])
+    world = pywumpus.load_scenario(keys).world()
+    return world, world.rules, True
+
+
+def walk(world, reasoner, chance):
+    """Yield actions for ever. It peeks, to stay alive, and each walk has a temper of its own."""
+    rashness, trigger, purpose = (chance.choice([0.02, 0.2, 0.9]) for _ in range(3))
+    layout = world.layout
+    while True:
+        untried = {near for cell in reasoner.trail.visited for near in neighbours(cell)}
+        untried -= reasoner.trail.at.keys()
+        actions = [chance.choice(["moveforward"] * 3 + ["turnleft", "turnright"])]
+        if untried and chance.random() < purpose:
+            goals = chance.sample(sorted(untried), (len(untried) + 1) // 2)
+            actions = route(reasoner.pose, reasoner.trail.visited, goals)[1]
+        for action in actions:
+            is_tempted = any(world.pose.turned(n).aims_at(layout.wumpus) for n in range(4))
+            if world.has_arrow and chance.random() < trigger * (0.4 if is_tempted else 0.02):
+                yield from shot(world, is_aimed=is_tempted and chance.random() < 0.7)
+            for pickup, sign in world.cave.pickups.items():
+                if chance.random() < (0.6 if world.percept[sign] else 0.01):
+                    yield pickup
+            ahead = world.pose.ahead()
+            dares = world.cave.trap == "portal" and chance.random() < rashness / 3
+            if action == "moveforward" and (
+                ahead == world.wumpus or (ahead in layout.traps and not dares)
+            ):
+                yield "turnleft"
+                break
+            yield action
+
+
+def shot(world, is_aimed):
+    """Yield a shot, with the turns to the wumpus and back if it is aimed."""
+    turns = 0
+    while is_aimed and not world.pose.aims_at(world.layout.wumpus):
+        turns += 1
+        yield "turnright"
+    yield "shoot"
+    yield from ["turnleft"] * turns
+
+
+def check_beliefs(quick, plain):
+    ours, theirs = (
+        r.beliefs() | {"suspects": r.knowledge.suspects, "unexplored": r.knowledge.unexplored}
+        for r in (quick, plain)
+    )
+    for key, value in theirs.items():
+        if ours[key] != value:
+            raise Difference(f"at step {quick.step}, {key} is {ours[key]}, not {value}")
+
+
+def attempt(step, *arguments):
+    try:
+        return step(*arguments) or True
+    except pywumpus.Contradiction:
+        return None
+
+
+def check_truth(world, reasoner):
+    knowledge, layout, place = reasoner.knowledge, world.layout, world.frame.absolute
+    lair = layout.wumpus if reasoner.trail.premises.slain is None else None
+    for cell in {near for stood in reasoner.trail.visited for near in (stood, *neighbours(stood))}:
+        real = place(cell)
+        for hazard, is_there in (
+            (TRAP, real in layout.traps),
+            (WUMPUS, real == world.wumpus),
+            (LAIR, real == lair),
+        ):
+            insist(cell in knowledge.possible(hazard) or not is_there, f"overlooks a {hazard}")
+            insist(cell not in knowledge.certain(hazard) or is_there, f"invents a {hazard}")
+            insist(cell not in knowledge.safe or hazard == LAIR or not is_there, "is not safe")
+    insist(not any(layout.is_floor(place(cell)) for cell in knowledge.wall), "invents a wall")
+    for sign, cells in (("stench", knowledge.stench), (world.cave.trap_sign, knowledge.trap_sign)):
+        insist(all(world.signs_at(place(cell))[sign] for cell in cells), f"invents a {sign}")
+
+
+def check_lie(quick, plain, chance):
+    """Put one false percept to both knowledge bases, which must keep none of it."""
+    cave = quick.cave
+    action = chance.choice(["moveforward", "moveforward", "turnleft", "shoot", "pickup"])
+    on = frozenset(word for word in cave.indicators if chance.random() < 0.2) - {"confounded"}
+    news = quick._read(quick.step + 1, action, on, quick.trail, quick.pose).news
+    if news:
+        fits = [reasoner.base.ask(news) is not None for reasoner in (quick, plain)]
+        insist(fits[0] == fits[1], f"the verdict on the lie {news}")
+
+
+def check_shot(quick, plain, chance):
+    pose = Pose(chance.choice(sorted(quick.trail.visited)), chance.randrange(4))
+    for hit in (True, False):
+        opened = [reasoner.ground_opened_by(pose, hit) for reasoner in (quick, plain)]
+        insist(opened[0] == opened[1], f"what a shot from {pose} would open")
+
+
+def check_proof(quick, chance):
+    """A proof from a window, in canonical form, must hold where it stands in the whole history."""
+    base = quick.base
+    decided = {*base.knowledge.safe, *base.knowledge.wall}
+    decided.update(base.knowledge.certain(TRAP), base.knowledge.certain(WUMPUS))
+    # Beside a sign, a proof has to reach furthest.
+    signs = (base.knowledge.stench | base.knowledge.trap_sign) & base.trail.visited
+    subtle = decided.intersection(near for cell in signs for near in neighbours(cell))
+    cell = chance.choice(sorted(subtle - base.trail.at.keys() or decided))
+    claim = known_claim(base, cell)
+    proof = cores.prove(base, claim, cell)
+    insist(proof, f"no proof of {claim} at {cell}")
+    observations = tuple(base.trail.observations)
+    question = Question(cell, observations, base.trail.premises)
+    prover = cores._Prover(base.cave, base.encodings, question, claim, math.inf)
+    items = [*prover._rules, *(observations[n] for n in prover._places)]
+    used = [items.index(item) for item in (*proof.rules, *proof.observations)]
+    insist(prover._core(used) is not None, f"the proof of {claim} at {cell}")
+
+
+def listed_risks(plain, prior):
+    """Weigh each answer set of a whole history in Wumpus World II; None if there are too many."""
+    control = clingo.Control([str(MOST_WORLDS)])
+    control.add(
+        "".join(file.text for file in plain.encodings.sources) + format_facts(plain.facts())
+    )
+    control.ground()
+    total, sums = 0, Counter()
+
+    def weigh(model):
+        nonlocal total
+        held = {"confundus": set(), "wumpus": set(), "lair": set()}
+        for atom in model.symbols(shown=True):
+            if atom.name in held:
+                held[atom.name].add(tuple(term.number for term in atom.arguments))
+        # Any cell but the wumpus's own may hold a portal.
+        weight = (prior / (1 - prior)) ** len(held["confundus"]) / (1 - prior) ** len(held["lair"])
+        total += weight
+        for index, cells in enumerate((held["confundus"], held["wumpus"])):
+            sums.update({(cell, n): weight for cell in cells for n in (index, 2)})
+
+    is_all = control.solve(on_model=weigh).exhausted
+    return {key: weight / total for key, weight in sums.items()} if is_all else None
+
+
+def check_odds(quick, plain, oracle, tally):
+    prior = Prior.stated(quick.cave, quick.rules)
+    if oracle:
+        weighed = oracle.probabilities(prior.trap, range(prior.shortest, prior.longest + 1))
+        order = ["pit", "wumpus", "risk"]
+        expected = {(cell, order.index(term)): chance for (cell, term), chance in weighed.items()}
+    elif (expected := listed_risks(plain, prior.trap)) is None:
+        return
+    cells = posterior(quick.base, prior).cells
+    found = {(cell, n): Fraction(p) for cell in cells for n, p in enumerate(cells[cell]) if p}
+    insist(found == expected, "the probabilities")
+    tally["probabilities"] += 1
+
+
+def check_running_odds(quick, running):
+    prior = Prior.stated(quick.cave, quick.rules)
+    if running is None or running._base is not quick.base:
+        running = RunningOdds(quick.base, prior)
+    running.weigh(set(quick.base.latest.hazards))
+    whole = {c: tuple(map(float, p)) for c, p in posterior(quick.base, prior).cells.items()}
+    insist({cell: odds[:3] for cell, odds in running.cells.items()} == whole, "the running odds")
+    return running
+
+
+def soak_cave(game, chance, tally):
+    world, rules, is_true = portal_world(chance) if game == "wumpus2" else pit_world(game, chance)
+    quick = attempt(find_game(game).reasoner, world.percept, rules)
+    plain = attempt(CaveReasoner, world.cave, world.percept, rules)
+    insist((quick is None) == (plain is None), "whether any world fits the start")
+    if quick is None:
+        return
+    weighs = chance.random() < {"wumpus2": 0.3, "textbook": 0.4, "gun-cave": 0.03}[game]
+    oracle = Oracle(game, world.percept, rules) if weighs and game != "wumpus2" else None
+    running, verdict, weighed_a_shot = None, None, False
+    for _, action in zip(range(chance.randint(5, 110)), walk(world, quick, chance), strict=False):
+        if quick.base.latest is not verdict:
+            verdict = quick.base.latest
+            compare(quick, plain, chance, tally)
+            if is_true:
+                check_truth(world, quick)
+            if weighs and not oracle:
+                running = check_running_odds(quick, running)
+        world.step(action)
+        fits = [attempt(reasoner.observe, action, world.percept) for reasoner in (quick, plain)]
+        insist(fits[0] == fits[1] and (fits[0] or not is_true), f"whether {action} fits")
+        if not fits[0]:
+            tally["contradictions"] += 1
+            return
+        if oracle:
+            oracle.observe(action, world.percept)
+        tally["steps"] += 1
+        tally.update(word for word in ("bump", "scream", "confounded") if world.percept.get(word))
+        tally["miss"] += world.event == "The shot misses."
+        if weighs and not weighed_a_shot and quick.has_fired and quick.knowledge.suspects:
+            weighed_a_shot = True
+            check_odds(quick, plain, oracle, tally)
+    check_beliefs(quick, plain)
+    if weighs:
+        check_odds(quick, plain, oracle, tally)
+
+
+def compare(quick, plain, chance, tally):
+    check_beliefs(quick, plain)
+    tally["verdicts"] += 1
+    if chance.random() < 0.1:
+        check_lie(quick, plain, chance)
+        tally["lies"] += 1
+    if quick.has_arrow and chance.random() < 0.05:
+        check_shot(quick, plain, chance)
+        tally["imagined shots"] += 1
+    if chance.random() < 0.03:
+        check_proof(quick, chance)
+        tally["proofs"] += 1
+
+
+def soak_maze(chance, tally):
+    game, seed = find_game("money-maze"), chance.getrandbits(30)
+    world = small_maze(seed, 5, 4, beam_takes_money=chance.random() < 0.6).world()
+    first, steps = copy(world.percept), []
+    quick = game.reasoner(first, world.rules)
+    for _ in range(chance.randint(0, 40)):
+        action = blunder(world, chance)
+        world.step(action)
+        insist(attempt(quick.observe, action, world.percept), f"refuses {action}")
+        steps.append((action, world.percept))
+        if chance.random() < 0.25:
+            insist(
+                quick.beliefs() == game.solve(first, world.rules, steps).beliefs(), "the beliefs"
+            )
+            insist(quick.squares <= world.layout.squares, "invents a square")
+            insist(quick.walls.isdisjoint(world.layout.squares), "invents a wall")
+            tally["maze verdicts"] += 1
+
+
+def soak(seed, tally):
+    """Play one seed's walk. Raises `Difference` at the first that there is."""
+    game, chance = GAMES[seed % len(GAMES)], Random(seed)
+    if game == "money-maze":
+        soak_maze(chance, tally)
+    else:
+        soak_cave(game, chance, tally)
+    tally["walks"] += 1
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", type=int, default=1_000_000, help="in the caves")
+    parser.add_argument("--seed", type=int, default=0, help="the first")
+    parser.add_argument("--edited", action="store_true", help="try the short cuts on edited rules")
+    options, tally = parser.parse_args(), Counter()
+    files = sorted(ASP.glob("*.lp"))
+    lines = [f"{encodings.digest(encodings.read(file.name))} {file.name}" for file in files]
+    unlisted = [line for line in lines if line not in encodings.verified()]
+    if unlisted and not options.edited:
+        parser.error("asp/ is edited, so no short cut would be taken: add --edited")
+    with patch.object(encodings, "verified", lambda: lines) if unlisted else nullcontext():
+        for seed in count(options.seed):
+            try:
+                soak(seed, tally)
+            except Difference as difference:
+                tally["differences"] += 1
+                print(f"seed {seed}: {difference}", flush=True)
+            if tally["steps"] >= options.steps:
+                break
+    print(*(f"{number:>10,} {what}" for what, number in sorted(tally.items())), sep="\n")
+    print(f"{tally['differences']} differences, in {process_time():.0f} s of CPU")
+    if unlisted and not tally["differences"]:
+        print("For asp/verified.txt:", *unlisted, sep="\n")
+    raise SystemExit(bool(tally["differences"]))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,150 @@
+"""Slices, caches and counts are only a quicker way to the whole history's answer."""
+
+import inspect
+import textwrap
+from collections import Counter
+from operator import attrgetter
+
+import pytest
+
+import pywumpus
+from pywumpus.api import begin
+from pywumpus.caves.odds import parts, posterior, shapes
+from pywumpus.caves.proofs import canonical
+from pywumpus.caves.reasoner import CaveReasoner
+from pywumpus.caves.slicing import bounded, counting, patterns, slices
+from pywumpus.core import encodings
+from pywumpus.core.caches import clear_caches
+from pywumpus.core.resources import ASP
+from pywumpus.core.solver import Program
+from pywumpus.maze import verdicts
+from pywumpus.replay.scenes import cave_odds
+from tests.benchmarks import soak
+
+
+def test_the_shipped_encodings_are_the_verified_ones():
+    """After an edit to asp/, this holds again once asp/verified.txt has been followed."""
+    assert [f.name for f in ASP.glob("*.lp") if not encodings.encoding(f.name).is_verified] == []
+
+
+@pytest.mark.parametrize("batch", range(5))
+def test_a_slice_of_the_soak_finds_no_difference(batch):
+    tally = Counter()
+    for seed in range(30 * batch, 30 * batch + 30):
+        soak.soak(seed, tally)
+    assert all(tally[what] for what in ("bump", "scream", "miss", "lies", "proofs")), tally
+    assert all(tally[what] for what in ("confounded", "probabilities", "maze verdicts")), tally
+
+
+# A function, an edit that plants a fault in it, and a seed at which the soak notices.
+FAULTS = {
+    "a count that drifts after a shot": (
+        counting,
+        "CountingBase._apply_count",
+        (
+            "left = count - len(known)",
+            "left = count - bool(self.trail.killed_at) - len(known)",
+        ),
+        6,
+    ),
+    "distant groups never feel the count": (
+        counting,
+        "CountingBase._apply_count",
+        ("groups if is_tighter else new", "new"),
+        546,
+    ),
+    "a stale group is kept": (counting, "CountingBase.tell", ("self._drop(group)", "pass"), 6),
+    "a sign is not solved again": (
+        slices,
+        "SlicedBase._seeds",
+        ("seeds += draft.signs_beside(cell)", "pass"),
+        8,
+    ),
+    "the dead wumpus lies nowhere new": (
+        slices,
+        "SlicedBase._unjudged",
+        ("aim.aims_at(cell)", "False"),
+        34,
+    ),
+    "a shot is not turned with its pattern": (
+        patterns,
+        "_canonical",
+        ("(a * u, b * v)", "(u, v)"),
+        6,
+    ),
+    "time is forgotten": (patterns, "_pattern", (" + bisect_right(deeds, step)", ""), 0),
+    "a stated size is ignored": (
+        bounded,
+        "BoundedBase._bears_on_all",
+        ("self._is_bounded() and", "False and"),
+        7,
+    ),
+    "the wumpus always has room": (
+        bounded,
+        "BoundedBase._is_local",
+        ("self._has_room_for_wumpus(news)", "True"),
+        37,
+    ),
+    "hazards never share a cell": (parts, "Part._weigh", ("if trap and lair:", "if False:"), 145),
+    "a sure hazard may be outside": (
+        posterior,
+        "_cases",
+        ("if hazards.certain:", "if False:"),
+        523,
+    ),
+    "a miss hides nothing": (shapes, "Shapes._hiding_places", ("unseen - in_line", "unseen"), 751),
+    "odds go stale": (
+        cave_odds,
+        "RunningOdds._weigh_near",
+        ("dict.fromkeys([*judged, *uncounted])", "{}"),
+        66,
+    ),
+    "a proof's cells are moved together": (canonical, "_closed_up", ("_FAR)", "_FAR) // 2"), 2),
+    "a square is never emptied": (verdicts, "Slice.plus", ("_AFTER if", "_AT if"), 5),
+}
+
+
+def plant(monkeypatch, module, name, edit):
+    owner, _, attribute = name.rpartition(".")
+    source = textwrap.dedent(inspect.getsource(attrgetter(name)(module)))
+    assert edit[0] in source
+    source = source.replace(*edit).replace("super()", f"super({owner}, self)")
+    scope = {}
+    exec(source, vars(module), scope)
+    monkeypatch.setattr(getattr(module, owner) if owner else module, attribute, scope[attribute])
+    clear_caches()
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_the_soak_finds_a_planted_fault(fault, monkeypatch, request):
+    *where, seed = FAULTS[fault]
+    request.addfinalizer(clear_caches)
+    plant(monkeypatch, *where)
+    with pytest.raises(soak.Difference):
+        soak.soak(seed, Counter())
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_whole_games_with_the_count_stated_agree(seed):
+    scenario = pywumpus.generate(width=10, height=9, portals=4, reachable=True)
+    match = begin(scenario.with_rules({"portals": "known"}), agent="bold", seed=seed, max_steps=250)
+    plain = CaveReasoner(match.game.cave, match.world.percept, match.world.rules)
+    for step in match:
+        plain.observe(step.action, step.percept)
+        assert match.agent.beliefs() == plain.beliefs()
+
+
+@pytest.mark.parametrize("rules", [{}, {"portals": "known"}])
+def test_the_questions_put_to_clingo_do_not_grow_with_the_map(monkeypatch, rules):
+    sizes = []
+
+    def measuring(sources, facts, *options):
+        sizes.append(len(facts))
+        return Program(sources, facts, *options)
+
+    monkeypatch.setattr(patterns, "Program", measuring)
+    clear_caches()
+    match = begin(pywumpus.generate(width=50, height=50, reachable=True).with_rules(rules))
+    assert len(match.result().actions) > 3000
+    assert max(sizes) < 150 < len(match.agent.reasoner.facts()) / 20
+    assert len(sizes) < len(match.agent.reasoner.trail.visited) / 3
