@@ -1,21 +1,23 @@
 """An exact reasoner, on clingo, for the agent worlds of AI courses.
 
-The names below are the public API. Everything else in the package may change.
+The names below are the public API, with `plugin`, `money_maze` and `environments`. Everything else
+in the package may change.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pywumpus.agents.failure import AgentFailure
+    from pywumpus.agents.limits import AgentFailure
     from pywumpus.api import explain, generate, load_scenario, reason, run
     from pywumpus.caves.wumpus2.lab import LabAgent
     from pywumpus.core.agent import Agent
+    from pywumpus.core.caches import clear_caches
     from pywumpus.core.errors import Contradiction, InputError, PywumpusError
     from pywumpus.core.referee import Result
     from pywumpus.core.scenario import Scenario
     from pywumpus.experiments.running import experiment
-    from pywumpus.grading.api import grade
+    from pywumpus.grading.grader import grade
 
 __version__ = "0.1.0"
 
@@ -28,6 +30,7 @@ __all__ = [
     "PywumpusError",
     "Result",
     "Scenario",
+    "clear_caches",
     "experiment",
     "explain",
     "generate",
@@ -40,15 +43,16 @@ __all__ = [
 # Names are imported on first use, so that `pywumpus --help` does not wait for clingo.
 _HOMES = {
     "Agent": "core.agent",
-    "AgentFailure": "agents.failure",
+    "AgentFailure": "agents.limits",
     "Contradiction": "core.errors",
     "InputError": "core.errors",
     "LabAgent": "caves.wumpus2.lab",
     "PywumpusError": "core.errors",
     "Result": "core.referee",
     "Scenario": "core.scenario",
+    "clear_caches": "core.caches",
     "experiment": "experiments.running",
-    "grade": "grading.api",
+    "grade": "grading.grader",
 }
 
 

@@ -9,13 +9,16 @@ from pywumpus.agents.naming import make_agent
 from pywumpus.agents.outside import OutsideAgent, OutsideMatch
 from pywumpus.core.added_rules import Added, open_added
 from pywumpus.core.agent import Agent, Beliefs
-from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, quote
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.schema import whole_number
+from pywumpus.core.limits import MAX_SIDE
+from pywumpus.core.picture import Picture
+from pywumpus.core.reasoner import Clash, Explanation
 from pywumpus.core.referee import Match, Result
-from pywumpus.core.scenario import Scenario
-from pywumpus.core.schema import whole_number
-from pywumpus.core.scripts import read_script
-from pywumpus.explanations import explain_history
+from pywumpus.core.registry import DEFAULT_GAME
+from pywumpus.core.scenario import Scenario, read_script
+from pywumpus.core.wording import name as cell_name
 from pywumpus.files.histories import History, load_history, read_history
 from pywumpus.files.locate import DEMONSTRATION
 from pywumpus.files.scenarios import load_scenario as load_scenario_file
@@ -31,7 +34,7 @@ def load_scenario(source: Source) -> Scenario:
     return load_scenario_file(source)
 
 
-def generate(game: str = "wumpus2", *, seed: int | None = None, **options: Any) -> Scenario:
+def generate(game: str = DEFAULT_GAME, *, seed: int | None = None, **options: Any) -> Scenario:
     """Return the scenario of a random world. `options` are those of a `generate:` section."""
     whole_number("seed", seed)
     return read_scenario("generated", Document({"game": game, "seed": seed, "generate": options}))
@@ -81,7 +84,7 @@ def explain(
     *,
     step: int | None = None,
     added_rules: Added | None = None,
-) -> dict[str, Any]:
+) -> Explanation:
     """Say why a cell is or is not safe; or, with or without a cell, why no world fits."""
     if cell is not None:
         if not isinstance(cell, tuple | list) or len(cell) != 2 or None in cell:
@@ -89,6 +92,32 @@ def explain(
         whole_number("x", cell[0])
         whole_number("y", cell[1])
     return explain_history(_history(history).adding(open_added(added_rules)), cell, step)[0]
+
+
+def explain_history(
+    history: History, cell: tuple[int, int] | None, step: int | None
+) -> tuple[Explanation, Sequence[Picture]]:
+    """Return the explanation, and a picture of each world in it."""
+    with Document({}, history.source).blaming():
+        explainer = history.game.explainer()
+    try:
+        reasoner = history.reasoner(step)
+    except Clash as clash:
+        summary = f"The history contradicts itself at step {clash.step}: no world fits it."
+        return {
+            "step": clash.step,
+            "cell": None,
+            "verdict": "contradiction",
+            "summary": summary,
+            **clash.citations,
+            "worlds": [],
+        }, []
+    if cell is None:
+        raise InputError("the history has no contradiction to explain", "Name a cell, such as 1,2.")
+    x, y = cell
+    if max(abs(x), abs(y)) > MAX_SIDE:
+        raise InputError(f"{cell_name(cell)} is beyond any cave", f"Sides are at most {MAX_SIDE}.")
+    return explainer(reasoner, (x, y))
 
 
 def _history(source: Source) -> History:

@@ -4,16 +4,14 @@ Its Prolog keeps one maze in the database; here each call names its game.
 """
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from pywumpus.api import begin, load_scenario
 from pywumpus.core.agent import Agent
 from pywumpus.core.referee import Result
 from pywumpus.core.scenario import Scenario
-from pywumpus.maze.actions import Action
 from pywumpus.maze.drawing import draw_world
-from pywumpus.maze.grid import DIRECTIONS
-from pywumpus.maze.rules import BEAM, EXIT, MOVE, NAME, SENSE
+from pywumpus.maze.rules import BEAM, DIRECTIONS, EXIT, MOVE, NAME, SENSE, Action
 from pywumpus.maze.world import MazeWorld
 
 __all__ = ["beam", "draw_maze", "exit", "maze", "move", "my_state", "read_maze", "sense"]
@@ -22,12 +20,16 @@ View = list[tuple[int, int, int | str]]  # Squares, nearest first: x, y and stat
 
 
 class State(NamedTuple):
+    """Where the agent is, and its balance."""
+
     x: int
     y: int
     money: int
 
 
 class Seen(NamedTuple):
+    """What the sensor shows in each direction."""
+
     north: View
     south: View
     west: View
@@ -36,9 +38,7 @@ class Seen(NamedTuple):
 
 def read_maze(file: str | Path, seed: int | None = None) -> MazeWorld:
     """Start a game in a maze from a file or a bundled name. A seed deals fresh money."""
-    game = _load(file).world(seed)
-    assert isinstance(game, MazeWorld)
-    return game
+    return cast(MazeWorld, _load(file).world(seed))
 
 
 def draw_maze(game: MazeWorld) -> None:
@@ -76,7 +76,7 @@ def exit(game: MazeWorld) -> bool:
 def maze(file: str | Path, seed: int | None = None, *, agent: str | Agent | None = None) -> Result:
     """Play a whole game, print it as the course does, and return how it went."""
     match = begin(_load(file), agent=agent, seed=seed)
-    for line in match.game.printout(match):
+    for line in match.printout():
         print(line)
     return match.result()
 

@@ -1,4 +1,7 @@
+import gc
 import os
+import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,6 +16,14 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 # Property tests draw the same cases on every run, and are never timed.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+gc.set_threshold(100_000)  # As in the `pywumpus` process.
+# Tests start hundreds of processes, which should not each compile the package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+# A background job inherits an ignored Ctrl-C, and would pass that on to the processes under test.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class GoldenText(SingleFileSnapshotExtension):
@@ -37,8 +48,9 @@ def require():
 
 
 @pytest.fixture
-def shared(require):
-    require(SHARED.is_dir(), "needs the public reference data in ../shared")
+def shared():
+    if not SHARED.is_dir():  # It is no part of a clone, so even CI may lack it.
+        pytest.skip("needs the public reference data in ../shared")
     return SHARED
 
 

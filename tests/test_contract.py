@@ -1,4 +1,4 @@
-"""What every game promises, tried on every bundled scenario."""
+"""What every game promises, tried on every bundled scenario of every game that is installed."""
 
 import json
 
@@ -6,10 +6,10 @@ import pytest
 
 import pywumpus
 from pywumpus.api import begin
-from pywumpus.files.locate import bundled_scenarios
-from pywumpus.games import GAME_NAMES
+from pywumpus.core.registry import game_names
+from pywumpus.files.locate import bundled_scenarios, others_scenarios
 
-every_scenario = pytest.mark.parametrize("name", bundled_scenarios())
+every_scenario = pytest.mark.parametrize("name", bundled_scenarios() | others_scenarios())
 
 
 @every_scenario
@@ -36,7 +36,7 @@ def test_an_agent_needs_nothing_but_the_protocol(cli, name):
     assert [action for action in decided if action] == result.actions
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", game_names())
 def test_a_seed_decides_a_generated_game(cli, game):
     texts = [cli("generate", game, "--seed", seed).stdout for seed in (1, 1, 2)]
     assert texts[0] == texts[1] != texts[2].replace("seed: 2", "seed: 1")

@@ -9,9 +9,9 @@ import pytest
 import typer
 
 import pywumpus
-from pywumpus import money_maze
+from pywumpus import money_maze, plugin
 from pywumpus.cli import make_app
-from pywumpus.games import GAME_NAMES, find_game
+from pywumpus.core.registry import OURS, find_game
 
 # Arguments come first, in order; [...] marks one that may be left out.
 COMMANDS = {
@@ -35,6 +35,7 @@ COMMANDS = {
 }
 
 CALLS = {
+    "clear_caches": "()",
     "load_scenario": "(source)",
     "generate": "(game='wumpus2', *, seed=None, **options)",
     "run": "(scenario='demo', *, agent=None, seed=None, actions=None, max_steps=None, "
@@ -108,13 +109,19 @@ def usage(command):
             yield from [*parameter.opts, *parameter.secondary_opts]
 
 
+def in_order(words):
+    """Arguments keep their order. That of flags means nothing."""
+    return sorted(words, key=lambda word: word * word.startswith("-"))
+
+
 def test_the_commands_and_their_flags():
     commands = typer.main.get_command(make_app()).commands
-    assert {name: " ".join(usage(command)) for name, command in commands.items()} == COMMANDS
+    found = {name: in_order(usage(command)) for name, command in commands.items()}
+    assert found == {name: in_order(words.split()) for name, words in COMMANDS.items()}
 
 
 def test_the_games_and_their_agents():
-    assert {name: list(find_game(name).agents) for name in GAME_NAMES} == AGENTS
+    assert {name: list(find_game(name).agents) for name in OURS} == AGENTS
 
 
 def test_the_public_names():
@@ -145,3 +152,13 @@ def test_the_environments_and_their_arguments(require, name):
 def test_the_labs_terms():
     agent = pywumpus.LabAgent()
     assert {untyped(getattr(agent, term)) for term in LAB_TERMS} == {"(x=None, y=None)"}
+
+
+def test_what_a_plug_in_relies_on():
+    names = "Agent Atom Beliefs Board Document Environment Game Note Percept Picture PlainReasoner "
+    names += "Reasoner Rules Scene Section Steps Tile World validate"
+    assert plugin.__all__ == names.split()
+    assert plugin.Game.__abstractmethods__ == {"read_scenario", "read_percept", "facts", "draw"}
+    assert plugin.World.__abstractmethods__ == {"step", "scenario_keys"}
+    assert plugin.Reasoner.__abstractmethods__ == {"observe", "beliefs"}
+    assert plugin.Scene.__abstractmethods__ == {"tiles", "pose"}

@@ -6,16 +6,65 @@ import random
 import sys
 import traceback
 from collections.abc import Iterator
+from importlib import import_module
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
+from pkgutil import resolve_name
+from types import ModuleType
 from typing import Any
 
-from pywumpus.agents.failure import BAD_REPLY, CRASH, LOAD, MEMORY, AgentFailure
+from pywumpus.agents.limits import BAD_REPLY, CRASH, LOAD, MEMORY, AgentFailure
 from pywumpus.core.agent import Agent
 
 TRACEBACK = "Traceback (most recent call last):"
 
 _PACKAGE = Path(__file__).parent.parent
 _RENEW = 113  # The exit status of a copy that asks for the next.
+
+
+def load_module(name: str, class_name: str) -> Agent:
+    sys.path.insert(0, str(Path.cwd()))
+    return _instance(import_module(name), class_name, name)
+
+
+def load_file(source: str, class_name: str) -> Agent:
+    path = Path(source)
+    sys.path.insert(0, str(path.parent))  # For the modules beside it.
+    module = ModuleType("__agent__")  # Its own name could be that of a module in use.
+    module.__file__ = source
+    sys.modules[module.__name__] = module
+    SourceFileLoader(module.__name__, source).exec_module(module)
+    return _instance(module, class_name or _only_agent(module, path.name), path.name)
+
+
+def _only_agent(module: ModuleType, file: str) -> str:
+    """Return the name of the file's own agent class, leaving out those that it builds on."""
+    own = {
+        value: name
+        for name, value in vars(module).items()
+        if isinstance(value, type) and value.__module__ == module.__name__ and _plays(value)
+    }
+    names = [name for each, name in own.items() if not any(each in c.__mro__[1:] for c in own)]
+    if not names:
+        raise AgentFailure(LOAD, f"{file} defines no agent", "Subclass pywumpus.Agent in it.")
+    if len(names) > 1:
+        cause = f"{file} defines several agents: {', '.join(names)}"
+        raise AgentFailure(LOAD, cause, f"Name one, as {file}:{names[0]}.")
+    return names[0]
+
+
+def _instance(module: ModuleType, class_name: str, where: str) -> Agent:
+    if not hasattr(module, class_name):
+        raise AgentFailure(LOAD, f"{where} has no class {class_name}")
+    agent: Agent = getattr(module, class_name)()
+    if not _plays(agent):
+        cause = f"{class_name} is not an agent"
+        raise AgentFailure(LOAD, cause, "It needs the methods start, decide and observe.")
+    return agent
+
+
+def _plays(candidate: object) -> bool:
+    return all(hasattr(candidate, method) for method in Agent.__abstractmethods__)
 
 
 def main(language: str, source: str, class_name: str) -> None:
@@ -52,14 +101,12 @@ def _serve_from_copies() -> None:
             os._exit(status if status >= 0 else 128 - status)
 
 
-def _load(language: str, source: str, class_name: str) -> tuple[Agent, list[str]]:
+def _load(language: str, source: str, name: str) -> tuple[Agent, list[str]]:
+    """`name` is that of the agent's class, or for Prolog that of the game's loader."""
     if language == "prolog":
-        from pywumpus.agents.prolog.loading import load_prolog
-
-        return load_prolog(Path(source))
-    from pywumpus.agents.python import load_file, load_module
-
-    return (load_file if language == "file" else load_module)(source, class_name), []
+        loaded: tuple[Agent, list[str]] = resolve_name(name)(Path(source))
+        return loaded
+    return (load_file if language == "file" else load_module)(source, name), []
 
 
 def _answer(agent: Any, op: str, fields: dict[str, Any]) -> dict[str, Any]:

@@ -1,10 +1,34 @@
-"""What an outside agent may use."""
+"""What an outside agent may use, and the ways in which it can break down."""
 
 from dataclasses import asdict, dataclass
 
-from pywumpus.core.errors import InputError, quote
+from pywumpus.core.errors import InputError, PywumpusError, quote
+
+LOAD = "load-error"
+CRASH = "crash"
+TIMEOUT = "timeout"
+MEMORY = "memory"
+OUTPUT = "output"
+ENDLESS = "endless"
+BAD_REPLY = "bad-reply"
+ILLEGAL_ACTION = "illegal-action"
+
+KINDS = (LOAD, CRASH, TIMEOUT, MEMORY, OUTPUT, ENDLESS, BAD_REPLY, ILLEGAL_ACTION)
 
 _LARGEST = 10**9
+
+
+class AgentFailure(PywumpusError):
+    """An outside agent is at fault. `kind` says how, in a word that programs may rely on."""
+
+    exit_status = 1
+
+    def __init__(self, kind: str, cause: str, remedy: str = "") -> None:
+        super().__init__(cause, remedy)
+        self.kind = kind
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.kind, self.cause), self.__dict__
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from pywumpus.agents.limits import DEFAULT_LIMITS, Limits
+from pywumpus.agents.outside import OutsideAgent
 from pywumpus.core.agent import Agent
-from pywumpus.core.errors import InputError, look_up, quote
-from pywumpus.core.extras import how_to_install
-from pywumpus.core.game import Game
-from pywumpus.games import LAB_GAME
+from pywumpus.core.errors import InputError, how_to_install, look_up, quote
+from pywumpus.core.game import AnyGame
+from pywumpus.core.registry import all_games
 
 COMMAND = "cmd:"
 PROLOG_SUFFIXES = (".pl", ".pro", ".prolog")
@@ -32,14 +32,12 @@ _BOOT = (
 
 
 @contextmanager
-def open_agent(spec: str, game: Game, limits: Limits = DEFAULT_LIMITS) -> Iterator[Agent]:
+def open_agent(spec: str, game: AnyGame, limits: Limits = DEFAULT_LIMITS) -> Iterator[Agent]:
     """Yield the agent that `spec` names, for any number of games, and end its process after.
 
     A `spec` that names nothing raises `InputError` here. An outside agent's program is loaded by
     the first `start`, and by the first after any `AgentFailure`.
     """
-    from pywumpus.agents.outside import OutsideAgent
-
     agent = make_agent(spec, game, limits)
     try:
         yield agent
@@ -48,10 +46,8 @@ def open_agent(spec: str, game: Game, limits: Limits = DEFAULT_LIMITS) -> Iterat
             agent.close()
 
 
-def make_agent(spec: str, game: Game, limits: Limits = DEFAULT_LIMITS) -> Agent:
+def make_agent(spec: str, game: AnyGame, limits: Limits = DEFAULT_LIMITS) -> Agent:
     """Return the agent that `spec` names. Its process, if any, ends when the agent is dropped."""
-    from pywumpus.agents.outside import OutsideAgent  # Not at the top: the host must load quickly.
-
     if "\0" in spec:
         raise InputError(f"{quote(spec)} is not an agent", _FORMS)
     if spec.startswith(COMMAND):
@@ -86,7 +82,7 @@ def _split(spec: str) -> tuple[str, str]:
     return (match[1], match[2]) if match else (spec, "")
 
 
-def _host_arguments(spec: str, game: Game) -> list[str] | None:
+def _host_arguments(spec: str, game: AnyGame) -> list[str] | None:
     source, class_name = _split(spec)
     if file := agent_file(spec):
         if not os.path.isfile(file):  # noqa: PTH113 - Path's test raises for a name too long.
@@ -94,7 +90,7 @@ def _host_arguments(spec: str, game: Game) -> list[str] | None:
         if not source.lower().endswith(PROLOG_SUFFIXES):
             return ["file", str(file.absolute()), class_name]
         _check_prolog(source, class_name, game)
-        return ["prolog", str(file.absolute()), ""]
+        return ["prolog", str(file.absolute()), game.prolog_loader]
     if class_name and all(part.isidentifier() for part in source.split(".")):
         package = source.partition(".")[0]  # Looking any deeper would run its code in our process.
         if not (PathFinder.find_spec(package, [str(Path.cwd())]) or _is_importable(package)):
@@ -114,11 +110,12 @@ def _is_importable(package: str) -> bool:
     return package != "__main__" and (package in sys.modules or find_spec(package) is not None)
 
 
-def _check_prolog(source: str, class_name: str, game: Game) -> None:
+def _check_prolog(source: str, class_name: str, game: AnyGame) -> None:
     if class_name:
         raise InputError("a Prolog agent has no class", "Give the file alone.", source=source)
-    if game.name != LAB_GAME:
-        cause = f"a Prolog agent plays only {LAB_GAME}, not {game.name}"
+    if not game.prolog_loader:
+        games = ", ".join(each.name for each in all_games() if each.prolog_loader)
+        cause = f"a Prolog agent plays only {games}, not {game.name}"
         raise InputError(cause, "Let it speak the protocol, as 'cmd:COMMAND'.", source=source)
     if lack := prolog_lack():
         raise InputError(*lack)

@@ -5,16 +5,22 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from pywumpus.agents.beliefs import read_beliefs
-from pywumpus.agents.failure import BAD_REPLY, CRASH, ILLEGAL_ACTION, KINDS, LOAD, AgentFailure
-from pywumpus.agents.limits import Limits
+from pywumpus.agents.limits import (
+    BAD_REPLY,
+    CRASH,
+    ILLEGAL_ACTION,
+    KINDS,
+    LOAD,
+    AgentFailure,
+    Limits,
+)
 from pywumpus.agents.process import Listener, Process, one_line
-from pywumpus.caves.game import CaveGame
 from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
 from pywumpus.core.errors import InputError, quote
-from pywumpus.core.game import Game
-from pywumpus.core.json_lines import parse_object
-from pywumpus.core.referee import Match, Step
+from pywumpus.core.game import AnyGame
+from pywumpus.core.io.json_lines import parse_object
+from pywumpus.core.referee import Match
+from pywumpus.core.world import Step
 
 Message = dict[str, Any]
 
@@ -23,7 +29,7 @@ class OutsideAgent(Agent):
     """Any fault raises `AgentFailure` and ends the process. The next `start` begins another."""
 
     def __init__(
-        self, name: str, command: Sequence[str], game: Game, limits: Limits, is_hosted: bool
+        self, name: str, command: Sequence[str], game: AnyGame, limits: Limits, is_hosted: bool
     ) -> None:
         self.name = name
         self.listener: Listener | None = None
@@ -61,11 +67,12 @@ class OutsideAgent(Agent):
         self._ask("observe", action=action, percept=dict(percept))
 
     def beliefs(self) -> Beliefs | None:
-        if not isinstance(self._game, CaveGame):
+        read = self._game.belief_reader()
+        if read is None:
             return None
         reply = self._ask("beliefs", is_optional=True)
         with self._ending_on_fault():
-            return read_beliefs(self._game.cave, reply) or None
+            return read(reply) or None
 
     def accepts(self, plan: Sequence[str]) -> bool:
         """Tell whether `explore` holds of a given plan."""

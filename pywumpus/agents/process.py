@@ -11,35 +11,36 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pywumpus.agents.failure import CRASH, OUTPUT, TIMEOUT, AgentFailure
-from pywumpus.agents.limits import Limits
+from pywumpus.agents.limits import CRASH, OUTPUT, TIMEOUT, AgentFailure, Limits
 from pywumpus.core.errors import InputError
-from pywumpus.core.text import printable
+from pywumpus.core.io.text import printable
 
 Listener = Callable[[bytes], object]  # Is given all that the agent writes to standard error.
 
-_WARDEN = Path(__file__).with_name("warden.py")
+_SUPERVISOR = Path(__file__).with_name("supervisor.py")
 _CHUNK = 2**16
 _KEPT_BYTES = 2000
 _LONGEST_WAIT = 60  # `select` refuses a very long one.
 
 
 class Process:
+    """One running agent, under a supervisor that ends it with us."""
+
     def __init__(self, command: Sequence[str], limits: Limits, listener: Listener | None) -> None:
         if os.name != "posix":
             raise InputError("outside agents need Linux or macOS", "On Windows, use WSL.")
         memory = int(limits.memory_mb * 2**20)
-        self._warden = subprocess.Popen(
-            [sys.executable, "-I", "-S", _WARDEN, str(os.getpid()), str(memory), *command],
+        self._supervisor = subprocess.Popen(
+            [sys.executable, "-I", "-S", _SUPERVISOR, str(os.getpid()), str(memory), *command],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             bufsize=0,
             env={"PYTHONHASHSEED": "0", **os.environ},  # So that a game can be repeated.
-            start_new_session=True,  # A signal to our group must leave the warden to clean up.
+            start_new_session=True,  # A signal to our group must leave the supervisor to clean up.
         )
-        self.close = weakref.finalize(self, _end, self._warden, os.getpid())
-        pipes = self._warden.stdin, self._warden.stdout, self._warden.stderr
+        self.close = weakref.finalize(self, _end, self._supervisor, os.getpid())
+        pipes = self._supervisor.stdin, self._supervisor.stdout, self._supervisor.stderr
         self._requests, self._replies, self._prints = (pipe.fileno() for pipe in pipes if pipe)
         os.set_blocking(self._requests, False)
         self._selector = selectors.PollSelector()
@@ -107,8 +108,8 @@ class Process:
 
     def _ending(self, about: str, seconds: float) -> AgentFailure:
         with suppress(subprocess.TimeoutExpired):
-            self._warden.wait(max(seconds, 0))
-        status = self._warden.returncode or 0
+            self._supervisor.wait(max(seconds, 0))
+        status = self._supervisor.returncode or 0
         signals = {128 + number: number.name for number in signal.Signals}
         cause = f"the agent ended ({signals.get(status, f'status {status}')}) during {about}"
         lines = self._last_printed.decode(errors="replace").strip().splitlines()
@@ -121,7 +122,7 @@ def one_line(text: object, longest: int = 300) -> str:
     return line if len(line) <= longest else line[: longest - 3] + "..."
 
 
-def _end(warden: "subprocess.Popen[bytes]", owner: int) -> None:
+def _end(supervisor: "subprocess.Popen[bytes]", owner: int) -> None:
     if os.getpid() == owner:  # A forked copy of us does not own it.
-        with warden:
-            warden.terminate()
+        with supervisor:
+            supervisor.terminate()

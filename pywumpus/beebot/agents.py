@@ -5,14 +5,12 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from pywumpus.beebot.checking import RULES, follow
 from pywumpus.beebot.level import Board, State
 from pywumpus.beebot.messages import Level
-from pywumpus.beebot.reasoner import beliefs_about, insist
+from pywumpus.beebot.reasoner import RULES, beliefs_about, follow, insist
 from pywumpus.beebot.rules import attempt, decimal
-from pywumpus.beebot.solving.answer_sets import plan_by_clingo
 from pywumpus.beebot.solving.budget import Budget, Exhausted
-from pywumpus.beebot.solving.methods import a_star, uniform_cost
+from pywumpus.beebot.solving.methods import a_star, plan_by_clingo, uniform_cost
 from pywumpus.core.agent import Beliefs, Percept, Rules, Searcher
 from pywumpus.core.encodings import encoding
 from pywumpus.core.errors import CheckFailed, InputError
@@ -22,6 +20,8 @@ DEFAULT_MEGABYTES = 2000
 
 
 class Method(NamedTuple):
+    """A way to search for a plan."""
+
     title: str
     find_plan: Callable[[Board, State, Budget], list[str] | None]
     #: Which of a level's paired targets are its own. None if it is no search through nodes.
@@ -37,6 +37,8 @@ METHODS = {
 
 
 class SolverAgent(Searcher):
+    """Searches by one method, and follows the plan that it finds."""
+
     def __init__(self, method: Method) -> None:
         self._method = method
         self._seconds, self._megabytes = method.default_seconds, float(DEFAULT_MEGABYTES)

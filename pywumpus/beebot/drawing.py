@@ -1,8 +1,6 @@
 """The board in text hexagons."""
 
-from pywumpus.beebot.hexes import DIRECTION_CODES, Cell
-from pywumpus.beebot.level import Board, State
-from pywumpus.beebot.widgets import letter
+from pywumpus.beebot.level import DIRECTION_CODES, Board, Cell, State, letter
 from pywumpus.core.picture import Picture, Span
 
 _PITCH = 4  # Characters from one column to the next: a slanted edge, and three inside.
@@ -39,7 +37,7 @@ def draw(title: str, board: Board, state: State) -> Picture:
             write(y, x + 1, *pieces[cell])
         if cell in board.targets:  # Beside whatever stands on it.
             write(y, x + (1 if cell in pieces else 2), "*", _TARGET)
-    return Picture(title, canvas, _LEGEND)
+    return Picture(title, canvas, _LEGEND, player="bee")
 
 
 def _pieces(board: Board, state: State) -> dict[Cell, Span]:

@@ -1,39 +1,48 @@
 """BeeBot as a game."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 from pywumpus.beebot.agents import METHODS, SolverAgent
-from pywumpus.beebot.checking import RULES, plan_facts
-from pywumpus.beebot.course import read_course_level
+from pywumpus.beebot.drawing import draw
+from pywumpus.beebot.environment import BeeEnvironment
 from pywumpus.beebot.generator import Recipe
-from pywumpus.beebot.hexes import name_cells
+from pywumpus.beebot.level import name_cells
+from pywumpus.beebot.maps import read_course_level
 from pywumpus.beebot.messages import Level, Told, read_percept
 from pywumpus.beebot.plans import judge_plan, read_action
-from pywumpus.beebot.reasoner import BeeReasoner
+from pywumpus.beebot.reasoner import RULES, BeeReasoner, plan_facts
+from pywumpus.beebot.rules import FORWARD, REVERSE, SPIN_LEFT, SPIN_RIGHT
 from pywumpus.beebot.scenario import ScenarioKeys, read_levels
+from pywumpus.beebot.scene import BeeScene
 from pywumpus.beebot.world import BeeWorld
-from pywumpus.core.added_rules import RuleFile
-from pywumpus.core.agent import Percept, Rules
-from pywumpus.core.document import Document
-from pywumpus.core.errors import Contradiction, InputError
+from pywumpus.core.agent import Beliefs, Percept, Rules, Steps
+from pywumpus.core.errors import import_extra
 from pywumpus.core.facts import Atom
-from pywumpus.core.game import Game, Steps, World, WorldMaker
-from pywumpus.core.schema import validate
+from pywumpus.core.game import Caption, Game
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.schema import validate
+from pywumpus.core.picture import Picture
+from pywumpus.core.resources import SCENARIOS
 
 
-class BeeBot(Game):
+class BeeBot(Game[BeeWorld, BeeReasoner]):
+    """The course's planning game: push widgets onto targets, at least cost."""
+
     name = "beebot"
     title = "BeeBot"
-    scenario_keys = tuple(ScenarioKeys.model_fields)
-    recipe_keys = tuple(Recipe.model_fields)
+    scenario_keys = ScenarioKeys
+    recipe = Recipe
+    folder = SCENARIOS / name
+    has_secrets = False
     encoding_files = (RULES,)
     score_name = "cost"
 
     def __init__(self) -> None:
         self.agents = {name: partial(SolverAgent, method) for name, method in METHODS.items()}
 
-    def read_scenario(self, document: Document) -> WorldMaker:
+    def read_scenario(self, document: Document) -> Callable[[int | None], BeeWorld]:
         make_level = read_levels(document)
         return lambda seed: BeeWorld(make_level(seed))
 
@@ -57,34 +66,40 @@ class BeeBot(Game):
         board, start, _ = Level.from_messages(rules, percept)
         return plan_facts(board, start, [action for action, _ in steps])
 
-    def solve(self, percept: Percept, rules: Rules, steps: Steps) -> BeeReasoner | None:
-        reasoner = self.reasoner(percept, rules)
-        try:
-            for action, sensed in steps:
-                reasoner.observe(action, sensed)
-        except Contradiction:
-            return None
-        return reasoner
+    def draw(self, world: BeeWorld, beliefs: Beliefs | None) -> Sequence[Picture]:
+        title = f"After step {world.steps}, at cost {world.score}" if world.steps else "Start"
+        return [draw(title, world.level.board, world.now)]
 
-    def add_rules(self, rules: Rules, added: Sequence[RuleFile]) -> Rules:
-        if added:
-            cause = "added rules do not apply to beebot, where nothing is hidden"
-            raise InputError(cause, "Leave them out.")
-        return rules
+    def scene(self, world: BeeWorld, reasoner: object) -> BeeScene:
+        return BeeScene(world)
+
+    def keys(self) -> Mapping[str, str]:
+        return {"w": FORWARD, "a": SPIN_LEFT, "s": REVERSE, "d": SPIN_RIGHT}
+
+    def painter(self) -> Callable[[Any, BeeWorld, Caption], None]:
+        import_extra("pygame", "gui", "--gui")
+        from pywumpus.beebot.painting import paint
+
+        return paint
+
+    def environment(self, world: BeeWorld, **options: Any) -> BeeEnvironment:
+        return BeeEnvironment(world, **options)
+
+    @property
+    def environment_name(self) -> str:
+        return self.title
 
     def recognise(self, text: str, source: str) -> Document | None:
         return read_course_level(text, source)
 
-    def remarks(self, world: World) -> Sequence[str]:
-        assert isinstance(world, BeeWorld)
+    def remarks(self, world: BeeWorld) -> Sequence[str]:
         targets, cells = len(world.level.board.targets), len(world.now.covered)
         if targets > cells:
             return [f"it is unsolvable, with {targets} targets for {cells} cells of widgets"]
         return ["it is solved from the start"] if world.solved else []
 
-    def judge_plan(self, world: World, text: str, source: str) -> str:
-        assert isinstance(world, BeeWorld)
-        return judge_plan(world.level, text, source)
+    def plan_judge(self) -> Callable[[BeeWorld, str, str], str]:
+        return lambda world, text, source: judge_plan(world.level, text, source)
 
 
 GAME = BeeBot()

@@ -8,12 +8,10 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from pywumpus.beebot.hexes import Cell, distance
-from pywumpus.beebot.level import MAX_SIDE, Board, State
+from pywumpus.beebot.level import ARMS, MAX_SIDE, Board, Cell, State, Widget, distance
 from pywumpus.beebot.rules import FORWARD, REVERSE, attempt
-from pywumpus.beebot.widgets import ARMS, Widget
 from pywumpus.core.errors import InputError
-from pywumpus.core.schema import Section, refusal
+from pywumpus.core.io.schema import Section, refusal
 from pywumpus.core.seeds import stream
 
 Side = Annotated[int, Field(ge=4, le=MAX_SIDE)]
@@ -32,7 +30,9 @@ class Recipe(Section):
     height: Side = 6
     widgets: Annotated[int, Field(ge=1)] = 2
     obstacles: Annotated[int, Field(ge=0)] | None = None
-    targets: Annotated[int, Field(ge=1)] | None = None  # By default, every cell of every widget.
+    targets: Annotated[int, Field(ge=1)] | None = Field(
+        default=None, description="Target cells; by default, all that the widgets fill"
+    )
 
     @property
     def obstacle_count(self) -> int:

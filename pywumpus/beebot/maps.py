@@ -1,18 +1,20 @@
-r"""The course's drawing of a board, with two lines a row and a two-character code a cell.
+r"""The course's level files: four lines of numbers, and a drawing of the board.
 
-    /aa\__/TT\__
-    \__/UL\__/XX\
+That has two lines a row, and a two-character code a cell:
+
+/aa\__/TT\__
+\__/UL\__/XX\
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from pywumpus.beebot.hexes import DIRECTION_CODES, Cell, name_cells
-from pywumpus.beebot.level import MAX_SIDE, Board, State
-from pywumpus.beebot.widgets import letter
+from pywumpus.beebot.level import DIRECTION_CODES, MAX_SIDE, Board, Cell, State, letter, name_cells
 from pywumpus.core.errors import InputError, quote
+from pywumpus.core.io.document import Document, Place
+from pywumpus.core.io.yaml import Block
 
 OPEN, OBSTACLE, TARGET = "  ", "XX", "TT"
 WIDGET_CODES = {
@@ -32,14 +34,29 @@ _CODES = (OBSTACLE, TARGET, *DIRECTION_CODES, *WIDGET_CODES)
 _TOO_LARGE = f"the map is over {MAX_SIDE} cells on a side", "Use a smaller board."
 _LAYOUT = r"Each row is a line such as /XX\__/  \__ and then one such as \__/TT\__/  \ ."
 
+# Each line of the header: what it gives, an example, and the scenario's keys for its numbers.
+_HEADER = (
+    ("the rows and columns", "5, 6", ("rows", "cols")),
+    ("the target cost", "18.0", ("target_cost",)),
+    ("the target seconds for uniform-cost search and A*", "0.5, 0.2", ("target_seconds",) * 2),
+    ("the target nodes for uniform-cost search and A*", "2000, 1500", ("target_nodes",) * 2),
+)
+_NUMBER = re.compile(r"\+?(\d++\.?\d*+|\.\d+)([eE][-+]?\d+)?")
+_MAP_LINE = re.compile(r"^[ \t]*/..\\_", re.MULTILINE)
+_YAML_MAP = re.compile(r"^map *:", re.MULTILINE | re.IGNORECASE)
+
 
 class Mark(NamedTuple):
+    """A code on a map, and the line that holds it."""
+
     code: str
     cell: Cell
     line: int | None
 
 
 class Map(NamedTuple):
+    """A drawing, read but not yet checked."""
+
     rows: int
     cols: int
     marks: list[Mark]  # In reading order, and without the open cells.
@@ -47,6 +64,8 @@ class Map(NamedTuple):
 
 
 class _Line(NamedTuple):
+    """One line of a drawing, which has every other cell of a row."""
+
     row: int
     parity: int  # Of the columns that it holds.
     codes: list[str]
@@ -128,3 +147,32 @@ def write_map(board: Board, state: State) -> str:
         return "".join(cells) + ("\\" if (board.cols - 1) % 2 == parity else "/") + "\n"
 
     return "".join(line(row, parity) for row in range(board.rows) for parity in (0, 1))
+
+
+def read_course_level(text: str, source: str) -> Document | None:
+    """Return a level file as a scenario, or None if `text` is not one."""
+    lines = text.split("\n")
+    filled = [(n, line.strip()) for n, line in enumerate(lines, 1) if line.strip()]
+    header = [(n, line) for n, line in filled if not line.startswith("#")][: len(_HEADER)]
+    has_header = [len(_numbers(line)) for _, line in header] == [len(k) for *_, k in _HEADER]
+    if not has_header and (not _MAP_LINE.search(text) or _YAML_MAP.search(text)):
+        return None
+    data: dict[str, Any] = {"game": "beebot"}
+    places: dict[Place, int] = {}
+    for (number, line), (meaning, example, keys) in zip(header, _HEADER, strict=False):
+        values = _numbers(line)
+        if len(values) != len(keys):
+            cause = f"this line should give {meaning}, not {quote(line)}"
+            raise InputError(cause, f"Write it as in '{example}'.", source=source, line=number)
+        is_pair = len(set(keys)) < len(keys)
+        data |= {keys[0]: values} if is_pair else dict(zip(keys, values, strict=True))
+        places |= {(key,): number for key in keys}
+    last = header[-1][0] if header else 0
+    return Document(
+        data | {"map": Block("\n".join(lines[last:]))}, source, places | {("map",): last}
+    )
+
+
+def _numbers(line: str) -> list[str]:
+    words = [word.strip() for word in line.split(",")]
+    return words if all(map(_NUMBER.fullmatch, words)) else []

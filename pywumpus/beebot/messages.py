@@ -1,18 +1,26 @@
 """A level and its states as the protocol and traces carry them, and as files spell them."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self, TypedDict
 
 from pydantic import AfterValidator, Field, model_validator
 
-from pywumpus.beebot.hexes import DIRECTIONS, Cell, name_cells
-from pywumpus.beebot.level import MAX_SIDE, Board, State, flaws
-from pywumpus.beebot.widgets import ARMS, Widget
+from pywumpus.beebot.level import (
+    ARMS,
+    DIRECTIONS,
+    MAX_SIDE,
+    Board,
+    Cell,
+    State,
+    Widget,
+    flaws,
+    name_cells,
+)
 from pywumpus.core.agent import Percept, Rules
-from pywumpus.core.cells import listed
-from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, look_up, quote, unknown
-from pywumpus.core.schema import Section, refusal, validate
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.schema import Section, refusal, validate
+from pywumpus.core.wording import listed
 
 
 def _one_of(kind: str, names: Iterable[str]) -> AfterValidator:
@@ -32,6 +40,13 @@ Size = Annotated[int, Field(ge=min(ARMS), le=max(ARMS))]
 Facing = Annotated[str, _one_of("facing", DIRECTIONS)]
 Orientation = Annotated[str, _one_of("orientation", (o for size in ARMS for o in ARMS[size]))]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class BeePercept(TypedDict):
+    """A state in the protocol's form: a row, a column, and a facing or an orientation for each."""
+
+    bee: list[int | str]
+    widgets: list[list[int | str]]
 
 
 class Marking(Section):
@@ -67,11 +82,15 @@ class Told(Marking):
 
 
 class _Sensed(Section):
+    """A percept, as files and requests write it."""
+
     bee: tuple[int, int, Facing]
     widgets: tuple[tuple[int, int, Orientation], ...] = ()
 
 
 class Level(NamedTuple):
+    """A board, its first state, and what the course asks of a solver."""
+
     board: Board
     start: State
     marking: Marking
@@ -124,7 +143,7 @@ def read_widget(size: int, centre: Cell, orientation: str) -> Widget:
     return Widget(size, centre, orientation)
 
 
-def write_state(state: State) -> dict[str, Any]:
+def write_state(state: State) -> BeePercept:
     return {
         "bee": [*state.bee, DIRECTIONS[state.facing]],
         "widgets": [[*widget.centre, widget.orientation] for widget in state.widgets],

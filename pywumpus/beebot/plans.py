@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from pywumpus.beebot.checking import follow
-from pywumpus.beebot.hexes import DIRECTIONS, name_cells
+from pywumpus.beebot.level import DIRECTIONS, name_cells
 from pywumpus.beebot.messages import Level
+from pywumpus.beebot.reasoner import follow
 from pywumpus.beebot.rules import ACTIONS, decimal, why_invalid
 from pywumpus.core.errors import CheckFailed, InputError, quote, unknown
+from pywumpus.core.io.schema import check_version
+from pywumpus.core.io.text import counted
+from pywumpus.core.io.yaml import parse_yaml
 from pywumpus.core.limits import refuse_long_text
-from pywumpus.core.schema import check_version
-from pywumpus.core.scripts import unroll
-from pywumpus.core.text import counted
-from pywumpus.core.yaml_io import parse_yaml
+from pywumpus.core.scenario import unroll
 
 MAX_ACTIONS = 20_000
 
@@ -24,6 +24,8 @@ _KEY = re.compile(r"""^[ \t{]*+["']?[a-z_]++["']?[ \t]*+:""", re.IGNORECASE | re
 
 
 class _Entry(NamedTuple):
+    """One action of a plan, as it was written."""
+
     word: object
     line: int | None
 

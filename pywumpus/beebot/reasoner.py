@@ -1,16 +1,100 @@
-"""What follows from a history. Nothing is hidden, so that is the state and the cost so far."""
+"""Following a plan or a history in clingo, by the rules of `asp/beebot.lp`.
 
-from pywumpus.beebot.checking import RULES, follow
+Nothing is hidden, so what follows is the state and the cost so far.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
 from pywumpus.beebot.drawing import draw
-from pywumpus.beebot.level import Board, State
-from pywumpus.beebot.messages import Level, write_state
-from pywumpus.beebot.rules import decimal, why_invalid
-from pywumpus.core.agent import Beliefs, Percept
-from pywumpus.core.cells import listed
+from pywumpus.beebot.level import Board, State, Widget, letter
+from pywumpus.beebot.messages import BeePercept, Level, write_state
+from pywumpus.beebot.rules import FAULTS, decimal, why_invalid
+from pywumpus.core.agent import Percept
 from pywumpus.core.encodings import encoding
-from pywumpus.core.errors import Contradiction
-from pywumpus.core.game import Reasoner
+from pywumpus.core.errors import Contradiction, InputError
+from pywumpus.core.facts import Atom
 from pywumpus.core.picture import Picture
+from pywumpus.core.reasoner import Reasoner
+from pywumpus.core.solver import Program
+from pywumpus.core.wording import Cells, listed
+
+RULES = "beebot.lp"
+
+_SHOWN = {"bee": 2, "facing": 2, "centre": 3, "lies": 3, "solved": 1, "cost": 3, "fault": 2}
+_STEPS_PER_PROGRAM = 500  # Grounding takes time quadratic in the steps, so a long plan is split.
+
+
+class BeeBeliefs(BeePercept):
+    """What `reason --json` prints."""
+
+    cost: float
+    solved: bool
+    uncovered: Cells
+
+
+class Verdict(NamedTuple):
+    """How far a plan gets: to its end, or to the action before its first invalid one."""
+
+    steps: int
+    state: State
+    cost: int
+    solved: bool
+    fault: str | None  # Why the next action is invalid: as a rule, a key of `FAULTS`.
+
+
+def plan_facts(board: Board, start: State, actions: Sequence[str] = ()) -> list[Atom]:
+    facts: list[Atom] = [("size", board.rows, board.cols)]
+    facts += [("handout",)] * board.handout
+    facts += [("obstacle", cell) for cell in sorted(board.obstacles)]
+    facts += [("target", cell) for cell in sorted(board.targets)]
+    facts += [("bee", start.bee, 0), ("facing", start.facing, 0)]
+    for index, (size, centre, orientation) in enumerate(start.widgets):
+        name = letter(index)
+        facts += [("widget", name, size), ("centre", name, centre, 0)]
+        facts += [("lies", name, orientation, 0)]
+    return facts + [("do", action, time) for time, action in enumerate(actions, 1)]
+
+
+def follow(board: Board, start: State, actions: Sequence[str]) -> Verdict:
+    steps, cost, state, rules = 0, 0, start, encoding(RULES)
+    while True:
+        part = actions[steps : steps + _STEPS_PER_PROGRAM] if rules.is_verified else actions
+        atoms = Program([rules], plan_facts(board, state, part)).solve().atoms or frozenset()
+        verdict = read_verdict(atoms, state, len(part))
+        steps, cost, state = steps + verdict.steps, cost + verdict.cost, verdict.state
+        if verdict.fault or steps == len(actions):
+            return verdict._replace(steps=steps, cost=cost)
+
+
+def read_verdict(atoms: Collection[Atom], start: State, length: int) -> Verdict:
+    """Read the answer set for a plan of `length` actions."""
+    try:
+        return _read_verdict(
+            [atom for atom in atoms if _SHOWN.get(atom[0]) == len(atom) - 1], start, length
+        )
+    except KeyError:
+        cause = "these rules give no state of the board for this plan"
+        remedy = "Forbid an action with a fault/2 rule, and not with a constraint."
+        raise InputError(cause, remedy, source=encoding(RULES).name) from None
+
+
+def _read_verdict(atoms: Collection[Atom], start: State, length: int) -> Verdict:
+    faults = {(atom[2], str(atom[1])) for atom in atoms if atom[0] == "fault"}
+    steps = min(faults)[0] - 1 if faults else length
+    names = [*FAULTS, *sorted(name for _, name in faults)]
+    now = {atom[:-2]: atom[-2] for atom in atoms if atom[-1] == steps}
+    widgets = tuple(
+        Widget(widget.size, now["centre", letter(index)], now["lies", letter(index)])
+        for index, widget in enumerate(start.widgets)
+    )
+    return Verdict(
+        steps,
+        State(now["bee",], now["facing",], widgets),
+        cost=sum(atom[2] for atom in atoms if atom[0] == "cost" and atom[3] <= steps),
+        solved=("solved", steps) in atoms,
+        fault=next((fault for fault in names if (steps + 1, fault) in faults), None),
+    )
 
 
 class BeeReasoner(Reasoner):
@@ -32,11 +116,11 @@ class BeeReasoner(Reasoner):
         self._cost = verdict.cost
         self._actions.append(action)
 
-    def beliefs(self) -> Beliefs:
+    def beliefs(self) -> BeeBeliefs:
         return beliefs_about(self._board, self._now, self._cost)
 
-    def draw(self) -> Picture:
-        return draw("Board", self._board, self._now)
+    def draw(self) -> Sequence[Picture]:
+        return [draw("Board", self._board, self._now)]
 
 
 def insist(step: int, action: str, percept: Percept, expected: State | str) -> State:
@@ -49,7 +133,7 @@ def insist(step: int, action: str, percept: Percept, expected: State | str) -> S
     return expected
 
 
-def beliefs_about(board: Board, state: State, cost: int) -> Beliefs:
+def beliefs_about(board: Board, state: State, cost: int) -> BeeBeliefs:
     return {
         **write_state(state),
         "cost": decimal(cost),

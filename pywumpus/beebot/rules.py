@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from pywumpus.beebot.hexes import Cell, step
-from pywumpus.beebot.level import Board, State
-from pywumpus.beebot.widgets import ANTICLOCKWISE, CLOCKWISE, Widget
+from pywumpus.beebot.level import ANTICLOCKWISE, CLOCKWISE, Board, Cell, State, Widget, step
 
 FORWARD, REVERSE, SPIN_LEFT, SPIN_RIGHT = "forward", "reverse", "spin_left", "spin_right"
 ACTIONS = (FORWARD, REVERSE, SPIN_LEFT, SPIN_RIGHT)  # In the order of the course's numbers.
@@ -38,6 +36,8 @@ _IN_LINE, _SIDE_CLOCKWISE, _GLANCES = 0, 2, (1, 5)
 
 
 class Transition(NamedTuple):
+    """What comes of trying an action."""
+
     outcome: str  # A key of `COSTS`, or of `FAULTS` if the action is invalid.
     state: State | None = None
     moved: int | None = None  # Which widget.

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 from pywumpus.beebot.generator import Recipe, generate
-from pywumpus.beebot.hexes import DIRECTION_CODES, DIRECTIONS, Cell, name_cells
-from pywumpus.beebot.level import Board, State, flaws
+from pywumpus.beebot.level import DIRECTION_CODES, DIRECTIONS, Board, Cell, State, flaws, name_cells
 from pywumpus.beebot.maps import OBSTACLE, TARGET, WIDGET_CODES, Map, Mark, read_map, write_map
 from pywumpus.beebot.messages import (
     Facing,
@@ -18,15 +16,16 @@ from pywumpus.beebot.messages import (
     Size,
     read_widget,
 )
-from pywumpus.core.cells import listed
-from pywumpus.core.document import Document
+from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.schema import Section, validate
+from pywumpus.core.io.yaml import Block
 from pywumpus.core.scenario import refuse_keys_beside_generate
-from pywumpus.core.schema import Section, validate
-from pywumpus.core.yaml_io import Block
+from pywumpus.core.wording import listed
 
 _CODE_OF_SHAPE = {shape: code for code, shape in WIDGET_CODES.items()}
-_generate = lru_cache(maxsize=8)(generate)  # A restart should not wait for the generator again.
+_generate = cached(8)(generate)  # A restart should not wait for the generator again.
 
 
 class Variants(Section):
@@ -36,6 +35,8 @@ class Variants(Section):
 
 
 class ScenarioKeys(Marking):
+    """A level, as a map, as lists or as a recipe."""
+
     map: str | None = None
     rows: Side | None = None
     cols: Side | None = None

@@ -1,18 +1,13 @@
 """A game of BeeBot in progress."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from pywumpus.beebot.drawing import draw
-from pywumpus.beebot.hexes import name_cells
+from pywumpus.beebot.level import letter, name_cells
 from pywumpus.beebot.messages import Level, write_state
 from pywumpus.beebot.rules import FAULTS, attempt, decimal
 from pywumpus.beebot.scenario import write_level
-from pywumpus.beebot.widgets import letter
-from pywumpus.core.agent import Beliefs
 from pywumpus.core.errors import InputError
-from pywumpus.core.game import World
-from pywumpus.core.picture import Picture
+from pywumpus.core.world import World
 
 SOLVED, UNSOLVED = "solved", "unsolved"
 
@@ -35,7 +30,7 @@ class BeeWorld(World):
         self.step_limit = 1000 + 50 * level.board.rows * level.board.cols
         self.score = 0.0
         self._tenths = 0
-        self._steps = 0
+        self.steps = 0
 
     @property
     def solved(self) -> bool:
@@ -48,7 +43,7 @@ class BeeWorld(World):
             raise InputError(cause, "Choose another action.")
         self.now = transition.state
         self.percept = write_state(self.now)
-        self._steps += 1
+        self.steps += 1
         self._tenths += transition.cost
         self.score = decimal(self._tenths)
         self.event = ""
@@ -70,7 +65,3 @@ class BeeWorld(World):
 
     def scenario_keys(self) -> dict[str, Any]:
         return write_level(self.level)
-
-    def draw(self, beliefs: Beliefs | None) -> Sequence[Picture]:
-        title = f"After step {self._steps}, at cost {self.score}" if self._steps else "Start"
-        return [draw(title, self.level.board, self.now)]

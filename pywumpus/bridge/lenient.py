@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from pywumpus.agents.beliefs import map_terms
+from pywumpus.caves.beliefs import map_terms
 from pywumpus.caves.grid import ORIGIN, Cell, Pose
 from pywumpus.caves.planning.routes import route
 from pywumpus.caves.vocabulary import (

@@ -4,10 +4,10 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 
-from pywumpus.agents.prolog.text import atom
 from pywumpus.bridge.lenient import LenientAgent
 from pywumpus.core.errors import Contradiction, InputError, PywumpusError, quote
-from pywumpus.core.json_lines import request_lines
+from pywumpus.core.io.json_lines import request_lines
+from pywumpus.core.io.text import prolog_atom
 from pywumpus.core.limits import MAX_REQUEST_BYTES, MIB
 
 _CALLS = ("reborn", "reposition", "move", "explore", "accepts")
@@ -36,7 +36,7 @@ class Session:
                 return f"plan([{','.join(() if self._is_lost else self._agent.explore())}])"
             return "yes" if self._accepts(words) else "no"
         except PywumpusError as error:
-            return f"refused({atom(str(error))})"
+            return f"refused({prolog_atom(str(error))})"
 
     def _reset(self, percept: Sequence[str] | None) -> None:
         if percept is None:

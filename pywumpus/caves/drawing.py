@@ -1,16 +1,13 @@
 """Compact maps of a cave: as it is, and as the agent believes it to be."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from pywumpus.caves.grid import ARROWS, Cell, neighbours
 from pywumpus.caves.vocabulary import GLITTER, SEE_GUN, Cave
-from pywumpus.caves.wording import join
+from pywumpus.caves.world import CaveWorld
 from pywumpus.core.agent import Beliefs
 from pywumpus.core.picture import Picture, Span
-
-if TYPE_CHECKING:
-    from pywumpus.caves.world import CaveWorld
+from pywumpus.core.wording import join
 
 Key = tuple[Span, str]  # A symbol, and what it means.
 
@@ -28,7 +25,7 @@ def believed_cells(beliefs: Beliefs, term: str) -> set[Cell]:
     return {(x, y) for x, y in beliefs.get(term, ())}
 
 
-def draw_world(world: "CaveWorld") -> Picture:
+def draw_world(world: CaveWorld) -> Picture:
     layout, cave = world.layout, world.cave
     keys: dict[Cell, Key] = {world.home: (("H", "cyan"), "home")}
     keys |= dict.fromkeys(layout.coins, (("g", "yellow"), "gold, taken"))
@@ -50,7 +47,7 @@ def draw_world(world: "CaveWorld") -> Picture:
     return picture
 
 
-def draw_beliefs(cave: Cave, beliefs: Beliefs, world: "CaveWorld | None" = None) -> Picture:
+def draw_beliefs(cave: Cave, beliefs: Beliefs, world: CaveWorld | None = None) -> Picture:
     """Draw the agent's map in its own coordinates, turned to line up with `world` if given."""
     keys: dict[Cell, Key] = {}
     wumpus, traps = believed_cells(beliefs, "wumpus"), believed_cells(beliefs, cave.trap_term)

@@ -1,22 +1,22 @@
 """The reasoner as the games use it: with its short cuts, its proofs and its probabilities."""
 
+from pywumpus.caves.beliefs import CaveBeliefs
 from pywumpus.caves.history import News, Trail
 from pywumpus.caves.reasoner import CaveReasoner, KnowledgeBase
 from pywumpus.caves.slicing.bounded import BoundedBase
 from pywumpus.caves.slicing.counting import CountingBase
 from pywumpus.caves.slicing.slices import SlicedBase
-from pywumpus.core.agent import Beliefs
 from pywumpus.core.errors import Contradiction
 
 
 class FullReasoner(CaveReasoner):
     """Believes what `CaveReasoner` does. Proofs and odds are imported only when they are asked."""
 
-    def full_beliefs(self) -> Beliefs:
+    def full_beliefs(self) -> CaveBeliefs:
         """Return the beliefs with the probability of each hazard, which takes longer."""
         from pywumpus.caves.odds.posterior import probabilities
 
-        return self.beliefs() | {"probabilities": probabilities(self.base, self.rules)}
+        return {**self.beliefs(), "probabilities": probabilities(self.base, self.rules)}
 
     def _new_base(self, trail: Trail) -> KnowledgeBase:
         if not (self.encodings.is_verified and self._is_eager):

@@ -1,40 +1,50 @@
-"""What the cave games share as games."""
+"""What the cave games share as games. Each tool's part is imported when that tool asks for it."""
 
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+from pywumpus.caves.drawing import draw_beliefs, draw_world
 from pywumpus.caves.full_reasoner import FullReasoner
+from pywumpus.caves.grid import Cell
 from pywumpus.caves.history import CaveHistory
 from pywumpus.caves.percepts import read_percept
 from pywumpus.caves.reasoner import CaveReasoner
-from pywumpus.caves.vocabulary import Cave
-from pywumpus.core.agent import Percept, Rules
+from pywumpus.caves.vocabulary import CLIMB, FORWARD, LEFT, PICKUP, PICKUP_GUN, RIGHT, SHOOT, Cave
+from pywumpus.caves.world import CaveWorld
+from pywumpus.core.agent import Beliefs, Percept, Rules, Steps
 from pywumpus.core.encodings import Encodings
+from pywumpus.core.environment import Environment
 from pywumpus.core.errors import look_up
 from pywumpus.core.facts import Atom
-from pywumpus.core.game import Game, Steps
+from pywumpus.core.game import Game
+from pywumpus.core.grading import Rubric
+from pywumpus.core.picture import Picture
+from pywumpus.core.reasoner import Explanation
+from pywumpus.core.resources import SCENARIOS
+from pywumpus.core.scene import Scene
+
+W = TypeVar("W", bound=CaveWorld)
+
+_KEYS = {"w": FORWARD, "a": LEFT, "d": RIGHT, "g": PICKUP, "p": PICKUP_GUN, "f": SHOOT, "c": CLIMB}
 
 
-class CaveGame(Game):
+class CaveGame(Game[W, CaveReasoner]):
+    """A game in the cave that `cave` describes."""
+
     def __init__(self, cave: Cave) -> None:
         self.cave = cave
-        self.name = cave.name
-        self.encoding_files = cave.encodings
-        self._actions = {action: action for action in cave.actions} | dict(cave.spellings)
+        self.name, self.actions, self.encoding_files = cave.name, cave.actions, cave.encodings
+        self.folder = SCENARIOS / cave.name
+        self._spellings = {action: action for action in cave.actions} | dict(cave.spellings)
 
     def read_action(self, text: object) -> str:
         if isinstance(text, str) and "(" in text:
             text = "".join(text.split())
-        return look_up("action", text, self._actions)
+        return look_up("action", text, self._spellings)
 
-    def read_percept(self, value: object) -> Percept:
+    def read_percept(self, value: object) -> dict[str, bool]:
         return read_percept(self.cave, value)
-
-    def describe_percept(self, percept: Percept) -> str:
-        return ", ".join(word for word in self.cave.indicators if percept.get(word)) or "nothing"
-
-    def reasoner(self, percept: Percept, rules: Rules) -> CaveReasoner:
-        return FullReasoner(self.cave, percept, rules)
-
-    def encodings(self, rules: Rules) -> Encodings:
-        return self.cave.load_encodings(rules)
 
     def facts(self, percept: Percept, rules: Rules, steps: Steps) -> list[Atom]:
         history = CaveHistory(self.cave, percept, rules)
@@ -42,5 +52,43 @@ class CaveGame(Game):
             history.observe(action, sensed)
         return history.facts()
 
+    def reasoner(self, percept: Percept, rules: Rules) -> CaveReasoner:
+        return FullReasoner(self.cave, percept, rules)
+
     def solve(self, percept: Percept, rules: Rules, steps: Steps) -> CaveReasoner | None:
         return FullReasoner.after(self.cave, percept, rules, steps)
+
+    def encodings(self, rules: Rules) -> Encodings:
+        return self.cave.load_encodings(rules)
+
+    def explainer(self) -> Callable[[CaveReasoner, Cell], tuple[Explanation, Sequence[Picture]]]:
+        from pywumpus.caves.proofs.explain import illustrated
+
+        return illustrated
+
+    def draw(self, world: W, beliefs: Beliefs | None) -> Sequence[Picture]:
+        truth = draw_world(world)
+        return [truth] if beliefs is None else [truth, draw_beliefs(self.cave, beliefs, world)]
+
+    def scene(self, world: W, reasoner: Callable[[], CaveReasoner]) -> Scene:
+        from pywumpus.caves.scene import CaveScene
+
+        return CaveScene(world, reasoner)
+
+    def keys(self) -> Mapping[str, str]:
+        return {key: action for key, action in _KEYS.items() if action in self.actions}
+
+    def environment(self, world: W, **options: Any) -> Environment[Any]:
+        from pywumpus.caves.environment import CaveEnvironment
+
+        return CaveEnvironment(world, **options)
+
+    def belief_reader(self) -> Callable[[Mapping[str, Any]], Beliefs]:
+        from pywumpus.caves.beliefs import read_beliefs
+
+        return partial(read_beliefs, self.cave)
+
+    def rubric(self) -> Rubric:
+        from pywumpus.caves.grading.exam import cave_rubric
+
+        return cave_rubric(self.cave)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pywumpus.caves.grid import DIRECTIONS, BoundingBox, Cell, Pose
 from pywumpus.caves.percepts import indicators_on
-from pywumpus.caves.spans import read_span
+from pywumpus.caves.told import read_span
 from pywumpus.caves.vocabulary import (
     BUMP,
     CLIMB,

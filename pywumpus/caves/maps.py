@@ -7,14 +7,14 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import BeforeValidator
 
 from pywumpus.caves.grid import ARROWS, COMPASS, Cell, Pose
-from pywumpus.caves.layout import Layout
 from pywumpus.caves.vocabulary import Cave
-from pywumpus.core.cells import name
-from pywumpus.core.document import Document
+from pywumpus.caves.world import Layout
 from pywumpus.core.errors import InputError, look_up, quote
-from pywumpus.core.rows import Row, common_width, map_rows
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.rows import Row, common_width, map_rows
+from pywumpus.core.io.schema import Section, refusal
 from pywumpus.core.scenario import refuse_keys_beside_generate
-from pywumpus.core.schema import Section, refusal
+from pywumpus.core.wording import name
 
 WALL, FLOOR, WUMPUS, COIN, GUN = "#", ".", "W", "G", "U"
 
@@ -73,7 +73,7 @@ class Mark(NamedTuple):
     line: int | None
 
 
-class Chart:
+class CaveMap:
     """A map and its coordinate lists, checked for everything that all caves require."""
 
     def __init__(

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from pywumpus.caves.full_reasoner import FullReasoner
 from pywumpus.caves.grid import Cell, neighbours
-from pywumpus.caves.layout import Layout
 from pywumpus.caves.planning.exploration import explore
-from pywumpus.caves.world import CaveWorld
+from pywumpus.caves.world import CaveWorld, Layout
 
 
 def safe_tour(world: CaveWorld) -> Iterator[tuple[Cell, Cell]]:

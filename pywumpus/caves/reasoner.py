@@ -8,21 +8,22 @@ known. No answer set means that the history contradicts itself.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Set
-from typing import NamedTuple, Self
+from collections.abc import Iterable, Mapping, Sequence, Set
+from typing import NamedTuple, Self, cast
 
+from pywumpus.caves.beliefs import CaveBeliefs
 from pywumpus.caves.drawing import draw_beliefs
 from pywumpus.caves.grid import Cell, Pose, neighbours
 from pywumpus.caves.history import CaveHistory, News, Step, Trail, shot_observations
 from pywumpus.caves.vocabulary import STENCH, Cave
-from pywumpus.core.agent import Beliefs, Percept, Rules
-from pywumpus.core.cells import listed, name
+from pywumpus.core.agent import Percept, Rules, Steps
 from pywumpus.core.encodings import Encodings
 from pywumpus.core.errors import Contradiction
 from pywumpus.core.facts import Atom
-from pywumpus.core.game import Reasoner, Steps
 from pywumpus.core.picture import Picture
+from pywumpus.core.reasoner import Reasoner
 from pywumpus.core.solver import Consequences, Program
+from pywumpus.core.wording import listed, name
 
 TRAP = "trap"
 WUMPUS = "wumpus"  # Alive.
@@ -199,9 +200,9 @@ class CaveReasoner(CaveHistory, Reasoner):
     def knowledge(self) -> Knowledge:
         return self.base.knowledge
 
-    def beliefs(self) -> Beliefs:
+    def beliefs(self) -> CaveBeliefs:
         cave, knowledge = self.cave, self.knowledge
-        return {
+        beliefs = {
             "position": list(self.pose.cell),
             "facing": cave.facings[self.pose.facing],
             "has_arrow": self.has_arrow,
@@ -222,9 +223,10 @@ class CaveReasoner(CaveHistory, Reasoner):
             "certain_wumpus": listed(knowledge.certain(WUMPUS)),
             f"certain_{cave.trap_term}": listed(knowledge.certain(TRAP)),
         }
+        return cast(CaveBeliefs, beliefs)
 
-    def draw(self) -> Picture:
-        return draw_beliefs(self.cave, self.beliefs())
+    def draw(self) -> Sequence[Picture]:
+        return [draw_beliefs(self.cave, self.beliefs())]
 
     def ground_opened_by(self, pose: Pose, hit: bool) -> set[Cell] | None:
         """Return the cells that a shot from `pose` would make safe; None if it cannot go so."""

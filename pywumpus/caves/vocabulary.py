@@ -75,6 +75,10 @@ class Cave:
         """The encodings whose rules hold wherever a pattern is moved or turned."""
         return tuple(name for name in self.encodings if name != SIDES)
 
+    @property
+    def has_portals(self) -> bool:
+        return CONFOUNDED in self.indicators
+
     def load_encodings(self, rules: Rules) -> Encodings:
         return load(self.encodings, rules, helpers=("slice.lp", "fewest.lp"))
 

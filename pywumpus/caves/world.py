@@ -1,21 +1,44 @@
 """The simulator: what all caves share. Each game adds its traps, its score and its ending."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
-from pywumpus.caves import drawing
 from pywumpus.caves.grid import COMPASS, Cell, Pose, neighbours
-from pywumpus.caves.layout import Layout
 from pywumpus.caves.percepts import as_percept
 from pywumpus.caves.vocabulary import BUMP, FORWARD, GLITTER, SCREAM, SHOOT, STENCH, TURNS, Cave
-from pywumpus.core.agent import Beliefs, Rules
+from pywumpus.core.agent import Rules
 from pywumpus.core.errors import InputError, unknown
-from pywumpus.core.game import DIED, World
-from pywumpus.core.picture import Picture
+from pywumpus.core.world import DIED, World
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where everything is at the start. (0,0) is the south-west corner of the outer wall."""
+
+    width: int  # With the outer walls, like the height.
+    height: int
+    start: Pose
+    wumpus: Cell | None = None
+    traps: frozenset[Cell] = frozenset()
+    coins: frozenset[Cell] = frozenset()
+    walls: frozenset[Cell] = frozenset()  # The inner ones.
+    gun: Cell | None = None
+
+    def is_floor(self, cell: Cell) -> bool:
+        x, y = cell
+        return 0 < x < self.width - 1 and 0 < y < self.height - 1 and cell not in self.walls
+
+    def rows(self) -> Iterator[list[Cell]]:
+        """Yield the cells as they are drawn: north at the top."""
+        for y in reversed(range(self.height)):
+            yield [(x, y) for x in range(self.width)]
 
 
 class CaveWorld(World):
+    """A game in a cave, in progress."""
+
     pose: Pose
     frame: Pose  # What the agent calls the origin, facing north.
     wumpus: Cell | None  # While it lives.
@@ -76,12 +99,6 @@ class CaveWorld(World):
             "has_arrow": self.has_arrow,
             "wumpus_alive": self.wumpus is not None,
         }
-
-    def draw(self, beliefs: Beliefs | None) -> Sequence[Picture]:
-        truth = drawing.draw_world(self)
-        if beliefs is None:
-            return [truth]
-        return [truth, drawing.draw_beliefs(self.cave, beliefs, self)]
 
     def _act(self, action: str) -> str | None:
         """Carry out an action, and return the passing indicator that it sets off, if any."""

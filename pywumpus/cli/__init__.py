@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import inspect
 from collections.abc import Callable
 from functools import wraps
 from importlib import import_module
@@ -15,7 +16,7 @@ _COMMANDS = {
     "run": "run.run",
     "reason": "reason.reason",
     "facts": "reason.facts",
-    "explain": "explain.explain",
+    "explain": "reason.explain",
     "replay": "replay.replay",
     "play": "play.play",
     "best": "best.best",
@@ -24,7 +25,7 @@ _COMMANDS = {
     "check": "check.check",
     "grade": "grade.grade",
     "agent": "agent.agent",
-    "bridge": "bridge.bridge",
+    "bridge": "agent.bridge",
     "experiment": "experiment.experiment",
 }
 
@@ -42,10 +43,25 @@ def make_app(wanted: str = "") -> typer.Typer:
     for name in [wanted] if wanted in _COMMANDS else _COMMANDS:
         module, function = _COMMANDS[name].split(".")
         command = getattr(import_module(f"{__name__}.{module}"), function)
+        guarded = _reporting_errors(command)
+        if name == "generate":  # Its flags take importing every game, which `--help` must not.
+            flags = [] if wanted.startswith("-") else import_module(command.__module__).game_flags()
+            *own, _ = inspect.signature(command).parameters.values()
+            taken = {parameter.name for parameter in own}
+            signature = inspect.Signature([*own, *(f for f in flags if f.name not in taken)])
+            vars(guarded)["__signature__"] = signature
+            guarded.__annotations__ = {p.name: p.annotation for p in signature.parameters.values()}
         # A cell such as -1,2 looks like an option.
         settings = {"ignore_unknown_options": name == "explain"}
-        app.command(name, context_settings=settings)(_reporting_errors(command))
+        app.command(name, context_settings=settings)(guarded)
     return app
+
+
+def __getattr__(name: str) -> typer.Typer:
+    """Give the whole command line as `app`, where Typer's own tools look for it."""
+    if name != "app":
+        raise AttributeError(name)
+    return make_app()
 
 
 def _print_version(wanted: bool) -> None:

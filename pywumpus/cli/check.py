@@ -40,23 +40,18 @@ def check(
 
 
 def _judge(file: str, plan: Path, rule: list[str] | None, handout: bool) -> str:
-    from pywumpus.core.referee import PlanJudge
-    from pywumpus.core.text import read_text
+    from pywumpus.core.io.text import read_text
     from pywumpus.files.scenarios import load_scenario
 
     scenario = vary(load_scenario(file), rule, handout)
-    if not isinstance(scenario.game, PlanJudge):
-        cause = f"--plan does not apply to {scenario.game.name}"
-        raise InputError(cause, "Play the actions with 'pywumpus run --actions' instead.")
-    return scenario.game.judge_plan(scenario.world(), read_text(plan), str(plan))
+    return scenario.game.plan_judge()(scenario.world(), read_text(plan), str(plan))
 
 
 def _describe(file: str) -> str:
-    from pywumpus.core.text import counted, read_text
+    from pywumpus.core.io.text import counted, read_text
     from pywumpus.experiments.reading import read_experiment
     from pywumpus.files.histories import history_of_trace, read_history
-    from pywumpus.files.kinds import EXPERIMENT, HISTORY, kind_of
-    from pywumpus.files.locate import all_bundled, game_of, locate
+    from pywumpus.files.locate import EXPERIMENT, HISTORY, all_bundled, game_of, kind_of, locate
     from pywumpus.files.scenarios import parse_document, read_scenario
     from pywumpus.files.traces import is_trace, parse_trace
     from pywumpus.replay.rerun import Rerun

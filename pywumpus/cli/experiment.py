@@ -34,7 +34,7 @@ def experiment(
     from pywumpus.cli.progress import progress_bar
     from pywumpus.experiments.reading import load_experiment
     from pywumpus.experiments.running import run_experiment
-    from pywumpus.experiments.tables import format_summary
+    from pywumpus.experiments.summary import format_summary
 
     loaded = load_experiment(file)
     out = out or Path("results", loaded.name)

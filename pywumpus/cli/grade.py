@@ -12,7 +12,7 @@ from pywumpus.cli.options import AsJson, memory_limit_option, time_limit_option
 from pywumpus.core.errors import InputError
 
 if TYPE_CHECKING:
-    from pywumpus.grading.grader import Exam
+    from pywumpus.grading.grader import Grader
 
 
 def _option(metavar: str, help_text: str, *names: str, **bounds: Any) -> Any:
@@ -64,7 +64,7 @@ def grade(
     the exit status 1. Subtle deductions that the agent misses are advice. The agent runs with your
     own rights: its limits are no sandbox.
     """
-    from pywumpus.grading.api import set_exam
+    from pywumpus.grading.grader import Grader
 
     is_folder = os.path.isdir(agent)  # noqa: PTH112 - Path's test raises for a long command.
     if is_folder and (as_json or printout or gradescope):
@@ -74,79 +74,81 @@ def grade(
         raise InputError("--csv is for a folder of submissions", "Give the folder as AGENT.")
     if printout and (as_json or out or gradescope):
         raise InputError("--printout gives no marks", "Leave out --json, --out and --gradescope.")
-    exam = set_exam(game, seed, worlds, scenario or (), gambles, time_limit, memory_limit)
+    grader = Grader(game, seed, worlds, scenario or (), gambles, time_limit, memory_limit)
     if printout:
-        from pywumpus.grading.printouts import printout as lines
-
-        for line in lines(exam, agent):
+        for line in grader.printout(agent):
             typer.echo(line)
     elif is_folder:
-        raise typer.Exit(0 if _grade_folder(exam, Path(agent), csv, out) else 1)
+        raise typer.Exit(0 if _grade_folder(grader, Path(agent), csv, out) else 1)
     else:
-        raise typer.Exit(0 if _grade_one(exam, agent, as_json, out, gradescope) else 1)
+        raise typer.Exit(0 if _grade_one(grader, agent, as_json, out, gradescope) else 1)
 
 
 def _grade_one(
-    exam: "Exam", spec: str, as_json: bool, out: Path | None, gradescope: Path | None
+    grader: "Grader", spec: str, as_json: bool, out: Path | None, gradescope: Path | None
 ) -> bool:
-    from pywumpus.agents import agent_file, agent_sources
-    from pywumpus.core.text import write_whole
-    from pywumpus.grading.saving import make_folder, save_report
-    from pywumpus.grading.wording import gradescope_refusal, gradescope_results, report_text
+    from pywumpus.agents.naming import agent_file, agent_sources
+    from pywumpus.core.io.text import write_whole
+    from pywumpus.grading.reports import (
+        gradescope_refusal,
+        gradescope_results,
+        make_folder,
+        report_text,
+        save_report,
+    )
 
     if gradescope and (source := agent_file(spec)) and not source.is_file():
         why = f"The submission has no {source.name}. Check the name of your file."
-        with write_whole(gradescope, exam.sources) as file:  # Or the student would see nothing.
+        with write_whole(gradescope, grader.sources) as file:  # Or the student would see nothing.
             file.write(json.dumps(gradescope_refusal(why), indent=2) + "\n")
         typer.echo(why)
         return False
-    exam.check(spec)
+    grader.check(spec)
     if out:
         make_folder(out)
     with ExitStack() as stack:
         if gradescope:  # Opened first, so that a bad path costs no wait.
-            inputs = [*agent_sources(spec), *exam.sources]
+            inputs = [*agent_sources(spec), *grader.sources]
             file = stack.enter_context(write_whole(gradescope, inputs))
-        report = exam.grade(spec)
+        report = grader.grade(spec)
         if gradescope:
             file.write(json.dumps(gradescope_results(report), indent=2) + "\n")
     if out:
-        save_report(report, out, exam.sources)
+        save_report(report, out, grader.sources)
     typer.echo(json.dumps(report) if as_json else report_text(report).rstrip())
     if report["failures"] and not (out or as_json):
         typer.echo("Add --out DIR to keep each counterexample as a scenario file.", err=True)
     return bool(report["passed"])
 
 
-def _grade_folder(exam: "Exam", folder: Path, csv: Path | None, out: Path | None) -> bool:
-    from pywumpus.agents import agent_sources
+def _grade_folder(grader: "Grader", folder: Path, csv: Path | None, out: Path | None) -> bool:
+    from pywumpus.agents.naming import agent_sources
     from pywumpus.agents.process import one_line
-    from pywumpus.core.text import write_whole
-    from pywumpus.grading.saving import make_folder, save_report
+    from pywumpus.core.io.text import write_whole
+    from pywumpus.grading.reports import headline, make_folder, save_report
     from pywumpus.grading.submissions import find_submissions, spreadsheet
-    from pywumpus.grading.wording import headline
 
     submissions = find_submissions(folder, leaving_out=out)
     for submission in submissions:  # What is missing on this machine is no student's fault.
         if submission.file:
-            exam.check(str(submission.file.absolute()))
+            grader.check(str(submission.file.absolute()))
     if out:
         make_folder(out)
     with ExitStack() as stack:
         if csv:
             code = {path for s in submissions if s.file for path in agent_sources(str(s.file))}
-            file = stack.enter_context(write_whole(csv, [*code, *exam.sources]))
+            file = stack.enter_context(write_whole(csv, [*code, *grader.sources]))
         rows = []
         for number, submission in enumerate(submissions, 1):
             progress = f"[{number}/{len(submissions)}] {one_line(submission.name)}: "
             typer.echo(progress, nl=False, err=True)
-            report = exam.grade(str(submission.file.absolute())) if submission.file else None
+            report = grader.grade(str(submission.file.absolute())) if submission.file else None
             typer.echo(headline(report) if report else one_line(submission.problem), err=True)
             if report and out:
-                save_report(report, out / submission.name, exam.sources)
+                save_report(report, out / submission.name, grader.sources)
             rows.append((submission, report))
         if csv:
-            file.write(spreadsheet(rows))
+            file.write(spreadsheet(grader.rubric.areas, rows))
         else:
-            typer.echo(spreadsheet(rows), nl=False)
+            typer.echo(spreadsheet(grader.rubric.areas, rows), nl=False)
     return all(report and report["passed"] for _, report in rows)

@@ -16,20 +16,20 @@ def list_bundled(
 ) -> None:
     """List the agents and the bundled files."""
     from pywumpus.cli.screen import Screen
+    from pywumpus.core.registry import all_games, find_game
     from pywumpus.experiments.reading import load_experiment
     from pywumpus.files.histories import load_history
     from pywumpus.files.locate import bundled, bundled_experiments, bundled_histories
     from pywumpus.files.scenarios import load_scenario
-    from pywumpus.games import GAME_NAMES, find_game
 
-    games = [find_game(name) for name in ([game] if game else GAME_NAMES)]
+    games = [find_game(game)] if game else list(all_games())
     histories = {name: load_history(path) for name, path in bundled_histories().items()}
     experiments = {name: load_experiment(path) for name, path in bundled_experiments().items()}
     agents = {each.name: list(each.agents) for each in games}
     files = {
         each.name: {
             "scenarios": {
-                n: load_scenario(path).description for n, path in bundled(each.name).items()
+                n: load_scenario(path).description for n, path in bundled(each.folder).items()
             },
             "histories": {n: h.description for n, h in histories.items() if h.game is each},
             "experiments": {n: e.description for n, e in experiments.items() if e.game is each},

@@ -1,8 +1,9 @@
 """Telling a game on the screen as it is played."""
 
 from pywumpus.cli.screen import Screen, plain
-from pywumpus.core.referee import SCRIPTED, Match, Step
-from pywumpus.core.scripts import runs
+from pywumpus.core.referee import SCRIPTED, Match
+from pywumpus.core.scenario import runs
+from pywumpus.core.world import Step
 
 _MOST_EVENTS = 20
 _NOT_IN_SUMMARY = ("game", "scenario", "agent", "seed", "reason", "actions")
@@ -11,10 +12,10 @@ _NOT_IN_SUMMARY = ("game", "scenario", "agent", "seed", "reason", "actions")
 def tell_briefly(match: Match, screen: Screen) -> None:
     """Tell the steps at which something happened, and how things stand at the end."""
     _introduce(match, screen)
-    start = match.world.draw(None) if match.searcher else []
+    start = match.game.draw(match.world, None) if match.searcher else []
     tell = _tell_plan if match.searcher else _tell_events
     (_tell_decisions if match.agent.explaining else tell)(match, screen)
-    end = match.world.draw(match.agent.beliefs())
+    end = match.game.draw(match.world, match.agent.beliefs())
     screen.pictures([*start, *end] if match.actions else end)
     _summarise(match, screen)
 
@@ -52,7 +53,7 @@ def _tell_events(match: Match, screen: Screen) -> None:
 def tell_every_step(match: Match, screen: Screen) -> None:
     _introduce(match, screen)
     screen.say(f"senses {match.game.describe_percept(match.world.percept)}", label="start     ")
-    screen.pictures(match.world.draw(match.agent.beliefs()))
+    screen.pictures(match.game.draw(match.world, match.agent.beliefs()))
     for step in match:
         screen.say()
         senses = match.game.describe_percept(step.percept)
@@ -60,7 +61,7 @@ def tell_every_step(match: Match, screen: Screen) -> None:
         for note in (step.reason, step.event):
             if note and note != SCRIPTED:
                 screen.say(note, label=" " * len(_label(step)))
-        screen.pictures(match.world.draw(match.agent.beliefs()))
+        screen.pictures(match.game.draw(match.world, match.agent.beliefs()))
     _summarise(match, screen)
 
 

@@ -66,7 +66,7 @@ def vary(scenario: "Scenario", rule: list[str] | None, handout: bool = False) ->
 
 def read_settings(settings: list[str] | None) -> dict[str, object]:
     """Read KEY=VALUE options as the lines 'KEY: VALUE' of a file would be."""
-    from pywumpus.core.yaml_io import parse_yaml
+    from pywumpus.core.io.yaml import parse_yaml
 
     values: dict[str, object] = {}
     for setting in settings or ():

@@ -12,7 +12,6 @@ import typer
 from pywumpus.cli.options import Handout, RuleSettings, ScenarioArgument, Seed, vary
 from pywumpus.cli.replay import show_frame
 from pywumpus.core.errors import InputError
-from pywumpus.core.extras import import_extra
 
 if TYPE_CHECKING:
     from pywumpus.cli.screen import Screen
@@ -36,7 +35,7 @@ def play(
     """Play a game yourself, by keys or from a pipe."""
     from pywumpus.api import load_scenario
     from pywumpus.cli.screen import Screen
-    from pywumpus.core.text import write_whole
+    from pywumpus.core.io.text import write_whole
     from pywumpus.playing.session import Session
     from pywumpus.playing.terminal import full_screen, is_interactive
 
@@ -63,18 +62,15 @@ def play(
 
 
 def _play_in_window(session: "Session") -> None:
-    if session.game.name != "beebot":
-        raise InputError(f"--gui does not apply to {session.game.name}", "Leave it out.")
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-    import_extra("pygame", "gui", "--gui")
+    session.game.painter()  # This says if the game has no window, or pygame is missing.
     from pywumpus.playing.window import play_in_window
 
     play_in_window(session)
 
 
 def _play_by_keys(terminal: "Terminal", session: "Session") -> None:
-    from pywumpus.maze.rules import BEAM
-    from pywumpus.playing.keys import QUIT, keys_of, obey
+    from pywumpus.playing.session import QUIT, keys_of, obey
     from pywumpus.playing.terminal import END_OF_INPUT
 
     keys, message = keys_of(session.game), ""
@@ -86,15 +82,15 @@ def _play_by_keys(terminal: "Terminal", session: "Session") -> None:
             return
         if word == "hint":
             _show(terminal, session, "Thinking...")
-        if word == BEAM:
-            target = _ask(terminal, session, "Beam to X Y (Enter goes, Esc cancels): ")
-            message = obey(session, f"{BEAM} {target}") if target else ""
+        if word and (question := session.game.question(word)):
+            answer = _ask(terminal, session, f"{question} (Enter goes, Esc cancels): ")
+            message = obey(session, f"{word} {answer}") if answer else ""
         elif word:
             message = obey(session, word)
 
 
 def _show(terminal: "Terminal", session: "Session", message: str) -> None:
-    from pywumpus.playing.keys import keys_of
+    from pywumpus.playing.session import keys_of
 
     percept = session.game.describe_percept(session.match.world.percept)
     story = [("now", session.status), ("percept", percept), ("", message)]
@@ -119,7 +115,7 @@ def _ask(terminal: "Terminal", session: "Session", question: str) -> str:
 
 
 def _play_by_lines(screen: "Screen", session: "Session") -> None:
-    from pywumpus.playing.keys import COMMANDS, QUIT
+    from pywumpus.playing.session import COMMANDS, QUIT
 
     def tell(label: str, news: str) -> None:
         percept = session.game.describe_percept(session.match.world.percept)

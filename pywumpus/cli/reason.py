@@ -1,17 +1,22 @@
-"""`pywumpus reason` and `pywumpus facts`."""
+"""`pywumpus reason`, `facts` and `explain`."""
 
 import json
-from typing import TYPE_CHECKING, Annotated, Any
+import re
+from typing import TYPE_CHECKING, Annotated, Any, Final
 
 import typer
 
 from pywumpus.cli.options import AsJson, AtStep, HistoryArgument, WithFiles
-from pywumpus.core.cells import name
+from pywumpus.core.errors import InputError, quote
+from pywumpus.core.wording import name
 
 if TYPE_CHECKING:
     from pywumpus.cli.screen import Screen
 
 _LONGEST_FRACTION = 15  # In characters; --json has the longer ones.
+
+_DATED: Final = ("given", "observations")
+_CELL = re.compile(r"[(\[]?\s*([-+]?\d{1,9})[\s,]+([-+]?\d{1,9})\s*[)\]]?")
 
 
 def reason(
@@ -26,7 +31,7 @@ def reason(
 
     loaded = load_history(history).adding(open_added(with_files))
     reasoner = loaded.reasoner(step)
-    beliefs = reasoner.full_beliefs()
+    beliefs = dict(reasoner.full_beliefs())
     if as_json:
         typer.echo(json.dumps(beliefs))
         return
@@ -39,7 +44,7 @@ def reason(
     if loaded.description:
         screen.say(loaded.description)
     screen.say()
-    screen.pictures([reasoner.draw()])
+    screen.pictures(reasoner.draw())
     screen.say()
     odds = beliefs.pop("probabilities", None)
     screen.table([(key.replace("_", " "), plain(value)) for key, value in beliefs.items()])
@@ -84,7 +89,7 @@ def facts(
     """Print a history as ASP facts, for plain clingo."""
     from pywumpus.core.added_rules import open_added
     from pywumpus.core.facts import format_facts
-    from pywumpus.core.text import printable
+    from pywumpus.core.io.text import printable
     from pywumpus.files.histories import load_history
 
     loaded = load_history(history).adding(open_added(with_files))
@@ -97,3 +102,53 @@ def facts(
     typer.echo(format_facts(atoms), nl=False)
     for file in encodings.sources if standalone else encodings.added:
         typer.echo(f"\n% ---- {printable(file.name)}\n{file.text.rstrip()}")
+
+
+def explain(
+    history: HistoryArgument,
+    cell: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="CELL", help="X,Y in the agent's own coordinates, such as -1,2."),
+    ] = None,
+    step: AtStep = None,
+    as_json: AsJson = False,
+    with_files: WithFiles = None,
+) -> None:
+    """Say why a cell is safe, or unsafe, or why nobody can tell.
+
+    For a history that contradicts itself, it gives the percepts that clash, and needs no CELL.
+    """
+    from pywumpus.api import explain_history
+    from pywumpus.cli.screen import Screen
+    from pywumpus.core.added_rules import open_added
+    from pywumpus.files.histories import load_history
+
+    place = _read_cell(" ".join(cell)) if cell else None
+    loaded = load_history(history).adding(open_added(with_files))
+    explanation, pictures = explain_history(loaded, place, step)
+    if as_json:
+        typer.echo(json.dumps(explanation))
+        return
+    screen = Screen()
+    screen.say(explanation["summary"], style="bold")
+    if pictures:
+        screen.say()
+        screen.pictures(pictures)
+        screen.say("Any hazard that is not drawn is out of sight.")
+    given, seen = ([(f"step {i['step']}", i["text"]) for i in explanation[k]] for k in _DATED)
+    for heading, rows in (
+        ("Given:", given),
+        ("Observations, none of which can be left out:", seen),
+        ("Rules, likewise:", [(rule["name"], rule["text"]) for rule in explanation["rules"]]),
+    ):
+        if rows:
+            screen.say()
+            screen.say(heading)
+            screen.table(rows, indent="  ")
+
+
+def _read_cell(text: str) -> tuple[int, int]:
+    match = _CELL.fullmatch(text.strip())
+    if match is None:
+        raise InputError(f"{quote(text)} is neither a cell nor an option", "Write a cell as X,Y.")
+    return int(match[1]), int(match[2])

@@ -77,7 +77,7 @@ def show_frame(
 ) -> None:
     """Fill the terminal: the pictures get the room that the words leave."""
     from pywumpus.cli.screen import Screen
-    from pywumpus.playing.viewport import fit
+    from pywumpus.playing.terminal import fit
 
     columns, rows = terminal.size
     lines = ["  ".join(f"{key.upper()} {word}" for key, word in menu.items()) for menu in menus]
@@ -94,11 +94,10 @@ def show_frame(
 
 
 def _write(trace: "Trace", html: Path | None, svg: Path | None, step: int) -> None:
-    from pywumpus.core.text import write_whole
-    from pywumpus.replay.film import shoot
-    from pywumpus.replay.recording import refuse_same_file
+    from pywumpus.core.io.text import write_whole
     from pywumpus.replay.still import still
-    from pywumpus.replay.web import web_page
+    from pywumpus.replay.timeline import make_timeline
+    from pywumpus.replay.web import refuse_same_file, web_page
 
     refuse_same_file(html, svg)
     with ExitStack() as stack:
@@ -106,11 +105,11 @@ def _write(trace: "Trace", html: Path | None, svg: Path | None, step: int) -> No
             stack.enter_context(write_whole(path, inputs=[trace.source])) if path else None
             for path in (html, svg)
         )
-        film = shoot(trace, tell_progress)
+        timeline = make_timeline(trace, tell_progress)
         if page:
-            page.write(web_page(film))
+            page.write(web_page(timeline))
         if picture:
-            picture.write(still(film, step))
+            picture.write(still(timeline, step))
 
 
 def _browse(terminal: "Terminal", trace: "Trace", step: int) -> None:

@@ -78,7 +78,7 @@ def run(
     with_files: WithFiles = None,
 ) -> None:
     """Play one game and show how it went."""
-    from pywumpus.agents import agent_sources
+    from pywumpus.agents.naming import agent_sources
     from pywumpus.api import begin, load_scenario
     from pywumpus.core.added_rules import open_added
 
@@ -115,12 +115,12 @@ def run(
 def _recording(
     match: "Match", trace: Path | None, html: Path | None, inputs: list[str]
 ) -> Iterator[None]:
-    from pywumpus.core.text import write_whole
+    from pywumpus.core.io.text import write_whole
     from pywumpus.files.traces import TraceWriter
 
     with ExitStack() as stack:
         if html:
-            from pywumpus.replay.recording import recording_page
+            from pywumpus.replay.web import recording_page
 
             stack.enter_context(recording_page(match, html, trace, inputs, tell_progress))
         writer = trace and TraceWriter(match, stack.enter_context(write_whole(trace, inputs)))
@@ -155,7 +155,7 @@ def _show(match: "Match", steps: bool, printout: bool, as_json: bool) -> None:
     elif as_json:
         typer.echo(json.dumps(match.timed_report()))
     elif printout:
-        for line in match.game.printout(match):
+        for line in match.printout():
             typer.echo(line)
     else:
         from pywumpus.cli.narration import tell_briefly, tell_every_step

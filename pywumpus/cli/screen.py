@@ -6,8 +6,8 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
+from pywumpus.core.io.text import printable
 from pywumpus.core.picture import Picture, Span
-from pywumpus.core.text import printable
 
 Line = Sequence[Span]
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypedDict
 
-from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, quote
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.text import read_text
 from pywumpus.core.limits import MAX_ADDED_CHARACTERS
-from pywumpus.core.text import read_text
 
 ADDED_RULES = "added_rules"  # The key of `rules` that carries them.
 

@@ -1,12 +1,14 @@
 """The agent's side of a game. Its methods are the requests of the agent protocol."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+# Each game has a type of its own for these three. To callers they are all plain dicts.
 Percept = Mapping[str, Any]  # As the protocol sends it.
 Rules = Mapping[str, Any]  # What the agent is told at the start.
-Beliefs = dict[str, Any]  # What `reason --json` prints.
+Beliefs = Mapping[str, Any]  # What `reason --json` prints.
+Steps = Iterable[tuple[str, Percept]]  # Each an action, and the percept that followed it.
 
 
 class Agent(ABC):

@@ -7,6 +7,7 @@ the very texts that `asp/verified.txt` lists. Any other rules get the plain solv
 import hashlib
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from pywumpus.core.added_rules import ADDED_RULES
@@ -70,14 +71,14 @@ class Encodings(NamedTuple):
 
 
 @cached()
-def encoding(name: str) -> Source:
-    """Return a file of `asp/`. No `#include`: that prefers the working directory."""
-    source = Source(f"asp/{name}", read(name))
+def encoding(name: str | Path) -> Source:
+    """Return a file of `asp/`, or one at a full path, by its folder and name."""
+    source = Source("/".join((ASP / name).parts[-2:]), read(name))
     _refuse_unreadable(source)
     return source._replace(is_verified=f"{digest(source.text)} {name}" in verified())
 
 
-def read(name: str) -> str:
+def read(name: str | Path) -> str:
     return (ASP / name).read_text(encoding="utf-8-sig", errors="replace")
 
 
@@ -86,7 +87,7 @@ def digest(text: str) -> str:
     return hashlib.sha256(" ".join(_COMMENT.sub("", text).split()).encode()).hexdigest()[:16]
 
 
-def load(names: Sequence[str], rules: Rules, helpers: Sequence[str] = ()) -> Encodings:
+def load(names: Sequence[str | Path], rules: Rules, helpers: Sequence[str] = ()) -> Encodings:
     """Return some files of `asp/`, with what a game's `rules` add."""
     added = tuple(Source(file["name"], file["text"]) for file in rules.get(ADDED_RULES, ()))
     return _load(tuple(names), added, tuple(helpers))
@@ -126,7 +127,9 @@ def verified() -> list[str]:
 
 
 @cached(64)
-def _load(names: Sequence[str], added: Sequence[Source], helpers: Sequence[str]) -> Encodings:
+def _load(
+    names: Sequence[str | Path], added: Sequence[Source], helpers: Sequence[str]
+) -> Encodings:
     files = tuple(map(encoding, names))
     encodings = Encodings(files, tuple(map(_without_shows, added)), tuple(map(encoding, helpers)))
     if not encodings.is_verified:

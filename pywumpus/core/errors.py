@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from importlib import import_module
+from types import ModuleType
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -83,3 +85,15 @@ def look_up(kind: str, name: object, table: Mapping[str, T]) -> T:
     if key is None or key not in table:
         raise unknown(kind, name, table)
     return table[key]
+
+
+def import_extra(module: str, extra: str, feature: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ImportError:
+        remedy = how_to_install(extra)
+        raise InputError(f"{feature} needs {module}, which is not installed", remedy) from None
+
+
+def how_to_install(extra: str) -> str:
+    return f'In the clone, run: pip install ".[{extra}]"'

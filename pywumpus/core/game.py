@@ -1,77 +1,26 @@
-"""The one interface to a game, over which running, traces and the protocol are written once."""
+"""The one interface to a game. Every tool asks the game, and none asks which game it has."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from pywumpus.core.added_rules import ADDED_RULES, RuleFile, read_added
-from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
-from pywumpus.core.document import Document
+from pywumpus.core.agent import Agent, Beliefs, Percept, Rules, Steps
 from pywumpus.core.encodings import Encodings, load
-from pywumpus.core.errors import InputError
+from pywumpus.core.environment import Environment
+from pywumpus.core.errors import Contradiction, InputError, look_up
 from pywumpus.core.facts import Atom
+from pywumpus.core.grading import Rubric
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.schema import Section, validate
 from pywumpus.core.picture import Picture
+from pywumpus.core.reasoner import Explanation, PlainReasoner, Reasoner
+from pywumpus.core.scene import PictureScene, Scene
+from pywumpus.core.world import Step, World
 
-if TYPE_CHECKING:
-    from pywumpus.core.referee import Match
-
-DIED = "died"
-STEP_LIMIT = "step-limit"
-
-
-class World(ABC):
-    """The hidden state of one game in progress. Only the referee holds it."""
-
-    rules: Rules  # What the agent is told.
-    percept: Percept  # What the agent senses now.
-    step_limit: int  # Far more actions than a sensible agent needs here.
-    score: float = 0
-    outcome: str | None = None  # Set when the game is over.
-    event: str = ""  # What the latest action brought about, if it is worth a line.
-
-    @abstractmethod
-    def step(self, action: str) -> None:
-        """Carry out an action. Raises `InputError`, changing nothing, if it is not allowed."""
-
-    @abstractmethod
-    def stop(self) -> None:
-        """Set the outcome for an agent that has chosen to stop here."""
-
-    @abstractmethod
-    def state(self) -> dict[str, Any]:
-        """Return what changes from step to step, as a few JSON values for a trace."""
-
-    @abstractmethod
-    def figures(self) -> dict[str, Any]:
-        """Return the game's own measures of the play so far, for the summary."""
-
-    @abstractmethod
-    def scenario_keys(self) -> dict[str, Any]:
-        """Return the keys of a scenario that, with the same seed, starts this very world."""
-
-    @abstractmethod
-    def draw(self, beliefs: Beliefs | None) -> Sequence[Picture]:
-        """Draw the world, and beside it what the agent believes."""
-
-
-class Reasoner(ABC):
-    """What follows from a history, as clingo finds it."""
-
-    @abstractmethod
-    def observe(self, action: str, percept: Percept) -> None:
-        """Add a step. Raises `Contradiction`, changing nothing, if no world would fit."""
-
-    @abstractmethod
-    def beliefs(self) -> Beliefs:
-        """Return what is known and what is possible."""
-
-    def full_beliefs(self) -> Beliefs:
-        """Return the beliefs with whatever is too slow to work out at every step."""
-        return self.beliefs()
-
-    @abstractmethod
-    def draw(self) -> Picture:
-        """Draw the beliefs."""
+W = TypeVar("W", bound=World)
+R = TypeVar("R", bound=Reasoner)
 
 
 class Best(NamedTuple):
@@ -82,32 +31,170 @@ class Best(NamedTuple):
     actions: Sequence[str]  # A play that gets the score.
 
 
-WorldMaker = Callable[[int | None], World]  # From a seed, or none, to a fresh world.
-Steps = Iterable[tuple[str, Percept]]  # Each an action, and the percept that followed it.
+class Caption(NamedTuple):
+    """What a window shows around the world."""
+
+    title: str
+    steps: int
+    message: str
+    keys: Mapping[str, str]
 
 
-class Game(ABC):
-    """One game: how to read its files, and who can play it."""
+class Game(ABC, Generic[W, R]):
+    """One game, with worlds of type W and a reasoner of type R.
+
+    What is abstract, or has no value, must be given. The rest has a plain default, or says that it
+    does not apply.
+    """
 
     name: str
     title: str
+    actions: Sequence[str] = ()  # Needed unless `read_action`, `keys` and `environment` are given.
     agents: Mapping[str, Callable[[], Agent]]  # The first is the default.
-    scenario_keys: Sequence[str]  # Those that it adds to every scenario's.
-    recipe_keys: Sequence[str]  # Those of its `generate` section.
-    encoding_files: Sequence[str]  # Those of `asp/` that, with the facts, give the beliefs.
     score_name = "score"
+    has_secrets = True  # Whether the agent knows less than the whole world.
+
+    # Files.
+
+    scenario_keys: type[Section]  # Those that it adds to every scenario's.
+    recipe: type[Section] = Section  # The keys of `generate:`, which are also that command's flags.
+    folder: Path | None = None  # Where its bundled scenarios are.
+
+    @abstractmethod
+    def read_scenario(self, document: Document) -> Callable[[int | None], W]:
+        """Validate the game's own keys of a scenario. Return what makes its world from a seed."""
+
+    def read_own_rules(self, document: Document) -> Rules:
+        """Validate the game's own keys of `rules`, and return them in the protocol's form."""
+        return validate(Section, document).model_dump()
+
+    def read_action(self, text: object) -> str:
+        """Return the action that `text` spells, under its own name, or raise `InputError`."""
+        return look_up("action", text, {action.lower(): action for action in self.actions})
+
+    @abstractmethod
+    def read_percept(self, value: object) -> Percept:
+        """Return a percept from a file or a request in the protocol's form, or raise likewise."""
+
+    def recognise(self, text: str, source: str) -> Document | None:
+        """Return `text` as a scenario, if it is in a format of the game's own course."""
+        return None
+
+    def writers(self) -> Mapping[str, Callable[[W], str]]:
+        """Return, by name, the ways to write a world in its course's formats."""
+        return {}
+
+    def remarks(self, world: W) -> Sequence[str]:
+        """Return what is allowed but unusual about a world, for `check`."""
+        return ()
+
+    # Reasoning.
+
+    encoding_files: Sequence[str | Path]  # Names in `asp/`, or paths. They and the facts decide.
+
+    @abstractmethod
+    def facts(self, percept: Percept, rules: Rules, steps: Steps) -> Sequence[Atom]:
+        """Return a history as ASP facts, whether or not any world fits it."""
+
+    def reasoner(self, percept: Percept, rules: Rules) -> R:
+        """Return a reasoner for a history that starts with `percept`."""
+        plain = PlainReasoner(self.encodings(rules), lambda s: self.facts(percept, rules, s))
+        return cast(R, plain)
+
+    def solve(self, percept: Percept, rules: Rules, steps: Steps) -> R | None:
+        """Return a reasoner that has taken in a whole history, or None if no world fits it."""
+        try:
+            reasoner = self.reasoner(percept, rules)
+            for action, sensed in steps:
+                reasoner.observe(action, sensed)
+        except Contradiction:
+            return None
+        return reasoner
+
+    def encodings(self, rules: Rules) -> Encodings:
+        """Return all the ASP that the reasoner obeys under these `rules`."""
+        return load(self.encoding_files, rules)
+
+    def explainer(self) -> Callable[[R, tuple[int, int]], tuple[Explanation, Sequence[Picture]]]:
+        """Return what says why a cell is safe or not, with a picture of each world in that."""
+        cause = f"'explain' does not apply to {self.name}, which has no hazards"
+        raise InputError(cause, "Try 'pywumpus reason'.")
+
+    # Showing and playing.
+
+    @abstractmethod
+    def draw(self, world: W, beliefs: Beliefs | None) -> Sequence[Picture]:
+        """Draw the world, and beside it what the agent believes."""
+
+    def describe_percept(self, percept: Percept) -> str:
+        """Return a percept in a few words."""
+        words = (k if v is True else f"{k} {v}" for k, v in percept.items() if v is not False)
+        return ", ".join(words) or "nothing"
+
+    def scene(self, world: W, reasoner: Callable[[], R]) -> Scene:
+        """Return what a page shows of a world, and of a reasoner that follows its game."""
+        return PictureScene(lambda: self.draw(world, reasoner().beliefs()), self.score_name)
+
+    def keys(self) -> Mapping[str, str]:
+        """Return the word for each key of `play`. As a rule, that is an action."""
+        return dict(zip("1234567890", self.actions, strict=False))
+
+    def question(self, word: str) -> str:
+        """Return what to ask a player, if a key's word needs more to make an action."""
+        return ""
+
+    def key_action(self, word: str, percept: Percept) -> str:
+        """Return the action that a key's word, with any answer after it, now stands for."""
+        return self.read_action(word)
+
+    def painter(self) -> Callable[[Any, W, Caption], None]:
+        """Return what draws a world on a pygame surface."""
+        raise self._does_not_apply("--gui")
+
+    def printout(
+        self, world: W, agent: Agent, steps: Iterable[Step], restart: Callable[[], W]
+    ) -> Iterator[str]:
+        """Go through the steps of a game, yielding lines in the layout of its own course."""
+        raise self._does_not_apply("--printout")
+
+    def environment(self, world: W, **options: Any) -> Environment[W]:
+        """Return the numbers by which a learning agent plays in worlds like this one."""
+        return Environment(self.actions, world, **options)
+
+    @property
+    def environment_name(self) -> str:
+        return self.name.title().replace("-", "")
+
+    # Judging.
+
+    prolog_loader = ""  # As "module:function", if agents may be written in Prolog.
+
+    def belief_reader(self) -> Callable[[Mapping[str, Any]], Beliefs] | None:
+        """Return what checks the form of an outside agent's beliefs, if it is asked for them."""
+        return None
+
+    def rubric(self) -> Rubric:
+        remedy = "Compare its agents by their scores, with 'pywumpus run'."
+        raise InputError(f"'grade' does not apply to {self.name}, which is no cave", remedy)
+
+    def best_score(self, world: W, seconds: float) -> Best:
+        """Search for about `seconds` at most, in a fresh `world`, which this may play out."""
+        raise InputError(f"'best' does not apply to {self.name}", "Try 'pywumpus run'.")
+
+    def yardsticks(self) -> Mapping[str, Mapping[str, Callable[[W], object]]]:
+        """Return, by name, further columns for an experiment, each measured on a finished world."""
+        return {}
+
+    def plan_judge(self) -> Callable[[W, str, str], str]:
+        """Return what says how good a plan is in a world, given its text and its file's name."""
+        remedy = "Play the actions with 'pywumpus run --actions' instead."
+        raise InputError(f"--plan does not apply to {self.name}", remedy)
+
+    # What follows from the above.
 
     @property
     def default_agent(self) -> str:
         return next(iter(self.agents))
-
-    @abstractmethod
-    def read_scenario(self, document: Document) -> WorldMaker:
-        """Validate the game's own keys of a scenario."""
-
-    @abstractmethod
-    def read_own_rules(self, document: Document) -> Rules:
-        """Validate the game's own keys of `rules`, and return them in the protocol's form."""
 
     def read_rules(self, document: Document) -> Rules:
         """Validate all that an agent is told, with any rules that are added for the reasoner."""
@@ -116,52 +203,17 @@ class Game(ABC):
 
     def add_rules(self, rules: Rules, added: Sequence[RuleFile]) -> Rules:
         """Return `rules` with more for the reasoner, or raise `InputError` if clingo objects."""
+        if added and not self.has_secrets:
+            cause = f"added rules do not apply to {self.name}, where nothing is hidden"
+            raise InputError(cause, "Leave them out.")
         if added:
             files = read_added(Document({ADDED_RULES: [*rules.get(ADDED_RULES, ()), *added]}))
             rules = {**rules, ADDED_RULES: files}
             self.encodings(rules)
         return rules
 
-    def encodings(self, rules: Rules) -> Encodings:
-        """Return all the ASP that the reasoner obeys under these `rules`."""
-        return load(self.encoding_files, rules)
+    def _does_not_apply(self, flag: str) -> InputError:
+        return InputError(f"{flag} does not apply to {self.name}", "Leave it out.")
 
-    @abstractmethod
-    def read_action(self, text: object) -> str:
-        """Return the action that `text` spells, under its own name, or raise `InputError`."""
 
-    @abstractmethod
-    def read_percept(self, value: object) -> Percept:
-        """Return a percept from a file or a request in the protocol's form, or raise likewise."""
-
-    @abstractmethod
-    def describe_percept(self, percept: Percept) -> str:
-        """Return a percept in a few words."""
-
-    @abstractmethod
-    def reasoner(self, percept: Percept, rules: Rules) -> Reasoner:
-        """Return a reasoner for a history that starts with `percept`."""
-
-    @abstractmethod
-    def facts(self, percept: Percept, rules: Rules, steps: Steps) -> Sequence[Atom]:
-        """Return a history as ASP facts, whether or not any world fits it."""
-
-    @abstractmethod
-    def solve(self, percept: Percept, rules: Rules, steps: Steps) -> Reasoner | None:
-        """Return a reasoner that has solved a whole history at once, or None if no world fits."""
-
-    def recognise(self, text: str, source: str) -> Document | None:
-        """Return `text` as a scenario, if it is in a format of the game's own course."""
-        return None
-
-    def remarks(self, world: World) -> Sequence[str]:
-        """Return what is allowed but unusual about a world, for `check`."""
-        return ()
-
-    def printout(self, match: "Match") -> Iterator[str]:
-        """Play `match`, yielding lines in the layout of the game's own course."""
-        raise InputError(f"--printout does not apply to {self.name}", "Leave it out.")
-
-    def best_score(self, world: World, seconds: float) -> Best:
-        """Search for about `seconds` at most, in a fresh `world`, which this may play out."""
-        raise InputError(f"'best' does not apply to {self.name}", "Try 'pywumpus run'.")
+AnyGame = Game[Any, Any]  # As a tool holds one.

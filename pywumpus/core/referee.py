@@ -3,33 +3,16 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any
 
-from pywumpus.core.agent import Agent, Percept, Searcher
+from pywumpus.core.agent import Agent, Searcher
 from pywumpus.core.errors import InputError
-from pywumpus.core.game import DIED, STEP_LIMIT, World
-from pywumpus.core.scenario import Scenario
-from pywumpus.core.scripts import Script
+from pywumpus.core.scenario import Scenario, Script
 from pywumpus.core.seeds import agent_seed
+from pywumpus.core.world import DIED, STEP_LIMIT, Step
 
 SCRIPTED = "Following the script."
 SCORE_REACHED = "score-reached"
-
-
-@runtime_checkable
-class PlanJudge(Protocol):
-    """A game in which nothing is hidden, so that a plan can be judged without playing it."""
-
-    def judge_plan(self, world: World, text: str, source: str) -> str:
-        """Say how good the plan in a file is, or raise `CheckFailed` at its first bad step."""
-
-
-class Step(NamedTuple):
-    number: int
-    action: str
-    percept: Percept
-    reason: str  # Given where a plan or a scripted sequence begins.
-    event: str
 
 
 @dataclass(frozen=True)
@@ -145,6 +128,12 @@ class Match:
             "reason": result.reason,
             "actions": result.actions,
         }
+
+    def printout(self) -> Iterator[str]:
+        """Play, yielding lines in the layout of the game's own course."""
+        return self.game.printout(
+            self.world, self.agent, self, lambda: self.scenario.world(self.seed)
+        )
 
     def timed_report(self) -> dict[str, Any]:
         """Return the report with a searcher's timings, which differ from run to run."""

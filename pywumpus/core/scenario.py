@@ -1,23 +1,76 @@
-"""A scenario: a game, its world or the recipe for one, and how to play it by default."""
+"""A scenario: a game, its world or the recipe for one, and how to play it by default.
 
-from collections.abc import Mapping, Sequence
+Its script is a list of actions as text, in which `forward*3` is a run of three.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from importlib import import_module
+from itertools import groupby, islice
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from pywumpus.core.added_rules import ADDED_RULES, RuleFile, read_added
-from pywumpus.core.document import Document
-from pywumpus.core.errors import InputError, look_up, unknown
-from pywumpus.core.game import Game, World, WorldMaker
-from pywumpus.core.schema import FORMAT_VERSION, Section, Version, validate
-from pywumpus.core.scripts import Script, read_script
+from pywumpus.core.errors import InputError, look_up, quote, unknown
+from pywumpus.core.game import AnyGame
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.schema import FORMAT_VERSION, Section, Version, validate
+from pywumpus.core.limits import MAX_TRACE_STEPS
+from pywumpus.core.registry import find_game
+from pywumpus.core.world import World
+
+Script = Sequence[Sequence[str]]  # Sequences of actions, played one after another.
+
+_RUN = re.compile(r"(.+)\*(\d{1,5})")
+_ACTION = re.compile(
+    r"""
+    [a-z_][^\s,(*]*+
+    (?: \s*+\( [^()]{0,40} \)                   # turn( left ), move(3, 4)
+      | \s++ (?:left|right)\b                   # spin left
+      | \s++ -?\d++ (?: [\s,]++ -?\d++ )?       # move 3 4
+    )?
+    [^\s,]*+                                    # *3
+    | [^\s,]++
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 
 _SIZE_KEYS = ("width", "height", "size")
 
 
+def read_script(game: AnyGame, actions: object) -> Script:
+    """Read a list of actions, or text with commas between actions and `;` between sequences."""
+    if isinstance(actions, str):
+        parts = [_ACTION.findall(part.strip().strip("[]")) for part in re.split(r"[;\n]", actions)]
+    elif isinstance(actions, Sequence):
+        parts = [list(actions)]
+    else:
+        raise InputError(f"{quote(actions)} is not a list of actions", "Write them as [a, b, c].")
+    script, room = [], MAX_TRACE_STEPS
+    for words in filter(None, parts):
+        unrolled = (each for word in words for each in unroll(word))
+        script.append(list(map(game.read_action, islice(unrolled, room + 1))))
+        if (room := room - len(script[-1])) < 0:
+            raise InputError(f"there are over {MAX_TRACE_STEPS:,} actions", "Shorten the list.")
+    return [sequence for sequence in script if sequence]
+
+
+def unroll(word: object) -> list[object]:
+    run = _RUN.fullmatch(word) if isinstance(word, str) else None
+    return [run[1]] * int(run[2]) if run else [word]
+
+
+def runs(actions: Iterable[str]) -> Iterator[tuple[str, int]]:
+    """Yield each run of one action as text, with its length."""
+    for action, run in groupby(actions):
+        length = sum(1 for _ in run)
+        yield action + f"*{length}" * (length > 1), length
+
+
 class _SharedKeys(Section):
+    """The keys that every scenario has."""
+
     version: Version = FORMAT_VERSION
     game: str
     description: str = ""
@@ -32,7 +85,7 @@ class Scenario:
     """A validated scenario. Get one from `load_scenario` or `generate`."""
 
     name: str
-    game: Game
+    game: AnyGame
     description: str
     seed: int | None
     agent: str  # A built-in one: opening a file must never run a program.
@@ -40,12 +93,12 @@ class Scenario:
     max_steps: int | None
     document: Document
     added_rules: Sequence[RuleFile]  # For the reasoner.
-    _make_world: WorldMaker
+    _make_world: Callable[[int | None], World]
 
     @classmethod
-    def read(cls, name: str, game: Game, document: Document) -> "Scenario":
+    def read(cls, name: str, game: AnyGame, document: Document) -> "Scenario":
         shared_keys = list(_SharedKeys.model_fields)
-        known_keys = [*shared_keys, *game.scenario_keys]
+        known_keys = [*shared_keys, *game.scenario_keys.model_fields]
         for key in document.without(known_keys).data:
             error = unknown("key", key, known_keys)
             hint = " The size of a random world goes under 'generate:'." * (key in _SIZE_KEYS)
@@ -98,17 +151,20 @@ class Scenario:
             raise InputError(f"rules: {error.cause}", error.remedy) from None
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _unpickle, (self.name, type(self.game).__module__, self.document)
+        return _unpickle, (self.name, self.game.name, self.document)
 
 
-def _unpickle(name: str, game_module: str, document: Document) -> Scenario:
-    return Scenario.read(name, import_module(game_module).GAME, document)
+def _unpickle(name: str, game: str, document: Document) -> Scenario:
+    return Scenario.read(name, find_game(game), document)
 
 
-def standalone_keys(game: Game, world: World, seed: int | None) -> dict[str, Any]:
+def standalone_keys(game: AnyGame, world: World, seed: int | None) -> dict[str, Any]:
     """Return a whole scenario, with nothing left to generate, that starts `world`."""
     seeded = {} if seed is None else {"seed": seed}
-    return {"version": FORMAT_VERSION, "game": game.name, **seeded, **world.scenario_keys()}
+    keys = {"version": FORMAT_VERSION, "game": game.name, **seeded, **world.scenario_keys()}
+    if ADDED_RULES in world.rules:  # A game need not know of them.
+        keys["rules"] = {**keys.get("rules", {}), ADDED_RULES: world.rules[ADDED_RULES]}
+    return keys
 
 
 def refuse_keys_beside_generate(document: Document) -> None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pywumpus.agents import Limits
-from pywumpus.core.game import Game
+from pywumpus.agents.limits import Limits
+from pywumpus.core.game import AnyGame
 from pywumpus.core.scenario import Scenario
 
 
@@ -19,6 +19,8 @@ class Setting(NamedTuple):
 
 
 class Player(NamedTuple):
+    """One agent of an experiment."""
+
     name: str  # As the experiment writes it.
     spec: str  # The same, with any file's path made absolute.
     source: bytes | None  # That file, which travels to workers that share no disk.
@@ -40,9 +42,11 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True)
 class Experiment:
+    """Every game to be played, in order."""
+
     name: str
     description: str
-    game: Game
+    game: AnyGame
     settings: Sequence[Setting]
     seeds: Sequence[int | None]  # None is the scenario's own.
     players: Sequence[Player]

@@ -1,23 +1,31 @@
-"""An experiment's output folder: claiming it, and picking up where a run left off."""
+"""An experiment's output folder: its manifest, claiming it, and picking up where a run left off."""
 
+import hashlib
 import json
+import platform
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
 from filelock import FileLock, Timeout
+from pydantic import AfterValidator, BaseModel, ValidationError
 
-from pywumpus.core.document import Document
+from pywumpus import __version__
 from pywumpus.core.errors import InputError
-from pywumpus.core.json_lines import parse_object
-from pywumpus.core.schema import check_version
-from pywumpus.core.text import read_text, write_whole
-from pywumpus.core.yaml_io import format_yaml
-from pywumpus.experiments import manifest
-from pywumpus.experiments.design import Experiment
-from pywumpus.experiments.ledger import Ledger
+from pywumpus.core.game import AnyGame
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.json_lines import parse_object
+from pywumpus.core.io.schema import FORMAT_VERSION, check_version
+from pywumpus.core.io.text import read_text, write_whole
+from pywumpus.core.io.yaml import format_yaml
+from pywumpus.experiments.design import Experiment, Setting
 from pywumpus.experiments.playing import Played, result_columns
+from pywumpus.experiments.results import ResultsFile
+
+FORMAT = "pywumpus-experiment"
 
 MANIFEST = "manifest.json"
 RESULTS = "results.csv"
@@ -27,12 +35,78 @@ _OUTPUTS = (RESULTS, TIMINGS, SCENARIOS, "summary.txt", "summary.json", "plots")
 _ELSEWHERE = "Choose another folder."
 
 
+def describe(experiment: Experiment) -> dict[str, Any]:
+    """Return all that decides the results. Two experiments are the same if this is."""
+    seeds = experiment.seeds
+    return {
+        "game": experiment.game.name,
+        "scenarios": {setting.name: scenario_keys(setting) for setting in experiment.settings},
+        "seeds": {"first": seeds[0], "count": len(seeds)} if isinstance(seeds, range) else seeds,
+        "agents": [
+            {"name": player.name, "sha256": _digest(player.source)} for player in experiment.players
+        ],
+        "limits": {
+            "seconds": experiment.limits.seconds,
+            "memory_mb": experiment.limits.memory_mb,
+            "search_seconds": experiment.search_seconds,
+        },
+        "yardsticks": list(experiment.yardsticks),
+    }
+
+
+def scenario_keys(setting: Setting) -> dict[str, Any]:
+    """Return a setting's scenario, with numbers as numbers however the file wrote them."""
+    scenario = setting.scenario
+    keys = {key: value for key, value in scenario.document.data.items() if key != "description"}
+    plain: dict[str, Any] = _plain(keys | {"game": scenario.game.name})
+    return plain
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, str) and re.fullmatch(r"-?(0|[1-9]\d{0,17})|true|false", value):
+        return json.loads(value)
+    return value
+
+
+def versions(game: AnyGame) -> dict[str, Any]:
+    """Return what plays the games. Added rules are a part of the scenarios."""
+    return {
+        "pywumpus": __version__,
+        "clingo": version("clingo"),
+        "python": platform.python_version(),
+        "encodings": game.encodings({}).digests(),
+    }
+
+
+def new_manifest(experiment: Experiment, columns: Sequence[str]) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "version": FORMAT_VERSION,
+        "name": experiment.name,
+        "description": experiment.description,
+        "games": len(experiment),
+        "columns": list(columns),
+        "played_with": [versions(experiment.game)],
+        "experiment": describe(experiment),
+    }
+
+
+def _digest(source: bytes | None) -> str | None:
+    return None if source is None else hashlib.sha256(source).hexdigest()
+
+
 class Folder:
+    """The results so far, with the manifest that says what they are of."""
+
     def __init__(self, path: Path, experiment: Experiment) -> None:
         self.path = path
         self._manifest = self._claim(experiment)
-        self.results = Ledger(path / RESULTS, self._manifest["columns"])
-        self._timings = Ledger(path / TIMINGS, ["row", "seconds"])
+        self.results = ResultsFile(path / RESULTS, self._manifest["columns"])
+        self._timings = ResultsFile(path / TIMINGS, ["row", "seconds"])
         self.done, is_sound = self.results.sound_rows()
         if not self.results.path.exists():
             self.done = min(self.done, self._timings.sound_rows()[0])
@@ -46,20 +120,20 @@ class Folder:
         (self.path / SCENARIOS).mkdir(exist_ok=True)
         for setting in experiment.settings:
             with write_whole(self.path / SCENARIOS / f"{setting.name}.yaml") as file:
-                file.write(format_yaml(manifest.scenario_keys(setting)))
-        for ledger in (self.results, self._timings):
-            ledger.resume(self.done)
+                file.write(format_yaml(scenario_keys(setting)))
+        for rows in (self.results, self._timings):
+            rows.resume(self.done)
         played_with = self._manifest["played_with"] if self.done else []
-        versions = manifest.versions(experiment.game)
-        if versions in played_with:
+        current = versions(experiment.game)
+        if current in played_with:
             return ""
-        self._save(self._manifest | {"played_with": [*played_with, versions]})
+        self._save(self._manifest | {"played_with": [*played_with, current]})
         warning = f"the first {self.done} games were played with other versions or encodings"
         return warning if self.done else ""
 
     def is_current(self, experiment: Experiment) -> bool:
         """Tell whether today's versions and encodings played every game so far."""
-        return bool(self._manifest["played_with"] == [manifest.versions(experiment.game)])
+        return bool(self._manifest["played_with"] == [versions(experiment.game)])
 
     def add(self, rows: Sequence[Played]) -> None:
         self._timings.append([values["row"], round(seconds, 6)] for values, seconds in rows)
@@ -76,9 +150,9 @@ class Folder:
                 if (self.path / name).exists():
                     cause = f"already holds a '{name}' that is no experiment's"
                     raise InputError(cause, _ELSEWHERE, source=str(self.path))
-            return self._save(manifest.new_manifest(experiment, result_columns(experiment)))
+            return self._save(new_manifest(experiment, result_columns(experiment)))
         stored = _read_manifest(self.path / MANIFEST)
-        wanted = manifest.describe(experiment)
+        wanted = describe(experiment)
         differing = [key for key in wanted if stored["experiment"].get(key) != wanted[key]]
         if list(stored["experiment"]["scenarios"]) != list(wanted["scenarios"]):
             differing = differing or ["scenarios"]  # In another order, rows would be other games.
@@ -109,6 +183,13 @@ def open_folder(path: Path, experiment: Experiment) -> Iterator[Folder]:
         raise InputError(f"cannot be written: {error.strerror}", remedy, source=str(path)) from None
 
 
+def _check_columns(columns: list[str]) -> list[str]:
+    is_whole = columns[:1] == ["row"] and {"outcome", "error"} <= set(columns)
+    if not (is_whole and "".join(columns).isprintable()):
+        raise ValueError
+    return columns
+
+
 def _read_manifest(path: Path) -> dict[str, Any]:
     text = read_text(path)
     try:
@@ -116,24 +197,27 @@ def _read_manifest(path: Path) -> dict[str, Any]:
     except InputError as error:
         cause = f"is not the manifest of an experiment: {error.cause}"
         raise InputError(cause, _ELSEWHERE, source=str(path), line=error.line) from None
-    if data.get("format") == manifest.FORMAT:
+    if data.get("format") == FORMAT:
         check_version(Document(data, str(path)))
-    if key := _damaged_key(data):
+    try:
+        _Stored.model_validate(data)
+    except ValidationError as error:
+        key = error.errors()[0]["loc"][0]
         cause = f"is not the manifest of an experiment: '{key}' is missing or damaged"
-        raise InputError(cause, _ELSEWHERE, source=str(path))
+        raise InputError(cause, _ELSEWHERE, source=str(path)) from None
     return data
 
 
-def _damaged_key(data: dict[str, Any]) -> str | None:
-    experiment, columns = data.get("experiment"), data.get("columns")
-    is_sound = {
-        "format": data.get("format") == manifest.FORMAT,
-        "experiment": isinstance(experiment, dict)
-        and isinstance(experiment.get("scenarios"), dict),
-        "columns": isinstance(columns, list)
-        and all(isinstance(column, str) and column.isprintable() for column in columns)
-        and columns[:1] == ["row"]
-        and {"outcome", "error"} <= set(columns),
-        "played_with": isinstance(data.get("played_with"), list),
-    }
-    return next((key for key, sound in is_sound.items() if not sound), None)
+class _StoredExperiment(BaseModel, strict=True):
+    """What resuming compares by order as well."""
+
+    scenarios: dict[str, Any]
+
+
+class _Stored(BaseModel, strict=True):
+    """What resuming needs of a manifest."""
+
+    format: Literal["pywumpus-experiment"]
+    experiment: _StoredExperiment
+    columns: Annotated[list[str], AfterValidator(_check_columns)]
+    played_with: list[Any]

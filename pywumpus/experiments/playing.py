@@ -3,26 +3,30 @@
 import math
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pywumpus import __version__
-from pywumpus.agents import AgentFailure, Limits, agent_file, open_agent
-from pywumpus.agents.failure import CRASH
+from pywumpus.agents.limits import CRASH, AgentFailure, Limits
+from pywumpus.agents.naming import agent_file, open_agent
 from pywumpus.agents.process import one_line
 from pywumpus.api import begin
 from pywumpus.core.agent import Agent, Searcher
+from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError
-from pywumpus.core.game import Game
+from pywumpus.core.game import AnyGame, Game
 from pywumpus.core.referee import Match
+from pywumpus.core.scenario import Scenario
 from pywumpus.experiments.design import Experiment, Player, Trial, with_file
-from pywumpus.experiments.yardsticks import yardsticks_of
 
 FAILED = "agent-"  # Begins the outcome of a game that its agent could not finish.
 NO_WORLD = "no-world"
 
+BEST = "best"
+
+_BEST_COLUMNS = (BEST, "best_proved")
 _SEARCH_COLUMNS = ("nodes", "lower_bound")
 
 
@@ -39,6 +43,8 @@ class Batch(NamedTuple):
 
 
 class Played(NamedTuple):
+    """One row of results, and how long its game took."""
+
     values: dict[str, Any]  # By column.
     seconds: float
 
@@ -51,7 +57,7 @@ def result_columns(experiment: Experiment) -> list[str]:
     built_in = (game.agents[p.name]() for p in experiment.players if p.name in game.agents)
     if any(isinstance(agent, Searcher) for agent in built_in):
         figures |= dict.fromkeys(_SEARCH_COLUMNS)
-    measures = [c for name in experiment.yardsticks for c in yardsticks_of(game)[name].columns]
+    measures = [c for name in experiment.yardsticks for c in yardsticks_of(game)[name]]
     return [*identity(first), "outcome", game.score_name, "steps", *figures, *measures, "error"]
 
 
@@ -90,7 +96,7 @@ def play_batch(batch: Batch) -> list[Played]:
     return played
 
 
-def _open(stack: ExitStack, player: Player, game: Game, batch: Batch) -> Agent:
+def _open(stack: ExitStack, player: Player, game: AnyGame, batch: Batch) -> Agent:
     spec, file = player.spec, agent_file(player.spec)
     if batch.is_remote and file and player.source is not None:
         copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), file.name)
@@ -118,6 +124,24 @@ def _play(trial: Trial, agent: Agent, batch: Batch) -> dict[str, Any]:
     if math.isfinite(result.score):  # A search that found no plan leaves its cell empty.
         values[match.game.score_name] = result.score
     for name in batch.yardsticks:
-        columns, measure = yardsticks_of(match.game)[name]
-        values |= zip(columns, measure(match, batch.search_seconds), strict=True)
+        if name == BEST:
+            values |= zip(
+                _BEST_COLUMNS, _best(match.scenario, match.seed, batch.search_seconds), strict=True
+            )
+        else:
+            values |= {
+                c: measure(match.world) for c, measure in match.game.yardsticks()[name].items()
+            }
     return {**result.figures, **values}
+
+
+def yardsticks_of(game: AnyGame) -> Mapping[str, Iterable[str]]:
+    """Return the columns that say what a world had to offer, worked out with its map in hand."""
+    has_best = type(game).best_score is not Game.best_score
+    return {**game.yardsticks(), **({BEST: _BEST_COLUMNS} if has_best else {})}
+
+
+@cached(1)  # The agents of one world play in a row.
+def _best(scenario: Scenario, seed: int | None, seconds: float) -> tuple[float, bool]:
+    best = scenario.game.best_score(scenario.world(seed), seconds)
+    return best.score, best.proved

@@ -9,8 +9,8 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from pywumpus.core.text import write_bytes
-from pywumpus.experiments.summary import ALL, Summary
+from pywumpus.core.io.text import write_bytes
+from pywumpus.experiments.summary import ALL, Comparison, Summary
 
 Group = Mapping[str, Any]
 
@@ -57,7 +57,7 @@ def draw_plots(summary: Summary, folder: Path) -> None:
 
 def _figures(summary: Summary) -> Iterator[tuple[str, Figure]]:
     whole, score = summary[ALL], summary["score"]
-    groups = summary["scenarios"] or [whole]
+    groups: list[Comparison] = [*summary["scenarios"]] or [whole]
     for measure in (score, "steps"):
         series = {
             agent["agent"]: [group["agents"][n]["measures"].get(measure) for group in groups]

@@ -11,18 +11,18 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from pywumpus.agents import Limits, agent_file, open_agent
-from pywumpus.core.document import Document, Place
+from pywumpus.agents.limits import Limits
+from pywumpus.agents.naming import agent_file, open_agent
 from pywumpus.core.errors import InputError, look_up, quote
-from pywumpus.core.game import Game
+from pywumpus.core.game import AnyGame
+from pywumpus.core.io.document import Document, Place
+from pywumpus.core.io.schema import FORMAT_VERSION, Section, Version, validate
+from pywumpus.core.io.text import read_bytes, read_text
+from pywumpus.core.io.yaml import parse_yaml
 from pywumpus.core.scenario import Scenario
-from pywumpus.core.schema import FORMAT_VERSION, Section, Version, validate
-from pywumpus.core.text import read_bytes, read_text
-from pywumpus.core.yaml_io import parse_yaml
 from pywumpus.experiments.design import Experiment, Player, Setting, with_file
-from pywumpus.experiments.yardsticks import yardsticks_of
-from pywumpus.files.kinds import EXPERIMENT, insist_on
-from pywumpus.files.locate import bundled_experiments, game_of, locate
+from pywumpus.experiments.playing import yardsticks_of
+from pywumpus.files.locate import EXPERIMENT, bundled_experiments, game_of, insist_on, locate
 from pywumpus.files.scenarios import load_scenario
 
 MAX_SETTINGS = 20_000
@@ -41,25 +41,35 @@ Names = Annotated[tuple[str, ...], BeforeValidator(_as_names)]
 
 
 class _SeedRange(Section):
+    """Seeds as a first and a count."""
+
     first: int = 0
     count: Annotated[int, Field(ge=1, le=MAX_SEEDS)]
 
 
 class _SeedList(Section):
+    """Seeds one by one."""
+
     seeds: Annotated[list[int], Field(min_length=1)]
 
 
 class _SeedCount(Section):
+    """Seeds from 0."""
+
     seeds: Annotated[int, Field(ge=1, le=MAX_SEEDS)]
 
 
 class _LimitKeys(Section):
+    """The `limits` section."""
+
     seconds: Annotated[float, Field(gt=0, le=10**6)] = Limits.seconds
     memory_mb: Annotated[int, Field(gt=0, le=10**9)] = Limits.memory_mb
     search_seconds: Annotated[float, Field(gt=0, le=10**6)] = 60
 
 
 class _Keys(Section):
+    """The keys of an experiment."""
+
     version: Version = FORMAT_VERSION
     game: str
     description: str = ""
@@ -107,7 +117,7 @@ def read_experiment(name: str, document: Document) -> Experiment:
     )
 
 
-def _swept(document: Document, game: Game, keys: _Keys) -> Iterator[Setting]:
+def _swept(document: Document, game: AnyGame, keys: _Keys) -> Iterator[Setting]:
     """Yield a setting for each combination of the lists in each `generate` mapping."""
     is_list = isinstance(keys.generate, list)
     recipes: list[tuple[Place, dict[str, Any]]] = []
@@ -134,14 +144,14 @@ def _swept(document: Document, game: Game, keys: _Keys) -> Iterator[Setting]:
         yield Setting(name or "generated", scenario, swept)
 
 
-def _generated(document: Document, game: Game, place: Place, recipe: dict[str, Any]) -> Scenario:
+def _generated(document: Document, game: AnyGame, place: Place, recipe: dict[str, Any]) -> Scenario:
     lines: dict[Place, int] = {("generate", k): document.line((*place, k)) or 1 for k in recipe}
     lines["generate",] = document.line(place) or 1
     own = Document({"game": game.name, "generate": recipe}, document.source, lines)
     return Scenario.read("generated", game, own)
 
 
-def _listed(document: Document, game: Game, keys: _Keys) -> Iterator[Setting]:
+def _listed(document: Document, game: AnyGame, keys: _Keys) -> Iterator[Setting]:
     folder, seen = Path(document.source).parent, set()
     for index, pattern in enumerate(keys.scenarios):
         with document.blaming("scenarios", index):
@@ -212,7 +222,7 @@ def _read_seeds(document: Document, keys: _Keys) -> Sequence[int | None]:
     return seeds
 
 
-def _read_players(document: Document, game: Game, names: Sequence[str]) -> list[Player]:
+def _read_players(document: Document, game: AnyGame, names: Sequence[str]) -> list[Player]:
     players: dict[str, Player] = {}
     for index, written in enumerate(names):
         name = spec = written.lower() if written.lower() in game.agents else written

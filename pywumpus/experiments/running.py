@@ -7,18 +7,15 @@ from contextlib import closing
 from pathlib import Path
 
 from pywumpus.api import Source
-from pywumpus.core.document import Document
-from pywumpus.core.errors import InputError
-from pywumpus.core.extras import import_extra
-from pywumpus.core.schema import whole_number
-from pywumpus.core.text import write_whole
+from pywumpus.core.errors import InputError, import_extra
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.schema import whole_number
+from pywumpus.core.io.text import write_whole
 from pywumpus.experiments.design import Experiment
-from pywumpus.experiments.executors import DaskExecutor, LocalExecutor
 from pywumpus.experiments.folder import open_folder
 from pywumpus.experiments.reading import load_experiment, read_experiment
-from pywumpus.experiments.scheduling import play_in_order
-from pywumpus.experiments.summary import Summary, summarise
-from pywumpus.experiments.tables import format_summary
+from pywumpus.experiments.summary import Summary, format_summary, summarise
+from pywumpus.experiments.workers import DaskExecutor, LocalExecutor, play_in_order
 
 Progress = Callable[[int, int], object]  # Is told the games done and the games in all.
 

@@ -1,22 +1,123 @@
-"""The summary of an experiment, from one pass over its results."""
+"""The summary of an experiment, from one pass over its results: as data, and as plain text."""
 
 import csv
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations
+from math import floor, log10, pi, sqrt, tan
 from pathlib import Path
-from typing import Any
+from statistics import NormalDist
+from typing import Any, Final, TypedDict
 
+from pywumpus.core.io.text import counted
 from pywumpus.experiments.design import Experiment
-from pywumpus.experiments.estimates import Estimate
 
-Summary = dict[str, Any]  # What summary.json holds.
+_QUANTILE = 0.975  # For a two-sided 95% interval.
+
 Row = dict[str, str]
 
-ALL = "all"
+ALL: Final = "all"
 MOST_GROUPS = 24  # With more scenarios than this, only the whole is summarised.
 _TRUTH = {"true": 1.0, "false": 0.0}
+
+
+class Mean(TypedDict):
+    """`margin` is half the width of the 95% interval; one value has none."""
+
+    count: int
+    total: float
+    mean: float | None
+    standard_error: float | None
+    margin: float | None
+
+
+class Difference(Mean):
+    """One agent's score less another's, world by world."""
+
+    agent: str
+    minus: str
+
+
+class AgentSummary(TypedDict):
+    """How one agent did."""
+
+    agent: str
+    games: int
+    outcomes: dict[str, int]
+    measures: dict[str, Mean]
+
+
+class Comparison(TypedDict):
+    """How all agents did in some scenarios."""
+
+    agents: list[AgentSummary]
+    differences: list[Difference]
+
+
+class ScenarioSummary(Comparison):
+    """The same for one scenario."""
+
+    scenario: str
+    swept: dict[str, Any]
+
+
+class Summary(TypedDict):
+    """What summary.json holds."""
+
+    name: str
+    game: str
+    games: int
+    score: str
+    all: Comparison
+    scenarios: list[ScenarioSummary]
+
+
+class Estimate:
+    """A mean with its confidence interval, gathered a value at a time."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.total = 0.0
+        self._mean = 0.0
+        self._squares = 0.0  # Welford's running sum of squared deviations.
+
+    def add(self, value: float) -> None:
+        self.count += 1
+        self.total += value
+        deviation = value - self._mean
+        self._mean += deviation / self.count
+        self._squares += deviation * (value - self._mean)
+
+    def report(self) -> Mean:
+        error = margin = None
+        if self.count > 1:
+            error = sqrt(self._squares / (self.count - 1) / self.count)
+            margin = error * student_t(self.count - 1)
+        return {
+            "count": self.count,
+            "total": self.total,
+            "mean": self.total / self.count if self.count else None,
+            "standard_error": error,
+            "margin": margin,
+        }
+
+
+def student_t(freedom: int) -> float:
+    """Return Student's quantile: exact for 1 and 2 degrees of freedom, then within 0.2%."""
+    if freedom == 1:
+        return tan(pi * (_QUANTILE - 0.5))
+    if freedom == 2:
+        return (2 * _QUANTILE - 1) / sqrt(2 * _QUANTILE * (1 - _QUANTILE))
+    z = NormalDist().inv_cdf(_QUANTILE)
+    cornish_fisher = (
+        z,
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+    )
+    return float(sum(term / freedom**power for power, term in enumerate(cornish_fisher)))
 
 
 class _Group:
@@ -39,8 +140,8 @@ class _Group:
             if self._score in measures[earlier] and self._score in measures[later]:
                 difference.add(measures[later][self._score] - measures[earlier][self._score])
 
-    def report(self) -> dict[str, Any]:
-        agents = [
+    def report(self) -> Comparison:
+        agents: list[AgentSummary] = [
             {
                 "agent": name,
                 "games": outcomes.total(),
@@ -49,7 +150,7 @@ class _Group:
             }
             for name, outcomes, means in zip(self._agents, self._outcomes, self._means, strict=True)
         ]
-        differences = [
+        differences: list[Difference] = [
             {"agent": self._agents[later], "minus": self._agents[earlier], **estimate.report()}
             for (earlier, later), estimate in self._differences.items()
         ]
@@ -65,7 +166,7 @@ def summarise(experiment: Experiment, results: Path) -> Summary:
         whole.add(outcomes, measures)
         if parts:
             parts[world // len(experiment.seeds)].add(outcomes, measures)
-    groups = [
+    groups: list[ScenarioSummary] = [
         {"scenario": setting.name, "swept": dict(setting.swept), **part.report()}
         for setting, part in zip(settings, parts, strict=True)
     ]
@@ -93,3 +194,60 @@ def _measures(row: Row) -> dict[str, float]:
         with suppress(ValueError):
             numbers[column] = _TRUTH[text] if text in _TRUTH else float(text)
     return numbers
+
+
+def format_summary(summary: Summary) -> str:
+    lines = [
+        f"{summary['name']}: {counted(summary['games'], 'game')} of {summary['game']}",
+        "Means, with their 95% confidence intervals.",
+    ]
+    for group in summary["scenarios"]:
+        lines += ["", *_tables(group["scenario"], group, summary["score"])]
+    lines += [
+        "",
+        *_tables("all scenarios" * bool(summary["scenarios"]), summary[ALL], summary["score"]),
+    ]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _tables(title: str, group: Comparison, score: str) -> Iterator[str]:
+    agents = group["agents"]
+    measures = dict.fromkeys(column for agent in agents for column in agent["measures"])
+    outcomes = sorted({outcome for agent in agents for outcome in agent["outcomes"]})
+    rows = [[title, *(agent["agent"] for agent in agents)]]
+    rows.append(["games", *(f"{agent['games']:,}" for agent in agents)])
+    for outcome in outcomes:
+        rates = (_rate(agent["outcomes"].get(outcome, 0), agent["games"]) for agent in agents)
+        rows.append([f"outcome {outcome}", *rates])
+    for column in measures:
+        cells = (_mean(agent["measures"].get(column), agent["games"]) for agent in agents)
+        rows.append([column.replace("_", " "), *cells])
+    yield from _aligned(rows)
+    for difference in group["differences"]:
+        pair = f"{difference['agent']} minus {difference['minus']}"
+        yield f"{score}, {pair}, world by world: {_mean(difference, agents[0]['games'], '+')}"
+
+
+def _rate(count: int, games: int) -> str:
+    """Never round a rare outcome to none, or a usual one to all."""
+    text = f"{count / games:.1%}"
+    return f"{count:,} of {games:,}" if text in ("0.0%", "100.0%") and 0 < count < games else text
+
+
+def _mean(estimate: Mean | None, games: int, sign: str = "") -> str:
+    if not estimate or not estimate["count"]:
+        return "none"
+    mean, margin = estimate["mean"], estimate["margin"]
+    if margin:
+        decimals = max(0, 1 - floor(log10(margin)))  # Two digits of the margin.
+        text = f"{mean:{sign},.{decimals}f} +/- {margin:,.{decimals}f}"
+    else:
+        text = f"{mean:{sign if mean else ''},.10g}"
+    return text if estimate["count"] == games else f"{text} (of {estimate['count']:,})"
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for label, *cells in rows:
+        padded = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
+        yield "   ".join([label.ljust(widths[0]), *padded])

@@ -8,17 +8,18 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from pywumpus.core.added_rules import RuleFile
-from pywumpus.core.agent import Percept, Rules
-from pywumpus.core.document import Document
+from pywumpus.core.agent import Percept, Rules, Steps
 from pywumpus.core.errors import InputError, PywumpusError
 from pywumpus.core.facts import Atom
-from pywumpus.core.game import DIED, Game, Reasoner, Steps
+from pywumpus.core.game import AnyGame
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.schema import FORMAT_VERSION, Section, Version, validate, whole_number
+from pywumpus.core.io.text import read_text
+from pywumpus.core.io.yaml import parse_yaml
 from pywumpus.core.limits import MAX_HISTORY_STEPS
-from pywumpus.core.schema import FORMAT_VERSION, Section, Version, validate, whole_number
-from pywumpus.core.text import read_text
-from pywumpus.core.yaml_io import parse_yaml
-from pywumpus.files.kinds import HISTORY, insist_on
-from pywumpus.files.locate import bundled_histories, game_of, locate
+from pywumpus.core.reasoner import Reasoner
+from pywumpus.core.world import DIED
+from pywumpus.files.locate import HISTORY, bundled_histories, game_of, insist_on, locate
 from pywumpus.files.traces import Trace, is_trace, parse_trace
 
 T = TypeVar("T")
@@ -27,6 +28,8 @@ _SOLVED_AT_ONCE = 60  # Up to so many steps, one plain solve is quicker than the
 
 
 class _Keys(Section):
+    """The keys of a history."""
+
     version: Version = FORMAT_VERSION
     game: str
     description: str = ""
@@ -36,6 +39,8 @@ class _Keys(Section):
 
 
 class Entry(NamedTuple):
+    """One step, and its line in the file."""
+
     action: str | None  # None for the first percept.
     percept: Percept
     line: int | None
@@ -43,8 +48,10 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class History:
+    """The rules that an agent was told, and all that it did and sensed."""
+
     source: str
-    game: Game
+    game: AnyGame
     description: str
     rules: Rules
     entries: Sequence[Entry]  # Entry N is step N.
@@ -63,15 +70,16 @@ class History:
         last, solved = self._last(step), -1
         # Unverified rules may speak of a cell that only a later step brings into view.
         if last <= _SOLVED_AT_ONCE or not self.game.encodings(self.rules).is_verified:
-            if reasoner := self._feed(self.game.solve, last):
-                return reasoner
+            whole: Reasoner | None = self._feed(self.game.solve, last)
+            if whole:
+                return whole
             solved += bisect_left(
                 range(last), True, key=lambda n: not self._feed(self.game.solve, n)
             )
         reasoner = self._feed(self.game.solve, solved) if solved >= 0 else None
 
         def follow(percept: Percept, rules: Rules, steps: Steps) -> Reasoner:
-            follower = reasoner or self.game.reasoner(percept, rules)
+            follower: Reasoner = reasoner or self.game.reasoner(percept, rules)
             for action, sensed in islice(steps, max(0, solved), None):
                 follower.observe(action, sensed)
             return follower
@@ -140,7 +148,7 @@ def history_of_trace(trace: Trace) -> History:
     return History(trace.source, trace.game, "", trace.rules, entries, is_fatal)
 
 
-def _read_step(game: Game, step: object) -> tuple[str, Percept]:
+def _read_step(game: AnyGame, step: object) -> tuple[str, Percept]:
     if isinstance(step, str) and ":" in step:
         raise InputError("the colon after this action needs a space", "Write 'action: [percept]'.")
     if isinstance(step, str):

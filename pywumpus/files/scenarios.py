@@ -3,16 +3,15 @@
 import re
 from pathlib import Path
 
-from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.text import read_text
+from pywumpus.core.io.yaml import parse_yaml
 from pywumpus.core.limits import refuse_long_text
+from pywumpus.core.registry import all_games
 from pywumpus.core.scenario import Scenario
-from pywumpus.core.text import read_text
-from pywumpus.core.yaml_io import parse_yaml
-from pywumpus.files.kinds import SCENARIO, insist_on
-from pywumpus.files.locate import bundled_scenarios, game_of, locate
+from pywumpus.files.locate import SCENARIO, bundled_scenarios, game_of, insist_on, locate
 from pywumpus.files.traces import is_trace
-from pywumpus.games import GAME_NAMES, find_game
 
 _GAME_KEY = re.compile(r"""^[ \t{]*+["']?game["']?[ \t]*+:""", re.IGNORECASE | re.MULTILINE)
 
@@ -29,8 +28,8 @@ def parse_document(text: str, source: str) -> Document:
         raise InputError("is a trace, not a scenario", "Try 'pywumpus replay'.", source=source)
     refuse_long_text(text, source)
     if not _GAME_KEY.search(text):
-        for name in GAME_NAMES:
-            if document := find_game(name).recognise(text, source):
+        for game in all_games():
+            if document := game.recognise(text, source):
                 return document
     return parse_yaml(text, source)
 

@@ -10,15 +10,16 @@ from types import UnionType
 from typing import Any, NamedTuple, TextIO
 
 from pywumpus.core.agent import Percept, Rules
-from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, quote
-from pywumpus.core.game import Game
-from pywumpus.core.json_lines import parse_object
+from pywumpus.core.game import AnyGame
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.json_lines import parse_object
+from pywumpus.core.io.schema import FORMAT_VERSION
+from pywumpus.core.io.text import read_text
 from pywumpus.core.limits import MAX_FILE_BYTES, MAX_TRACE_LINE_CHARACTERS, MAX_TRACE_STEPS, MIB
-from pywumpus.core.referee import Match, Step
+from pywumpus.core.referee import Match
 from pywumpus.core.scenario import Scenario, standalone_keys
-from pywumpus.core.schema import FORMAT_VERSION
-from pywumpus.core.text import read_text
+from pywumpus.core.world import Step
 from pywumpus.files.locate import all_bundled, game_of
 
 _FORMAT = "pywumpus-trace"
@@ -74,6 +75,8 @@ class TraceWriter:
 
 
 class TracedStep(NamedTuple):
+    """One line of a trace."""
+
     action: str
     percept: Percept
     line: int | None
@@ -82,10 +85,12 @@ class TracedStep(NamedTuple):
 
 @dataclass(frozen=True)
 class Trace:
+    """A recorded game, read but not yet played again."""
+
     source: str
     line: int | None
     header: dict[str, Any]
-    game: Game
+    game: AnyGame
     rules: Rules
     percept: Percept
     steps: Sequence[TracedStep]
@@ -169,7 +174,7 @@ def _read_result(record: Document, steps: int) -> dict[str, Any]:
     return result.data | {"outcome": outcome}
 
 
-def _read_step(game: Game, record: Document, number: int) -> TracedStep:
+def _read_step(game: AnyGame, record: Document, number: int) -> TracedStep:
     if _field(record, "step", int | float | str) not in (number, str(number)):
         raise record.error((), f"step {number} should come here", _RECORD_AGAIN)
     with record.blaming():

@@ -11,20 +11,9 @@ from typing import NamedTuple
 from pywumpus.agents.naming import PROLOG_SUFFIXES, SUFFIXES
 from pywumpus.agents.process import one_line
 from pywumpus.core.errors import InputError
-from pywumpus.core.spreadsheet import defused
-from pywumpus.core.text import read_bytes
-from pywumpus.grading.grader import Report
-from pywumpus.grading.rubric import AREAS
+from pywumpus.core.grading import Area, Report
+from pywumpus.core.io.text import defused, read_bytes
 
-_COLUMNS = (
-    "submission",
-    "score",
-    "max_score",
-    *(a.name for a in AREAS),
-    "failures",
-    "problem",
-    "file",
-)
 # A spreadsheet takes these for a formula, a number, a date or a truth value.
 _NOT_TEXT = re.compile(
     r"[\W\d]|(true|false)$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d+$",
@@ -33,6 +22,8 @@ _NOT_TEXT = re.compile(
 
 
 class Submission(NamedTuple):
+    """What one student handed in."""
+
     name: str
     file: Path | None
     problem: str = ""  # Why there is no one file to grade.
@@ -62,16 +53,17 @@ def find_submissions(folder: Path, leaving_out: Path | None = None) -> list[Subm
     return sorted(found + strays, key=lambda submission: submission.name)
 
 
-def spreadsheet(rows: Sequence[tuple[Submission, Report | None]]) -> str:
+def spreadsheet(areas: Sequence[Area], rows: Sequence[tuple[Submission, Report | None]]) -> str:
     """Return CSV with a row for each submission. One that was not graded has no marks."""
     text = io.StringIO()
-    writer = csv.DictWriter(text, _COLUMNS, lineterminator="\n")
+    columns = ["submission", "score", "max_score", *(area.name for area in areas)]
+    writer = csv.DictWriter(text, [*columns, "failures", "problem", "file"], lineterminator="\n")
     writer.writeheader()
     for submission, report in rows:
         row = {"submission": as_text(submission.name), "problem": as_text(submission.problem)}
         if report and submission.file:
             row["file"] = as_text(submission.file.name)
-            row |= {key: f"{report[key]:g}" for key in ("score", "max_score")}
+            row |= {"score": f"{report['score']:g}", "max_score": f"{report['max_score']:g}"}
             row |= {mark["area"]: f"{mark['score']:g}" for mark in report["areas"]}
             row["failures"] = " ".join(f"{f['area']}:{f['check']}" for f in report["failures"])
         writer.writerow(row)

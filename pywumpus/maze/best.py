@@ -9,8 +9,7 @@ from pywumpus.core.encodings import encoding
 from pywumpus.core.facts import Atom
 from pywumpus.core.game import Best
 from pywumpus.core.solver import Program
-from pywumpus.maze.actions import Action, fetch, leave
-from pywumpus.maze.grid import Cell
+from pywumpus.maze.rules import Action, Cell, fetch, leave
 from pywumpus.maze.world import MazeWorld
 
 ENCODING = "maze_best.lp"

@@ -1,16 +1,14 @@
-"""Pictures in the course's frame, two characters a cell: of the maze, and of what is believed."""
+"""Pictures in the course's frame, two characters a cell, and the course's printout."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Mapping
 
 from pywumpus.core.agent import Beliefs
 from pywumpus.core.limits import MAX_SIDE
 from pywumpus.core.picture import Picture, Span
-from pywumpus.maze.grid import Cell
+from pywumpus.core.world import Step
 from pywumpus.maze.maps import AGENT, COURSE_WALL, ENTRANCE, VISITED
-
-if TYPE_CHECKING:
-    from pywumpus.maze.world import MazeWorld
+from pywumpus.maze.rules import EXITED, SENSE, Cell
+from pywumpus.maze.world import MazeWorld
 
 _WALL: Span = (COURSE_WALL, "bright_black")
 _ENTRANCE: Span = (ENTRANCE, "bold cyan")
@@ -27,7 +25,7 @@ _MEANINGS = {
 }
 
 
-def draw_world(world: "MazeWorld") -> Picture:
+def draw_world(world: MazeWorld) -> Picture:
     layout = world.layout
     spans = {square: _money(amount) for square, amount in world.dealt.items()}
     spans[layout.entrance] = _ENTRANCE
@@ -76,3 +74,25 @@ def _picture(
         lines.append([*line, ("|", "dim")])
     lines.append([(f" {border}", "dim")])
     return Picture(title, lines, [key for key in _MEANINGS.items() if key[0] in used])
+
+
+def printout(world: MazeWorld, steps: Iterable[Step]) -> Iterator[str]:
+    yield from draw_world(world).lines()
+    yield f"Current state: {_state(world)}"
+    # A line waits for the next action, since the course prints none for the last way home.
+    waiting: list[str] = []
+    for step in steps:
+        if world.outcome != EXITED:
+            yield from waiting
+        silent = step.action == SENSE or world.outcome == EXITED
+        waiting = [] if silent else [f"Current state: {_state(world)}"]
+    yield from waiting
+    yield from draw_world(world).lines()
+    if world.outcome == EXITED:
+        yield f"Back at the entrance with ${world.score}"
+    else:
+        yield f"Unfinished, at {_state(world)}"
+
+
+def _state(world: MazeWorld) -> str:
+    return f"{world.position[0]},{world.position[1]} ${world.score}"

@@ -1,40 +1,58 @@
 """The money maze as a game."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
-from pywumpus.core.agent import Percept, Rules
-from pywumpus.core.document import Document
+from pywumpus.core.agent import Agent, Beliefs, Percept, Rules, Steps
 from pywumpus.core.facts import Atom
-from pywumpus.core.game import Best, Game, Steps, World, WorldMaker
-from pywumpus.core.referee import Match
-from pywumpus.core.schema import validate
-from pywumpus.maze.actions import parse_action
-from pywumpus.maze.agents.dead_end import DeadEndAgent
+from pywumpus.core.game import Best, Game
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.schema import validate
+from pywumpus.core.picture import Picture
+from pywumpus.core.resources import SCENARIOS
+from pywumpus.core.scene import Scene
+from pywumpus.core.world import Step
 from pywumpus.maze.agents.earner import Earner
-from pywumpus.maze.agents.greedy import GreedyAgent
+from pywumpus.maze.agents.simple import DeadEndAgent, GreedyAgent
 from pywumpus.maze.best import best_haul
-from pywumpus.maze.generator import Recipe
+from pywumpus.maze.drawing import draw_beliefs, draw_world, printout
+from pywumpus.maze.environment import MazeEnvironment
 from pywumpus.maze.history import MazeHistory
 from pywumpus.maze.percepts import describe_percept, read_percept
-from pywumpus.maze.printout import printout
 from pywumpus.maze.reasoner import MazeReasoner
-from pywumpus.maze.rules import AMOUNTS, NAME, Told
-from pywumpus.maze.scenario import ScenarioKeys, read_scenario, recognise
+from pywumpus.maze.rules import (
+    AMOUNTS,
+    BEAM,
+    DIRECTIONS,
+    EXIT,
+    MOVE,
+    NAME,
+    SENSE,
+    Action,
+    Told,
+    ahead,
+    parse_action,
+)
+from pywumpus.maze.scenario import Recipe, ScenarioKeys, read_scenario, recognise
+from pywumpus.maze.scene import MazeScene
 from pywumpus.maze.verdicts import ENCODINGS
 from pywumpus.maze.world import MazeWorld
 
 
-class MoneyMaze(Game):
+class MoneyMaze(Game[MazeWorld, MazeReasoner]):
+    """The course's game: earn as much as possible in an unseen maze."""
+
     name = NAME
     title = "The money maze"
-    scenario_keys = tuple(ScenarioKeys.model_fields)
-    recipe_keys = tuple(Recipe.model_fields)
+    scenario_keys = ScenarioKeys
+    recipe = Recipe
+    folder = SCENARIOS / NAME
     encoding_files = ENCODINGS
 
     def __init__(self) -> None:
         self.agents = {"earner": Earner, "greedy": GreedyAgent, "dead-end": DeadEndAgent}
 
-    def read_scenario(self, document: Document) -> WorldMaker:
+    def read_scenario(self, document: Document) -> Callable[[int | None], MazeWorld]:
         return read_scenario(document)
 
     def read_own_rules(self, document: Document) -> Rules:
@@ -64,8 +82,7 @@ class MoneyMaze(Game):
     def recognise(self, text: str, source: str) -> Document | None:
         return recognise(text, source)
 
-    def remarks(self, world: World) -> Sequence[str]:
-        assert isinstance(world, MazeWorld)
+    def remarks(self, world: MazeWorld) -> Sequence[str]:
         remarks = []
         if cut_off := world.layout.cut_off():
             remarks.append(f"only a beam reaches {len(cut_off)} of the squares")
@@ -75,12 +92,41 @@ class MoneyMaze(Game):
             remarks.append(f"the course's amounts are 0, and {AMOUNTS[0]} to {AMOUNTS[-1]}")
         return remarks
 
-    def printout(self, match: Match) -> Iterator[str]:
-        assert isinstance(match.world, MazeWorld)
-        return printout(match, match.world)
+    def draw(self, world: MazeWorld, beliefs: Beliefs | None) -> Sequence[Picture]:
+        truth, size = draw_world(world), (world.layout.width, world.layout.height)
+        return [truth] if beliefs is None else [truth, draw_beliefs(beliefs, *size)]
 
-    def best_score(self, world: World, seconds: float) -> Best:
-        assert isinstance(world, MazeWorld)
+    def scene(self, world: MazeWorld, reasoner: Callable[[], MazeReasoner]) -> Scene:
+        return MazeScene(world, reasoner)
+
+    def keys(self) -> Mapping[str, str]:
+        return {
+            "w": "north",
+            "a": "west",
+            "s": "south",
+            "d": "east",
+            "e": SENSE,
+            "b": BEAM,
+            "x": EXIT,
+        }
+
+    def question(self, word: str) -> str:
+        return "Beam to X Y" if word == BEAM else ""
+
+    def key_action(self, word: str, percept: Percept) -> str:
+        if word in DIRECTIONS:
+            return str(Action(MOVE, ahead(tuple(percept["square"]), DIRECTIONS[word])))
+        return self.read_action(word)
+
+    def printout(
+        self, world: MazeWorld, agent: Agent, steps: Iterable[Step], restart: object
+    ) -> Iterator[str]:
+        return printout(world, steps)
+
+    def environment(self, world: MazeWorld, **options: Any) -> MazeEnvironment:
+        return MazeEnvironment(world, **options)
+
+    def best_score(self, world: MazeWorld, seconds: float) -> Best:
         return best_haul(world, seconds)
 
 

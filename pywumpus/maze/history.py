@@ -5,12 +5,23 @@ from typing import NamedTuple
 
 from pywumpus.core.added_rules import ADDED_RULES
 from pywumpus.core.agent import Percept, Rules
-from pywumpus.core.cells import name
 from pywumpus.core.errors import Contradiction, InputError
 from pywumpus.core.facts import Atom
-from pywumpus.maze.actions import Action, parse_action
-from pywumpus.maze.grid import DIRECTIONS, Cell, ahead, neighbours
-from pywumpus.maze.rules import BEAM, COSTS, EXIT, SENSE, Told, dollars
+from pywumpus.core.wording import name
+from pywumpus.maze.rules import (
+    BEAM,
+    COSTS,
+    DIRECTIONS,
+    EXIT,
+    SENSE,
+    Action,
+    Cell,
+    Told,
+    ahead,
+    dollars,
+    neighbours,
+    parse_action,
+)
 
 
 class Standing(NamedTuple):

@@ -1,14 +1,16 @@
-"""A maze as rows of symbols: a scenario's `map`, or the course's framed drawing."""
+"""A maze's layout, and its two written forms: a drawing, and the course's `square/3` facts."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from pywumpus.core.cells import name
-from pywumpus.core.errors import InputError, quote
-from pywumpus.core.rows import Row, common_width
-from pywumpus.maze.grid import Cell
-from pywumpus.maze.layout import Layout
+from pywumpus.core.errors import InputError, look_up, quote
+from pywumpus.core.io.rows import Row, common_width
+from pywumpus.core.limits import MAX_SIDE
+from pywumpus.core.seeds import stream
+from pywumpus.core.wording import name
+from pywumpus.maze.rules import AMOUNTS, MONEY_CHANCE, Cell, neighbours
 
 WALL, ENTRANCE, UNDEALT, VISITED, AGENT = "#", "E", ".", "-", "*"
 COURSE_WALL = "WW"
@@ -17,6 +19,44 @@ _SYMBOLS = {WALL, ENTRANCE, UNDEALT, VISITED, *"0123456789"}
 _BORDER = re.compile(r"\s*+Y?\s*+\+(-+)\+\s*", re.IGNORECASE)
 _FRAMED_ROW = re.compile(r"\s*+([0-9]{0,4})\s*+\|(.*)\|\s*+")
 _SYMBOL = re.compile(rf"(\{AGENT}?)(.)")
+
+_STATUSES = {"entrance": ENTRANCE, "unknown": UNDEALT}
+
+_COMMENT = re.compile(r"%.*|/\*(?s:.*?)(?:\*/|\Z)")
+_OPENING = re.compile(r"\bsquare\s*\(\s*-?[0-9]", re.IGNORECASE)
+_CLAUSE = re.compile(r"[^.\s][^.]*\.?")
+_FACT = re.compile(
+    r"""square\s*\(\s*(-?[0-9]{1,9})\s*,\s*(-?[0-9]{1,9})\s*,\s*['"]?(\w+)['"]?\s*\)\s*\.""",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A maze: its squares, its entrance and its money."""
+
+    width: int
+    height: int
+    entrance: Cell
+    squares: frozenset[Cell]  # The entrance among them. Every other cell is a wall.
+    drawn_money: Mapping[Cell, int]  # For the squares whose money a map gives.
+
+    def deal(self, seed: int | None) -> dict[Cell, int]:
+        """Return fresh money for every square but the entrance."""
+        random = stream(seed, "money")
+        return {
+            square: random.choice(AMOUNTS) if random.random() < MONEY_CHANCE else 0
+            for square in sorted(self.squares - {self.entrance})
+        }
+
+    def cut_off(self) -> frozenset[Cell]:
+        """Return the squares that no walk from the entrance reaches."""
+        left, reached = set(self.squares - {self.entrance}), [self.entrance]
+        for square in reached:
+            beside = left.intersection(neighbours(square))
+            left -= beside
+            reached += beside
+        return frozenset(left)
 
 
 class Mark(NamedTuple):
@@ -130,3 +170,49 @@ def _read_mark(cell: Cell, agent: str, symbol: str, line: int | None) -> Mark:
         remedy = "Use # or WW for a wall, E for the entrance, a digit for money, or . for a square."
         raise InputError(f"unknown map symbol {quote(symbol)} at {name(cell)}", remedy, line=line)
     return Mark(cell, symbol, line)
+
+
+def is_square_facts(text: str) -> bool:
+    return _OPENING.search(text) is not None
+
+
+def read_square_facts(text: str) -> Layout:
+    """Read the facts. Errors give a line, and leave the file to the caller."""
+    marks: dict[Cell, Mark] = {}
+    for clause, line in _clauses(text):
+        mark = _read_fact(clause, line)
+        earlier = marks.setdefault(mark.cell, mark)
+        if earlier.symbol != mark.symbol:
+            cause = f"square {name(mark.cell)} has another status on line {earlier.line}"
+            raise InputError(cause, "Keep one of the two.", line=line)
+    squares = list(marks.values())
+    width, height = (1 + max((cell[axis] for cell in marks), default=0) for axis in (0, 1))
+    first_line = squares[0].line if squares else 1
+    return assemble(squares, width, height, "Give one square the status 'entrance'.", first_line)
+
+
+def _clauses(text: str) -> Iterator[tuple[str, int]]:
+    """Yield each clause and its line, without comments or directives such as `:- dynamic`."""
+    code = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+    line, counted = 1, 0
+    for clause in _CLAUSE.finditer(code):
+        line += code.count("\n", counted, clause.start())
+        counted = clause.start()
+        # A directive that lacks its full stop must not swallow the fact after it.
+        if not clause[0].startswith(":-") or _OPENING.search(clause[0]):
+            yield clause[0].rstrip(), line
+
+
+def _read_fact(clause: str, line: int) -> Mark:
+    fact = _FACT.fullmatch(clause)
+    if fact is None:
+        remedy = "Write each as 'square(3,0,unknown).', with its full stop; '%' starts a comment."
+        raise InputError(f"{quote(clause)} is not a square/3 fact", remedy, line=line)
+    cell = int(fact[1]), int(fact[2])
+    if min(cell) < 0 or max(cell) >= MAX_SIDE:
+        remedy = f"Use coordinates from 0 to {MAX_SIDE - 1}; (0,0) is the top left."
+        raise InputError(f"square {name(cell)} is off the grid", remedy, line=line)
+    try:
+        return Mark(cell, look_up("status", fact[3], _STATUSES), line)
+    except InputError as error:
+        raise InputError(error.cause, error.remedy, line=line) from None

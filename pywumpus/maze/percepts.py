@@ -1,17 +1,16 @@
 """Percepts from files and requests, and in words."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, NotRequired, TypedDict, cast
 
 from pydantic import BeforeValidator, Field
 
 from pywumpus.core.agent import Percept
-from pywumpus.core.cells import name
-from pywumpus.core.document import Document
 from pywumpus.core.errors import InputError, quote
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.schema import Section, refusal, validate
 from pywumpus.core.limits import MAX_SIDE
-from pywumpus.core.schema import Section, refusal, validate
-from pywumpus.maze.grid import DIRECTIONS
-from pywumpus.maze.rules import BEEN_THERE, ENTRANCE, MAX_NUMBER, dollars
+from pywumpus.core.wording import name
+from pywumpus.maze.rules import BEEN_THERE, DIRECTIONS, ENTRANCE, MAX_NUMBER, dollars
 
 Number = Annotated[int, Field(ge=-MAX_NUMBER, le=MAX_NUMBER)]
 Coordinate = Annotated[
@@ -32,7 +31,17 @@ def _read_status(value: object) -> int | str:
 View = tuple[tuple[Coordinate, Coordinate, Annotated[Any, BeforeValidator(_read_status)]], ...]
 
 
+class MazePercept(TypedDict):
+    """A percept in the protocol's form. Each square that is seen is [x, y, status]."""
+
+    square: list[int]
+    money: int
+    seen: NotRequired[dict[str, list[list[int | str]]]]
+
+
 class _Seen(Section):
+    """What the sensor shows in each direction."""
+
     north: View = ()
     south: View = ()
     west: View = ()
@@ -40,17 +49,20 @@ class _Seen(Section):
 
 
 class _Percept(Section):
+    """A percept, as files and requests write it."""
+
     square: tuple[Coordinate, Coordinate]
     money: Number
     seen: _Seen | None = None
 
 
-def read_percept(value: object) -> Percept:
+def read_percept(value: object) -> MazePercept:
     """Return a percept in the protocol's form. A direction that is left out shows nothing."""
     if not isinstance(value, dict):
         cause = "the percept is missing" if value is None else f"{quote(value)} is not a percept"
         raise InputError(cause, "Write it as {square: [0, 1], money: -2}.")
-    return validate(_Percept, Document(value)).model_dump(mode="json", exclude_none=True)
+    percept = validate(_Percept, Document(value))
+    return cast(MazePercept, percept.model_dump(mode="json", exclude_none=True))
 
 
 def describe_percept(percept: Percept) -> str:

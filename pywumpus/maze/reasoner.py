@@ -2,19 +2,18 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Self
+from typing import NotRequired, Self, TypedDict
 
-from pywumpus.core.agent import Beliefs, Percept, Rules
-from pywumpus.core.cells import listed, name
+from pywumpus.core.agent import Percept, Rules, Steps
 from pywumpus.core.encodings import load
 from pywumpus.core.errors import Contradiction
 from pywumpus.core.facts import Atom
-from pywumpus.core.game import Reasoner, Steps
 from pywumpus.core.picture import Picture
+from pywumpus.core.reasoner import Reasoner
+from pywumpus.core.wording import Cells, listed, name
 from pywumpus.maze.drawing import draw_beliefs
-from pywumpus.maze.grid import Cell, neighbours
 from pywumpus.maze.history import MazeHistory
-from pywumpus.maze.rules import AMOUNTS, MISS_CHANCE, MONEY_CHANCE
+from pywumpus.maze.rules import AMOUNTS, MISS_CHANCE, MONEY_CHANCE, Cell, neighbours
 from pywumpus.maze.verdicts import (
     ENCODINGS,
     Slice,
@@ -37,6 +36,22 @@ _BROKEN = {
     "one_amount": "{} would hold two different amounts of money",
     "taken_once": "the money at {} has been taken already",
 }
+
+
+class MazeBeliefs(TypedDict):
+    """What `reason --json` prints in the maze. Money is listed as [x, y, dollars]."""
+
+    position: list[int]
+    money: int
+    entrance: list[int]
+    visited: Cells
+    squares: Cells
+    walls: Cells
+    possible_squares: Cells
+    money_seen: list[list[int]]
+    money_possible: Cells
+    expected_money: list[list[float]]
+    note: NotRequired[str]
 
 
 class MazeReasoner(MazeHistory, Reasoner):
@@ -72,12 +87,9 @@ class MazeReasoner(MazeHistory, Reasoner):
     def is_unknown(self, cell: Cell) -> bool:
         return cell not in self.squares and cell not in self.walls
 
-    def beliefs(self) -> Beliefs:
+    def beliefs(self) -> MazeBeliefs:
         verdicts, unvisited = self.verdicts, sorted(self.unvisited)
-        odds: Beliefs = {"expected_money": [[*c, round(self.unvisited[c], 2)] for c in unvisited]}
-        if not self.encodings.is_verified:
-            odds = {"expected_money": [], "note": self.encodings.why_no_odds}
-        return {
+        beliefs: MazeBeliefs = {
             "position": list(self.position),
             "money": self.standing.balance,
             "entrance": list(self.entrance),
@@ -85,15 +97,18 @@ class MazeReasoner(MazeHistory, Reasoner):
             "squares": listed(self.squares),
             "walls": listed(wall for wall in self.walls if min(wall) >= 0),
             "possible_squares": listed(filter(self.is_unknown, verdicts)),
-            "money_seen": [[*c, verdicts[c].worth] for c in unvisited if verdicts[c].worth],
+            "money_seen": [[*c, worth] for c in unvisited if (worth := verdicts[c].worth)],
             "money_possible": listed(
                 c for c in unvisited if verdicts[c].may_hold_money and not verdicts[c].worth
             ),
-            **odds,
+            "expected_money": [[*c, round(self.unvisited[c], 2)] for c in unvisited],
         }
+        if self.encodings.is_verified:
+            return beliefs
+        return {**beliefs, "expected_money": [], "note": self.encodings.why_no_odds}
 
-    def draw(self) -> Picture:
-        return draw_beliefs(self.beliefs())
+    def draw(self) -> Sequence[Picture]:
+        return [draw_beliefs(self.beliefs())]
 
     def _record(self, facts: Sequence[Atom], step: int) -> None:
         verdicts: Mapping[Cell, Verdict] = {}

@@ -1,6 +1,20 @@
-"""The public rules of the money maze: what every agent may rely on."""
+"""The public rules of the money maze: its grid, its prices and its actions.
 
-from pywumpus.core.schema import Section
+(0,0) is the top left; x runs east and y south.
+"""
+
+import re
+from collections.abc import Container
+from typing import NamedTuple
+
+from pywumpus.core.errors import InputError, look_up, quote
+from pywumpus.core.io.schema import Section
+
+Cell = tuple[int, int]
+
+# In the order in which the course's sensor lists them.
+DIRECTIONS: dict[str, Cell] = {"north": (0, -1), "south": (0, 1), "west": (-1, 0), "east": (1, 0)}
+DIAGONALS: tuple[Cell, ...] = ((-1, -1), (1, -1), (-1, 1), (1, 1))
 
 NAME = "money-maze"
 
@@ -16,6 +30,29 @@ MISS_CHANCE = 1 / 2  # That a sensing shows a square's money as 0.
 
 MAX_NUMBER = 999_999_999  # In an action or a percept; clingo's integers have 32 bits.
 
+_VERBS = {verb: verb for verb in COSTS}
+_VERB = re.compile(r"\s*([A-Za-z_]+)(.*)", re.DOTALL)
+_TARGET = re.compile(r"[\s(\[]*(-?[0-9]{1,9})[\s,]+(-?[0-9]{1,9})[\s)\]]*")
+
+
+def neighbours(cell: Cell) -> tuple[Cell, Cell, Cell, Cell]:
+    """Return the four cells beside `cell`, in the order of `DIRECTIONS`."""
+    x, y = cell
+    return (x, y - 1), (x, y + 1), (x - 1, y), (x + 1, y)
+
+
+def ahead(cell: Cell, direction: Cell, steps: int = 1) -> Cell:
+    return cell[0] + steps * direction[0], cell[1] + steps * direction[1]
+
+
+def completes_block(cell: Cell, squares: Container[Cell]) -> bool:
+    """Tell whether `cell` and three of `squares` make a 2 x 2 block, as only rooms have."""
+    x, y = cell
+    for dx, dy in DIAGONALS:
+        if (x + dx, y + dy) in squares and (x + dx, y) in squares and (x, y + dy) in squares:
+            return True
+    return False
+
 
 class Told(Section):
     """The `rules`: what the agent is told."""
@@ -26,3 +63,49 @@ class Told(Section):
 def dollars(amount: float) -> str:
     """Write an amount as it reads in a sentence, with cents only if it has any."""
     return f"{'-' if amount < 0 else ''}${abs(amount):.2f}".removesuffix(".00")
+
+
+class Action(NamedTuple):
+    """A verb, and where to."""
+
+    verb: str
+    target: Cell | None = None  # Of a move or a beam.
+
+    def __str__(self) -> str:
+        return f"{self.verb} {self.target[0]} {self.target[1]}" if self.target else self.verb
+
+
+def parse_action(text: object) -> Action:
+    """Read `sense`, `move X Y`, `beam X Y` or `exit`. Prolog's `move(X,Y)` will do too."""
+    parts = _VERB.fullmatch(text) if isinstance(text, str) else None
+    word, rest = parts.groups() if parts else (text, "")
+    verb = look_up("action", word, _VERBS)
+    if verb not in (MOVE, BEAM):
+        if rest.strip():
+            raise InputError(f"{quote(text)} is not an action", f"Write '{verb}' alone.")
+        return Action(verb)
+    target = _TARGET.fullmatch(rest)
+    if target is None:
+        remedy = f"Write '{verb} X Y' with two whole numbers and no comma, as in '{verb} 3 0'."
+        raise InputError(f"{quote(text)} does not say where to {verb}", remedy)
+    return Action(verb, (int(target[1]), int(target[2])))
+
+
+def go(here: Cell, there: Cell) -> Action:
+    """Return the cheapest single action that leads to `there`."""
+    return Action(MOVE if there in neighbours(here) else BEAM, there)
+
+
+def fetch(here: Cell, square: Cell, squares: Container[Cell], told: Told) -> list[Action]:
+    """Return the cheapest way over `squares` to take one square's money, if there is any."""
+    if told.beam_takes_money or square in neighbours(here):
+        return [go(here, square)]
+    doors = [door for door in neighbours(square) if door in squares]
+    if not doors:
+        return []
+    door = max(doors, key=lambda door: door in neighbours(here))
+    return [go(here, door), Action(MOVE, square)]
+
+
+def leave(here: Cell, entrance: Cell) -> list[Action]:
+    return [Action(EXIT)] if here == entrance else [go(here, entrance), Action(EXIT)]

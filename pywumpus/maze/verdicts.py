@@ -12,7 +12,7 @@ from pywumpus.core.caches import cached
 from pywumpus.core.encodings import Encodings
 from pywumpus.core.facts import Atom
 from pywumpus.core.solver import Program
-from pywumpus.maze.grid import Cell, ahead
+from pywumpus.maze.rules import Cell, ahead
 
 ENCODINGS = ("maze.lp",)
 

@@ -1,23 +1,18 @@
 """The simulator."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from pywumpus.core.agent import Beliefs
-from pywumpus.core.cells import name
 from pywumpus.core.errors import InputError
-from pywumpus.core.game import World
-from pywumpus.core.picture import Picture
 from pywumpus.core.seeds import stream
-from pywumpus.maze.actions import parse_action
-from pywumpus.maze.drawing import draw_beliefs, draw_world
-from pywumpus.maze.grid import DIRECTIONS, Cell, ahead, neighbours
-from pywumpus.maze.layout import Layout
-from pywumpus.maze.maps import format_map
+from pywumpus.core.wording import name
+from pywumpus.core.world import World
+from pywumpus.maze.maps import Layout, format_map
+from pywumpus.maze.percepts import MazePercept
 from pywumpus.maze.rules import (
     BEAM,
     BEEN_THERE,
     COSTS,
+    DIRECTIONS,
     ENTRANCE,
     EXIT,
     EXITED,
@@ -25,12 +20,18 @@ from pywumpus.maze.rules import (
     MOVE,
     SENSE,
     UNFINISHED,
+    Cell,
     Told,
+    ahead,
     dollars,
+    neighbours,
+    parse_action,
 )
 
 
 class MazeWorld(World):
+    """A game in a maze, in progress."""
+
     def __init__(self, layout: Layout, told: Told, seed: int | None, keep_money: bool) -> None:
         """A seed deals fresh money, unless `keep_money` keeps whatever the map gives."""
         self.layout = layout
@@ -98,13 +99,8 @@ class MazeWorld(World):
         given = {key: value for key, value in optional.items() if value}
         return {**given, "map": format_map(self.layout, self.dealt)}
 
-    def draw(self, beliefs: Beliefs | None) -> Sequence[Picture]:
-        if beliefs is None:
-            return [draw_world(self)]
-        return [draw_world(self), draw_beliefs(beliefs, self.layout.width, self.layout.height)]
-
-    def _own_state(self) -> dict[str, Any]:
-        return {"square": list(self.position), "money": self.score}
+    def _own_state(self) -> MazePercept:
+        return {"square": list(self.position), "money": int(self.score)}
 
     def _travel(self, verb: str, target: Cell) -> None:
         if verb == MOVE and target not in neighbours(self.position):

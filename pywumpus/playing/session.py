@@ -1,25 +1,30 @@
-"""One person's game, whatever it is shown on."""
+"""One person's game, whatever it is shown on, and what each key does in it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
-from pywumpus.beebot.world import BeeWorld
 from pywumpus.core.agent import Percept, Searcher
-from pywumpus.core.errors import InputError
+from pywumpus.core.errors import InputError, PywumpusError
+from pywumpus.core.game import AnyGame
+from pywumpus.core.io.text import write_whole
 from pywumpus.core.picture import Picture
 from pywumpus.core.referee import Match
 from pywumpus.core.scenario import Scenario
-from pywumpus.core.text import write_whole
 from pywumpus.files.traces import TraceWriter
-from pywumpus.replay.follower import Follower
+from pywumpus.replay.rerun import Follower
 
 PLAYER = "human"
 HINT_SECONDS = 20
 
+QUIT = "quit"
+ARROWS = {"up": "w", "left": "a", "down": "s", "right": "d"}
+
 
 class Session:
+    """A game by hand, which can be taken back."""
+
     def __init__(self, scenario: Scenario, seed: int | None = None) -> None:
         self.scenario, self.game = scenario, scenario.game
         self.is_revealed = False
@@ -108,7 +113,41 @@ class Session:
             self.act(action)
 
     def _stop_if_solved(self) -> None:
-        """A plan may pass through a solved state, but a game by hand ends there."""
-        world = self.match.world
-        if isinstance(world, BeeWorld) and world.solved:
-            world.stop()
+        if self.match.world.solved:
+            self.match.world.stop()
+
+
+COMMANDS: dict[str, Callable[[Session], str]] = {
+    "undo": Session.undo,
+    "hint": Session.hint,
+    "reveal": Session.reveal,
+    "save": Session.save,
+    "restart": Session.restart,
+}
+
+_SHARED = {"u": "undo", "h": "hint", "v": "reveal", "t": "save", "r": "restart", "q": QUIT}
+
+
+class Keys(NamedTuple):
+    """What each key stands for."""
+
+    moves: dict[str, str]  # For each key, the word that is shown beside it.
+    commands: dict[str, str]
+
+    def word(self, key: str) -> str | None:
+        return (self.moves | self.commands).get(ARROWS.get(key, key))
+
+
+def keys_of(game: AnyGame) -> Keys:
+    commands = {key: word for key, word in _SHARED.items() if word != "reveal" or game.has_secrets}
+    return Keys(dict(game.keys()), commands)
+
+
+def obey(session: Session, word: str) -> str:
+    """Do what a key stands for, and return what there is to say, a refusal included."""
+    try:
+        if word in COMMANDS:
+            return COMMANDS[word](session)
+        return session.act(session.game.key_action(word, session.match.world.percept))
+    except PywumpusError as error:
+        return f"Not done: {error}".replace(f"step {len(session.match.actions) + 1}: ", "")

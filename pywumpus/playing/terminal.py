@@ -1,4 +1,4 @@
-"""A terminal that gives single keys, and is put back as it was however the program ends."""
+"""A terminal that gives single keys, is put back however the program ends, and fits pictures."""
 
 import os
 import re
@@ -6,11 +6,17 @@ import shutil
 import signal
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+
+from pywumpus.core.picture import Picture
 
 if sys.platform == "win32":
     import msvcrt
+
+    import colorama
+
+    colorama.just_fix_windows_console()  # Or the console would print our escapes.
 else:
     import select
     import termios
@@ -29,12 +35,17 @@ _ESCAPES = {
 }
 _WINDOWS_CODES = {"H": "up", "P": "down", "M": "right", "K": "left", "G": "home", "O": "end"}
 
+_GAP = 6  # Between pictures, and a little more.
+_LEAST_ROWS = 5
+
 
 def is_interactive() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 class Terminal:
+    """The keyboard and the screen, while we have them."""
+
     def __init__(self) -> None:
         self.size = shutil.get_terminal_size()
         self._pending: list[str] = []
@@ -120,3 +131,21 @@ def _poll() -> list[str]:
 
 def _name(key: str) -> str:
     return key.lower() if len(key) == 1 else _ESCAPES.get(key[2:], REDRAW)
+
+
+def fit(pictures: Sequence[Picture], columns: int, rows: int) -> list[Picture]:
+    """Return the pictures, each cut to its share of the room if that is too small for it."""
+    width = (columns + _GAP) // max(1, len(pictures)) - _GAP
+    return [_crop(picture, max(width, 1), max(rows, _LEAST_ROWS)) for picture in pictures]
+
+
+def _crop(picture: Picture, width: int, height: int) -> Picture:
+    grid = picture.grid()
+    widest = max(map(len, grid))
+    if widest <= width and len(grid) <= height:
+        return picture
+    x, y = picture.find_player() or (0, 0)
+    left = max(0, min(widest - width, x - width // 2))
+    top = max(0, min(len(grid) - height, y - height // 2))
+    rows = [row[left : left + width] for row in grid[top : top + height]]
+    return picture._replace(title=f"{picture.title} (part)", rows=rows)

@@ -1,13 +1,12 @@
-"""BeeBot in a window. This module and `painting` alone import pygame."""
+"""Playing in a window, which the game itself paints."""
 
 import os
 
 import pygame
 
 from pywumpus.core.errors import InputError
-from pywumpus.playing.keys import QUIT, keys_of, obey
-from pywumpus.playing.painting import paint
-from pywumpus.playing.session import Session
+from pywumpus.core.game import Caption
+from pywumpus.playing.session import QUIT, Session, keys_of, obey
 
 _SIZE = (960, 720)
 _UNSEEN_DRIVERS = ("offscreen", "dummy")  # What SDL falls back on when there is no display.
@@ -52,8 +51,8 @@ def _play(session: Session) -> None:
 
 
 def _show(session: Session, message: str) -> None:
-    surface = pygame.display.get_surface()
-    assert surface is not None
-    paint(surface, session, message)
+    moves, commands = keys_of(session.game)
+    caption = Caption(session.title, len(session.match.actions), message, moves | commands)
+    session.game.painter()(pygame.display.get_surface(), session.match.world, caption)
     pygame.display.flip()
     pygame.display.set_caption(f"{session.title} - {session.status}")

@@ -1,14 +1,60 @@
 """Playing a trace again, which restores all that it does not store."""
 
 import json
+from collections import deque
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
-from pywumpus.core.agent import Percept
+from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
 from pywumpus.core.errors import InputError, quote
-from pywumpus.core.referee import Match, Step
+from pywumpus.core.game import AnyGame
+from pywumpus.core.picture import Picture
+from pywumpus.core.reasoner import Reasoner
+from pywumpus.core.referee import Match
+from pywumpus.core.world import Step, World
 from pywumpus.files.traces import Trace
-from pywumpus.replay.follower import Follower
+
+
+class Follower(Agent):
+    """Repeats given decisions. It reasons only when asked, so that skipping ahead is cheap."""
+
+    def __init__(self, game: AnyGame, decisions: Iterable[tuple[str, str]] = ()) -> None:
+        self._game = game
+        self._decisions = deque(decisions)  # Each an action and its reason.
+        self._unread: deque[tuple[str, Percept]] = deque()
+
+    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
+        self._opening = percept, rules
+
+    def decide(self) -> str | None:
+        action, self.reason = self._decisions[0] if self._decisions else (None, "")
+        return action
+
+    def observe(self, action: str, percept: Percept) -> None:
+        self._unread.append((action, percept))
+        if self._decisions:
+            self._decisions.popleft()
+
+    def beliefs(self) -> Beliefs | None:
+        return self.reasoner().beliefs() if self._game.has_secrets else None
+
+    def pictures(self, world: World, is_revealed: bool) -> Sequence[Picture]:
+        """Draw the agent's map. Alone, it gives away neither the world's size nor its north."""
+        if is_revealed or not self._game.has_secrets:
+            return self._game.draw(world, self.beliefs())
+        return self.reasoner().draw()
+
+    def reasoner(self) -> Reasoner:
+        while self._unread:
+            self._reasoner.observe(*self._unread.popleft())
+        return self._reasoner
+
+    @cached_property
+    def _reasoner(self) -> Reasoner:
+        reasoner: Reasoner = self._game.reasoner(*self._opening)
+        return reasoner
 
 
 class Rerun(Match):

@@ -1,4 +1,4 @@
-"""One step of a film as an SVG picture, for a slide. It shares the page's symbols and colours."""
+"""One step of a game as an SVG picture, for a slide. It shares the page's symbols and colours."""
 
 from collections.abc import Iterator
 from html import escape
@@ -6,10 +6,9 @@ from itertools import product, takewhile
 from textwrap import wrap
 
 from pywumpus.core.errors import InputError
-from pywumpus.core.text import printable
-from pywumpus.replay.film import Film
-from pywumpus.replay.geometry import CELL, Spot
-from pywumpus.replay.scenes.scene import Board, Tile
+from pywumpus.core.io.text import printable
+from pywumpus.core.scene import CELL, Board, Spot, Tile
+from pywumpus.replay.timeline import Timeline
 from pywumpus.replay.web import part
 
 MOST_CELLS = 10_000
@@ -20,8 +19,8 @@ _LEAST_WIDTH, _KEY_WIDTH = 1000, 320
 _PIXELS = 0.5  # To a unit.
 
 
-def still(film: Film, step: int) -> str:
-    scene = film.scene
+def still(timeline: Timeline, step: int) -> str:
+    scene = timeline.scene
     if scene.columns * scene.rows > MOST_CELLS:
         cause = f"a picture holds {MOST_CELLS:,} cells, not {scene.columns} x {scene.rows}"
         raise InputError(cause, "Use --html.")
@@ -32,13 +31,13 @@ def still(film: Film, step: int) -> str:
         left = _MARGIN + index * (board_width + _GAP)
         parts.append(_text("heading", left, _TOP - 75, board.title))
         shift = f"translate({left + scene.lattice.reach:g} {_TOP + CELL / 2:g})"
-        parts += [f'<g transform="{shift}">', *_board(film, board, step), "</g>"]
+        parts += [f'<g transform="{shift}">', *_board(timeline, board, step), "</g>"]
     y = _TOP + board_height + 20
-    for line in _caption(film, step, int(width / _LETTER)):
+    for line in _caption(timeline, step, int(width / _LETTER)):
         y += _LINE
         parts.append(_text("caption", _MARGIN, y, line))
     y += 10
-    for index, (mark, meaning) in enumerate(film.legend().items()):
+    for index, (mark, meaning) in enumerate(timeline.legend().items()):
         x = _MARGIN + index % int(width // _KEY_WIDTH) * _KEY_WIDTH
         y += 68 * (x == _MARGIN)
         parts.append(f'<use href="#{mark}" transform="translate({x + 26} {y:g}) scale(.52)"/>')
@@ -47,7 +46,7 @@ def still(film: Film, step: int) -> str:
     size = f'width="{width * _PIXELS:g}" height="{height * _PIXELS:g}"'
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:g} {height:g}" {size}>',
-        f"<title>{escape(printable(film.title))}, step {step}</title>",
+        f"<title>{escape(printable(timeline.title))}, step {step}</title>",
         f"<style>\n{part('boards.css')}</style>",
         part("symbols.svg"),
         '<rect class="paper" width="100%" height="100%" rx="24"/>',
@@ -57,10 +56,12 @@ def still(film: Film, step: int) -> str:
     return "\n".join(lines)
 
 
-def _board(film: Film, board: Board, step: int) -> Iterator[str]:
-    scene, shots, now = film.scene, film.shots[: step + 1], film.shots[step]
-    tiles = {spot: t for shot in shots for spot, t in shot.tiles.get(board.name, {}).items()}
-    axes = [shot.axes[board.name] for shot in shots if board.name in shot.axes][-1]
+def _board(timeline: Timeline, board: Board, step: int) -> Iterator[str]:
+    scene, snapshots, now = timeline.scene, timeline.snapshots[: step + 1], timeline.snapshots[step]
+    tiles = {
+        spot: t for snapshot in snapshots for spot, t in snapshot.tiles.get(board.name, {}).items()
+    }
+    axes = [snapshot.axes[board.name] for snapshot in snapshots if board.name in snapshot.axes][-1]
 
     def draw(spot: Spot, tile: Tile) -> str:
         marks = (mark.partition("@") for mark in tile.marks.split())
@@ -77,21 +78,26 @@ def _board(film: Film, board: Board, step: int) -> Iterator[str]:
     for row, number in enumerate(axes.rows):
         yield _text("axis", -scene.lattice.reach - 28, row * CELL, str(number))
     if board is scene.boards[-1]:
-        plan = film.shots[step + 1 : film.plans()[step][1] + 1]
-        spots = [shot.spot for shot in (now, *takewhile(lambda shot: not shot.has_jumped, plan))]
+        plan = timeline.snapshots[step + 1 : timeline.plans()[step][1] + 1]
+        spots = [
+            snapshot.spot
+            for snapshot in (now, *takewhile(lambda snapshot: not snapshot.has_jumped, plan))
+        ]
         points = " ".join("{:g},{:g}".format(*scene.lattice.centre(spot)) for spot in spots)
         yield f'<polyline class="plan" points="{points}"/>'
         yield from (draw(spot, Tile("in-view")) for spot in now.in_view)
     yield draw(now.spot, Tile(f"{scene.figure}@{now.degrees}"))
 
 
-def _caption(film: Film, step: int, letters: int) -> list[str]:
-    now = film.shots[step]
-    first = f"Step {step}, {film.scene.score_name} {now.score}. Percept: {now.percept}. {now.event}"
-    second = film.ending
-    if step + 1 < len(film.shots):
-        reason = film.shots[film.plans()[step][0]].reason
-        second = f"Next: {film.shots[step + 1].action}. {reason}"
+def _caption(timeline: Timeline, step: int, letters: int) -> list[str]:
+    now = timeline.snapshots[step]
+    first = (
+        f"Step {step}, {timeline.scene.score_name} {now.score}. Percept: {now.percept}. {now.event}"
+    )
+    second = timeline.ending
+    if step + 1 < len(timeline.snapshots):
+        reason = timeline.snapshots[timeline.plans()[step][0]].reason
+        second = f"Next: {timeline.snapshots[step + 1].action}. {reason}"
     return [line for text in (first, second, now.caveat) for line in wrap(text, letters)]
 
 

@@ -1,16 +1,20 @@
-"""A film as one web page that needs nothing else."""
+"""A game as one web page that needs nothing else."""
 
 import html
+import io
 import json
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from string import Template
 from typing import Any, Generic, TypeVar
 
-from pywumpus.core.text import printable
-from pywumpus.replay.film import Film, Shot
-from pywumpus.replay.geometry import Spot
-from pywumpus.replay.scenes.scene import Note, Tile
+from pywumpus.core.errors import InputError
+from pywumpus.core.io.text import printable, write_whole
+from pywumpus.core.referee import Match
+from pywumpus.core.scene import Note, Spot, Tile
+from pywumpus.files.traces import TraceWriter, parse_trace
+from pywumpus.replay.timeline import Snapshot, Timeline, make_timeline
 
 _PARTS = Path(__file__).with_name("page")
 _SCRIPTS = ("timeline.js", "boards.js", "controls.js")
@@ -22,11 +26,11 @@ def part(name: str) -> str:
     return (_PARTS / name).read_text("utf-8")
 
 
-def web_page(film: Film) -> str:
+def web_page(timeline: Timeline) -> str:
     # With "<" escaped, no text of a user's can close the element that holds the data.
-    data = json.dumps(_Packer().film(film), separators=(",", ":")).replace("<", "\\u003c")
+    data = json.dumps(_Packer().timeline(timeline), separators=(",", ":")).replace("<", "\\u003c")
     return Template(part("page.html")).substitute(
-        title=html.escape(printable(film.title)),
+        title=html.escape(printable(timeline.title)),
         style=part("boards.css") + part("page.css"),
         symbols=part("symbols.svg"),
         data=data,
@@ -51,39 +55,48 @@ class _Packer:
         self._text = _Table[str]()
         self._tile = _Table[Tile | None]()
 
-    def film(self, film: Film) -> dict[str, Any]:
-        scene = film.scene
-        shots = [self._shot(*pair) for pair in zip(film.shots, film.plans(), strict=True)]
+    def timeline(self, timeline: Timeline) -> dict[str, Any]:
+        scene = timeline.scene
+        snapshots = [
+            self._snapshot(*pair) for pair in zip(timeline.snapshots, timeline.plans(), strict=True)
+        ]
         tiles = [
             tile and [self._text(tile.marks), tile.label, tile.tint, self._note(tile.note)]
             for tile in self._tile.numbers
         ]
         return {
-            "title": film.title,
-            "player": film.player,
-            "ending": film.ending,
+            "title": timeline.title,
+            "player": timeline.player,
+            "ending": timeline.ending,
             "scoreName": scene.score_name,
             "figure": scene.figure,
             "routeSteps": scene.route_steps,
             "size": [scene.columns, scene.rows],
             "lattice": scene.lattice._asdict(),
             "boards": [board._asdict() for board in scene.boards],
-            "legend": film.legend(),
-            "shots": shots,
+            "legend": timeline.legend(),
+            "snapshots": snapshots,
             "tiles": tiles,
             "texts": list(self._text.numbers),
         }
 
-    def _shot(self, shot: Shot, plan: tuple[int, int]) -> list[Any]:
-        words = shot.action, shot.reason, shot.percept, shot.event, shot.facts, shot.caveat
+    def _snapshot(self, snapshot: Snapshot, plan: tuple[int, int]) -> list[Any]:
+        words = (
+            snapshot.action,
+            snapshot.reason,
+            snapshot.percept,
+            snapshot.event,
+            snapshot.facts,
+            snapshot.caveat,
+        )
         changes: dict[str, dict[str, Any]] = {
             board: {_key(spot): self._tile(tile) for spot, tile in tiles.items()}
-            for board, tiles in shot.tiles.items()
+            for board, tiles in snapshot.tiles.items()
         }
-        for board, (across, down, columns, rows) in shot.axes.items():
+        for board, (across, down, columns, rows) in snapshot.axes.items():
             changes.setdefault(board, {})["axes"] = [across, down, list(columns), list(rows)]
-        pose = [*shot.spot, shot.degrees, int(shot.has_jumped)]
-        return [list(map(self._text, words)), shot.score, pose, plan, shot.in_view, changes]
+        pose = [*snapshot.spot, snapshot.degrees, int(snapshot.has_jumped)]
+        return [list(map(self._text, words)), snapshot.score, pose, plan, snapshot.in_view, changes]
 
     def _note(self, note: Note | None) -> list[Any] | None:
         if note is None:
@@ -95,3 +108,26 @@ class _Packer:
 
 def _key(spot: Spot) -> str:
     return f"{spot[0]},{spot[1]}"
+
+
+@contextmanager
+def recording_page(
+    match: Match,
+    path: Path,
+    trace: Path | None,
+    inputs: Sequence[str],
+    progress: Callable[[str], None],
+) -> Iterator[None]:
+    """Write to `path`, which must not be that of the `trace`, the game played in the block."""
+    refuse_same_file(path, trace)
+    with write_whole(path, inputs) as file:
+        record = io.StringIO()
+        writer = TraceWriter(match, record)
+        yield
+        writer.finish()
+        file.write(web_page(make_timeline(parse_trace(record.getvalue(), str(path)), progress)))
+
+
+def refuse_same_file(first: Path | None, second: Path | None) -> None:
+    if first and second and first.resolve() == second.resolve():
+        raise InputError("is named for two outputs", "Give each its own file.", source=str(first))

@@ -14,9 +14,10 @@ from pathlib import Path
 import pytest
 
 import pywumpus
-from pywumpus.agents import AgentFailure, Limits, agent_file, open_agent
+from pywumpus.agents.limits import AgentFailure, Limits
+from pywumpus.agents.naming import agent_file, open_agent
+from pywumpus.core.registry import OURS, find_game
 from pywumpus.files.locate import bundled
-from pywumpus.games import GAME_NAMES, find_game
 
 LAB = find_game("wumpus2")
 AGENT = """
@@ -86,9 +87,9 @@ def test_the_file_of_a_spec(spec, file):
     assert agent_file(spec) == (file and Path(file))
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", OURS)
 def test_a_command_plays_every_game_as_the_agent_behind_it_does(game):
-    scenario = min(bundled(game).values(), key=lambda path: path.stat().st_size)
+    scenario = min(bundled(find_game(game).folder).values(), key=lambda path: path.stat().st_size)
     name = pywumpus.load_scenario(scenario).agent
     outside = pywumpus.run(scenario, agent=f"cmd:pywumpus agent {name}")
     assert outside.actions == pywumpus.run(scenario, agent=name).actions
@@ -98,7 +99,7 @@ def test_one_process_plays_many_games_and_outlives_the_thread_that_began_it(agen
     with open_agent(agent(), LAB) as player:
         with ThreadPoolExecutor(1) as pool:
             assert len(pool.submit(pywumpus.run, agent=player).result().actions) == 1
-        time.sleep(0.5)  # Long enough for the warden to look.
+        time.sleep(0.5)  # Long enough for the supervisor to look.
         assert len(pywumpus.run(agent=player).actions) == 2
 
 
@@ -150,7 +151,7 @@ def test_a_hang_costs_one_game(agent):
 
 
 def test_a_move_that_the_world_refuses_is_the_agents_fault(agent):
-    level = min(bundled("beebot").values(), key=lambda path: path.stat().st_size)
+    level = min(bundled(find_game("beebot").folder).values(), key=lambda path: path.stat().st_size)
     with pytest.raises(AgentFailure, match=r"step \d+: forward is invalid") as failure:
         pywumpus.run(level, agent=agent("return 'forward'"))
     assert failure.value.kind == "illegal-action"

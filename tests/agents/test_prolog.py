@@ -3,9 +3,10 @@
 import pytest
 
 import pywumpus
-from pywumpus.agents import AgentFailure, Limits, open_agent
+from pywumpus.agents.limits import AgentFailure, Limits
+from pywumpus.agents.naming import open_agent
 from pywumpus.api import begin
-from pywumpus.games import find_game
+from pywumpus.core.registry import find_game
 from tests.agents.prolog import need_prolog, plain_agent
 
 LAB = find_game("wumpus2")

@@ -6,9 +6,8 @@ from itertools import count
 from hypothesis import strategies as st
 
 import pywumpus
-from pywumpus.beebot.level import Board, State
+from pywumpus.beebot.level import ARMS, Board, State, Widget
 from pywumpus.beebot.rules import ACTIONS, attempt
-from pywumpus.beebot.widgets import ARMS, Widget
 
 
 def course_level(shared, name):

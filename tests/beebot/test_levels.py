@@ -7,12 +7,11 @@ from hypothesis import given
 
 import pywumpus
 from pywumpus.beebot.generator import Recipe, generate
-from pywumpus.beebot.level import Board, State, flaws
+from pywumpus.beebot.level import Board, State, Widget, flaws
 from pywumpus.beebot.messages import Level, Marking
 from pywumpus.beebot.scenario import write_level
 from pywumpus.beebot.solving.budget import Budget
 from pywumpus.beebot.solving.methods import a_star
-from pywumpus.beebot.widgets import Widget
 from tests.beebot.levels import crowded_levels, level_of, scenario
 
 LEVEL = r"""# rows, columns
@@ -150,7 +149,7 @@ def test_generate_writes_the_level_that_run_plays(cli, tmp_path):
 def test_more_widgets_than_letters_are_drawn_and_checked():
     widgets = [[1, column, 3, "vertical"] for column in range(28)]
     many = scenario(rows=5, cols=28, bee=[3, 27, "up"], widgets=widgets, targets=[[3, 27]])
-    (picture,) = many.world().draw(None)
+    (picture,) = many.game.draw(many.world(), None)
     text = "\n".join("".join(character for character, _ in row) for row in picture.rows)
     assert all(label in text for label in ("/ A \\", "/ Z \\", "/ AA\\", "/ ab\\", "/*U \\"))
     assert pywumpus.run(many).actions == ["reverse"]

@@ -12,10 +12,9 @@ from pywumpus.beebot import agents
 from pywumpus.beebot.generator import Recipe, generate
 from pywumpus.beebot.level import Board, State
 from pywumpus.beebot.solving import budget, covers
-from pywumpus.beebot.solving.answer_sets import plan_by_clingo
 from pywumpus.beebot.solving.budget import Budget
 from pywumpus.beebot.solving.heuristic import Heuristic
-from pywumpus.beebot.solving.methods import a_star, uniform_cost
+from pywumpus.beebot.solving.methods import a_star, plan_by_clingo, uniform_cost
 from pywumpus.beebot.solving.search import Search
 from pywumpus.beebot.solving.space import Space
 from tests.beebot.levels import cost_of, course_level, dijkstra, level_of, placements

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import pywumpus
 from pywumpus.cli import make_app
-from pywumpus.games import GAME_NAMES, find_game
+from pywumpus.core.registry import OURS, find_game
 from tests.formats.oversized import OVERSIZED, command_line
 
 CAVE_SIDE, PIT_SIDE, MAZE_SIDE, MAP_SIDE = 22, 12, 22, 100
@@ -120,7 +120,7 @@ TRACES = {
 }
 PAGE = ["replay", "--html", os.devnull]
 JOBS = {
-    **{f"check, {game} map": (["check"], world(game)) for game in GAME_NAMES if game != "beebot"},
+    **{f"check, {game} map": (["check"], world(game)) for game in OURS if game != "beebot"},
     "check, Holder world": (["check"], world("textbook", "--format", "holder")),
     "check, UC Irvine world": (["check"], world("textbook", "--format", "uci")),
     "check, maze facts": (["check"], maze_facts),

@@ -16,8 +16,7 @@ from statistics import mean
 import pywumpus
 from pywumpus.api import begin
 from pywumpus.maze.agents.earner import Earner
-from pywumpus.maze.agents.guesses import Setting
-from pywumpus.maze.agents.weights import Weights
+from pywumpus.maze.agents.guesses import Setting, Weights
 
 FIRST_SEED = 1_000_000
 SHARES = {"edge_wall", "edge_miss", "edge_further", "open_end", "home_end"}  # From 0 to 1.

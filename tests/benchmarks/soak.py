@@ -20,18 +20,17 @@ import clingo
 
 import pywumpus
 from pywumpus.caves.grid import Pose, neighbours
-from pywumpus.caves.odds.posterior import posterior
+from pywumpus.caves.odds.posterior import RunningOdds, posterior
 from pywumpus.caves.odds.prior import Prior
 from pywumpus.caves.planning.routes import route
 from pywumpus.caves.proofs import cores
-from pywumpus.caves.proofs.canonical import Question
+from pywumpus.caves.proofs.cores import Question
 from pywumpus.caves.proofs.explain import known_claim
 from pywumpus.caves.reasoner import LAIR, TRAP, WUMPUS, CaveReasoner
 from pywumpus.core import encodings
 from pywumpus.core.facts import format_facts
+from pywumpus.core.registry import find_game
 from pywumpus.core.resources import ASP
-from pywumpus.games import find_game
-from pywumpus.replay.scenes.cave_odds import RunningOdds
 from tests.caves.pit_oracle import Oracle
 from tests.maze.play import blunder, small_maze
 

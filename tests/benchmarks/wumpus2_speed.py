@@ -18,7 +18,7 @@ from pywumpus.caves.planning import cautious
 from pywumpus.caves.planning.plan import Plan
 from pywumpus.caves.planning.routes import route
 from pywumpus.caves.reasoner import CaveReasoner
-from pywumpus.caves.wumpus2.rules import CAVE
+from pywumpus.caves.wumpus2.world import CAVE
 from pywumpus.core.caches import clear_caches
 
 

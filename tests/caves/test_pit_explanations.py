@@ -9,7 +9,7 @@ import pytest
 import pywumpus
 from pywumpus.caves.grid import neighbours
 from pywumpus.core.encodings import read
-from pywumpus.games import find_game
+from pywumpus.core.registry import find_game
 from tests.caves.pit_walks import GAMES, history, random_world
 
 both_games = pytest.mark.parametrize("game", GAMES)

@@ -1,7 +1,6 @@
 """Probabilities are exact: the known answers, brute force, and frontiers too long to enumerate."""
 
 import json
-import sys
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -12,21 +11,11 @@ import pytest
 
 import pywumpus
 from pywumpus.caves.grid import neighbours
-from pywumpus.caves.odds import diagrams, parts
+from pywumpus.caves.odds import circuits, parts
+from pywumpus.core.registry import find_game
 from pywumpus.core.resources import SCENARIOS
-from pywumpus.games import find_game
 from tests.caves import pit_walks, walks
 from tests.caves.pit_oracle import Oracle
-
-
-@pytest.fixture(params=["with PySDD", "without"])
-def either_way(request, monkeypatch):
-    if request.param == "without":
-        monkeypatch.setitem(sys.modules, "pysdd", None)
-    else:
-        pytest.importorskip("pysdd", reason="PySDD has no wheel for this Python")
-        monkeypatch.setattr(diagrams, "_FEW_VARIABLES", 1)
-    parts._compile_small.cache_clear()
 
 
 def exact(beliefs):
@@ -75,7 +64,6 @@ def test_the_books_two_breezes(cli, write, rules, corner, middle):
 
 
 @pytest.mark.parametrize("game", pit_walks.GAMES)
-@pytest.mark.usefixtures("either_way")
 def test_pit_caves_agree_with_brute_force(game):
     doubts = 0
     # A gun cave of unknown size can lie in thousands of ways, so only a few are tried.
@@ -115,7 +103,6 @@ def portal_chances(reasoner, prior, most):
 
 
 @pytest.mark.parametrize("told", [{}, {"portals": "known"}])
-@pytest.mark.usefixtures("either_way")
 def test_wumpus_world_ii_agrees_with_brute_force(told):
     doubts = 0
     for seed in range(40):
@@ -143,7 +130,6 @@ def staircase(length):
     }
 
 
-@pytest.mark.usefixtures("either_way")
 def test_a_long_linked_frontier_is_counted_exactly(cli, write):
     length = 40
     beliefs = json.loads(cli("reason", write(json.dumps(staircase(length))), "--json").stdout)
@@ -165,9 +151,8 @@ def test_a_long_frontier_needs_no_more_stack_than_windows_gives():
     assert len(beliefs["probabilities"]["cells"]) == 81
 
 
-@pytest.mark.usefixtures("either_way")
 def test_a_part_past_the_limit_is_reported_and_not_counted(cli, write, monkeypatch):
-    monkeypatch.setattr(diagrams, "LARGEST_DIAGRAM", 50)
+    monkeypatch.setattr(circuits, "MOST_NODES", 25)
     monkeypatch.setattr(parts, "_LONGEST_CACHED", 0)
     path = write(json.dumps(staircase(30)))
     beliefs = json.loads(cli("reason", path, "--json").stdout)

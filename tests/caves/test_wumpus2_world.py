@@ -8,8 +8,8 @@ import pytest
 import pywumpus
 from pywumpus.api import begin
 from pywumpus.caves.percepts import percept_line
+from pywumpus.core.io.yaml import format_yaml
 from pywumpus.core.scenario import standalone_keys
-from pywumpus.core.yaml_io import format_yaml
 from tests.caves.wumpus2_oracle import reachable_without_arrow
 
 CORRIDOR = ["#########", "#>GO.#.W#", "#########"]
@@ -133,4 +133,4 @@ def test_after_a_death_the_printout_shows_the_agents_own_map():
     match = begin(
         pywumpus.load_scenario("eaten"), agent=Unforgetting(), actions=["moveforward"] * 2
     )
-    assert "\n".join(match.game.printout(match)).partition("reborn")[2].count("###") == 3
+    assert "\n".join(match.printout()).partition("reborn")[2].count("###") == 3

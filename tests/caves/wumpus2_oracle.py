@@ -3,6 +3,7 @@
 Written from the rules alone. It imports nothing from pywumpus.
 """
 
+from functools import cache
 from itertools import combinations
 
 HEADINGS = {"rnorth": (0, 1), "reast": (1, 0), "rsouth": (0, -1), "rwest": (-1, 0)}
@@ -13,8 +14,9 @@ class Impossible(Exception):
     pass
 
 
+@cache
 def around(cell):
-    return {(cell[0] + dx, cell[1] + dy) for dx, dy in HEADINGS.values()}
+    return frozenset((cell[0] + dx, cell[1] + dy) for dx, dy in HEADINGS.values())
 
 
 class Oracle:
@@ -71,7 +73,7 @@ class Oracle:
         if self.alive or percept["glitter"]:
             self.lairs.discard(here)
         smelt = around(here) if self.alive else set()
-        self.lairs = {lair for lair in self.lairs if (lair in smelt) == percept["stench"]}
+        self.lairs = self.lairs & smelt if percept["stench"] else self.lairs - smelt
         fresh = sorted(({here} | around(here)) - self.considered)
         self.considered.update(fresh)
         extras = [set(extra) for n in range(len(fresh) + 1) for extra in combinations(fresh, n)]
@@ -82,14 +84,16 @@ class Oracle:
         most = float("inf") if self.portal_count is None else self.portal_count
         self.layouts = [p for p in self.layouts if fits(p) and len(p) <= most]
         self.layouts = [p for p in self.layouts if not self.lairs <= p]
-        self.lairs = {w for w in self.lairs if any(w not in p for p in self.layouts)}
         if not self.layouts:
             raise Impossible
+        self.lairs -= frozenset.intersection(*self.layouts)
 
     def beliefs(self):
         wumpus = self.lairs & self.considered if self.alive else set()
         portals = set().union(*self.layouts)
-        stenches = [around(w) if w and self.alive else set() for w in self.lairs]
+        stench = frozenset()
+        if self.alive and None not in self.lairs:
+            stench = frozenset.intersection(*map(around, self.lairs))
         tingles = [set().union(*map(around, layout)) for layout in self.layouts]
         cells = {
             "visited": self.visited,
@@ -98,7 +102,7 @@ class Oracle:
             "wumpus": wumpus,
             "confundus": portals,
             "safe": self.considered - wumpus - portals - self.walls,
-            "stench": set.intersection(*stenches) - self.walls,
+            "stench": stench - self.walls,
             "tingle": set.intersection(*tingles) - self.walls,
             "certain_wumpus": wumpus if len(self.lairs) == 1 else set(),
             "certain_confundus": frozenset.intersection(*self.layouts),
@@ -119,7 +123,7 @@ def reachable_without_arrow(layout):
         smelly = [around(cell) for cell in visited if layout.wumpus in around(cell)]
         fresh = set().union(*(around(c) for c in visited if layout.wumpus not in around(c)))
         calm = set().union(*(around(cell) for cell in visited if not layout.traps & around(cell)))
-        suspects = set.intersection(*smelly) - fresh if smelly else set()
+        suspects = frozenset.intersection(*smelly) - fresh if smelly else set()
         safe = calm - suspects - visited - walls
         if not safe:
             return visited

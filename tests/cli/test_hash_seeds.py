@@ -5,13 +5,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-from pywumpus.games import GAME_NAMES
+from pywumpus.core.registry import OURS
 
 STARTER = Path(__file__).parents[2] / "docs/starter_agent.py"
 SCENARIOS = ["demo", "gamble", "gun-hunt", "book-gamble", "maze-sample", "bee-swap"]
 COMMANDS = [
     "list",
-    *(f"generate {game} --seed 3" for game in GAME_NAMES),
+    *(f"generate {game} --seed 3" for game in OURS),
     *(
         command
         for name in SCENARIOS

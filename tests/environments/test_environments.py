@@ -7,10 +7,10 @@ from gymnasium.utils.env_checker import check_env
 
 import pywumpus
 import pywumpus.environments
-from pywumpus.games import GAME_NAMES
+from pywumpus.core.registry import OURS
 
 IDS = {s.kwargs["game"]: s.id for s in gymnasium.registry.values() if s.namespace == "pywumpus"}
-CAVES = [game for game in GAME_NAMES if "Cave" in gymnasium.spec(IDS[game]).entry_point]
+CAVES = [game for game in OURS if "Cave" in gymnasium.spec(IDS[game]).entry_point]
 
 
 def make(game, **options):
@@ -19,13 +19,13 @@ def make(game, **options):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
-    ("game", "options"), [(g, {}) for g in GAME_NAMES] + [(g, {"knowledge": True}) for g in CAVES]
+    ("game", "options"), [(g, {}) for g in OURS] + [(g, {"knowledge": True}) for g in CAVES]
 )
 def test_each_passes_gymnasiums_checks(game, options):
     check_env(make(game, **options))
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", OURS)
 def test_an_agents_game_earns_its_score_as_reward(game):
     result = pywumpus.run(pywumpus.generate(game), seed=4)
     env = make(game, render_mode="ansi")

@@ -7,9 +7,9 @@ from statistics import mean, stdev
 import pytest
 
 import pywumpus
-from pywumpus.experiments.estimates import student_t
+from pywumpus.core.registry import OURS
+from pywumpus.experiments.summary import student_t
 from pywumpus.files.locate import bundled_experiments
-from pywumpus.games import GAME_NAMES
 
 SWEEP = """\
 game: wumpus2
@@ -59,7 +59,7 @@ def test_students_t_matches_the_tables(freedom, quantile):
     assert student_t(freedom) == pytest.approx(quantile, rel=2e-3)
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", OURS)
 def test_every_game_can_be_experimented_on(tmp_path, rows, game):
     summary = pywumpus.experiment({"game": game, "seeds": [3, 5]}, tmp_path, jobs=1)
     expected = [pywumpus.run(pywumpus.generate(game), seed=seed).score for seed in (3, 5)]

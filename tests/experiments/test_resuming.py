@@ -11,10 +11,10 @@ import psutil
 import pytest
 
 import pywumpus
-from pywumpus.experiments import scheduling
-from pywumpus.experiments.executors import Executor, WorkerLost
+from pywumpus.experiments import workers
 from pywumpus.experiments.playing import play_batch
 from pywumpus.experiments.reading import load_experiment
+from pywumpus.experiments.workers import Executor, WorkerLost
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
@@ -163,7 +163,7 @@ def test_only_the_game_that_kills_every_worker_loses_its_row(write):
 
     experiment = load_experiment(write("game: wumpus2\nseeds: 40\n"))
     played = [
-        row.values for rows in scheduling.play_in_order(experiment, Fragile(), 0) for row in rows
+        row.values for rows in workers.play_in_order(experiment, Fragile(), 0) for row in rows
     ]
     assert [row["row"] for row in played] == list(range(1, 41))
     assert [row["row"] for row in played if row["outcome"] != "home"] == [12]

@@ -5,12 +5,12 @@ from functools import cache
 from pathlib import Path
 
 import pywumpus
-from pywumpus.core.text import read_text
-from pywumpus.experiments.manifest import describe
+from pywumpus.core.io.text import read_text
+from pywumpus.core.registry import OURS
+from pywumpus.experiments.folder import describe
 from pywumpus.experiments.reading import load_experiment
 from pywumpus.files.histories import load_history
 from pywumpus.files.traces import load_trace
-from pywumpus.games import GAME_NAMES
 from pywumpus.replay.rerun import Rerun
 
 VERSION_1 = Path(__file__).with_name("version-1")
@@ -44,13 +44,13 @@ def read_experiment(path):
 
 def read_plan(path):
     level = pywumpus.load_scenario(LEVEL)
-    return level.game.judge_plan(level.world(), read_text(path), str(path))
+    return level.game.plan_judge()(level.world(), read_text(path), str(path))
 
 
 SAMPLES = {
-    **{VERSION_1 / f"{game}-scenario.yaml": read_scenario for game in GAME_NAMES},
-    **{VERSION_1 / f"{game}-history.yaml": read_history for game in GAME_NAMES},
-    **{VERSION_1 / f"{game}-trace.jsonl": read_trace for game in GAME_NAMES},
+    **{VERSION_1 / f"{game}-scenario.yaml": read_scenario for game in OURS},
+    **{VERSION_1 / f"{game}-history.yaml": read_history for game in OURS},
+    **{VERSION_1 / f"{game}-trace.jsonl": read_trace for game in OURS},
     EXPERIMENT: read_experiment,
     **{p: read_plan if "plan" in p.name else read_scenario for p in sorted(COURSES.iterdir())},
 }

@@ -13,21 +13,20 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 import pywumpus
-from pywumpus.agents.failure import AgentFailure
-from pywumpus.agents.limits import Limits
+from pywumpus.agents.limits import AgentFailure, Limits
 from pywumpus.agents.outside import OutsideAgent
+from pywumpus.agents.server import Server
 from pywumpus.bridge.server import Session
 from pywumpus.cli import make_app
-from pywumpus.cli.explain import _read_cell
+from pywumpus.cli.reason import _read_cell
 from pywumpus.core.errors import PywumpusError
-from pywumpus.core.scripts import read_script
-from pywumpus.core.text import read_text
+from pywumpus.core.io.text import read_text
+from pywumpus.core.registry import OURS, find_game
+from pywumpus.core.scenario import read_script
 from pywumpus.experiments.folder import Folder
 from pywumpus.experiments.reading import load_experiment
 from pywumpus.experiments.summary import summarise
 from pywumpus.files.histories import load_history
-from pywumpus.games import GAME_NAMES, find_game
-from pywumpus.protocol.server import Server
 from tests.formats.damage import damaged_data, damaged_text, examples
 from tests.formats.samples import BY_NAME, EXPERIMENT, VERSION_1, read, text_of
 
@@ -74,7 +73,7 @@ def test_a_damaged_file(folder, name, data):
         read(name, path)
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", OURS)
 @examples(6)
 @given(data=st.data())
 def test_a_damaged_trace_is_shown_or_refused(folder, game, data):
@@ -132,7 +131,7 @@ def requests_of(game):
     return [start, *later[:3], {"op": "beliefs"}, {"op": "decide"}]
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", OURS)
 @examples(30)
 @given(data=st.data())
 def test_every_damaged_request_gets_one_reply(game, data):
@@ -171,7 +170,7 @@ def test_a_damaged_reply_is_the_agents_failure(reply, is_hosted):
     with suppress(AgentFailure):
         assert agent.decide() in (None, *game.cave.actions)
         assert agent.reason.isprintable()
-        pywumpus.load_scenario("demo").world().draw(agent.beliefs())
+        find_game("wumpus2").draw(pywumpus.load_scenario("demo").world(), agent.beliefs())
 
 
 BRIDGE = """\

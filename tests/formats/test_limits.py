@@ -7,9 +7,9 @@ import pytest
 
 import pywumpus
 from pywumpus.bridge.server import Session
-from pywumpus.core.json_lines import request_lines
+from pywumpus.core.io.json_lines import request_lines
 from pywumpus.core.limits import MAX_REQUEST_BYTES
-from pywumpus.games import GAME_NAMES
+from pywumpus.core.registry import OURS
 from tests.formats.oversized import HISTORY, OVERSIZED, command_line
 
 
@@ -28,7 +28,7 @@ def test_a_walk_may_cross_the_largest_cave(write):
     assert beliefs["position"] == [0, 999]
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", OURS)
 def test_flags_cannot_ask_for_a_larger_grid(cli, game):
     assert "less than or equal to" in cli("generate", game, "--height", 1001, status=2).stderr
 

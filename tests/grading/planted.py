@@ -4,7 +4,7 @@ from pywumpus.caves.grid import neighbours
 from pywumpus.caves.planning.cautious import CautiousAgent, go_home
 from pywumpus.caves.planning.plan import Plan
 from pywumpus.caves.planning.routes import route
-from pywumpus.games import find_game
+from pywumpus.core.registry import find_game
 
 
 class Sound(CautiousAgent):

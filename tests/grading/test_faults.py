@@ -6,19 +6,19 @@ import pytest
 
 import pywumpus
 from pywumpus.caves.game import CaveGame
-from pywumpus.core.yaml_io import parse_yaml
-from pywumpus.games import GAME_NAMES, find_game
-from pywumpus.grading.grader import Exam
+from pywumpus.core.io.yaml import parse_yaml
+from pywumpus.core.registry import OURS, find_game
+from pywumpus.grading.grader import Grader
 from tests.agents.prolog import need_prolog, plain_agent
 from tests.grading import planted
 
 LAB = find_game("wumpus2")
-CAVES = [name for name in GAME_NAMES if isinstance(find_game(name), CaveGame)]
+CAVES = [name for name in OURS if isinstance(find_game(name), CaveGame)]
 
 
 @cache
 def designed_exam():
-    return Exam(LAB, worlds=0)
+    return Grader(worlds=0)
 
 
 def caught(report):
@@ -35,7 +35,7 @@ def assert_caught(report, area, check):
 
 def replayed(failure):
     scenario = pywumpus.load_scenario(parse_yaml(failure["scenario"]).data)
-    return Exam(scenario.game, scenarios=[scenario])
+    return Grader(scenarios=[scenario])
 
 
 @pytest.mark.parametrize("game", CAVES)
@@ -74,11 +74,11 @@ def test_every_built_in_agent_passes_where_it_may_gamble(game):
     ids=lambda value: getattr(value, "__name__", ""),
 )
 def test_a_planted_fault_is_caught_with_a_small_example_that_replays(agent, area, check):
-    report = designed_exam().grade_made("planted", agent)
+    report = designed_exam().exam.grade("planted", agent)
     assert_caught(report, area, check)
     (failure,) = [failure for failure in report["failures"] if failure["check"] == check]
     assert len(failure["actions"]) <= 15 or check == "never-stops"
-    assert (area, check) in caught(replayed(failure).grade_made("planted", agent))
+    assert (area, check) in caught(replayed(failure).exam.grade("planted", agent))
     assert replayed(failure).grade("cautious")["passed"]
 
 
@@ -112,20 +112,20 @@ def test_missed_deductions_are_advice_and_cost_nothing(require, write):
 
 
 def test_an_indicator_that_was_not_deduced_is_advice():
-    report = designed_exam().grade_made("shallow", planted.Shallow)
+    report = designed_exam().exam.grade("shallow", planted.Shallow)
     assert report["score"] == 72
     assert [advice["check"] for advice in report["advice"]] == ["missed-indicator"]
 
 
 def test_an_agent_without_beliefs_is_graded_on_its_play():
-    report = designed_exam().grade_made("mute", planted.Mute)
+    report = designed_exam().exam.grade("mute", planted.Mute)
     assert [mark["area"] for mark in report["areas"]] == ["portal", "paths", "home", "rebirth"]
     assert report["score"] == report["max_score"] == 36
 
 
 def test_the_bold_agents_gambles_fail_unless_they_are_allowed():
     assert {area for area, _ in caught(designed_exam().grade("bold"))} == {"paths"}
-    allowed = Exam(LAB, worlds=0, gambles=True).grade("bold")
+    allowed = Grader(worlds=0, gambles=True).grade("bold")
     assert (allowed["score"], [a["check"] for a in allowed["advice"]]) == (72, ["gamble"])
 
 
@@ -148,8 +148,8 @@ class Idle(Headlong):
 @pytest.mark.parametrize("game", CAVES)
 @pytest.mark.parametrize(("agent", "check"), [(Headlong, "step-into-hazard"), (Idle, "unfinished")])
 def test_unsafe_and_unfinished_play_fail_in_every_cave(game, agent, check):
-    report = Exam(find_game(game), worlds=0 if game == "wumpus2" else 10).grade_made("", agent)
+    report = Grader(game, worlds=0 if game == "wumpus2" else 10).exam.grade("", agent)
     (failure,) = [failure for failure in report["failures"] if failure["check"] == check]
-    assert ("paths", check) in caught(replayed(failure).grade_made("", agent))
+    assert ("paths", check) in caught(replayed(failure).exam.grade("", agent))
     if agent is Headlong and game != "wumpus2":
         assert pywumpus.run(parse_yaml(failure["scenario"]).data).outcome == "died"

@@ -1,11 +1,10 @@
 """The trials hold what they are meant to test."""
 
-from pywumpus.games import find_game
-from pywumpus.grading import rubric
-from pywumpus.grading.designed import designed_trials
-from pywumpus.grading.findings import Trial
-from pywumpus.grading.sketches import scenario_of, world_of
-from pywumpus.grading.trials import is_fair, standard_trials
+from pywumpus.caves.grading import rubric
+from pywumpus.caves.grading.rubric import Trial
+from pywumpus.caves.grading.sketches import scenario_of, world_of
+from pywumpus.caves.grading.trials import designed_trials, is_fair, standard_trials
+from pywumpus.core.registry import find_game
 
 LAB = find_game("wumpus2")
 
@@ -18,7 +17,7 @@ def led_world(trial):
 
 
 def test_only_portal_trials_pass_a_portal_and_only_second_games_follow_a_death():
-    trials = standard_trials(LAB, seed=3, worlds=8)
+    trials = standard_trials(LAB.cave, seed=3, worlds=8)
     for trial in trials:
         world = led_world(trial)
         assert world.teleports == (rubric.PORTAL in trial.areas), trial.name
@@ -28,7 +27,11 @@ def test_only_portal_trials_pass_a_portal_and_only_second_games_follow_a_death()
 
 
 def test_the_seed_decides_the_random_worlds():
-    assert standard_trials(LAB, 1, 2) == standard_trials(LAB, 1, 2) != standard_trials(LAB, 2, 2)
+    assert (
+        standard_trials(LAB.cave, 1, 2)
+        == standard_trials(LAB.cave, 1, 2)
+        != standard_trials(LAB.cave, 2, 2)
+    )
 
 
 def test_no_trial_needs_a_subtle_deduction_to_be_finished():

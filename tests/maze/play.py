@@ -3,7 +3,7 @@
 from random import Random
 
 import pywumpus
-from pywumpus.maze.grid import neighbours
+from pywumpus.maze.rules import neighbours
 
 
 def scenario(*rows, **keys):

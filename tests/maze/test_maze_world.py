@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 import pywumpus
-from pywumpus.maze.grid import completes_block, neighbours
+from pywumpus.maze.rules import completes_block, neighbours
 from tests.maze.play import scenario
 
 ROWS = ("E58#9", "0#7##")

@@ -6,8 +6,7 @@ import pytest
 
 from pywumpus.api import load_scenario
 from pywumpus.playing import session as sessions
-from pywumpus.playing.keys import keys_of, obey
-from pywumpus.playing.session import Session
+from pywumpus.playing.session import Session, keys_of, obey
 from tests.replay.games import GAMES, F, L, R, trace_of
 
 SOLVED_BY_ONE_PUSH = """game: beebot

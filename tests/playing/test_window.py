@@ -10,7 +10,8 @@ import pygame
 import pytest
 
 from pywumpus.api import load_scenario
-from pywumpus.playing import painting
+from pywumpus.beebot import painting
+from pywumpus.core.game import Caption
 from pywumpus.playing.session import Session
 from tests.playing.test_lines import SOLVED_BY_ONE_PUSH, steps_in
 
@@ -66,7 +67,7 @@ def test_keys_play_the_game(display, write, tmp_path):
 def test_the_picture_follows_the_game(write):
     def pixels_of(colour):
         surface = pygame.Surface((480, 480))
-        painting.paint(surface, session, "")
+        painting.paint(surface, session.match.world, Caption(session.title, 0, "", {"q": "quit"}))
         return pygame.mask.from_threshold(surface, colour, (2, 2, 2)).count()
 
     pygame.font.init()

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from pywumpus.files.traces import parse_trace
-from pywumpus.replay.film import shoot
+from pywumpus.replay.timeline import make_timeline
 from pywumpus.replay.web import web_page
 from tests.replay.games import GAMES, F, record, trace_of, trace_text
 
@@ -40,7 +40,7 @@ def show(browser, require, tmp_path):
     page.on("request", lambda request: request.url == path.as_uri() or noise.append(request.url))
 
     def open_page(trace):
-        path.write_text(web_page(shoot(trace)), "utf-8")
+        path.write_text(web_page(make_timeline(trace)), "utf-8")
         page.goto(path.as_uri())
         return page
 

@@ -10,12 +10,12 @@ from pywumpus.caves.odds import parts
 from pywumpus.caves.odds.posterior import posterior
 from pywumpus.caves.odds.prior import Prior
 from pywumpus.caves.proofs import cores
-from pywumpus.caves.proofs.canonical import Question, canonical
+from pywumpus.caves.proofs.cores import Question, canonical
+from pywumpus.caves.scene import BeliefBoard
 from pywumpus.caves.wumpus2.game import GAME
+from pywumpus.core.registry import find_game
 from pywumpus.files.traces import parse_trace
-from pywumpus.games import find_game
-from pywumpus.replay.film import shoot
-from pywumpus.replay.scenes.cave_mind import CaveMind
+from pywumpus.replay.timeline import make_timeline
 from tests.caves import pit_walks
 from tests.caves.walks import random_world, walk
 from tests.replay.games import F, L, R, record
@@ -32,7 +32,7 @@ def following(seed, length, **told):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_the_running_odds_are_those_of_the_whole_map(seed):
-    mind = CaveMind(lambda cell: cell)
+    mind = BeliefBoard(lambda cell: cell)
     mind._is_proving = False
     for reasoner in following(seed, 150, portals=seed % 4 == 0):
         mind.follow(reasoner)
@@ -88,7 +88,7 @@ def test_a_longer_corridor_needs_no_more_proofs_and_no_more_weighing_a_cell(monk
         trace = parse_trace(record(scenario, [R, *[F] * 4 * bays, L]), "corridor")
         weighed.clear()
         cores._needed_again.cache_clear()
-        shoot(trace)
+        make_timeline(trace)
         return cores._needed_again.cache_info().misses, len(weighed)
 
     (few_proofs, few_parts), (proofs_made, weighings) = work(4), work(40)

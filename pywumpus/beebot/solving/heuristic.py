@@ -19,6 +19,8 @@ Lookup = tuple[list[int], int, int]
 
 
 class _Pattern(NamedTuple):
+    """Some widgets, whose cost is looked up together."""
+
     widgets: tuple[int, ...]
     tracks: tuple[Track, ...]
     goals: frozenset[Cover]  # The covers, as far as they concern these widgets.

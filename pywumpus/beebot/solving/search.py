@@ -5,7 +5,6 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -14,6 +13,7 @@ from pywumpus.beebot.solving.budget import Budget
 from pywumpus.beebot.solving.heuristic import Lookup
 from pywumpus.beebot.solving.patterns import NEVER
 from pywumpus.beebot.solving.space import Space
+from pywumpus.core.caches import cached
 
 Places = tuple[int, ...]  # By widget.
 _Costs = tuple[int, ...]  # By facing.
@@ -161,11 +161,11 @@ class Search:
 
 
 # Few distinct rows of costs ever occur, so remembering them saves both time and memory.
-@lru_cache(maxsize=2**14)
+@cached(2**14)
 def _after_spins(cost: int, facing: int) -> _Costs:
     return tuple(cost + spin for spin in _SPINS[facing])
 
 
-@lru_cache(maxsize=2**16)
+@cached(2**16)
 def _improved(known: _Costs, cost: int, facing: int) -> _Costs:
     return tuple(map(min, known, _after_spins(cost, facing)))

@@ -5,15 +5,13 @@ of one centre and orientation of a widget. A *pose* is `6 * spot + facing`.
 """
 
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import product
 from typing import NamedTuple
 
-from pywumpus.beebot.hexes import Cell, step
-from pywumpus.beebot.level import Board, State
+from pywumpus.beebot.level import Board, Cell, State, Widget, step
 from pywumpus.beebot.rules import FORWARD, REVERSE, attempt
 from pywumpus.beebot.solving.budget import Budget
-from pywumpus.beebot.widgets import Widget
+from pywumpus.core.caches import cached
 
 _BYTES_PER_MOVE = 260
 _MIDDLE = 4  # An even row and column, far enough from the edge for any move.
@@ -48,6 +46,8 @@ class Track:
 
 
 class Space:
+    """A level's states as numbers, with the moves between them."""
+
     def __init__(self, board: Board, start: State, budget: Budget) -> None:
         self._board, self._budget = board, budget
         self.cells = [cell for cell in board.cells() if board.is_open(cell)]
@@ -107,7 +107,7 @@ class Space:
                 )
 
 
-@cache
+@cached()
 def _handlings_in_the_open(widget: Widget, handout: bool) -> list[tuple[State, State, int]]:
     """Ask the rules about every way to take hold of a widget in the middle of an empty board."""
     board = Board(2 * _MIDDLE + 2, 2 * _MIDDLE + 2, handout=handout)

@@ -1,25 +1,104 @@
 """A ground program as an arithmetic circuit, which weighs all its answer sets at once.
 
-It is compiled to a decision diagram. The sums are done here, since PySDD's are not exact.
-Nothing in this module knows the rules of a cave.
+It is compiled to a decision diagram. Nothing in this module knows the rules of a cave.
 """
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from pywumpus.caves.odds import diagrams
-from pywumpus.caves.odds.diagrams import Diagrams, Node, TooLarge
 from pywumpus.core.facts import Atom
 from pywumpus.core.solver import GroundProgram, GroundRule
+
+MOST_NODES = 15_000  # In a circuit. With the next, it bounds both time and memory.
+_CONJUNCTIONS_A_NODE = 40
 
 Number = Fraction | float
 
 MOST_VARIABLES = 1200
 
 
+class TooLarge(Exception):
+    """The function is past the limits above."""
+
+
+class Diagrams:
+    """Binary decision diagrams, over variables that are numbered from 1 and tested in that order.
+
+    A node is a number, and its negation is minus that number.
+    """
+
+    true, false = 1, -1
+
+    def __init__(self) -> None:
+        # Each node's variable, and where its being false and true lead. No node is 0.
+        self._tests = [(0, 0, 0), (0, 0, 0)]
+        self._nodes: dict[tuple[int, int, int], int] = {}
+        self._conjunctions: dict[tuple[int, int], int] = {}
+
+    def variable(self, number: int) -> int:
+        return self._node(number, self.false, self.true)
+
+    def both(self, first: int, second: int) -> int:
+        pending = [(first, second)]
+        while pending:  # Not by recursion: a diagram is as deep as its variables are many.
+            a, b = pending.pop()
+            if self._known(a, b):
+                continue
+            variable = min(self.position(a), self.position(b))
+            halves = list(
+                zip(self._branches(a, variable), self._branches(b, variable), strict=True)
+            )
+            if unknown := [half for half in halves if not self._known(*half)]:
+                pending += [(a, b), *unknown]
+            elif len(self._conjunctions) > _CONJUNCTIONS_A_NODE * MOST_NODES:
+                raise TooLarge
+            else:
+                self._conjunctions[a, b] = self._node(variable, *(self._known(*h) for h in halves))
+        return self._known(first, second)
+
+    def position(self, node: int) -> int:
+        """Return the first variable that a diagram tests."""
+        return self._tests[abs(node)][0]
+
+    def literal(self, node: int) -> int:
+        """Return n for variable n, -n for its negation, and 0 for any other function."""
+        variable, low, high = self._tests[abs(node)]
+        return (variable if node > 0 else -variable) * ((low, high) == (self.false, self.true))
+
+    def cases(self, node: int) -> Sequence[tuple[int, int]]:
+        """Split a function on its first variable: each value, with what that leaves."""
+        variable = self.position(node)
+        low, high = self._branches(node, variable)
+        return [(-self.variable(variable), low), (self.variable(variable), high)]
+
+    def _known(self, a: int, b: int) -> int:
+        """Return the conjunction if it takes no work, and otherwise 0."""
+        if a == -b or self.false in (a, b):
+            return self.false
+        if a in (self.true, b):
+            return b
+        return a if b == self.true else self._conjunctions.get((a, b), 0)
+
+    def _branches(self, node: int, variable: int) -> tuple[int, int]:
+        tested, low, high = self._tests[abs(node)]
+        if tested != variable:
+            return node, node
+        return (low, high) if node > 0 else (-low, -high)
+
+    def _node(self, variable: int, low: int, high: int) -> int:
+        if low == high:
+            return low
+        if high < 0:  # So that each function has just one form.
+            return -self._node(variable, -low, -high)
+        node = self._nodes.setdefault((variable, low, high), len(self._tests))
+        if node == len(self._tests):
+            self._tests.append((variable, low, high))
+        return node
+
+
 class Circuit(NamedTuple):
-    """Nodes 0 and 1 are false and true. Then come each variable and its negation, then the sums."""
+    """ints 0 and 1 are false and true. Then come each variable and its negation, then the sums."""
 
     variables: Sequence[Atom]
     sums: Sequence[Sequence[tuple[int, int]]]  # Each adds up products of two earlier nodes.
@@ -52,25 +131,25 @@ def compile_program(program: GroundProgram, order: Sequence[Atom]) -> Circuit:
     """Compile a program whose free choices, listed in `order`, settle every other atom."""
     if len(order) > MOST_VARIABLES:
         raise TooLarge
-    return diagrams.with_diagrams(
-        len(order),
-        lambda logic: _export(logic, _Compiler(logic, program, order).conjoin_constraints(), order),
-    )
+    logic = Diagrams()
+    return _export(logic, _Compiler(logic, program, order).conjoin_constraints(), order)
 
 
 class _Compiler:
+    """Turns ground rules into the function that holds of just their answer sets."""
+
     def __init__(self, logic: Diagrams, program: GroundProgram, order: Sequence[Atom]) -> None:
-        self._logic, self._both, self._not = logic, logic.both, logic.negation
+        self._logic, self._both = logic, logic.both
         self._truth = {program.choices[atom]: logic.variable(n) for n, atom in enumerate(order, 1)}
         self._rules_for: dict[int | None, list[GroundRule]] = {}
         for rule in program.rules:
             self._rules_for.setdefault(rule.head, []).append(rule)
 
-    def conjoin_constraints(self) -> Node:
+    def conjoin_constraints(self) -> int:
         forbidden = [self._body(rule) for rule in self._forbidden(None)]
         whole = self._logic.true
         for body in sorted(forbidden, key=self._logic.position, reverse=True):
-            whole = self._both(whole, self._not(body))
+            whole = self._both(whole, -body)
         return whole
 
     def _forbidden(self, head: int | None) -> Iterator[GroundRule]:
@@ -82,18 +161,18 @@ class _Compiler:
             else:
                 yield rule
 
-    def _literal(self, literal: int) -> Node:
+    def _literal(self, literal: int) -> int:
         atom = abs(literal)
         if atom not in self._truth:
             none_holds = self._logic.true
             for rule in self._rules_for.get(atom, ()):
-                none_holds = self._both(none_holds, self._not(self._body(rule)))
-            self._truth[atom] = self._not(none_holds)
-        return self._truth[atom] if literal > 0 else self._not(self._truth[atom])
+                none_holds = self._both(none_holds, -self._body(rule))
+            self._truth[atom] = -none_holds
+        return self._truth[atom] if literal > 0 else -self._truth[atom]
 
-    def _body(self, rule: GroundRule) -> Node:
+    def _body(self, rule: GroundRule) -> int:
         terms = [(self._literal(literal), weight) for literal, weight in rule.body]
-        if rule.bound * len(terms) > diagrams.LARGEST_DIAGRAM:
+        if rule.bound * len(terms) > 2 * MOST_NODES:
             raise TooLarge
         terms.sort(key=lambda term: -self._logic.position(term[0]))
         # reaching[k]: the terms so far weigh at least k.
@@ -101,11 +180,11 @@ class _Compiler:
         for term, weight in terms:
             for k in range(rule.bound, 0, -1):
                 with_term = self._both(term, reaching[max(0, k - weight)])
-                reaching[k] = self._not(self._both(self._not(reaching[k]), self._not(with_term)))
+                reaching[k] = -self._both(-reaching[k], -with_term)
         return reaching[-1]
 
 
-def _export(logic: Diagrams, root: Node, order: Sequence[Atom]) -> Circuit:
+def _export(logic: Diagrams, root: int, order: Sequence[Atom]) -> Circuit:
     sums: list[list[tuple[int, int]]] = []
     numbers = {logic.false: 0, logic.true: 1}
     pending = [root]
@@ -117,7 +196,7 @@ def _export(logic: Diagrams, root: Node, order: Sequence[Atom]) -> Circuit:
             numbers[node] = 2 * abs(literal) + (literal < 0)
         elif unseen := [n for pair in logic.cases(node) for n in pair if n not in numbers]:
             pending += unseen
-        elif 2 * len(sums) > diagrams.LARGEST_DIAGRAM:
+        elif len(sums) > MOST_NODES:
             raise TooLarge
         else:
             numbers[node] = 2 + 2 * len(order) + len(sums)

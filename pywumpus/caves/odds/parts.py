@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from pywumpus.caves.grid import Cell
-from pywumpus.caves.odds.circuits import MOST_VARIABLES, Circuit, Number, compile_program
-from pywumpus.caves.odds.diagrams import TooLarge
+from pywumpus.caves.odds.circuits import MOST_VARIABLES, Circuit, Number, TooLarge, compile_program
 from pywumpus.caves.reasoner import LAIR, TRAP, KnowledgeBase
 from pywumpus.caves.slicing.patterns import Slice, slice_facts, slice_sources
 from pywumpus.caves.slicing.slices import Draft

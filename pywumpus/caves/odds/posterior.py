@@ -1,21 +1,21 @@
 """How likely each hazard is in each cell, given the history and the prior."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from fractions import Fraction
 from functools import partial
 from math import prod
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
+from pywumpus.caves.beliefs import CellRisks, Probabilities
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.odds.circuits import Number
 from pywumpus.caves.odds.parts import Odds, Part, split
-from pywumpus.caves.odds.prior import Prior
-from pywumpus.caves.odds.shapes import Shape, Shapes
+from pywumpus.caves.odds.prior import Prior, Shape, Shapes
 from pywumpus.caves.reasoner import CLEAR, LAIR, TRAP, WUMPUS, Hazards, KnowledgeBase
-from pywumpus.caves.spans import write_span
+from pywumpus.caves.told import write_span
 from pywumpus.core.agent import Rules
-from pywumpus.core.cells import listed
+from pywumpus.core.wording import listed
 
 _LONGEST_FRACTION = 12_000  # In bits. Python refuses to print much longer numbers.
 
@@ -45,11 +45,11 @@ class _Case(NamedTuple):
     shapes: Sequence[Shape]
 
 
-def probabilities(base: KnowledgeBase, rules: Rules) -> dict[str, Any]:
+def probabilities(base: KnowledgeBase, rules: Rules) -> Probabilities:
     """Return the posterior as `reason` gives it."""
     cave, prior = base.cave, Prior.stated(base.cave, rules)
     found = posterior(base, prior)
-    stated: dict[str, Any] = {f"{cave.trap}_prior": str(prior.trap)}
+    stated: dict[str, int | str] = {f"{cave.trap}_prior": str(prior.trap)}
     if cave.has_sides:
         stated["side_prior"] = write_span((prior.shortest, prior.longest))
     terms = cave.trap_term, "wumpus", "risk"
@@ -67,7 +67,8 @@ def probabilities(base: KnowledgeBase, rules: Rules) -> dict[str, Any]:
     if found.omitted:
         notes.append(f"These figures are estimates: they leave out {found.omitted}.")
     note = " ".join(notes).strip()
-    return {"prior": stated, "cells": cells, "uncounted": listed(found.uncounted), "note": note}
+    listing = cast(list[CellRisks], cells)
+    return {"prior": stated, "cells": listing, "uncounted": listed(found.uncounted), "note": note}
 
 
 def posterior(
@@ -136,3 +137,53 @@ def _cases(
 def _written(chance: Number) -> str | None:
     exact = Fraction(chance)
     return str(exact) if exact.denominator.bit_length() <= _LONGEST_FRACTION else None
+
+
+class Chances(NamedTuple):
+    """A cell's risks, rounded."""
+
+    trap: float
+    wumpus: float
+    risk: float
+    is_estimate: bool = False
+
+
+class RunningOdds:
+    """Gives what `posterior` would, but weighs again only the parts that a verdict mentions."""
+
+    def __init__(self, base: KnowledgeBase, prior: Prior) -> None:
+        self.cells: dict[Cell, Chances] = {}
+        #: Sides or a stated count tie every part to every other, so that all must be weighed.
+        self.is_tied = base.cave.has_sides or base.trail.premises.trap_count is not None
+        self._base, self._prior = base, prior
+
+    def weigh(self, judged: Set[Cell]) -> set[Cell]:
+        """Catch up with the latest verdict, and return the cells whose odds have changed."""
+        is_local = self._base.encodings.is_verified and not self.is_tied
+        fresh = self._weigh_near(judged) if is_local else self._weigh_all()
+        changed = {cell for cell, chances in fresh.items() if chances != self.cells.get(cell)}
+        for cell in changed:
+            self.cells.pop(cell, None)
+            if chances := fresh[cell]:
+                self.cells[cell] = chances
+        return changed
+
+    def _weigh_all(self) -> Mapping[Cell, Chances | None]:
+        found = posterior(self._base, self._prior)
+        return dict.fromkeys(self.cells) | {
+            cell: Chances(float(trap), float(wumpus), float(risk), bool(found.omitted))
+            for cell, (trap, wumpus, risk) in found.cells.items()
+        }
+
+    def _weigh_near(self, judged: Set[Cell]) -> Mapping[Cell, Chances | None]:
+        parts, uncounted, _ = split(self._base, judged)
+        weighed: dict[Cell, Odds] = {}
+        for part in parts:
+            weighed |= part.weigh(self._prior.trap, lambda _: True).cells
+        fresh: dict[Cell, Chances | None] = dict.fromkeys([*judged, *uncounted])
+        for cell in {*judged, *weighed}.difference(uncounted):
+            hazards = self._base.knowledge.suspects.get(cell, CLEAR)
+            if not hazards.possible.isdisjoint({TRAP, WUMPUS}):
+                trap, wumpus, risk = risks(cell, hazards, weighed)
+                fresh[cell] = Chances(float(trap), float(wumpus), float(risk))
+        return fresh

@@ -1,22 +1,27 @@
-"""What every reasoning agent does in a cave with pits: take what it finds, and leave in time."""
+"""What every reasoning agent does in a cave with pits, and the one that takes no risk."""
 
 from abc import abstractmethod
 from collections.abc import Callable
 
 from pywumpus.caves.grid import distance
-from pywumpus.caves.pits.rules import Stakes
+from pywumpus.caves.pits.world import Stakes
+from pywumpus.caves.planning.cautious import why_stuck
+from pywumpus.caves.planning.exploration import explore
 from pywumpus.caves.planning.plan import Plan, PlanningAgent
 from pywumpus.caves.planning.routes import route
+from pywumpus.caves.planning.shots import best_shot, sure_kill
 from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.caves.vocabulary import CLIMB, GLITTER
 from pywumpus.core.agent import Percept, Rules
-from pywumpus.core.cells import name
+from pywumpus.core.wording import name
 
 _RESERVE = 4  # Actions kept back for each cell of the way home, which may wind.
 _SPARE_ACTIONS = 60
 
 
 class PitAgent(PlanningAgent):
+    """Takes what it finds, and leaves in time. How it searches is left open."""
+
     def __init__(
         self,
         make_reasoner: Callable[[Percept, Rules], CaveReasoner],
@@ -78,3 +83,15 @@ class PitAgent(PlanningAgent):
         way_home = _RESERVE * distance(reasoner.pose.cell, reasoner.cave.start.cell)
         shot = self.stakes.shot * reasoner.has_fired
         return reasoner.step + shot + way_home + _SPARE_ACTIONS > -lowest
+
+
+class CautiousPitAgent(PitAgent):
+    """Explores all that is provably safe, shoots if that pays or may open more, and stops."""
+
+    def search(self) -> Plan:
+        reasoner = self.reasoner
+        if self.wants_kill and (kill := sure_kill(reasoner)):
+            return kill
+        if reasoner.knowledge.unexplored:
+            return explore(reasoner)
+        return best_shot(reasoner) or self.finish(why_stuck(reasoner))

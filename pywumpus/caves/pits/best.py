@@ -7,14 +7,15 @@ from itertools import count
 from typing import NamedTuple
 
 from pywumpus.caves.grid import Pose
-from pywumpus.caves.pits.rules import Stakes
-from pywumpus.caves.pits.world import PitWorld
+from pywumpus.caves.pits.world import PitWorld, Stakes
 from pywumpus.caves.planning.routes import retrace
 from pywumpus.caves.vocabulary import CLIMB, FORWARD, PICKUP, PICKUP_GUN, SHOOT, TURNS
 from pywumpus.core.game import Best
 
 
 class _State(NamedTuple):
+    """All that decides what can still be won."""
+
     pose: Pose
     has_gold: bool
     is_armed: bool

@@ -7,17 +7,15 @@ from typing import NamedTuple
 from pywumpus.caves.grid import Cell, Pose, neighbours
 from pywumpus.caves.odds.circuits import Number
 from pywumpus.caves.odds.posterior import posterior
-from pywumpus.caves.odds.prior import Prior
-from pywumpus.caves.pits.cautious import CautiousPitAgent
+from pywumpus.caves.odds.prior import Extent, Prior, extents
+from pywumpus.caves.pits.agent import CautiousPitAgent
 from pywumpus.caves.pits.rollouts import Prospect, Rollouts
-from pywumpus.caves.pits.survey import Survey
 from pywumpus.caves.planning.plan import Plan
 from pywumpus.caves.planning.routes import route
 from pywumpus.caves.planning.shots import go_and_shoot, shots_at, sure_kill, targets
-from pywumpus.caves.reasoner import WUMPUS
-from pywumpus.caves.wording import names
+from pywumpus.caves.reasoner import WUMPUS, KnowledgeBase
 from pywumpus.core.agent import Percept, Rules
-from pywumpus.core.cells import name
+from pywumpus.core.wording import name, names
 
 _ACTIONS_A_ROOM = 2.0  # What exploring costs.
 _KILL_WITH_GUN = 0.75  # How often finding the gun leads to a kill.
@@ -27,7 +25,47 @@ _MOST_GAMBLES = 8  # Only the safest are played out.
 _VAST = 20_000  # In rooms. No search of such a cave pays, and none is played out.
 
 
+class SizeEstimate:
+    """A quick guess from the prior and the bumps alone. It proves nothing."""
+
+    def __init__(self, base: KnowledgeBase, prior: Prior) -> None:
+        self._base, self._prior = base, prior
+        self._estimated_at: object = None
+
+    def chance_of_prize(self, cell: Cell) -> float:
+        """Return how likely a cell in view is to hold a thing that has not been found yet."""
+        self._update()
+        inside = self._columns.get(cell[0], 1) * self._rows.get(cell[1], 1)
+        return inside / max(1, self._rooms - len(self._base.trail.visited))
+
+    def _update(self) -> None:
+        box, known = self._base.trail.box, self._base.knowledge
+        state = box.width, box.height, len(known.outer_columns), len(known.outer_rows)
+        if state != self._estimated_at:
+            self._estimated_at = state
+            across, up = extents(self._base, self._prior)
+            width, west, east = _means(across)
+            height, south, north = _means(up)
+            self._rooms = width * height
+            self._columns = {box.west - 1: west, box.east + 1: east}
+            self._rows = {box.south - 1: south, box.north + 1: north}
+
+
+def _means(axis: list[Extent]) -> tuple[float, float, float]:
+    """Return the mean length, and the chances that the cave goes on past each end of the trail."""
+    total = length = before = after = 0.0
+    for extent in axis:
+        weight = float(extent.weight)
+        total += weight
+        length += weight * extent.length
+        before += weight * extent.open_ends[0]
+        after += weight * extent.open_ends[1]
+    return length / total, before / total, after / total
+
+
 class _Option(NamedTuple):
+    """A plan, and what it is expected to bring."""
+
     value: float  # In points, against ending the game now.
     plan: Plan
 
@@ -38,7 +76,7 @@ class RationalAgent(CautiousPitAgent):
     def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
         super().start(game, percept, rules, seed)
         self.prior = Prior.stated(self.reasoner.cave, rules)
-        self._survey = Survey(self.reasoner.base, self.prior)
+        self._size = SizeEstimate(self.reasoner.base, self.prior)
 
     @property
     def prize(self) -> float:
@@ -92,7 +130,7 @@ class RationalAgent(CautiousPitAgent):
         return Plan(actions, f"Exploring {name(cell)}, which is provably safe.", cell)
 
     def _pays_by_itself(self, walk: Plan) -> bool:
-        chance = self._survey.chance_of_prize(walk.subject) if walk.subject else 0
+        chance = self._size.chance_of_prize(walk.subject) if walk.subject else 0
         return self.prize * chance >= len(walk.actions)
 
 

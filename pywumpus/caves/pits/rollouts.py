@@ -1,19 +1,71 @@
-"""Rough values of an option, from playing on in many sampled worlds. They prove nothing."""
+"""Rough values of an option, from playing on in many sampled worlds. They prove nothing.
+
+Each world is a board of bits, one bit a cell. A set of cells in every world is then one long
+integer, so that a step of exploring them all is a few shifts and masks.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.odds.posterior import Posterior
-from pywumpus.caves.pits.boards import Boards
 from pywumpus.caves.reasoner import TRAP, WUMPUS, KnowledgeBase
+from pywumpus.core.caches import cached
 
 _BITS = 2**18  # For all the boards together, unless that leaves too few.
 _FEWEST_WORLDS, _MOST_WORLDS = 16, 2048
 _SWEEPS = 3
+
+
+class Boards:
+    """Worlds of the given boxes. A spare column and a spare row keep their boards apart."""
+
+    def __init__(self, boxes: Counter[tuple[range, range]]) -> None:
+        self._west = min(columns.start for columns, _ in boxes)
+        self._south = min(rows.start for _, rows in boxes)
+        self._stride = max(columns.stop for columns, _ in boxes) - self._west + 1
+        self._height = max(rows.stop for _, rows in boxes) - self._south
+        self._bytes = self._stride * (self._height + 1) // 8 + 1
+        self.count = boxes.total()
+        self.bits = 8 * self._bytes * self.count
+        self.inside = self.join((self._box(*box), count) for box, count in boxes.items())
+        self._tops = self.join([(1 << 8 * self._bytes - 1, self.count)])
+        self._bottoms = self._tops >> 8 * self._bytes - 1
+
+    def board(self, cells: Iterable[Cell]) -> int:
+        places = ((x - self._west, y - self._south) for x, y in cells)
+        return sum(
+            1 << y * self._stride + x
+            for x, y in places
+            if 0 <= x < self._stride - 1 and 0 <= y < self._height
+        )
+
+    def join(self, runs: Iterable[tuple[int, int]]) -> int:
+        """Lay boards end to end, each as many times as its count."""
+        data = b"".join(board.to_bytes(self._bytes, "little") * count for board, count in runs)
+        return int.from_bytes(data, "little")
+
+    def everywhere(self, cells: Iterable[Cell]) -> int:
+        return self.join([(self.board(cells), self.count)]) & self.inside
+
+    def beside(self, cells: int) -> int:
+        stride = self._stride
+        return (cells << 1 | cells >> 1 | cells << stride | cells >> stride) & self.inside
+
+    def where_any(self, cells: int) -> int:
+        """Return every room of the worlds that have one of `cells`, found by the carry it makes."""
+        tops = (cells + self._tops - self._bottoms) & self._tops
+        return (tops - (tops >> 8 * self._bytes - 1)) & self.inside
+
+    def first(self, cells: int) -> int:
+        """Return one of `cells` in each world that has any, found by the borrow that it stops."""
+        return cells & ~((cells | self._tops) - self._bottoms)
+
+    def _box(self, columns: range, rows: range) -> int:
+        row = (1 << len(columns)) - 1 << columns.start - self._west
+        return sum(row << (y - self._south) * self._stride for y in rows)
 
 
 class Prospect(NamedTuple):
@@ -26,6 +78,8 @@ class Prospect(NamedTuple):
 
 
 class Rollouts:
+    """Worlds that are sampled from the posterior, ready to be played on."""
+
     def __init__(self, base: KnowledgeBase, odds: Posterior, pit_prior: float) -> None:
         chance = Random(0)  # So that the same history always leads to the same choice.
         knowledge, visited = base.knowledge, base.trail.visited
@@ -126,7 +180,7 @@ def _sample_boxes(odds: Posterior, visited: int, chance: Random) -> Counter[tupl
     return boxes
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def _noise(chance: float, log_bits: int) -> int:
     """Return bits that are each set with `chance`, built up from its binary digits."""
     source, bits = Random(0), 0

@@ -1,17 +1,46 @@
-"""The simulator of a cave with pits, which kill, and with a stench that outlasts the wumpus."""
+"""The rules and the simulator of a cave with pits, where the stench outlasts the wumpus."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.maps import draw_map
-from pywumpus.caves.vocabulary import GLITTER, STENCH
+from pywumpus.caves.vocabulary import BREEZE, GLITTER, SHARED_LAWS, SIDES, STENCH
 from pywumpus.caves.world import CaveWorld
-from pywumpus.core.game import DIED
+from pywumpus.core.world import DIED
 
-STOPPED = "stopped"
+ENCODINGS = ("grid.lp", "cave.lp", "pits.lp", SIDES)
+PIT = "P"
+
+# The rules of `asp/pits.lp` and `asp/sides.lp`, as explanations cite them.
+LAWS = {
+    **SHARED_LAWS,
+    STENCH: "There is a stench in the wumpus's room and its neighbours, and nowhere else. "
+    "It lasts after the kill.",
+    BREEZE: "There is a breeze when, and only when, a pit is in a neighbouring room.",
+    "one_of_each": "Nothing that can be picked up lies in two rooms.",
+    "straight_sides": "The cave is a rectangle, so one bump fixes a whole side.",
+    "some_wumpus": "The wumpus is in some room of the cave.",
+    "min_width": "The cave's width is at least {min_width}.",
+    "max_width": "The cave's width is at most {max_width}.",
+    "min_height": "The cave's height is at least {min_height}.",
+    "max_height": "The cave's height is at most {max_height}.",
+}
+
+
+class Stakes(NamedTuple):
+    """What an agent stands to win or lose, in points. Any other action costs one."""
+
+    gold: int
+    kill: int
+    death: int
+    shot: int
+    pickup: int  # What taking the gold costs.
+    lowest_score: int | None = None  # Below this, the game ends.
 
 
 class PitWorld(CaveWorld):
+    """A cave whose traps kill."""
+
     @property
     def home(self) -> Cell:
         return self.layout.start.cell
@@ -19,9 +48,6 @@ class PitWorld(CaveWorld):
     @property
     def has_gold(self) -> bool:
         return len(self.things[GLITTER]) < len(self.layout.coins)
-
-    def stop(self) -> None:
-        self.outcome = STOPPED
 
     def signs_at(self, cell: Cell) -> dict[str, bool]:
         signs = super().signs_at(cell)

@@ -7,8 +7,7 @@ from pywumpus.caves.planning.routes import route
 from pywumpus.caves.planning.shots import best_shot
 from pywumpus.caves.reasoner import TRAP, WUMPUS, CaveReasoner
 from pywumpus.caves.vocabulary import GLITTER, PICKUP, STENCH
-from pywumpus.caves.wording import names
-from pywumpus.core.cells import name
+from pywumpus.core.wording import name, names
 
 
 class CautiousAgent(PlanningAgent):

@@ -10,7 +10,7 @@ from pywumpus.caves.planning.plan import Plan
 from pywumpus.caves.planning.routes import Search
 from pywumpus.caves.planning.shots import best_shot
 from pywumpus.caves.reasoner import WUMPUS, CaveReasoner
-from pywumpus.core.cells import name
+from pywumpus.core.wording import name
 
 _DETOUR = 2  # How many actions further than the nearest cell a choice may be.
 _PASSING = 2  # How many cells from the wumpus count as near it.

@@ -11,12 +11,16 @@ from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
 
 
 class Plan(NamedTuple):
+    """Some actions, and why."""
+
     actions: Sequence[str]  # None at all means stop. Only the last may bring news.
     reason: str
     subject: Cell | None = None  # The cell whose proof backs the reason.
 
 
 class PlanningAgent(Agent):
+    """Follows a plan to its end, and then asks `plan` for the next."""
+
     reasoner: CaveReasoner
 
     def __init__(self, make_reasoner: Callable[[Percept, Rules], CaveReasoner]) -> None:

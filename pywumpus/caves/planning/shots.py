@@ -7,7 +7,7 @@ from pywumpus.caves.planning.plan import Plan
 from pywumpus.caves.planning.routes import Search
 from pywumpus.caves.reasoner import WUMPUS, CaveReasoner
 from pywumpus.caves.vocabulary import SHOOT
-from pywumpus.caves.wording import names
+from pywumpus.core.wording import names
 
 
 def may_open_ground(reasoner: CaveReasoner, pose: Pose) -> bool:

@@ -1,26 +1,28 @@
 """The explanation of one cell, and of a history that no world fits."""
 
-from typing import Any
-
+from pywumpus.caves.drawing import draw_example
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.history import News
 from pywumpus.caves.proofs.cores import SECONDS, OutOfTime, Proof, find_clash, prove
 from pywumpus.caves.proofs.sentences import cite, in_brief
-from pywumpus.caves.reasoner import CLEAR, SAFE, TRAP, WALL, WUMPUS, KnowledgeBase, cells_by_term
-from pywumpus.core.cells import listed, name
+from pywumpus.caves.reasoner import (
+    CLEAR,
+    SAFE,
+    TRAP,
+    WALL,
+    WUMPUS,
+    CaveReasoner,
+    KnowledgeBase,
+    cells_by_term,
+)
 from pywumpus.core.encodings import encoding
-from pywumpus.core.errors import Contradiction, InputError
+from pywumpus.core.errors import InputError
+from pywumpus.core.picture import Picture
+from pywumpus.core.reasoner import Clash, Explanation
 from pywumpus.core.solver import Program
-
-Explanation = dict[str, Any]  # What `explain --json` prints.
+from pywumpus.core.wording import listed, name
 
 HAZARD, UNKNOWN = "hazard", "unknown"
-
-
-class Clash(Contradiction):
-    """A contradiction, with the fewest `observations` and `rules` that make it one."""
-
-    citations: dict[str, object]
 
 
 class NoProof(InputError):
@@ -46,8 +48,19 @@ def explain_clash(base: KnowledgeBase, news: News) -> Clash | None:
     return clash
 
 
-def explain_cell(base: KnowledgeBase, cell: Cell) -> Explanation:
+def illustrated(reasoner: CaveReasoner, cell: Cell) -> tuple[Explanation, list[Picture]]:
+    """Return the explanation of a cell, and a picture of each world in it."""
+    explanation = explain_cell(reasoner, cell)
+    titles = f"{name(cell)} holds a hazard", f"{name(cell)} holds none"
+    worlds = zip(explanation["worlds"], titles, strict=False)
+    return explanation, [
+        draw_example(reasoner.cave, reasoner.beliefs(), w, cell, t) for w, t in worlds
+    ]
+
+
+def explain_cell(reasoner: CaveReasoner, cell: Cell) -> Explanation:
     """Return a proof of what is known about `cell`, or two worlds that disagree about it."""
+    base = reasoner.base
     claim = known_claim(base, cell)
     worlds = []
     if claim is None and base.cave.has_sides and not _example(base, WALL, cell):
@@ -71,6 +84,7 @@ def explain_cell(base: KnowledgeBase, cell: Cell) -> Explanation:
         UNKNOWN: f"Nobody can tell whether {name(cell)} is safe: both worlds fit the history.",
     }[claim]
     return {
+        "step": reasoner.step,
         "cell": list(cell),
         "verdict": trap if claim == TRAP else claim,
         "summary": summary,
@@ -109,7 +123,7 @@ def _proof(base: KnowledgeBase, claim: str, cell: Cell) -> Proof:
     return proof
 
 
-def _example(base: KnowledgeBase, denied: str, cell: Cell) -> dict[str, Any] | None:
+def _example(base: KnowledgeBase, denied: str, cell: Cell) -> dict[str, list[list[int]]] | None:
     """Return a plain world that fits the whole history and in which a claim is false."""
     cave = base.cave
     sources = [*base.encodings.sources, encoding("claim.lp"), encoding("fewest.lp")]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
 
 from pywumpus.caves.grid import COMPASS, DIRECTIONS
 from pywumpus.caves.history import (
@@ -18,14 +17,14 @@ from pywumpus.caves.history import (
 from pywumpus.caves.proofs.cores import Proof
 from pywumpus.caves.reasoner import KnowledgeBase
 from pywumpus.caves.vocabulary import SCREAM, STENCH
-from pywumpus.caves.wording import join
-from pywumpus.core.cells import name
 from pywumpus.core.encodings import OwnRule
+from pywumpus.core.reasoner import Citations
+from pywumpus.core.wording import join, name
 
 _EDITED = "This file is edited. Its rules that are not tests are all taken as they stand."
 
 
-def cite(base: KnowledgeBase, proof: Proof, news: News = ()) -> dict[str, Any]:
+def cite(base: KnowledgeBase, proof: Proof, news: News = ()) -> Citations:
     """Return the `observations` and `rules` of a proof, and what it takes as `given`."""
     files = (file.name for file in base.encodings.files if not file.is_verified)
     edited = [OwnRule(file, _EDITED) for file in files if proof.observations or proof.rules]
@@ -42,7 +41,7 @@ def cite(base: KnowledgeBase, proof: Proof, news: News = ()) -> dict[str, Any]:
         ],
         "given": [{"step": step, "text": text} for step, text in _deeds(base, proof, news)],
         "rules": [
-            rule._asdict()
+            {"name": rule.name, "text": rule.text}
             if isinstance(rule, OwnRule)
             else {
                 "name": rule,

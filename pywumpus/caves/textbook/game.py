@@ -1,39 +1,70 @@
-"""The textbook cave as a game."""
+"""The textbook cave as a game, with its random worlds."""
 
-from collections.abc import Sequence
-from typing import Annotated
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from functools import partial
+from random import Random
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from pywumpus.caves.game import CaveGame
+from pywumpus.caves.pits.agent import CautiousPitAgent
 from pywumpus.caves.pits.best import best_play
-from pywumpus.caves.pits.cautious import CautiousPitAgent
 from pywumpus.caves.pits.rational import RationalAgent
-from pywumpus.caves.pits.scenario import PitKeys, read_worlds
-from pywumpus.caves.pits.telling import Telling
-from pywumpus.caves.textbook.generator import Recipe
-from pywumpus.caves.textbook.rules import CAVE, stakes
-from pywumpus.caves.textbook.world import TextbookWorld
-from pywumpus.caves.textbook.world_files import recognise
-from pywumpus.core.agent import Rules
-from pywumpus.core.document import Document
-from pywumpus.core.game import Best, World, WorldMaker
-from pywumpus.core.schema import validate
+from pywumpus.caves.pits.scenario import PitKeys, PitRecipe, ScenarioRules, Side, read_worlds
+from pywumpus.caves.textbook.world import CAVE, TextbookWorld, stakes
+from pywumpus.caves.textbook.world_files import WRITERS, recognise
+from pywumpus.caves.told import CaveRules, Chance
+from pywumpus.caves.world import Layout
+from pywumpus.core.game import Best
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.schema import refusal, validate
 
 
-class TextbookTelling(Telling):
+class Recipe(PitRecipe):
+    """A random cave, in which things may share a room."""
+
+    width: Side = 4
+    height: Side = 4
+    pit_chance: Chance = Field(
+        default=str(CAVE.trap_prior), description="The chance of a pit in a room"
+    )
+
+    def layout(self, chance: Random) -> Layout:
+        rooms = self.rooms()
+        rooms.remove(CAVE.start.cell)
+        pit_chance = float(Fraction(self.pit_chance))
+        pits = frozenset(room for room in rooms if chance.random() < pit_chance)
+        wumpus, gold = chance.choice(rooms), chance.choice(rooms)
+        return Layout(self.width + 2, self.height + 2, CAVE.start, wumpus, pits, frozenset({gold}))
+
+    @model_validator(mode="after")
+    def _check_fit(self) -> Self:
+        if self.width * self.height == 1:
+            raise refusal("one room leaves no place for the wumpus", "Ask for a larger cave.")
+        return self
+
+
+class TextbookRules(ScenarioRules):
+    """Those of a cave with pits, and the price of the arrow."""
+
     shot_cost: Annotated[int, Field(ge=1, le=1000)] | None = None
 
 
 class ScenarioKeys(PitKeys):
+    """Those of a cave with pits, with the book's recipe and rules."""
+
     generate: Recipe = Recipe()
-    rules: TextbookTelling = TextbookTelling()
+    rules: TextbookRules = TextbookRules()
 
 
-class Textbook(CaveGame):
+class Textbook(CaveGame[TextbookWorld]):
+    """The cave of Russell and Norvig's chapter 7."""
+
     title = "The textbook cave"
-    scenario_keys = tuple(ScenarioKeys.model_fields)
-    recipe_keys = tuple(Recipe.model_fields)
+    scenario_keys = ScenarioKeys
+    recipe = Recipe
 
     def __init__(self) -> None:
         super().__init__(CAVE)
@@ -42,22 +73,27 @@ class Textbook(CaveGame):
             "cautious": lambda: CautiousPitAgent(self.reasoner, stakes),
         }
 
-    def read_scenario(self, document: Document) -> WorldMaker:
+    def read_scenario(self, document: Document) -> Callable[[int | None], TextbookWorld]:
         return read_worlds(CAVE, document, validate(ScenarioKeys, document), TextbookWorld)
 
-    def read_own_rules(self, document: Document) -> Rules:
-        return validate(TextbookTelling, document).told(document)
+    def read_own_rules(self, document: Document) -> CaveRules:
+        return validate(TextbookRules, document).told(document)
 
     def recognise(self, text: str, source: str) -> Document | None:
         return recognise(text, source)
 
-    def best_score(self, world: World, seconds: float) -> Best:
-        assert isinstance(world, TextbookWorld)
+    def writers(self) -> Mapping[str, Callable[[TextbookWorld], str]]:
+        return {name: partial(_write, write) for name, write in WRITERS.items()}
+
+    def best_score(self, world: TextbookWorld, seconds: float) -> Best:
         return best_play(world, world.stakes, seconds)
 
-    def remarks(self, world: World) -> Sequence[str]:
-        assert isinstance(world, TextbookWorld)
+    def remarks(self, world: TextbookWorld) -> Sequence[str]:
         return [] if world.layout.coins else ["the book's caves have gold"]
+
+
+def _write(write: Callable[[Layout], str], world: TextbookWorld) -> str:
+    return write(world.layout)
 
 
 GAME = Textbook()

@@ -1,19 +1,61 @@
-"""The simulator of the textbook cave, where gold counts only once it is carried out."""
+"""The rules and the simulator of the textbook cave, where gold counts once it is carried out."""
 
-from pywumpus.caves.grid import NORTH, ORIGIN, Pose
-from pywumpus.caves.layout import Layout
-from pywumpus.caves.pits.world import PitWorld
-from pywumpus.caves.textbook.rules import CAVE, stakes
-from pywumpus.caves.vocabulary import CLIMB, SHOOT
+from fractions import Fraction
+
+from pywumpus.caves.grid import COMPASS, EAST, NORTH, ORIGIN, Pose
+from pywumpus.caves.pits.world import ENCODINGS, LAWS, PIT, PitWorld, Stakes
+from pywumpus.caves.vocabulary import (
+    BREEZE,
+    BUMP,
+    CLIMB,
+    FORWARD,
+    GLITTER,
+    LEFT,
+    PICKUP,
+    RIGHT,
+    SCREAM,
+    SHOOT,
+    STENCH,
+    Cave,
+)
+from pywumpus.caves.world import Layout
 from pywumpus.core.agent import Rules
-from pywumpus.core.game import DIED
+from pywumpus.core.world import DIED
+
+_USUAL_SHOT_COST = 11  # The action, and ten more for the arrow.
+
+CAVE = Cave(
+    name="textbook",
+    encodings=(*ENCODINGS, "textbook.lp"),
+    actions=(FORWARD, LEFT, RIGHT, SHOOT, PICKUP, CLIMB),
+    indicators=(STENCH, BREEZE, GLITTER, BUMP, SCREAM),
+    facings=COMPASS,
+    trap="pit",
+    trap_term="pit",
+    trap_symbol=PIT,
+    trap_sign=BREEZE,
+    pickups={PICKUP: GLITTER},
+    laws={**LAWS, "corner": "The start, (1,1), is the south-west corner."},
+    trap_prior=Fraction(1, 5),
+    start=Pose((1, 1), EAST),
+    starts_in_corner=True,
+    standard_side=4,
+    spellings={"forward": FORWARD, "grab": PICKUP},
+)
 
 WON = "won"
 LEFT_EMPTY_HANDED = "left"
 EXHAUSTED = "exhausted"
 
 
+def stakes(rules: Rules) -> Stakes:
+    shot = rules.get("shot_cost", _USUAL_SHOT_COST)
+    return Stakes(gold=1000, kill=0, death=1000, shot=shot, pickup=1, lowest_score=-1000)
+
+
 class TextbookWorld(PitWorld):
+    """The game ends by climbing out, by death, or at a low score."""
+
     def __init__(self, layout: Layout, rules: Rules) -> None:
         self.stakes = stakes(rules)
         super().__init__(CAVE, layout, rules)

@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pywumpus.caves.grid import Cell
-from pywumpus.caves.layout import Layout
 from pywumpus.caves.maps import draw_map
 from pywumpus.caves.pits.scenario import MOST_ROOMS
-from pywumpus.caves.textbook.rules import CAVE
-from pywumpus.core.document import Document, Place
+from pywumpus.caves.textbook.world import CAVE
+from pywumpus.caves.world import Layout
 from pywumpus.core.errors import InputError, quote, unknown
+from pywumpus.core.io.document import Document, Place
 
 _HOLDER_SHOT_COST = 10
 _HOLDER_LINES = {"size": "size N", "wumpus": "wumpus X Y", "gold": "gold X Y", "pit": "pit X Y"}
@@ -19,6 +19,8 @@ _NUMBER = re.compile(r"[-+]?[0-9]{1,9}")
 
 
 class _Line(NamedTuple):
+    """The words of one line, able to blame it."""
+
     source: str
     number: int
     words: Sequence[str]
@@ -35,6 +37,8 @@ class _Line(NamedTuple):
 
 
 class _Thing(NamedTuple):
+    """Something that a line puts in a room."""
+
     key: str  # In a scenario.
     cell: Cell  # In the book's coordinates.
     line: _Line

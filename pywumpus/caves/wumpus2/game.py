@@ -1,26 +1,41 @@
 """Wumpus World II as a game."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import cast
 
 from pywumpus.caves.game import CaveGame
+from pywumpus.caves.grid import Cell
 from pywumpus.caves.planning.bold import BoldAgent
 from pywumpus.caves.planning.cautious import CautiousAgent
-from pywumpus.caves.wumpus2.generator import Recipe
+from pywumpus.caves.reach import portal_free_ground
+from pywumpus.caves.told import CaveRules
+from pywumpus.caves.vocabulary import GLITTER
+from pywumpus.caves.world import Layout
 from pywumpus.caves.wumpus2.printout import printout
-from pywumpus.caves.wumpus2.rules import CAVE, SMALLEST_SIDE
-from pywumpus.caves.wumpus2.scenario import ScenarioKeys, Told, read_scenario
-from pywumpus.caves.wumpus2.world import PortalWorld
-from pywumpus.core.agent import Rules
-from pywumpus.core.document import Document
-from pywumpus.core.game import World, WorldMaker
-from pywumpus.core.referee import Match
-from pywumpus.core.schema import validate
+from pywumpus.caves.wumpus2.scenario import (
+    Recipe,
+    ScenarioKeys,
+    Told,
+    provably_reachable,
+    read_scenario,
+)
+from pywumpus.caves.wumpus2.world import CAVE, SMALLEST_SIDE, PortalWorld
+from pywumpus.core.agent import Agent
+from pywumpus.core.caches import cached
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.schema import validate
+from pywumpus.core.world import Step
+
+_provable_ground = cached(1)(provably_reachable)  # The agents of one world play in a row.
 
 
-class Wumpus2(CaveGame):
+class Wumpus2(CaveGame[PortalWorld]):
+    """The lab's game, with portals and inner walls."""
+
     title = "Wumpus World II"
-    scenario_keys = tuple(ScenarioKeys.model_fields)
-    recipe_keys = tuple(Recipe.model_fields)
+    scenario_keys = ScenarioKeys
+    recipe = Recipe
+    prolog_loader = "pywumpus.caves.wumpus2.prolog.loading:load_prolog"
 
     def __init__(self) -> None:
         super().__init__(CAVE)
@@ -29,21 +44,43 @@ class Wumpus2(CaveGame):
             "bold": lambda: BoldAgent(self.reasoner),
         }
 
-    def read_scenario(self, document: Document) -> WorldMaker:
+    def read_scenario(self, document: Document) -> Callable[[int | None], PortalWorld]:
         return read_scenario(document)
 
-    def read_own_rules(self, document: Document) -> Rules:
-        return validate(Told, document).model_dump(exclude_none=True)
+    def read_own_rules(self, document: Document) -> CaveRules:
+        return cast(CaveRules, validate(Told, document).model_dump(exclude_none=True))
 
-    def remarks(self, world: World) -> Sequence[str]:
-        assert isinstance(world, PortalWorld)
+    def remarks(self, world: PortalWorld) -> Sequence[str]:
         if min(world.layout.width, world.layout.height) >= SMALLEST_SIDE:
             return []
         return [f"the lab's worlds are at least {SMALLEST_SIDE} x {SMALLEST_SIDE}"]
 
-    def printout(self, match: Match) -> Iterator[str]:
-        assert isinstance(match.world, PortalWorld)
-        return printout(match, match.world)
+    def printout(
+        self,
+        world: PortalWorld,
+        agent: Agent,
+        steps: Iterable[Step],
+        restart: Callable[[], PortalWorld],
+    ) -> Iterator[str]:
+        return printout(world, agent, steps, restart)
+
+    def yardsticks(self) -> Mapping[str, Mapping[str, Callable[[PortalWorld], object]]]:
+        return {
+            "accessible": _coins_on("accessible", portal_free_ground),
+            "provable": _coins_on("provable", _provable_ground),
+        }
+
+
+def _coins_on(
+    name: str, ground: Callable[[Layout], set[Cell]]
+) -> Mapping[str, Callable[[PortalWorld], int]]:
+    def coins(world: PortalWorld) -> frozenset[Cell]:
+        return world.layout.coins & ground(world.layout)
+
+    return {
+        f"{name}_coins": lambda world: len(coins(world)),
+        f"{name}_collected": lambda world: len(coins(world) - world.things[GLITTER]),
+    }
 
 
 GAME = Wumpus2()

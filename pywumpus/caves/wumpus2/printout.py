@@ -7,10 +7,9 @@ from pywumpus.caves.grid import ARROWS, ORIGIN, Cell, neighbours
 from pywumpus.caves.percepts import percept_line
 from pywumpus.caves.vocabulary import BUMP, CONFOUNDED, GLITTER, SCREAM, STENCH, TINGLE
 from pywumpus.caves.world import CaveWorld
-from pywumpus.caves.wumpus2.rules import CAVE
-from pywumpus.core.agent import Beliefs, Percept
-from pywumpus.core.game import DIED
-from pywumpus.core.referee import Match
+from pywumpus.caves.wumpus2.world import CAVE
+from pywumpus.core.agent import Agent, Beliefs, Percept
+from pywumpus.core.world import DIED, Step
 
 Block = tuple[str, str, str]
 
@@ -20,13 +19,15 @@ _BOTTOM = {GLITTER: "*", BUMP: "B", SCREAM: "@"}
 _TERMS = ("visited", "safe", "wall", "wumpus", "confundus", STENCH, TINGLE, GLITTER)
 
 
-def printout(match: Match, world: CaveWorld) -> Iterator[str]:
-    """Play a match, yielding the absolute map and then each sequence of actions."""
+def printout(
+    world: CaveWorld, agent: Agent, steps: Iterable[Step], restart: Callable[[], CaveWorld]
+) -> Iterator[str]:
+    """Go through a game, yielding the absolute map and then each sequence of actions."""
     yield from absolute_map(world)
-    latest = relative_map(match.agent.beliefs() or {}, {})
+    latest = relative_map(agent.beliefs() or {}, {})
     actions: list[str] = []
     lines: list[str] = []
-    for step in match:
+    for step in steps:
         if step.reason and actions:
             yield from ("", ", ".join(actions), *lines)
             actions, lines = [], []
@@ -35,13 +36,13 @@ def printout(match: Match, world: CaveWorld) -> Iterator[str]:
         actions.append(step.action)
         if world.outcome == DIED:
             # The next map shows whether the agent forgets everything, as it should.
-            reborn = match.scenario.world(match.seed)
-            match.agent.start(match.game.name, dict(reborn.percept), dict(reborn.rules), 0)
-            fresh = match.agent.beliefs() or {}
+            reborn = restart()
+            agent.start(CAVE.name, dict(reborn.percept), dict(reborn.rules), 0)
+            fresh = agent.beliefs() or {}
             lines += ["", f"{step.event} It is reborn at the start.", ""]
             lines += [percept_line(CAVE, reborn.percept), *relative_map(fresh, {})]
         else:
-            latest = relative_map(match.agent.beliefs() or {}, step.percept)
+            latest = relative_map(agent.beliefs() or {}, step.percept)
             lines += ["", percept_line(CAVE, step.percept), *latest]
     yield from ("", ", ".join(actions), *lines) if actions else ("", *latest)
 

@@ -1,21 +1,62 @@
-"""The simulator of Wumpus World II: portals teleport, and the score is the coins collected."""
+"""The rules and the simulator of Wumpus World II: portals teleport, and coins are the score."""
 
+from fractions import Fraction
 from typing import Any
 
 from pywumpus.caves.grid import Pose
-from pywumpus.caves.layout import Layout
 from pywumpus.caves.maps import draw_map
-from pywumpus.caves.vocabulary import CONFOUNDED, GLITTER
-from pywumpus.caves.world import CaveWorld
-from pywumpus.caves.wumpus2.rules import CAVE
+from pywumpus.caves.vocabulary import (
+    BUMP,
+    CONFOUNDED,
+    FORWARD,
+    GLITTER,
+    LEFT,
+    PICKUP,
+    RIGHT,
+    SCREAM,
+    SHARED_LAWS,
+    SHOOT,
+    STENCH,
+    TINGLE,
+    Cave,
+)
+from pywumpus.caves.world import CaveWorld, Layout
 from pywumpus.core.agent import Rules
 from pywumpus.core.seeds import stream
+
+SMALLEST_SIDE = 6
+
+CAVE = Cave(
+    name="wumpus2",
+    encodings=("grid.lp", "cave.lp", "wumpus2.lp"),
+    actions=(FORWARD, LEFT, RIGHT, PICKUP, SHOOT),
+    indicators=(CONFOUNDED, STENCH, TINGLE, GLITTER, BUMP, SCREAM),
+    facings=("rnorth", "reast", "rsouth", "rwest"),
+    trap="portal",
+    trap_term="confundus",
+    trap_symbol="O",
+    trap_sign=TINGLE,
+    pickups={PICKUP: GLITTER},
+    laws={
+        **SHARED_LAWS,
+        STENCH: "There is a stench when, and only when, the live wumpus is in a neighbouring cell.",
+        TINGLE: "There is a tingle when, and only when, a portal is in a neighbouring cell.",
+        "no_sharing": "The cell where the wumpus is, or died, holds no portal and no coin.",
+        CONFOUNDED: "Only walking into a portal confounds the agent.",
+        "teleport": "Only a portal sends the agent elsewhere.",
+        "trap_count": "The number of portals is {trap_count}.",
+        "coin_count": "The number of coins on this map is {coin_count}.",
+    },
+    trap_prior=Fraction(3, 20),  # As in the lab's standard world.
+)
 
 HOME = "home"
 AWAY = "away"
 
 
 class PortalWorld(CaveWorld):
+    """A cave whose traps drop the agent elsewhere."""
+
     def __init__(self, layout: Layout, rules: Rules, seed: int | None) -> None:
         self._seed = seed
         super().__init__(CAVE, layout, rules)

@@ -3,20 +3,28 @@
 from itertools import islice
 
 from pywumpus.core.agent import Percept, Rules
-from pywumpus.core.cells import name
-from pywumpus.maze.actions import Action, go, parse_action
-from pywumpus.maze.agents.base import MazeAgent, Plan
-from pywumpus.maze.agents.guesses import Guesses
-from pywumpus.maze.agents.landings import Landings
-from pywumpus.maze.agents.paths import Paths, Start
-from pywumpus.maze.agents.weights import Weights
-from pywumpus.maze.grid import Cell, neighbours
-from pywumpus.maze.rules import COSTS, MOVE, SENSE, dollars
+from pywumpus.core.wording import name
+from pywumpus.maze.agents.guesses import Guesses, Weights
+from pywumpus.maze.agents.paths import Landings, Paths, Start
+from pywumpus.maze.agents.simple import MazeAgent, Plan
+from pywumpus.maze.rules import (
+    COSTS,
+    MOVE,
+    SENSE,
+    Action,
+    Cell,
+    dollars,
+    go,
+    neighbours,
+    parse_action,
+)
 
 _STARTS_WEIGHED = 24  # For one jump, so that it costs no more in a larger maze.
 
 
 class Earner(MazeAgent):
+    """Weighs each step, reading and jump in dollars."""
+
     def __init__(self, weights: Weights | None = None) -> None:
         self._weights = weights or Weights()
 

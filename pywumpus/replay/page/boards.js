@@ -23,11 +23,11 @@ function drawMark(mark) {
 }
 
 class Boards {
-  constructor(film, timeline, container) {
-    this.film = film;
+  constructor(record, timeline, container) {
+    this.record = record;
     this.timeline = timeline;
     this.corner = [0, 0];
-    this.views = film.boards.map((board) => {
+    this.views = record.boards.map((board) => {
       const [ground, overlay] = [svg("g"), svg("g", { class: "overlay" })];
       const canvas = svg("svg", { role: "img", "aria-label": board.title }, ground, overlay);
       const figure = html("figure", html("figcaption", board.title), canvas);
@@ -41,12 +41,12 @@ class Boards {
   // Show at most `span` cells each way, around the selection or else the player.
   draw(span, selection) {
     const focus = selection ?? this.timeline.now.spot;
-    this.extent = this.film.size.map((cells) => Math.min(cells, span));
+    this.extent = this.record.size.map((cells) => Math.min(cells, span));
     this.corner = this.corner.map((first, axis) => {
       const [extent, place] = [this.extent[axis], focus[axis]];
       const isInside = place >= first + WINDOW_EDGE && place < first + extent - WINDOW_EDGE;
       const wanted = isInside ? first : place - Math.floor(extent / 2);
-      return Math.max(0, Math.min(this.film.size[axis] - extent, wanted));
+      return Math.max(0, Math.min(this.record.size[axis] - extent, wanted));
     });
     for (const view of this.views.filter(({ figure }) => !figure.hidden)) {
       this.drawGround(view);
@@ -56,14 +56,14 @@ class Boards {
 
   // The window, without its axes: left, top, width and height.
   get box() {
-    const { pitch, drop, reach } = this.film.lattice;
+    const { pitch, drop, reach } = this.record.lattice;
     const [[column, row], [columns, rows]] = [this.corner, this.extent];
     const width = (columns - 1) * pitch + 2 * reach;
     return [column * pitch - reach, (row - 0.5) * CELL, width, rows * CELL + drop];
   }
 
   centre([column, row]) {
-    const { pitch, drop } = this.film.lattice;
+    const { pitch, drop } = this.record.lattice;
     return [column * pitch, row * CELL + (column % 2) * drop];
   }
 
@@ -124,12 +124,12 @@ class Boards {
     const pieces = [];
     if (view === this.main) {
       const witnesses = (selection && timeline.tile(view.name, selection)?.witnesses) ?? [];
-      pieces.push(line("trail", Math.max(0, step - this.film.routeSteps)));
+      pieces.push(line("trail", Math.max(0, step - this.record.routeSteps)));
       pieces.push(line("plan", now.planEnd));
       pieces.push(...now.inView.map(mark("in-view")), ...witnesses.map(mark("witness")));
     }
     if (selection) pieces.push(mark("selected")(selection));
-    return [...pieces, mark(`${this.film.figure}@${now.degrees}`)(now.spot)];
+    return [...pieces, mark(`${this.record.figure}@${now.degrees}`)(now.spot)];
   }
 
   clipped(pieces) {

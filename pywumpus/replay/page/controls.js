@@ -4,11 +4,11 @@ const LEAST_SPAN = 7;
 const MOST_SPAN = 60;
 
 const byId = (id) => document.getElementById(id);
-const film = JSON.parse(byId("film").textContent);
-const timeline = new Timeline(film);
-const boards = new Boards(film, timeline, byId("boards"));
-const hasSecrets = film.boards.length > 1;
-const longestSide = Math.max(...film.size);
+const record = JSON.parse(byId("record").textContent);
+const timeline = new Timeline(record);
+const boards = new Boards(record, timeline, byId("boards"));
+const hasSecrets = record.boards.length > 1;
+const longestSide = Math.max(...record.size);
 
 let selection = null;
 let span = Math.min(longestSide, innerWidth < 800 ? 14 : 16);
@@ -19,7 +19,7 @@ function say(texts) {
 }
 
 function render() {
-  const { now, step, last, shots } = timeline;
+  const { now, step, last, snapshots } = timeline;
   boards.draw(span, selection);
   const [columns, rows] = boards.extent;
   byId("boards").classList.toggle("wide", columns > 1.7 * rows);
@@ -30,9 +30,9 @@ function render() {
     action: now.action,
     percept: now.percept,
     facts: now.facts,
-    next: shots[step + 1]?.action ?? "",
-    reason: shots[now.planStart].reason,
-    event: step === last ? `${now.event} ${film.ending}`.trim() : now.event,
+    next: snapshots[step + 1]?.action ?? "",
+    reason: snapshots[now.planStart].reason,
+    event: step === last ? `${now.event} ${record.ending}`.trim() : now.event,
     caveat: now.caveat,
     play: timer ? "Pause" : "Play",
   });
@@ -78,7 +78,7 @@ function go(step) {
 }
 
 function moveSelection(...offset) {
-  const moved = (place, axis) => Math.max(0, Math.min(film.size[axis] - 1, place + offset[axis]));
+  const moved = (place, axis) => Math.max(0, Math.min(record.size[axis] - 1, place + offset[axis]));
   selection = (selection ?? timeline.now.spot).map(moved);
 }
 
@@ -149,7 +149,7 @@ on(document, "keydown", (event) => {
   command();
 });
 
-const legend = { ...film.legend, trail: "recent route" };
+const legend = { ...record.legend, trail: "recent route" };
 if (timeline.tiles.some((tile) => tile?.witnesses?.length)) legend.witness = "evidence";
 for (const [mark, meaning] of Object.entries(legend)) {
   const sample = svg("svg", { viewBox: "-56 -56 112 112" }, drawMark(mark));
@@ -158,5 +158,5 @@ for (const [mark, meaning] of Object.entries(legend)) {
 byId("slider").max = timeline.last;
 byId("reveal").hidden = !hasSecrets;
 byId("zoom-in").hidden = byId("zoom-out").hidden = span === longestSide;
-say({ player: film.player, "score-name": film.scoreName });
+say({ player: record.player, "score-name": record.scoreName });
 render();

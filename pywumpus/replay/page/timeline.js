@@ -1,24 +1,24 @@
 // The game at any step, reached by applying or taking back the stored changes.
 
 class Timeline {
-  constructor(film) {
-    const text = (number) => film.texts[number];
-    this.tiles = film.tiles.map((tile) => tile && readTile(tile, text));
-    this.shots = film.shots.map((shot) => readShot(shot, text));
-    this.last = this.shots.length - 1;
+  constructor(record) {
+    const text = (number) => record.texts[number];
+    this.tiles = record.tiles.map((tile) => tile && readTile(tile, text));
+    this.snapshots = record.snapshots.map((snapshot) => readSnapshot(snapshot, text));
+    this.last = this.snapshots.length - 1;
     this.step = -1;
-    this.boards = Object.fromEntries(film.boards.map(({ name }) => [name, new Map()]));
+    this.boards = Object.fromEntries(record.boards.map(({ name }) => [name, new Map()]));
     this.replaced = []; // For each step applied, the values that it overwrote.
     this.seek(0);
   }
 
   get now() {
-    return this.shots[this.step];
+    return this.snapshots[this.step];
   }
 
   seek(wanted) {
     const step = Math.max(0, Math.min(this.last, wanted));
-    while (this.step < step) this.apply(this.shots[++this.step].changes);
+    while (this.step < step) this.apply(this.snapshots[++this.step].changes);
     for (; this.step > step; this.step--) {
       for (const [board, key, value] of this.replaced.pop()) board.set(key, value);
     }
@@ -50,8 +50,8 @@ class Timeline {
     const stride = Math.sign(end - this.step);
     const spots = [this.now.spot];
     for (let step = this.step; step !== end; step += stride) {
-      if (this.shots[Math.max(step, step + stride)].hasJumped) break;
-      spots.push(this.shots[step + stride].spot);
+      if (this.snapshots[Math.max(step, step + stride)].hasJumped) break;
+      spots.push(this.snapshots[step + stride].spot);
     }
     return spots;
   }
@@ -70,7 +70,7 @@ function readTile([marks, label, tint, note], text) {
   };
 }
 
-function readShot([words, score, pose, [planStart, planEnd], inView, changes], text) {
+function readSnapshot([words, score, pose, [planStart, planEnd], inView, changes], text) {
   const [action, reason, percept, event, facts, caveat] = words.map(text);
   const [column, row, degrees, hasJumped] = pose;
   return {

@@ -1,0 +1,188 @@
+"""The gun cave, where the weapon must be found and reaches one room."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from random import Random
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from pywumpus.caves.game import CaveGame
+from pywumpus.caves.grid import COMPASS, NORTH, Pose
+from pywumpus.caves.maps import Place
+from pywumpus.caves.pits.agent import CautiousPitAgent
+from pywumpus.caves.pits.best import best_play
+from pywumpus.caves.pits.rational import RationalAgent
+from pywumpus.caves.pits.scenario import PitKeys, PitRecipe, ScenarioRules, Side, read_worlds
+from pywumpus.caves.pits.world import ENCODINGS, LAWS, PIT, PitWorld, Stakes
+from pywumpus.caves.told import CaveRules
+from pywumpus.caves.vocabulary import (
+    BREEZE,
+    BUMP,
+    FORWARD,
+    GLITTER,
+    LEFT,
+    PICKUP,
+    PICKUP_GUN,
+    RIGHT,
+    SCREAM,
+    SEE_GUN,
+    SHOOT,
+    STENCH,
+    Cave,
+)
+from pywumpus.caves.world import Layout
+from pywumpus.core.agent import Agent, Percept, Rules
+from pywumpus.core.game import Best
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.schema import refusal, validate
+from pywumpus.core.world import DIED
+
+FEWEST_PITS = 2
+STAKES = Stakes(gold=100, kill=100, death=1000, shot=1, pickup=0)
+
+CAVE = Cave(
+    name="gun-cave",
+    encodings=(*ENCODINGS, "gun_cave.lp"),
+    actions=(FORWARD, LEFT, RIGHT, SHOOT, PICKUP, PICKUP_GUN),
+    indicators=(GLITTER, BREEZE, STENCH, SEE_GUN, BUMP, SCREAM),
+    facings=COMPASS,
+    trap="pit",
+    trap_term="pit",
+    trap_symbol=PIT,
+    trap_sign=BREEZE,
+    pickups={PICKUP: GLITTER, PICKUP_GUN: SEE_GUN},
+    laws={
+        **LAWS,
+        SCREAM: "A scream is heard when, and only when, the wumpus is in the next room ahead of "
+        "the shot.",
+        SEE_GUN: "The gun is seen in its room from the start until it is picked up.",
+    },
+    trap_prior=Fraction(1, 12),  # Three pits in the standard cave.
+    weapon_sign=SEE_GUN,
+    shot_range=1,
+    spellings={
+        "forward": FORWARD,
+        "turn(left)": LEFT,
+        "turn(right)": RIGHT,
+        "pickup(gold)": PICKUP,
+        "pickup(gun)": PICKUP_GUN,
+    },
+)
+
+_OTHER_THINGS = 4
+
+
+class GunWorld(PitWorld):
+    """A prize or a death takes the place of an action's cost."""
+
+    def __init__(self, layout: Layout, rules: Rules) -> None:
+        super().__init__(CAVE, layout, rules)
+
+    def step(self, action: str) -> None:
+        had_gold = self.has_gold
+        super().step(action)
+        if self.outcome == DIED:
+            self.score -= STAKES.death
+        elif self.percept[SCREAM]:
+            self.score += STAKES.kill
+        else:
+            self.score += STAKES.gold if self.has_gold and not had_gold else -1
+
+    def holdings(self) -> list[str]:
+        is_spent = self.layout.gun is not None and not (self.things[SEE_GUN] or self.has_arrow)
+        return super().holdings() + ["an empty gun"] * is_spent
+
+
+class Recipe(PitRecipe):
+    """A random cave, in which no two things share a room."""
+
+    width: Side = 6
+    height: Side = 6
+    pits: Annotated[int, Field(ge=FEWEST_PITS)] | None = None
+
+    @property
+    def pit_count(self) -> int:
+        return self.pits or max(FEWEST_PITS, int(self.width * self.height * CAVE.trap_prior))
+
+    def layout(self, chance: Random) -> Layout:
+        rooms = self.rooms()
+        start, wumpus, gold, gun, *pits = chance.sample(rooms, _OTHER_THINGS + self.pit_count)
+        size = self.width + 2, self.height + 2
+        return Layout(
+            *size, Pose(start, NORTH), wumpus, frozenset(pits), frozenset({gold}), gun=gun
+        )
+
+    @model_validator(mode="after")
+    def _check_fit(self) -> Self:
+        if _OTHER_THINGS + self.pit_count > self.width * self.height:
+            raise refusal(
+                f"the agent, the wumpus, the gold, the gun and {self.pit_count} pits do not fit in "
+                f"{self.width} x {self.height} rooms",
+                "Ask for fewer pits, or for a larger cave.",
+            )
+        return self
+
+
+class RandomAgent(Agent):
+    """Picks up gold when it can, and otherwise moves or turns at random. It never stops."""
+
+    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
+        self._chance = Random(seed)
+        self._choose(percept)
+
+    def decide(self) -> str | None:
+        return self._next
+
+    def observe(self, action: str, percept: Percept) -> None:
+        self._choose(percept)
+
+    def _choose(self, percept: Percept) -> None:
+        if percept.get(GLITTER):
+            self._next, self.reason = PICKUP, "There is a glitter here."
+        else:
+            self._next, self.reason = self._chance.choice((FORWARD, LEFT, RIGHT)), "At random."
+
+
+class ScenarioKeys(PitKeys):
+    """Those of a cave with pits, and the gun."""
+
+    gun: Place | None = None
+    generate: Recipe = Recipe()
+
+
+class GunCave(CaveGame[GunWorld]):
+    """The gun cave as a game."""
+
+    title = "The gun cave"
+    scenario_keys = ScenarioKeys
+    recipe = Recipe
+
+    def __init__(self) -> None:
+        super().__init__(CAVE)
+        self.agents = {
+            "rational": lambda: RationalAgent(self.reasoner, lambda _: STAKES),
+            "cautious": lambda: CautiousPitAgent(self.reasoner, lambda _: STAKES),
+            "random": RandomAgent,
+        }
+
+    def read_scenario(self, document: Document) -> Callable[[int | None], GunWorld]:
+        return read_worlds(CAVE, document, validate(ScenarioKeys, document), GunWorld)
+
+    def read_own_rules(self, document: Document) -> CaveRules:
+        return validate(ScenarioRules, document).told(document)
+
+    def best_score(self, world: GunWorld, seconds: float) -> Best:
+        return best_play(world, STAKES, seconds)
+
+    def remarks(self, world: GunWorld) -> Sequence[str]:
+        layout = world.layout
+        usual = {
+            f"at least {FEWEST_PITS} pits": len(layout.traps) >= FEWEST_PITS,
+            "gold": layout.coins,
+            "a gun": layout.gun,
+        }
+        return [f"the course's caves have {thing}" for thing, found in usual.items() if not found]
+
+
+GAME = GunCave()

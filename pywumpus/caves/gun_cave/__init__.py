@@ -1,1 +1,0 @@
-"""The gun cave, where the weapon must be found and reaches one room."""

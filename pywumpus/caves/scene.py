@@ -1,0 +1,253 @@
+"""A cave on a page: the true world, beside the agent's map turned to line up with it.
+
+That map has a proof for each decided cell, and odds for each other one.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from pywumpus.caves.grid import Cell
+from pywumpus.caves.odds.posterior import Chances, RunningOdds
+from pywumpus.caves.odds.prior import Prior
+from pywumpus.caves.proofs.cores import OutOfTime
+from pywumpus.caves.proofs.explain import NoProof, explain_cell, known_claim
+from pywumpus.caves.reasoner import CLEAR, TRAP, WUMPUS, CaveReasoner, KnowledgeBase
+from pywumpus.caves.vocabulary import CONFOUNDED, GLITTER, SEE_GUN, STENCH
+from pywumpus.caves.world import CaveWorld
+from pywumpus.core.agent import Rules
+from pywumpus.core.reasoner import Explanation
+from pywumpus.core.scene import MIND, WORLD, Axes, Board, Note, Scene, Spot, Tile, Tiles
+
+THINGS = {GLITTER: "gold", SEE_GUN: "gun"}
+
+# Where each piece of news has all the suspect cells weighed again, the work grows as a square.
+MOST_WEIGHINGS = 500_000
+
+
+class BeliefBoard:
+    """Must be shown every step, since it looks only at the cells that the latest one judged."""
+
+    def __init__(self, spot_of: Callable[[Cell], Spot]) -> None:
+        self.caveats: list[str] = []
+        self._spot_of = spot_of
+        self._base: KnowledgeBase | None = None
+        self._drawn: set[Spot] = set()
+        self._weighings = 0
+        self._is_weighing = self._is_proving = True
+
+    def _begin(self, base: KnowledgeBase, rules: Rules) -> None:
+        self._base, self._observed, self._drawn = base, 0, set()
+        self._odds = RunningOdds(base, Prior.stated(base.cave, rules))
+        self._stench: set[Cell] = set()
+        if not (base.encodings.is_verified or self.caveats):
+            self.caveats.append(base.encodings.why_no_odds)
+        self._proofs: dict[tuple[Cell, str], Note] = {}
+
+    def follow(self, reasoner: CaveReasoner) -> Tiles:
+        """Return the tiles that the latest step may have changed."""
+        self._reasoner, base, tiles = reasoner, reasoner.base, Tiles()
+        if base is not self._base:
+            tiles = dict.fromkeys(self._drawn)
+            self._begin(base, reasoner.rules)
+        news = base.trail.observations[self._observed :]
+        if not news:
+            return tiles
+        self._observed += len(news)
+        judged = set(base.latest.hazards)
+        stench = base.knowledge.stench & base.trail.visited
+        changed = judged | {seen.cell for seen in news} | (stench ^ self._stench)
+        self._stench = stench
+        for cell in sorted(changed | self._weigh(reasoner, judged)):
+            tiles[self._spot_of(cell)] = self._tile(base, cell)
+            self._drawn.add(self._spot_of(cell))
+        return tiles
+
+    def _weigh(self, reasoner: CaveReasoner, judged: set[Cell]) -> set[Cell]:
+        """Return the cells whose odds have changed."""
+        bearing = {c for c in judged if c in reasoner.knowledge.suspects or c in self._odds.cells}
+        if not self._is_weighing or not (bearing or reasoner.cave.has_sides):
+            return set()
+        self._weighings += len(reasoner.knowledge.suspects) * self._odds.is_tied
+        if self._weighings <= MOST_WEIGHINGS:
+            return self._odds.weigh(bearing)
+        self._is_weighing = False
+        self.caveats.append(
+            f"From step {reasoner.step} the map is too large to weigh at every step: "
+            "'pywumpus reason TRACE --step N' gives the probabilities."
+        )
+        return set(self._odds.cells)
+
+    def _tile(self, base: KnowledgeBase, cell: Cell) -> Tile | None:
+        here = _marks(base, cell)
+        trap, claim = base.cave.trap, known_claim(base, cell)
+        if "wall" in here:
+            return Tile("wall", note=self._proof(cell, "wall"))
+        certain = [hazard for hazard in (trap, "wumpus") if hazard in here]
+        doubts = [h for h in (trap, "wumpus") if f"maybe-{h}" in here and h not in certain]
+        if "visited" in here:
+            sensed = (STENCH, base.cave.trap_sign, *THINGS.values())
+            marks = ["visited", *["home"] * (cell == base.cave.start.cell)]
+            marks += [mark for mark in sensed if mark in here]
+        elif "safe" in here:
+            marks = ["safe"]
+        elif certain or doubts:
+            marks = ["deadly" if certain else "doubtful", *certain, *(f"maybe-{h}" for h in doubts)]
+        else:
+            return None
+        if claim:
+            return Tile(" ".join(marks), note=self._proof(cell, claim))
+        odds = self._odds.cells.get(cell) if self._is_weighing else None
+        label = _percent(odds.risk) if odds else ""
+        return Tile(" ".join(marks), label, _suspicion(doubts, odds))
+
+    def _proof(self, cell: Cell, claim: str) -> Note:
+        """Return the proof from the step that decided the cell: later percepts cannot undo it."""
+        if self._is_proving and (cell, claim) not in self._proofs:
+            try:
+                self._proofs[cell, claim] = self._note(explain_cell(self._reasoner, cell))
+            except NoProof as error:
+                return Note(f"Decided, but {error.cause}.")
+            except OutOfTime:
+                self._is_proving = False
+                self.caveats.append("A proof took too long, so later ones are left out.")
+        return self._proofs.get((cell, claim), Note("Decided, but the proof is left out."))
+
+    def _note(self, explanation: Explanation) -> Note:
+        cited = [*explanation["given"], *explanation["observations"]]
+        places = {
+            self._spot_of((seen["cell"][0], seen["cell"][1]))
+            for seen in explanation["observations"]
+        }
+        return Note(
+            explanation["summary"],
+            tuple(sorted((seen["step"], seen["text"]) for seen in cited)),
+            tuple(rule["text"] for rule in explanation["rules"]),
+            tuple(sorted(places)),
+        )
+
+
+def _marks(base: KnowledgeBase, cell: Cell) -> set[str]:
+    knowledge, cave = base.knowledge, base.cave
+    hazards = knowledge.suspects.get(cell, CLEAR)
+    holds = {
+        "visited": cell in base.trail.visited,
+        "safe": cell in knowledge.safe,
+        "wall": cell in knowledge.wall,
+        cave.trap: TRAP in hazards.certain,
+        "wumpus": WUMPUS in hazards.certain,
+        f"maybe-{cave.trap}": TRAP in hazards.possible,
+        "maybe-wumpus": WUMPUS in hazards.possible,
+        STENCH: cell in knowledge.stench,
+        cave.trap_sign: cell in knowledge.trap_sign,
+        **{THINGS[sign]: cell in cells for sign, cells in base.trail.lying.items()},
+    }
+    return {mark for mark, is_here in holds.items() if is_here}
+
+
+def _suspicion(doubts: list[str], odds: Chances | None) -> Note:
+    options = []
+    for hazard in doubts:
+        is_wumpus = hazard == "wumpus"
+        noun = "the wumpus" if is_wumpus else f"a {hazard}"
+        options.append(
+            f"{noun} ({_percent(odds.wumpus if is_wumpus else odds.trap)})" if odds else noun
+        )
+    summary = f"Undecided: it may hold {' or '.join(options)}."
+    if odds and len(options) > 1:
+        summary += f" The risk of entering is {_percent(odds.risk)}."
+    if odds and odds.is_estimate:
+        summary += " The figures are estimates."
+    return Note(summary)
+
+
+def _percent(chance: float) -> str:
+    """Rounding must not make a doubt look like a certainty."""
+    text = f"{chance:.0%}"
+    return text if chance in (0, 1) else {"0%": "<1%", "100%": ">99%"}.get(text, text)
+
+
+class CaveScene(Scene):
+    """Both boards of a cave."""
+
+    boards = (
+        Board(WORLD, "The true world", "floor"),
+        Board(MIND, "What the agent knows", "unknown"),
+    )
+
+    def __init__(self, world: CaveWorld, reasoner: Callable[[], CaveReasoner]) -> None:
+        self._world, self._reasoner = world, reasoner
+        layout, cave = world.layout, world.cave
+        self.columns, self.rows = layout.width, layout.height
+        self.legend = {
+            "agent": "agent",
+            "home": "home",
+            "visited": "visited",
+            "safe": "proved safe",
+            "wumpus": "wumpus",
+            "maybe-wumpus-key": "maybe wumpus",
+            "dead-wumpus": "dead wumpus",
+            cave.trap: cave.trap,
+            f"maybe-{cave.trap}-key": f"maybe {cave.trap}",
+            f"{STENCH}-key": STENCH,
+            f"{cave.trap_sign}-key": cave.trap_sign,
+            THINGS[GLITTER]: "gold",
+            THINGS[SEE_GUN]: "gun",
+            "wall": "wall",
+            "unknown": "unknown",
+        }
+        self._beliefs = BeliefBoard(self._spot_of_own)
+        self._stale = {cell for row in layout.rows() for cell in row if not layout.is_floor(cell)}
+        self._stale |= {*layout.traps, *layout.coins, *filter(None, [layout.gun])}
+
+    def tiles(self) -> Mapping[str, Tiles]:
+        world, reasoner = self._world, self._reasoner()
+        lively = {world.home, world.pose.cell, *filter(None, [world.layout.wumpus])}
+        truth = {self._spot(cell): self._true_tile(cell) for cell in self._stale | lively}
+        self._stale = {world.home}  # A portal may move it.
+        known = self._beliefs.follow(reasoner)
+        self.caveat = " ".join(self._beliefs.caveats)
+        return {WORLD: truth, MIND: known}
+
+    def pose(self) -> tuple[Spot, int]:
+        return self._spot(self._world.pose.cell), 90 * self._world.pose.facing
+
+    def axes(self, board: str) -> Axes:
+        if board == WORLD:
+            return Axes("x", "y", range(self.columns), range(self.rows - 1, -1, -1))
+        frame, top = self._world.frame, self.rows - 1
+        across = frame.facing % 2
+        first = frame.relative((0, top))
+        east, south = frame.relative((1, top)), frame.relative((0, top - 1))
+
+        def numbers(axis: int, second: Cell, count: int) -> range:
+            stride = second[axis] - first[axis]
+            return range(first[axis], first[axis] + stride * count, stride)
+
+        columns, rows = numbers(across, east, self.columns), numbers(1 - across, south, self.rows)
+        return Axes("xy"[across], "yx"[across], columns, rows)
+
+    def facts(self) -> Sequence[str]:
+        world = self._world
+        holdings = world.holdings() or ["the arrow"] * world.has_arrow
+        return [f"holds {thing}" for thing in holdings]
+
+    def has_jumped(self) -> bool:
+        return bool(self._world.percept.get(CONFOUNDED))
+
+    def _spot(self, cell: Cell) -> Spot:
+        return cell[0], self.rows - 1 - cell[1]
+
+    def _spot_of_own(self, cell: Cell) -> Spot:
+        return self._spot(self._world.frame.absolute(cell))
+
+    def _true_tile(self, cell: Cell) -> Tile | None:
+        world, layout = self._world, self._world.layout
+        if not layout.is_floor(cell):
+            return Tile("wall")
+        present = {
+            "home": cell == world.home,
+            world.cave.trap: cell in layout.traps,
+            "wumpus" if world.wumpus else "dead-wumpus": cell == layout.wumpus,
+            **{THINGS[sign]: cell in cells for sign, cells in world.things.items()},
+        }
+        marks = [mark for mark, is_here in present.items() if is_here]
+        return Tile(" ".join(["floor", *marks])) if marks else None

@@ -1,0 +1,141 @@
+"""A Prolog agent in the lab's terms, called with the habits that its own driver has."""
+
+from collections import deque
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from pywumpus.caves.beliefs import map_terms
+from pywumpus.caves.grid import NORTH, ORIGIN, Pose, neighbours
+from pywumpus.caves.vocabulary import BUMP, CONFOUNDED, FORWARD, GLITTER, PICKUP, TURNS
+from pywumpus.caves.wumpus2.prolog.engine import MOST_ANSWERS, Engine
+from pywumpus.caves.wumpus2.world import CAVE
+from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
+from pywumpus.core.io.text import prolog_atom
+
+MOVE, REPOSITION, REBORN = "move", "reposition", "reborn"
+
+
+class Habits(NamedTuple):
+    """How a driver calls its agent, where the lab leaves that open."""
+
+    exhausts: bool = True  # Asks for every solution of a call, not only the first.
+    opening: tuple[str, ...] = (REBORN, REPOSITION)  # Later games always begin with reborn.
+    portal: tuple[str, ...] = (MOVE, REPOSITION)
+    glitters_after_pickup: bool = False
+    bumps_silently: bool = False  # Sends every other indicator off with a bump.
+
+
+# For each habit, the alternatives to the usual one, and how a report words them.
+ALTERNATIVES: dict[str, dict[object, str]] = {
+    "exhausts": {False: "only the first solution of each call is taken"},
+    "opening": {
+        (REPOSITION,): "the first game begins without reborn",
+        (REBORN,): "a game begins without reposition",
+    },
+    "portal": {
+        (REPOSITION,): "a portal is reposition alone",
+        (MOVE,): "a portal is move alone",
+        (REPOSITION, MOVE): "a portal is reposition and then move",
+    },
+    "glitters_after_pickup": {True: "Glitter is still on in the percept after pickup"},
+    "bumps_silently": {True: "a bump comes with every other indicator off"},
+}
+
+
+class PrologAgent(Agent):
+    """Turns each request of the protocol into Prolog queries."""
+
+    def __init__(self, engine: Engine, habits: Habits) -> None:
+        self._engine = engine
+        self._habits = habits
+        self._opening = habits.opening
+        self._plan: deque[str] = deque()
+        self._on_coin = False
+        self._pose = Pose(ORIGIN, NORTH)  # By the driver's own reckoning.
+        self._in_view = {ORIGIN}
+
+    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
+        self._arrive(self._opening, percept)
+        self._opening = tuple(dict.fromkeys((REBORN, *self._opening)))
+
+    def decide(self) -> str | None:
+        if self._on_coin:
+            self.reason = "The driver orders a pickup on a glitter."
+            return PICKUP
+        if not self._plan:
+            rows = self._engine.every("pywumpus_driver:planned(A)", "A", "explore(L)")
+            self._plan.extend(action for (action,) in rows)
+            self.reason = f"explore(L) gives [{', '.join(self._plan)}]."
+        return self._plan[0] if self._plan else None
+
+    def observe(self, action: str, percept: Percept) -> None:
+        self.reason = ""
+        if percept[CONFOUNDED]:
+            self._arrive(self._habits.portal, percept)
+            return
+        told = dict(percept)
+        if action == PICKUP and self._habits.glitters_after_pickup:
+            told[GLITTER] = self._on_coin
+        if percept[BUMP] and self._habits.bumps_silently:
+            told = {BUMP: True}
+        self._call(f"move({action}, {_switches(told)})")
+
+        self._on_coin = percept[GLITTER]
+        if self._plan and self._plan[0] == action and not percept[BUMP]:
+            self._plan.popleft()
+        elif action != PICKUP:  # The rest of the plan was made for another place.
+            self._plan.clear()
+        if action == FORWARD and not percept[BUMP]:
+            self._stand(self._pose.forward())
+        else:
+            self._pose = self._pose.turned(TURNS.get(action, 0))
+
+    def beliefs(self) -> Beliefs:
+        terms = ", ".join(map_terms(CAVE))
+        in_view = ", ".join(f"({x})-({y})" for x, y in sorted(self._in_view))
+        goal = f"pywumpus_driver:belief([{terms}], [{in_view}], {MOST_ANSWERS}, Term, X, Y, D)"
+        beliefs: dict[str, Any] = {}
+        for term, x, y, facing in self._engine.every(goal, "Term,X,Y,D", "the map"):
+            if term == "current":
+                beliefs |= {"position": _cell(x, y), "facing": facing}
+            elif term == "hasarrow":
+                beliefs["has_arrow"] = x == "true"
+            elif term in beliefs:
+                beliefs[term].append(_cell(x, y))
+            else:
+                beliefs[term] = []
+        return beliefs
+
+    def accepts(self, plan: Sequence[str]) -> bool:
+        return self._engine.first(f"explore([{', '.join(map(prolog_atom, plan))}])") is not None
+
+    def _arrive(self, calls: Sequence[str], percept: Percept) -> None:
+        goals = {
+            REBORN: REBORN,
+            REPOSITION: f"reposition({_switches(percept)})",
+            MOVE: f"move({FORWARD}, {_switches(percept)})",
+        }
+        for call in calls:
+            self._call(goals[call])
+        self._plan.clear()
+        self._on_coin = percept[GLITTER]
+        self._in_view = {ORIGIN}
+        self._stand(Pose(ORIGIN, NORTH))
+
+    def _stand(self, pose: Pose) -> None:
+        self._pose = pose
+        self._in_view.update(neighbours(pose.cell))
+
+    def _call(self, goal: str) -> None:
+        """Make a call for its effects. Drivers do not look at whether it succeeds."""
+        (self._engine.every if self._habits.exhausts else self._engine.first)(goal)
+
+
+def _switches(percept: Percept) -> str:
+    return f"[{','.join('on' if percept.get(word) else 'off' for word in CAVE.indicators)}]"
+
+
+def _cell(*words: str) -> list[object]:
+    """Read coordinates. What is no whole number stays text, for the report to quote."""
+    numbers = [word.removesuffix(".0") for word in words]
+    return [int(n) if n.removeprefix("-").isdecimal() else n for n in numbers]

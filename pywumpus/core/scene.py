@@ -1,0 +1,144 @@
+"""What a board shows, in terms that are the same for every game."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from pywumpus.core.picture import Picture
+
+Spot = tuple[int, int]  # Column and row on the screen; (0, 0) is top left.
+
+CELL = 100  # From one row to the next, in the units of `symbols.svg`.
+
+
+class Lattice(NamedTuple):
+    """Where cells are drawn."""
+
+    pitch: float  # From one column to the next.
+    drop: float  # How much lower odd columns lie.
+    reach: float  # From a cell's centre to its east end.
+
+    def centre(self, spot: Spot) -> tuple[float, float]:
+        column, row = spot
+        return column * self.pitch, row * CELL + column % 2 * self.drop
+
+    def size(self, columns: int, rows: int) -> tuple[float, float]:
+        return (columns - 1) * self.pitch + 2 * self.reach, rows * CELL + self.drop
+
+
+SQUARES = Lattice(100, 0, 50)
+HEXAGONS = Lattice(86.6, 50, 57.7)
+
+WORLD, MIND = "world", "mind"
+
+
+class Note(NamedTuple):
+    """What selecting a cell shows."""
+
+    summary: str
+    observations: tuple[tuple[int, str], ...] = ()  # Each with its step.
+    rules: tuple[str, ...] = ()
+    witnesses: tuple[Spot, ...] = ()  # Where the observations were made.
+
+
+class Tile(NamedTuple):
+    """What is drawn in one cell."""
+
+    marks: str  # Ids in `symbols.svg`, bottom first. "link@60" is "link", turned by 60 degrees.
+    label: str = ""
+    note: Note | None = None
+    tint: int = 0
+
+
+class Axes(NamedTuple):
+    """The coordinates of a board, which may be turned."""
+
+    across: str  # The name of the coordinate that changes from column to column.
+    down: str
+    columns: Sequence[int]
+    rows: Sequence[int]
+
+
+class Board(NamedTuple):
+    """One of the grids that a page shows side by side."""
+
+    name: str
+    title: str
+    blank: str  # The mark of a cell without a tile.
+
+
+Tiles = dict[Spot, Tile | None]
+
+
+class Scene(ABC):
+    """Follows one game, and says after each step what has to be drawn anew."""
+
+    boards: Sequence[Board]
+    legend: Mapping[str, str]  # For each mark, or its enlargement "MARK-key", the meaning.
+    columns: int
+    rows: int
+    lattice = SQUARES
+    figure = "agent"  # The mark of the player.
+    score_name = "score"
+    route_steps = 40  # How much of the route is drawn, ahead and behind.
+    caveat = ""  # What is missing from this step on.
+
+    @abstractmethod
+    def tiles(self) -> Mapping[str, Tiles]:
+        """Return, by board, at least the tiles that have changed since the last call."""
+
+    @abstractmethod
+    def pose(self) -> tuple[Spot, int]:
+        """Return where the player is, and its facing in degrees clockwise from up."""
+
+    def axes(self, board: str) -> Axes:
+        return Axes("x", "y", range(self.columns), range(self.rows))
+
+    def facts(self) -> Sequence[str]:
+        """Return a few words each on how things stand."""
+        return ()
+
+    def in_view(self) -> Sequence[Spot]:
+        """Return the distant cells that the latest percept showed."""
+        return ()
+
+    def has_jumped(self) -> bool:
+        """Tell whether the latest step broke the player's route."""
+        return False
+
+    def write_score(self, score: float) -> str:
+        return str(score)
+
+
+class PictureScene(Scene):
+    """For a game without a scene of its own: its text pictures, with a tile for each character."""
+
+    figure = "selected"
+    route_steps = 0
+
+    def __init__(self, draw: Callable[[], Sequence[Picture]], score_name: str) -> None:
+        self._draw, self._pictures = draw, draw()
+        self._drawn: set[Spot] = set()
+        names = [WORLD, MIND]  # The page can hide the first.
+        self.boards = [
+            Board(n, p.title, "unknown") for n, p in zip(names, self._pictures, strict=False)
+        ]
+        self.legend, self.score_name = {}, score_name
+        self.columns = self.rows = 1
+
+    def tiles(self) -> Mapping[str, Tiles]:
+        self._pictures, boards = self._draw(), {}
+        for board, picture in zip(self.boards, self._pictures, strict=False):
+            notes = {span: Note(f"{meaning.capitalize()}.") for span, meaning in picture.legend}
+            boards[board.name] = {
+                (x, y): Tile("floor", span[0], notes.get(span))
+                for y, row in enumerate(picture.grid())
+                for x, span in enumerate(row)
+                if span[0].strip()
+            }
+            self._drawn.update(boards[board.name])
+        self.columns, self.rows = (1 + max((s[n] for s in self._drawn), default=0) for n in (0, 1))
+        return {name: dict.fromkeys(self._drawn) | tiles for name, tiles in boards.items()}
+
+    def pose(self) -> tuple[Spot, int]:
+        return self._pictures[0].find_player() or (0, 0), 0

@@ -1,0 +1,100 @@
+"""The games as Gymnasium environments. Importing this module registers them."""
+
+from typing import TYPE_CHECKING, Any, cast
+
+from pywumpus.api import Source, generate, load_scenario
+from pywumpus.core.errors import InputError, import_extra, quote, unknown
+from pywumpus.core.io.schema import whole_number
+from pywumpus.core.registry import all_games
+from pywumpus.core.scenario import Scenario
+
+if TYPE_CHECKING:
+    import gymnasium
+    import numpy as np
+else:
+    gymnasium, np = (import_extra(name, "gym", __name__) for name in ("gymnasium", "numpy"))
+
+Vector = np.ndarray[Any, np.dtype[np.float32]]
+
+_RENDER_MODES = ["ansi", "human"]
+
+
+class GameEnv(gymnasium.Env[Vector, int]):
+    """Any game, through its own `Environment`. The rules stay in the simulators."""
+
+    metadata = {"render_modes": _RENDER_MODES, "render_fps": 4}  # noqa: RUF012 - Gymnasium's own.
+
+    def __init__(
+        self,
+        game: str,
+        scenario: Scenario | Source | None = None,
+        max_steps: int | None = None,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        whole_number("max_steps", max_steps, least=1)
+        if render_mode not in (None, *_RENDER_MODES):
+            raise unknown("render mode", render_mode, _RENDER_MODES)
+        if not isinstance(scenario, Scenario):
+            scenario = generate(game) if scenario is None else load_scenario(scenario)
+        if scenario.game.name != game:
+            cause = f"{quote(scenario.name)} is a {scenario.game.name} scenario"
+            raise InputError(cause, f"Give a {game} one.")
+        self.render_mode = render_mode
+        self._scenario = scenario
+        self._max_steps = max_steps or scenario.max_steps
+        self._own = own = scenario.game.environment(scenario.world(), **options)
+        self.action_names = tuple(own.action_names)
+        self.action_space = cast(Any, gymnasium.spaces.Discrete(len(self.action_names)))
+        self.observation_space = gymnasium.spaces.Box(*np.array([own.low, own.high], np.float32))
+        self._steps = 0
+        self._is_over = True
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Vector, dict[str, Any]]:
+        """With a seed, start the world that `pywumpus run --seed` plays; without, the next one."""
+        super().reset(seed=seed)
+        world_seed = int(self.np_random.integers(2**62)) if seed is None else seed
+        self._own.begin(self._scenario.world(world_seed))
+        self._steps, self._is_over = 0, False
+        return np.array(self._own.observe(), np.float32), self._report()
+
+    def step(self, action: int) -> tuple[Vector, float, bool, bool, dict[str, Any]]:
+        if self._is_over:
+            raise gymnasium.error.ResetNeeded("no game is under way; call reset first")
+        if not self.action_space.contains(action):
+            remedy = f"Give a number from 0 to {len(self.action_names) - 1}."
+            raise InputError(f"{quote(action)} is not an action", remedy)
+        reward, world = self._own.act(self.action_names[int(action)]), self._own.world
+        self._steps += 1
+        terminated = world.outcome is not None
+        truncated = not terminated and self._steps >= (self._max_steps or world.step_limit)
+        self._is_over = terminated or truncated
+        observation = np.array(self._own.observe(), np.float32)
+        return observation, float(reward), terminated, truncated, self._report()
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            return None
+        pictures = self._scenario.game.draw(self._own.world, self._own.beliefs())
+        text = "\n\n".join("\n".join([picture.title, *picture.lines()]) for picture in pictures)
+        return f"{text}\n" if self.render_mode == "ansi" else print(text, end="\n\n")
+
+    def action_masks(self) -> np.ndarray[Any, np.dtype[np.int8]]:
+        """Return 1 for each action that is provably safe, or valid."""
+        if (mask := self._own.mask()) is None:
+            raise InputError("there is no mask", "Pass knowledge=True, and call reset first.")
+        return np.array(mask, np.int8)
+
+    def _report(self) -> dict[str, Any]:
+        if self.render_mode == "human":
+            self.render()
+        mask, outcome = self._own.mask(), self._own.world.outcome
+        info: dict[str, Any] = {} if mask is None else {"action_mask": np.array(mask, np.int8)}
+        return info | ({"outcome": outcome} if outcome else {})
+
+
+for _game in all_games():
+    _id = f"pywumpus/{_game.environment_name}-v0"
+    gymnasium.register(_id, f"{__name__}:GameEnv", kwargs={"game": _game.name})

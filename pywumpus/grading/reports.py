@@ -1,0 +1,123 @@
+"""A report as text, in the form that Gradescope reads, and as files with its counterexamples."""
+
+import json
+import textwrap
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from pywumpus.agents.process import one_line
+from pywumpus.core.errors import InputError
+from pywumpus.core.grading import Mark, Report
+from pywumpus.core.io.text import write_whole
+from pywumpus.core.registry import find_game
+from pywumpus.core.scenario import runs
+
+_WIDTH = 100
+_LABEL = 13
+_MOST_ACTIONS = 30
+
+
+def headline(report: Report) -> str:
+    count = len(report["failures"])
+    failures = f"{count or 'no'} failure{'s' * (count != 1)}"
+    return f"{report['score']:g} of {report['max_score']} marks, {failures}"
+
+
+def report_text(report: Report) -> str:
+    lines = [f"{one_line(report['agent'])} in {report['game']}: {headline(report)}", ""]
+    for mark in report["areas"]:
+        marks = f"{mark['score']:>4g} of {mark['max_score']:<2}"
+        lines.append(f"{mark['title']:<31}{marks}   {_trials_passed(mark)}")
+    if report["failures"] or report["advice"]:
+        lines += ["", *textwrap.wrap(_key(report), _WIDTH)]
+    lines += _entries(report)
+    if report["notes"]:
+        lines += ["", *(line for note in report["notes"] for line in _field("Note", note))]
+    return "\n".join(lines) + "\n"
+
+
+def gradescope_refusal(why: str) -> dict[str, Any]:
+    return {"score": 0, "output": why, "output_format": "text", "tests": []}
+
+
+def gradescope_results(report: Report) -> dict[str, Any]:
+    """Return a `results.json`, with one test for each area."""
+    tests = []
+    for number, mark in enumerate(report["areas"], 1):
+        tests.append(
+            {
+                "name": mark["title"],
+                "number": str(number),
+                "score": mark["score"],
+                "max_score": mark["max_score"],
+                "status": "passed" if mark["trials_passed"] == mark["trials"] else "failed",
+                "output": "\n".join([_trials_passed(mark), *_entries(report, mark["area"])]),
+                "output_format": "text",  # So that an agent's words cannot become HTML.
+            }
+        )
+    output = "\n".join([headline(report), _key(report), *report["notes"]])
+    return {"score": report["score"], "output": output, "output_format": "text", "tests": tests}
+
+
+def _key(report: Report) -> str:
+    return find_game(report["game"]).rubric().key
+
+
+def _trials_passed(mark: Mark) -> str:
+    return f"{mark['trials_passed']} of {mark['trials']} trials passed"
+
+
+def _entries(report: Report, area: str | None = None) -> Iterator[str]:
+    titles = {each.name: each.title for each in find_game(report["game"]).rubric().areas}
+    for heading, entries in (("FAILURE", report["failures"]), ("Advice", report["advice"])):
+        for entry in (entry for entry in entries if area in (None, entry["area"])):
+            seen = f"in {entry['trials']} trial{'s' * (entry['trials'] != 1)}"
+            yield from ("", f"{heading}: {titles[entry['area']]}, {entry['check']} ({seen})")
+            rows = [row.strip() for row in entry["world"].splitlines() if row != "map: |"]
+            for index, row in enumerate(rows):
+                yield f"{'' if index else '  World':<{_LABEL}}{row}"
+            yield from _field("  Actions", _actions(entry["actions"]))
+            yield from _field("  When", f"{entry['when'].capitalize()}.")
+            yield from _field("  The agent", entry["said"])
+            yield from _field("  In truth", entry["truth"])
+            yield from _field("  Why", entry["explanation"])
+            if "file" in entry:
+                yield f"{'  Scenario':<{_LABEL}}{one_line(entry['file'])}"
+
+
+def _actions(actions: Sequence[str]) -> str:
+    found = list(runs(actions))
+    words = [text for text, _ in found]
+    if left_out := sum(length for _, length in found[_MOST_ACTIONS:]):
+        words[_MOST_ACTIONS:] = [f"and {left_out} more"]
+    return ", ".join(words) or "none"
+
+
+def _field(label: str, text: str) -> list[str]:
+    first, later = f"{label:<{_LABEL}}", " " * _LABEL
+    return textwrap.wrap(
+        text, _WIDTH, initial_indent=first, subsequent_indent=later, break_on_hyphens=False
+    )
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", source=str(folder)) from None
+
+
+def save_report(report: Report, folder: Path, inputs: Sequence[str]) -> None:
+    """Write the files, and enter the name of each scenario's in the report."""
+    make_folder(folder)
+    texts = {}
+    for entry in (*report["failures"], *report["advice"]):
+        path = folder / f"{entry['area']}-{entry['check']}.yaml"
+        entry["file"] = str(path)
+        texts[path] = entry["scenario"]
+    texts[folder / "report.txt"] = report_text(report)
+    texts[folder / "report.json"] = json.dumps(report, indent=2) + "\n"
+    for path, text in texts.items():
+        with write_whole(path, inputs) as file:
+            file.write(text)

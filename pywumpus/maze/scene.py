@@ -1,0 +1,98 @@
+"""The money maze: as it is, and as the sensor has shown it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+
+from pywumpus.core.scene import MIND, WORLD, Board, Note, Scene, Spot, Tile, Tiles
+from pywumpus.maze.reasoner import MazeReasoner
+from pywumpus.maze.rules import Cell, dollars, neighbours
+from pywumpus.maze.world import MazeWorld
+
+
+class MazeScene(Scene):
+    """Both boards of a maze."""
+
+    boards = (Board(WORLD, "The true maze", "wall"), Board(MIND, "What the agent knows", "unknown"))
+    figure = "walker"
+    score_name = "balance"
+
+    def __init__(self, world: MazeWorld, reasoner: Callable[[], MazeReasoner]) -> None:
+        self._world, self._reasoner = world, reasoner
+        self.columns, self.rows = world.layout.width, world.layout.height
+        self.legend = {
+            "walker": "agent",
+            "home": "entrance",
+            "visited": "visited",
+            "money": "money",
+            "hope": "money to expect",
+            "in-view": "just sensed",
+            "wall": "wall",
+            "unknown": "unknown",
+        }
+        self._readings: dict[Cell, list[int]] = defaultdict(list)
+        self._undrawn = set(world.layout.squares)
+        self._before = self._now = world.position
+
+    def tiles(self) -> Mapping[str, Tiles]:
+        known = self._reasoner()
+        self._before, self._now = self._now, self._world.position
+        for square, status in self._sensed().items():
+            if isinstance(status, int):
+                self._readings[square].append(status)
+        squares, self._undrawn = {*self._undrawn, self._now}, set()
+        news = {*known.news, *self._sensed(), self._now}
+        news.update(() if known.encodings.is_verified else known.verdicts)  # Any may have changed.
+        on_board = [(x, y) for x, y in news if 0 <= x < self.columns and 0 <= y < self.rows]
+        return {
+            WORLD: {square: self._true_tile(square) for square in squares},
+            MIND: {cell: self._known_tile(known, cell) for cell in on_board},
+        }
+
+    def pose(self) -> tuple[Spot, int]:
+        return self._now, 0
+
+    def in_view(self) -> Sequence[Spot]:
+        return list(self._sensed())
+
+    def has_jumped(self) -> bool:
+        return self._now not in (self._before, *neighbours(self._before))
+
+    def write_score(self, score: float) -> str:
+        return dollars(score)
+
+    def _sensed(self) -> dict[Cell, int | str]:
+        views = self._world.percept.get("seen", {}).values()
+        return {(x, y): status for view in views for x, y, status in view}
+
+    def _true_tile(self, square: Cell) -> Tile:
+        world = self._world
+        if square == world.layout.entrance:
+            return Tile("floor home")
+        if square in world.been_there or not world.dealt[square]:
+            return Tile("floor")
+        return Tile("floor money", str(world.dealt[square]))
+
+    def _known_tile(self, known: MazeReasoner, cell: Cell) -> Tile | None:
+        if cell in known.walls:
+            return Tile("wall", note=Note("A wall: a view ended here, or a step failed."))
+        if cell not in known.squares:
+            return None
+        if cell == known.entrance:
+            return Tile("visited home", note=Note("The entrance, which holds no money."))
+        if cell not in known.unvisited:
+            return Tile("visited", note=Note("Visited: any money here has been taken."))
+        readings, expected = self._readings[cell], known.unvisited[cell]
+        verdict = known.verdicts[cell]
+        if verdict.worth:
+            source = "The sensor has shown" if any(readings) else "The rules put"
+            note = Note(f"{source} {dollars(expected)} here.")
+            return Tile("floor money", f"{expected:g}", note)
+        if not verdict.may_hold_money:
+            return Tile("floor", note=Note("The rules leave no money here."))
+        if not known.encodings.is_verified:
+            return Tile(
+                "floor hope", note=Note(f"It may hide money. {known.encodings.why_no_odds}")
+            )
+        count = f"{len(readings)} reading{'s' * (len(readings) != 1)} of 0"
+        note = Note(f"It may hide money: expect {dollars(round(expected, 2))} after {count}.")
+        return Tile("floor hope", f"{expected:.1f}", note)

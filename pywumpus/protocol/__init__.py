@@ -1,1 +1,0 @@
-"""The agent protocol: JSON Lines, one reply to each request."""

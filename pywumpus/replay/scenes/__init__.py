@@ -1,1 +1,0 @@
-"""For each family of games, what its boards show."""

@@ -1,0 +1,126 @@
+"""A game in another package, `tests/beach`, gets every tool with no edit to pywumpus."""
+
+import json
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from pywumpus.core import registry
+from tests.test_install import OFFLINE, ROOT, call
+
+
+@pytest.fixture(scope="module")
+def target(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    call(sys.executable, "-m", "pip", "install", *OFFLINE, "--target", folder, ROOT / "tests/beach")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def installed(target, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(target)
+    monkeypatch.setenv("PYTHONPATH", str(target))
+    monkeypatch.chdir(tmp_path)
+    registry._entry_points.cache_clear()
+    yield
+    registry._entry_points.cache_clear()
+
+
+def test_it_is_listed_played_and_reasoned_about(cli, write):
+    assert "low-tide" in json.loads(cli("list", "--json").stdout)["beach"]["scenarios"]
+    report = json.loads(cli("run", "low-tide", "--json", "--trace", "game.jsonl").stdout)
+    assert (report["outcome"], report["actions"]) == ("rich", [*["right"] * 5, "dig"])
+    beliefs = json.loads(cli("reason", "game.jsonl", "--step", 1, "--json").stdout)
+    assert beliefs == {"known": [], "possible": [f"chest({n})" for n in range(3, 8)]}
+    assert "chest(5)" in cli("reason", "game.jsonl").stdout
+    words = "reason", "game.jsonl", "--step", 1, "--with", write(":- chest(P), P > 3.", "a.lp")
+    assert json.loads(cli(*words, "--json").stdout)["known"] == ["chest(3)"]
+    assert "quiet(3)." in cli("facts", "game.jsonl").stdout
+    history = "game: beach\nstart: {place: 0, beep: yes}\nsteps:\n  - dig: {place: 0}\n"
+    assert "input.yaml:4: the history contradicts" in cli("reason", write(history), status=2).stderr
+
+
+def test_its_page_and_picture_are_drawn(cli):
+    cli("run", "low-tide", "--trace", "game.jsonl")
+    cli("replay", "game.jsonl", "--html", "game.html", "--svg", "game.svg")
+    assert "Where it may be" in Path("game.html").read_text()
+    assert Path("game.svg").read_text().count('<text class="label">') == 16
+
+
+def test_it_is_played_by_hand_with_keys_of_its_own(cli):
+    from pywumpus.playing.session import keys_of
+
+    assert keys_of(registry.find_game("beach")).moves == {"1": "left", "2": "right", "3": "dig"}
+    lines = "\n".join(["hint", *["right"] * 5, "dig"])
+    printed = cli("play", "low-tide", stdin=lines).stdout
+    assert all(words in printed for words in ("Hint: right", "senses place 4, beep", "rich"))
+    assert "--gui does not apply to beach" in cli("play", "low-tide", "--gui", status=2).stderr
+
+
+def test_its_recipe_gives_generate_a_flag(cli):
+    assert "length: 30" in cli("generate", "beach", "--length", 30).stdout
+    assert "Places on the beach (beach)." in cli("generate", "--help").stdout
+    assert "It takes --length" in cli("generate", "beach", "--width", 3, status=2).stderr
+
+
+def test_it_is_played_by_the_workers_of_an_experiment(cli, write):
+    path = write("game: beach\ngenerate: {length: [4, 9]}\nseeds: 3\n")
+    summary = json.loads(cli("experiment", path, "--jobs", 1, "--json").stdout)
+    assert summary["all"]["agents"][0]["outcomes"] == {"rich": 6}
+
+
+@pytest.mark.slow
+def test_it_is_a_gymnasium_environment():
+    script = """
+import gymnasium, pywumpus.environments
+from gymnasium.utils.env_checker import check_env
+env = gymnasium.make("pywumpus/Beach-v0", scenario="low-tide")
+check_env(env.unwrapped, skip_render_check=True)
+env.reset()
+print(env.unwrapped.action_names, [env.step(n)[1] for n in (1, 1, 1, 1, 1, 2)])
+"""
+    expected = "('left', 'right', 'dig', 'stop') [-1.0, -1.0, -1.0, -1.0, -1.0, 95.0]\n"
+    assert call(sys.executable, "-c", script) == expected
+
+
+@pytest.mark.slow
+def test_it_passes_the_contract_suite():
+    words = (
+        "-m",
+        "pytest",
+        "-p",
+        "no:cacheprovider",
+        "tests/test_contract.py",
+        "-k",
+        "beach or tide",
+    )
+    assert " 4 passed" in call(sys.executable, *words, cwd=ROOT)
+
+
+def test_the_other_tools_say_that_they_do_not_apply(cli):
+    cli("run", "low-tide", "--trace", "game.jsonl")
+    for words in ("explain game.jsonl 1,1", "best low-tide", "grade digger --game beach"):
+        assert "does not apply to beach" in cli(*words.split(), status=2).stderr
+
+
+def test_a_broken_plug_in_spoils_no_other_game(cli, write, tmp_path, monkeypatch):
+    about = tmp_path / "broken-1.dist-info"
+    about.mkdir()
+    (about / "METADATA").write_text("Name: broken\nVersion: 1\n")
+    (about / "entry_points.txt").write_text("[pywumpus.games]\nbroken = no_such_module:GAME\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.warns(UserWarning, match="no_such_module:GAME gives no game"):
+        assert "wumpus2" in cli("list").stdout
+    assert "Mend or uninstall" in cli("run", write("game: broken"), status=2).stderr
+
+
+def test_our_own_games_are_entry_points():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert project["entry-points"][registry.GROUP] == registry.OURS
+
+
+def test_the_manual_shows_this_game():
+    page = (ROOT / "docs/new-game.md").read_text()
+    assert (ROOT / "tests/beach/beach/__init__.py").read_text() in page
