@@ -12,6 +12,7 @@ from pywumpus.files.locate import bundled_scenarios, others_scenarios
 every_scenario = pytest.mark.parametrize("name", bundled_scenarios() | others_scenarios())
 
 
+@pytest.mark.slow
 @every_scenario
 def test_a_trace_holds_all_that_is_needed_to_play_the_game_again(cli, tmp_path, name):
     path = tmp_path / "game.jsonl"
@@ -25,6 +26,7 @@ def test_a_trace_holds_all_that_is_needed_to_play_the_game_again(cli, tmp_path, 
     assert "ok" in cli("check", path).stdout
 
 
+@pytest.mark.slow
 @every_scenario
 def test_an_agent_needs_nothing_but_the_protocol(cli, name):
     scenario = pywumpus.load_scenario(name)
@@ -44,6 +46,7 @@ def test_a_seed_decides_a_generated_game(cli, game):
     assert (first.actions, first.score) == (second.actions, second.score)
 
 
+@pytest.mark.slow
 @every_scenario
 def test_the_step_limit_ends_a_game_only_if_it_would_go_on(name):
     length = len(pywumpus.run(name).actions)

@@ -12,7 +12,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 README, TUTORIAL = ROOT / "README.md", ROOT / "docs/tutorial.md"
-PAGES = [README, *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [README, ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 GAME_PAGES = ["wumpus2", "gun-cave", "textbook", "money-maze", "beebot"]
 
 
@@ -35,12 +35,14 @@ def assert_shows(example, printed):
     assert re.fullmatch(r"(?:.*\n)*?".join(map(re.escape, parts)), printed), printed
 
 
+@pytest.mark.slow
 @each([page for page in PAGES if blocks(page, "python") and page != TUTORIAL])
 def test_python_examples_run(page):
     for code in blocks(page, "python"):
         exec(code, {})
 
 
+@pytest.mark.slow
 @each([README, *(ROOT / f"docs/{game}.md" for game in GAME_PAGES)])
 def test_the_opening_commands_succeed(cli, page):
     lines = "".join(blocks(page, "sh")[: None if page == README else 1])
@@ -57,6 +59,7 @@ def test_the_readme_shows_what_the_demonstration_prints(cli):
     assert_shows(blocks(README, "text")[0], cli("run").stdout)
 
 
+@pytest.mark.slow
 def test_the_tutorial_goes_as_it_says(require):
     require(shutil.which("bash"), "needs bash")
     shutil.copytree(ROOT / "docs", "docs")

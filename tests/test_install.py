@@ -20,6 +20,7 @@ def call(*command, cwd=None):
     return result.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["wheel", "git", "editable"])
 def test_run_works_from_another_folder(tmp_path, require, way):
     clone, home, elsewhere = tmp_path / "clone", tmp_path / "venv", tmp_path / "elsewhere"

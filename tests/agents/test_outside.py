@@ -141,6 +141,7 @@ def test_a_command_that_breaks_the_protocol_fails(code, kind, words):
     assert failure.value.kind == kind
 
 
+@pytest.mark.slow
 def test_a_hang_costs_one_game(agent):
     hangs_once = "if self.games == 2: time.sleep(600)"
     with open_agent(agent(hangs_once), LAB, Limits(seconds=2)) as player:

@@ -28,6 +28,7 @@ def beliefs_along_a_walk(path):
         return seen, " ".join(agent.remarks)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("changes", "remark"),
     [
@@ -53,6 +54,7 @@ def test_an_agent_is_called_in_the_way_it_was_written_for(write, changes, remark
     assert remark in remarks if remark else not remarks
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "kind", "words"),
     [

@@ -55,6 +55,7 @@ def all_by_clingo(board, cases):
 both = pytest.mark.parametrize("rules", [by_python, by_clingo])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", [all_by_python, all_by_clingo])
 def test_every_record_of_the_courses_program_holds(shared, rules):
     lines = (shared / "beebot" / "transitions.jsonl").read_text().splitlines()
@@ -72,6 +73,7 @@ def test_every_record_of_the_courses_program_holds(shared, rules):
                 assert answer == record["outcome"], record
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(crowded_levels(), st.lists(st.sampled_from(ACTIONS), max_size=60))
 def test_python_and_clingo_agree_on_whole_plans(level, wishes):
@@ -89,6 +91,7 @@ def test_python_and_clingo_agree_on_whole_plans(level, wishes):
         assert (verdict[:3], verdict.fault) == (reached, fault)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("handout", [False, True])
 def test_python_and_clingo_agree_on_every_grip(handout):
     board = Board(7, 8, frozenset({(1, 3)}), handout=handout)

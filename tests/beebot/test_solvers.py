@@ -77,6 +77,7 @@ def assert_optimal(board, start):
     return least
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "flags", "cost"),
     [(name, [], cost) for name, cost in (COURSE | OTHERS).items()]
@@ -87,6 +88,7 @@ def test_the_courses_levels_cost_what_is_published(cli, shared, name, flags, cos
     assert (report["outcome"], report["cost"]) == ("solved", cost)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("agent", "nodes"), [("astar", 1500), ("ucs", 1759), ("clingo", None)])
 def test_each_solver_reports_beside_its_own_targets(cli, shared, agent, nodes):
     report = json.loads(cli("run", course_level(shared, "ex1"), "--json", "--agent", agent).stdout)
@@ -101,6 +103,7 @@ def test_the_searches_equal_plain_dijkstra_on_random_levels():
     assert sum(cost is not None and cost > 100 for cost in costs) >= 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "targets"), list(enumerate([None, 3, 5, 7] * 2)))
 def test_the_searches_equal_plain_dijkstra_with_three_widgets(seed, targets):
     board, start = generate(Recipe(width=5, height=4, widgets=3, targets=targets), seed)

@@ -85,6 +85,7 @@ def test_a_malformed_call_is_an_error_and_changes_nothing(drive):
     assert pose == ONCE
 
 
+@pytest.mark.slow
 def test_the_bridge_gets_full_marks(drive):
     drive([])
     report = pywumpus.grade("Agent.pl", worlds=2, time_limit=60)

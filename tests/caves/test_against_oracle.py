@@ -16,6 +16,7 @@ def assert_agree(reasoner, oracle):
     assert {term: actual[term] for term in expected} == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batch", range(6))
 def test_beliefs_equal_the_oracles_on_random_walks(batch):
     told = {"portals": "known", "coins": "known"} if batch % 2 else {}
@@ -34,6 +35,7 @@ def test_beliefs_equal_the_oracles_on_random_walks(batch):
     assert all(seen[word] >= 3 for word in [*GAME.cave.indicators, "miss"]), seen
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batch", range(4))
 def test_a_false_percept_is_refused_just_when_no_world_fits(batch):
     refusals = 0

@@ -8,6 +8,7 @@ from pywumpus.caves.planning.bold import MOST_LOST_GAMBLES
 from tests.caves.wumpus2_oracle import portal_free_ground
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "worlds"), [({"coins": 2}, 250), ({"width": 9, "height": 8, "portals": 9}, 25)]
 )

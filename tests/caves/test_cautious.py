@@ -9,6 +9,7 @@ from pywumpus.caves.planning.routes import route
 from tests.caves.wumpus2_oracle import reachable_without_arrow
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("options", "worlds"), [({}, 1000), ({"width": 12, "height": 12}, 100)])
 def test_it_takes_no_risk_collects_every_provably_reachable_coin_and_goes_home(options, worlds):
     scenario = pywumpus.generate(**options)

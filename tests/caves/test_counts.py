@@ -72,6 +72,7 @@ def test_a_kill_beside_a_tingle_leaves_the_count_as_it_was(count, clear):
     assert risk == ("1/2" if clear else "20/37")
 
 
+@pytest.mark.slow
 def test_told_the_count_cautious_enters_no_portal():
     scenario = pywumpus.generate(width=8, height=8, portals=4).with_rules({"portals": "known"})
     results = [pywumpus.run(scenario, seed=seed) for seed in range(384)]

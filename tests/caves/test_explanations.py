@@ -97,6 +97,7 @@ def cited(explanation):
     return [(step, kind, tuple(cell), word or "") for step, kind, cell, word in rows]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("told", [{}, {"portals": "known"}])
 def test_proofs_are_sufficient_and_minimal_and_worlds_fit(told):
     verdicts = Counter()
@@ -189,6 +190,7 @@ def test_a_contradiction_gets_the_percepts_that_clash(impossible, clash, rules):
     assert [rule["name"] for rule in explanation["rules"]] == rules
 
 
+@pytest.mark.slow
 def test_clashes_after_random_lies_are_sufficient_and_minimal():
     clashes = 0
     for seed in range(60):

@@ -17,6 +17,7 @@ def cave(game, *rows, **keys):
     return {"game": game, "map": [wall, *(f"#{row}#" for row in rows), wall], **keys}
 
 
+@pytest.mark.slow
 @both_games
 def test_cautious_never_dies_and_nobody_beats_the_best_play(game):
     wins = 0

@@ -23,6 +23,7 @@ def test_every_rule_of_the_encodings_has_a_sentence(game):
     assert named | {"stench", "breeze", "scream", "bump"} == set(cave.laws)
 
 
+@pytest.mark.slow
 @both_games
 def test_verdicts_agree_with_the_beliefs(game):
     verdicts = Counter()

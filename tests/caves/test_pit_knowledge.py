@@ -28,6 +28,7 @@ def believe(game, *steps, start="", **rules):
     return pywumpus.reason(keys)
 
 
+@pytest.mark.slow
 @both_games
 def test_beliefs_equal_the_oracles_on_random_walks(game):
     seen = Counter()
@@ -47,6 +48,7 @@ def test_beliefs_equal_the_oracles_on_random_walks(game):
     assert all(seen[word] >= 3 for word in [*world.cave.indicators, "miss", "in the lair"]), seen
 
 
+@pytest.mark.slow
 @both_games
 def test_slices_give_what_the_whole_history_gives(game):
     cave = find_game(game).cave
@@ -60,6 +62,7 @@ def test_slices_give_what_the_whole_history_gives(game):
             assert sliced.beliefs() == whole.beliefs()
 
 
+@pytest.mark.slow
 @both_games
 def test_a_false_percept_is_refused_just_when_no_world_fits(game):
     refusals = 0

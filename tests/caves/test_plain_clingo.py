@@ -20,6 +20,7 @@ def solve(arguments, folder):
     return json.loads(output.stdout)["Call"][-1]["Witnesses"][-1]["Value"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("standalone", [False, True])
 @pytest.mark.parametrize(
     ("scenario", "step"), [("demo", 60), ("no-sharing", 25), ("missed-shot", 4), ("portal", 5)]

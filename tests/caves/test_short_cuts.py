@@ -26,6 +26,7 @@ def test_the_shipped_encodings_are_the_verified_ones():
     assert [f.name for f in ASP.glob("*.lp") if not encodings.encoding(f.name).is_verified] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batch", [3, 4])
 def test_a_slice_of_the_soak_finds_no_difference(batch):
     tally = Counter()
@@ -114,6 +115,7 @@ def plant(monkeypatch, module, name, edit):
     clear_caches()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", FAULTS)
 def test_the_soak_finds_a_planted_fault(fault, monkeypatch, request):
     *where, seed = FAULTS[fault]
@@ -123,6 +125,7 @@ def test_the_soak_finds_a_planted_fault(fault, monkeypatch, request):
         soak.soak(seed, Counter())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_whole_games_with_the_count_stated_agree(seed):
     scenario = pywumpus.generate(width=10, height=9, portals=4, reachable=True)
@@ -133,6 +136,7 @@ def test_whole_games_with_the_count_stated_agree(seed):
         assert match.agent.beliefs() == plain.beliefs()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", [{}, {"portals": "known"}])
 def test_the_questions_put_to_clingo_do_not_grow_with_the_map(monkeypatch, rules):
     sizes = []

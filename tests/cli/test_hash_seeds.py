@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from pywumpus.core.registry import OURS
 
 STARTER = Path(__file__).parents[2] / "docs/starter_agent.py"
@@ -57,6 +59,7 @@ def outputs(folder, seed):
     }
 
 
+@pytest.mark.slow
 def test_output_is_the_same_under_any_hash_seed(tmp_path):
     first, second = (outputs(tmp_path / seed, seed) for seed in ("1", "2"))
     assert {Path("demo.html"), Path("results/results.csv")} < first.keys()

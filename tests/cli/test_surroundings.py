@@ -48,6 +48,7 @@ def interrupt(process):
     return process.returncode, errors
 
 
+@pytest.mark.slow
 @posix
 @printers
 def test_a_closed_pipe_is_passed_over_in_silence(words):
@@ -66,6 +67,7 @@ def test_a_full_disk_is_named(words):
     assert (result.returncode, result.stderr) == (2, "error: No space left on device\n")
 
 
+@pytest.mark.slow
 @posix
 @pytest.mark.parametrize(
     ("words", "made"),

@@ -20,6 +20,7 @@ yardsticks: [accessible, provable]
 """
 
 
+@pytest.mark.slow
 def test_results_are_the_same_bytes_for_any_number_of_workers_and_any_row_plays_again(
     cli, write, tmp_path, rows, golden
 ):
@@ -84,6 +85,7 @@ def test_scenarios_come_from_files_globs_and_bundled_names(cli, write, tmp_path,
     assert max(int(row["steps"]) for row in played) == 30
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("misbehave", "outcome"),
     [
@@ -110,6 +112,7 @@ def test_a_solver_that_runs_out_of_time_has_no_cost(tmp_path, rows):
     assert [(row["outcome"], row["cost"]) for row in rows(tmp_path)] == [("time-limit", "")]
 
 
+@pytest.mark.slow
 def test_plots_are_drawn_for_sweeps_and_for_plain_comparisons(tmp_path):
     for name, generate in (("sweep", {"portals": [1, 2]}), ("plain", {})):
         keys = {"game": "wumpus2", "generate": generate, "agents": ["cautious", "bold"], "seeds": 3}

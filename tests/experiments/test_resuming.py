@@ -73,6 +73,7 @@ def assert_resumes(file, out, undisturbed):
     assert timed == [str(row) for row in range(1, GAMES + 1)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["kill", "ctrl-c"])
 def test_a_stopped_run_leaves_no_process_and_resumes(file, undisturbed, tmp_path, how):
     with launch(file, tmp_path, "--jobs", "2") as run:
@@ -90,6 +91,7 @@ def test_a_stopped_run_leaves_no_process_and_resumes(file, undisturbed, tmp_path
     assert_resumes(file, tmp_path, undisturbed)
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_reported_and_the_run_resumes(file, undisturbed, tmp_path):
     import resource
 
@@ -103,6 +105,7 @@ def test_a_full_disk_is_reported_and_the_run_resumes(file, undisturbed, tmp_path
     assert_resumes(file, tmp_path, undisturbed)
 
 
+@pytest.mark.slow
 def test_a_killed_worker_costs_nothing_and_a_second_run_is_refused(file, undisturbed, tmp_path):
     with launch(file, tmp_path, "--jobs", "2") as run:
         wait_for_rows(tmp_path, 4)
@@ -118,6 +121,7 @@ def test_a_killed_worker_costs_nothing_and_a_second_run_is_refused(file, undistu
     assert (tmp_path / "results.csv").read_bytes() == undisturbed
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_rows_though_a_worker_is_killed(
     file, undisturbed, tmp_path, moody_agent, rows
 ):

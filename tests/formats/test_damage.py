@@ -63,6 +63,7 @@ def damaged_file(name):
     return damaged_text(text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BY_NAME)
 @examples(25)
 @given(data=st.data())
@@ -73,6 +74,7 @@ def test_a_damaged_file(folder, name, data):
         read(name, path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", OURS)
 @examples(6)
 @given(data=st.data())
@@ -131,6 +133,7 @@ def requests_of(game):
     return [start, *later[:3], {"op": "beliefs"}, {"op": "decide"}]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", OURS)
 @examples(30)
 @given(data=st.data())

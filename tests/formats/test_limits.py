@@ -13,6 +13,7 @@ from pywumpus.core.registry import OURS
 from tests.formats.oversized import HISTORY, OVERSIZED, command_line
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", OVERSIZED)
 def test_an_input_past_a_limit_is_refused(cli, write, case):
     _, make, message = OVERSIZED[case]

@@ -73,6 +73,7 @@ WRITINGS = {  # Each with the samples to which it applies.
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("saving", SAVINGS)
 @pytest.mark.parametrize("name", BY_NAME)
 def test_a_file_saved_in_another_way(write, name, saving):

@@ -58,6 +58,7 @@ def test_gradescope_gets_a_test_for_each_area(cli, write, tmp_path):
     assert "wall(0,1) does not hold" in results["tests"][0]["output"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "check", "words", "keeps_marks"),
     [
@@ -74,6 +75,7 @@ def test_a_breakdown_is_a_finding(write, change, check, words, keeps_marks):
     assert (report["score"] > 0) == keeps_marks
 
 
+@pytest.mark.slow
 def test_an_agent_that_hangs_in_play_keeps_the_marks_for_its_beliefs(write):
     hangs = ('"""Return the next action, or None to stop."""', "while True: pass")
     report = pywumpus.grade(write(starter(SOLVED, hangs), "mine.py"), worlds=0, time_limit=2)

@@ -38,6 +38,7 @@ def replayed(failure):
     return Grader(scenarios=[scenario])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", CAVES)
 def test_the_cautious_agent_gets_full_marks(game):
     report = pywumpus.grade("cautious", game=game, worlds=12)
@@ -51,6 +52,7 @@ def test_every_built_in_agent_passes_where_it_may_gamble(game):
         assert pywumpus.grade(agent, game=game, gambles=True, worlds=3)["failures"] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "area", "check"),
     [
@@ -82,6 +84,7 @@ def test_a_planted_fault_is_caught_with_a_small_example_that_replays(agent, area
     assert replayed(failure).grade("cautious")["passed"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("area", "check", "change"),
     [
@@ -145,6 +148,7 @@ class Idle(Headlong):
         return None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", CAVES)
 @pytest.mark.parametrize(("agent", "check"), [(Headlong, "step-into-hazard"), (Idle, "unfinished")])
 def test_unsafe_and_unfinished_play_fail_in_every_cave(game, agent, check):

@@ -15,6 +15,7 @@ def mean_score(maze, agent, seeds):
     return mean(pywumpus.run(maze, agent=agent, seed=seed).score for seed in seeds)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", ["earner", "greedy", "dead-end"])
 @pytest.mark.parametrize("beam_takes_money", [True, False])
 def test_every_agent_exits_any_maze_even_after_actions_forced_on_it(agent, beam_takes_money):
@@ -29,6 +30,7 @@ def test_every_agent_exits_any_maze_even_after_actions_forced_on_it(agent, beam_
         assert match.agent.decide() is None
 
 
+@pytest.mark.slow
 def test_the_earner_leads_the_greedy_agent_on_the_sample_layout():
     sample, seeds = pywumpus.load_scenario("maze-sample"), range(100)
     earned = mean_score(sample, "earner", seeds)
@@ -36,6 +38,7 @@ def test_the_earner_leads_the_greedy_agent_on_the_sample_layout():
     assert earned > 1.02 * mean_score(sample, "greedy", seeds)
 
 
+@pytest.mark.slow
 def test_the_earner_leads_the_greedy_agent_on_generated_mazes():
     mazes, seeds = pywumpus.generate("money-maze"), range(60)
     assert mean_score(mazes, "earner", seeds) > 1.02 * mean_score(mazes, "greedy", seeds)

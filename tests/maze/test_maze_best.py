@@ -34,6 +34,7 @@ def exhaustive_best(world):
     return onward(entrance, frozenset(world.dealt))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("beam_takes_money", [True, False])
 def test_the_proved_best_is_that_of_exhaustive_search(beam_takes_money):
     for seed in range(80):

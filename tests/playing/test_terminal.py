@@ -148,6 +148,7 @@ def test_a_large_map_is_cut_to_the_terminal(console):
     game.wait(lambda: "Agent's map" in game.text and "(part)" not in game.text)
 
 
+@pytest.mark.slow
 def test_replay_steps_both_ways(console, write):
     viewer = console("replay", write(trace_text("portal")), "--step", 1)
     assert "1 of 5" in viewer.text

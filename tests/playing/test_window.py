@@ -34,6 +34,7 @@ def display(require):
         server.terminate()
 
 
+@pytest.mark.slow
 def test_keys_play_the_game(display, write, tmp_path):
     def xdotool(*words):
         return subprocess.run(["xdotool", *words], env=display, capture_output=True, text=True)

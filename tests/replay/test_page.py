@@ -59,6 +59,7 @@ def press(page, *keys):
         page.keyboard.press(key)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", GAMES)
 def test_every_game_steps_both_ways_and_fits_a_phone(show, name):
     trace = trace_of(name)
@@ -80,6 +81,7 @@ def test_every_game_steps_both_ways_and_fits_a_phone(show, name):
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
 
 
+@pytest.mark.slow
 def test_buttons_and_slider(show):
     page = show(trace_of("portal"))
     for button, step in (("forward", 1), ("last", 5), ("back", 4), ("first", 0)):

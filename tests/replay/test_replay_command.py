@@ -50,6 +50,7 @@ def test_the_readmes_picture_is_current(cli, tmp_path):
     assert (tmp_path / "demo.svg").read_text("utf-8") == committed, "See docs/replay.md#a-picture"
 
 
+@pytest.mark.slow
 def test_the_page_of_ten_thousand_steps_is_small(cli, write, tmp_path):
     maze = {"game": "money-maze", "seed": 1, "generate": {"width": 60, "height": 60}}
     beams = [f"beam {n % 60} {n // 60 % 60}" for n in range(5000)]

@@ -51,6 +51,7 @@ def reasoner_after_a_walk(game, seed):
     return reasoner
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["wumpus2", *pit_walks.GAMES])
 def test_a_question_and_its_canonical_form_have_the_same_answer(game):
     answers, moved = set(), 0

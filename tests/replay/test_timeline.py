@@ -43,6 +43,7 @@ def beliefs_by_step(trace):
         yield reasoner.beliefs()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CAVES)
 def test_the_agents_map_is_the_reasoners(name):
     trace = trace_of(name)
@@ -99,6 +100,7 @@ def test_the_odds_are_those_of_bayes_rule():
     assert board[2, 2].label == board[3, 1].label == "56%"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scenario", ["demo", "counted", "missed-shot"])
 def test_the_odds_are_never_stale(scenario):
     trace = parse_trace(record(scenario), scenario)
