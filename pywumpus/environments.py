@@ -1,8 +1,10 @@
 """The games as Gymnasium environments. Importing this module registers them."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, cast
 
 from pywumpus.api import Source, generate, load_scenario
+from pywumpus.core.environment import Environment
 from pywumpus.core.errors import InputError, import_extra, quote, unknown
 from pywumpus.core.io.schema import whole_number
 from pywumpus.core.registry import all_games
@@ -81,7 +83,14 @@ class GameEnv(gymnasium.Env[Vector, int]):
         text = "\n\n".join("\n".join([picture.title, *picture.lines()]) for picture in pictures)
         return f"{text}\n" if self.render_mode == "ansi" else print(text, end="\n\n")
 
-    def action_masks(self) -> np.ndarray[Any, np.dtype[np.int8]]:
+    @property
+    def action_masks(self) -> Callable[[], np.ndarray[Any, np.dtype[np.int8]]]:
+        """Absent in a game without masks, since learning libraries probe for it."""
+        if type(self._own).mask is Environment.mask:
+            raise AttributeError(f"{self._scenario.game.name} has no action_masks")
+        return self._masks
+
+    def _masks(self) -> np.ndarray[Any, np.dtype[np.int8]]:
         """Return 1 for each action that is provably safe, or valid."""
         if (mask := self._own.mask()) is None:
             raise InputError("there is no mask", "Pass knowledge=True, and call reset first.")

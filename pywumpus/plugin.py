@@ -9,9 +9,10 @@ from pywumpus.core.io.schema import Section, validate
 from pywumpus.core.picture import Picture
 from pywumpus.core.reasoner import PlainReasoner, Reasoner
 from pywumpus.core.scene import Board, Note, Scene, Tile
-from pywumpus.core.world import World
+from pywumpus.core.world import DIED, World
 
 __all__ = [
+    "DIED",
     "Agent",
     "Atom",
     "Beliefs",

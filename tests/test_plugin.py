@@ -4,10 +4,12 @@ import json
 import sys
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from pywumpus.core import registry
+from pywumpus.plugin import Environment
 from tests.test_install import OFFLINE, ROOT, call
 
 
@@ -124,3 +126,36 @@ def test_our_own_games_are_entry_points():
 def test_the_manual_shows_this_game():
     page = (ROOT / "docs/new-game.md").read_text()
     assert (ROOT / "tests/beach/beach/__init__.py").read_text() in page
+
+
+@pytest.mark.parametrize(
+    ("part", "value", "words"),
+    [
+        ("agents", {}, "has no 'agents'"),
+        ("agents", {"Rash": None}, "capitals in the name 'Rash'"),
+        ("encoding_files", (), "has no 'encoding_files'"),
+        ("keys", lambda: {"h": "left"}, "takes the key 'h', which is for 'hint'"),
+    ],
+)
+def test_a_game_with_a_faulty_part_is_left_out(cli, monkeypatch, part, value, words):
+    monkeypatch.setattr(registry.find_game("beach"), part, value)
+    with pytest.warns(UserWarning, match=words):
+        assert "wumpus2" in cli("list").stdout
+
+
+def test_its_recipe_cannot_change_our_flags_and_any_key_can_be_set(cli, monkeypatch):
+    game = registry.find_game("beach")
+
+    class Recipe(game.recipe):
+        walls: bool = False
+
+    expected = cli("generate", "wumpus2", "--walls", 2).stdout
+    monkeypatch.setattr(game, "recipe", Recipe)
+    assert cli("generate", "wumpus2", "--walls", 2).stdout == expected
+    assert "length: 7" in cli("generate", "beach", "--set", "length=7").stdout
+    assert "no 'rules' to set" in cli("run", "low-tide", "--rule", "length=7", status=2).stderr
+
+
+def test_the_default_observation_has_the_numbers_of_a_list():
+    world = SimpleNamespace(percept={"at": [2, 3], "beep": True, "word": "far"})
+    assert Environment(["go"], world).observe() == [2, 3, True]

@@ -18,6 +18,10 @@ def generate(
         str, typer.Option("--format", metavar="NAME", help="yaml; or holder or uci (textbook).")
     ] = "yaml",
     rule: RuleSettings = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Any key of 'generate:', as in a file."),
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")
     ] = None,
@@ -27,18 +31,20 @@ def generate(
 
     With no options it is the game's standard world. Counts that are left out suit the size.
     """
-    from pywumpus import api
+    from pywumpus.core.io.document import Document
     from pywumpus.core.io.text import write_whole
     from pywumpus.core.io.yaml import format_yaml
     from pywumpus.core.registry import all_games, find_game
     from pywumpus.core.scenario import standalone_keys
+    from pywumpus.files.scenarios import read_scenario
 
     chosen, given = find_game(game), {k: v for k, v in options.items() if v not in (None, False)}
+    given |= read_settings(settings, "--set")
     for key in given:
         if key not in chosen.recipe.model_fields:
-            flags = ", ".join(map(_flag, chosen.recipe.model_fields))
+            flags = ", ".join(map(_flag, chosen.recipe.model_fields)) or "no such flag"
             raise InputError(f"{_flag(key)} does not apply to {chosen.name}", f"It takes {flags}.")
-    scenario = api.generate(game, seed=seed, **given)
+    scenario = read_scenario("generated", Document({"game": game, "seed": seed, "generate": given}))
     if rule:
         scenario = scenario.with_rules(read_settings(rule))
     world, name = scenario.world(), file_format.strip().lower()
@@ -64,16 +70,17 @@ def game_flags() -> list[inspect.Parameter]:
     from pywumpus.core.registry import all_games
 
     helps: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    switches = set()
+    kinds: dict[str, object] = {}  # The first game with a key settles the form of its flag.
     for game in all_games():
         for key, field in game.recipe.model_fields.items():
             helps[key][field.description or key.capitalize().replace("_", " ")].append(game.name)
-            switches |= {key} if field.annotation is bool else set()
+            kinds.setdefault(key, field.annotation)
     flags = []
     for key, texts in helps.items():
         text = " ".join(f"{words} ({', '.join(games)})." for words, games in texts.items())
-        option = typer.Option(_flag(key), metavar=None if key in switches else "N", help=text)
-        kind, default = (bool, False) if key in switches else (str | None, None)
+        kind, default = (bool, False) if kinds[key] is bool else (str | None, None)
+        metavar = None if kind is bool else "P" if key.endswith("chance") else "N"
+        option = typer.Option(_flag(key), metavar=metavar, help=text)
         place = inspect.Parameter.KEYWORD_ONLY
         flags.append(
             inspect.Parameter(key, place, default=default, annotation=Annotated[kind, option])

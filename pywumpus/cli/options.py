@@ -64,7 +64,7 @@ def vary(scenario: "Scenario", rule: list[str] | None, handout: bool = False) ->
         raise InputError(cause, "Leave it out.") from None
 
 
-def read_settings(settings: list[str] | None) -> dict[str, object]:
+def read_settings(settings: list[str] | None, flag: str = "--rule") -> dict[str, object]:
     """Read KEY=VALUE options as the lines 'KEY: VALUE' of a file would be."""
     from pywumpus.core.io.yaml import parse_yaml
 
@@ -73,5 +73,5 @@ def read_settings(settings: list[str] | None) -> dict[str, object]:
         key, equals, value = setting.partition("=")
         if not (key and equals and value):
             raise InputError(f"{quote(setting)} is not a setting", "Write it as KEY=VALUE.")
-        values |= parse_yaml(f"{key}: {value}", "--rule").data
+        values |= parse_yaml(f"{key}: {value}", flag).data
     return values

@@ -37,6 +37,7 @@ def reason(
         return
 
     from pywumpus.cli.screen import Screen, plain
+    from pywumpus.core.reasoner import PlainReasoner
 
     screen = Screen()
     last = len(loaded.entries) - 1 if step is None else step
@@ -44,8 +45,9 @@ def reason(
     if loaded.description:
         screen.say(loaded.description)
     screen.say()
-    screen.pictures(reasoner.draw())
-    screen.say()
+    if not isinstance(reasoner, PlainReasoner):  # Its picture is the table below.
+        screen.pictures(reasoner.draw())
+        screen.say()
     odds = beliefs.pop("probabilities", None)
     screen.table([(key.replace("_", " "), plain(value)) for key, value in beliefs.items()])
     if odds and (odds["cells"] or odds["note"]):

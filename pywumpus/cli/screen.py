@@ -95,7 +95,7 @@ def plain(value: object) -> str:
     if isinstance(value, dict):
         return ", ".join(f"{key} {plain(item)}" for key, item in value.items())
     if isinstance(value, list):
-        if any(isinstance(item, list | dict) for item in value):
+        if any(isinstance(item, list | dict | str) for item in value):
             return " ".join(map(plain, value))
         return f"({','.join(map(plain, value))})"
     return str(value)

@@ -39,7 +39,8 @@ class Environment(Generic[W]):
 
     def observe(self) -> Sequence[float]:
         """Return what the agent may know."""
-        return [value for value in self.world.percept.values() if isinstance(value, int | float)]
+        rows = (v if isinstance(v, list | tuple) else [v] for v in self.world.percept.values())
+        return [value for row in rows for value in row if isinstance(value, int | float)]
 
     def mask(self) -> Sequence[bool] | None:
         """Return, for each action, whether it is known to be sensible; None if nothing is."""

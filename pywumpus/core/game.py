@@ -22,6 +22,8 @@ from pywumpus.core.world import Step, World
 W = TypeVar("W", bound=World)
 R = TypeVar("R", bound=Reasoner)
 
+SHARED_KEYS = {"u": "undo", "h": "hint", "v": "reveal", "t": "save", "r": "restart", "q": "quit"}
+
 
 class Best(NamedTuple):
     """The best play found with the whole world in view."""

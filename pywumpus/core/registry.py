@@ -6,10 +6,12 @@ from pkgutil import resolve_name
 
 from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError, look_up
-from pywumpus.core.game import AnyGame, Game
+from pywumpus.core.game import SHARED_KEYS, AnyGame, Game
 
 GROUP = "pywumpus.games"
 DEFAULT_GAME = "wumpus2"
+
+_MEND = "Mend or uninstall its package."
 
 # Our own entry points. Knowing them spares most commands a search of every installed package.
 OURS = {
@@ -61,5 +63,18 @@ def _load(target: str) -> AnyGame:
         game = error
     if not isinstance(game, Game):
         cause = f"the entry point {target} gives no game, but {game!r}"
-        raise InputError(cause, "Mend or uninstall its package.")
+        raise InputError(cause, _MEND)
+    if fault := next(_faults(game), None):
+        raise InputError(f"the game at {target} {fault}", _MEND)
     return game
+
+
+def _faults(game: AnyGame) -> Iterator[str]:
+    for needed in ("name", "title", "agents", "scenario_keys", "encoding_files"):
+        if not getattr(game, needed, None):
+            yield f"has no '{needed}'"
+    for name in (game.name, *game.agents):
+        if name != name.lower():
+            yield f"has capitals in the name {name!r}"
+    for key in sorted(game.keys().keys() & SHARED_KEYS):
+        yield f"takes the key {key!r}, which is for '{SHARED_KEYS[key]}' in every game"

@@ -143,6 +143,10 @@ class Scenario:
 
     def with_rules(self, rules: Mapping[str, Any]) -> "Scenario":
         """Return this scenario with some of its `rules` replaced."""
+        if "rules" not in self.game.scenario_keys.model_fields and rules.keys() - {ADDED_RULES}:
+            raise InputError(
+                f"a {self.game.name} scenario has no 'rules' to set", "Leave them out."
+            )
         merged = {**(self.document.data.get("rules") or {}), **rules}
         document = replace(self.document, data={**self.document.data, "rules": merged})
         try:

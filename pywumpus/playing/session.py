@@ -7,7 +7,7 @@ from typing import NamedTuple, TextIO
 
 from pywumpus.core.agent import Percept, Searcher
 from pywumpus.core.errors import InputError, PywumpusError
-from pywumpus.core.game import AnyGame
+from pywumpus.core.game import SHARED_KEYS, AnyGame
 from pywumpus.core.io.text import write_whole
 from pywumpus.core.picture import Picture
 from pywumpus.core.referee import Match
@@ -125,8 +125,6 @@ COMMANDS: dict[str, Callable[[Session], str]] = {
     "restart": Session.restart,
 }
 
-_SHARED = {"u": "undo", "h": "hint", "v": "reveal", "t": "save", "r": "restart", "q": QUIT}
-
 
 class Keys(NamedTuple):
     """What each key stands for."""
@@ -139,7 +137,9 @@ class Keys(NamedTuple):
 
 
 def keys_of(game: AnyGame) -> Keys:
-    commands = {key: word for key, word in _SHARED.items() if word != "reveal" or game.has_secrets}
+    commands = {
+        key: word for key, word in SHARED_KEYS.items() if word != "reveal" or game.has_secrets
+    }
     return Keys(dict(game.keys()), commands)
 
 

@@ -123,3 +123,7 @@ def test_a_scenario_that_does_not_fit_is_refused():
         make("money-maze", scenario="maze-large")
     with pytest.raises(pywumpus.InputError, match="is a wumpus2 scenario"):
         make("beebot", scenario="demo")
+
+
+def test_a_game_without_masks_does_not_offer_them():
+    assert not hasattr(gymnasium.make("pywumpus/MoneyMaze-v0").unwrapped, "action_masks")
