@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pywumpus.agents.limits import AgentFailure
-    from pywumpus.api import explain, generate, load_scenario, reason, run
+    from pywumpus.api import ask, explain, facts, generate, load_scenario, reason, run
     from pywumpus.caves.wumpus2.lab import LabAgent
     from pywumpus.core.agent import Agent
     from pywumpus.core.caches import clear_caches
@@ -30,9 +30,11 @@ __all__ = [
     "PywumpusError",
     "Result",
     "Scenario",
+    "ask",
     "clear_caches",
     "experiment",
     "explain",
+    "facts",
     "generate",
     "grade",
     "load_scenario",

@@ -3,13 +3,14 @@
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pywumpus.agents.naming import make_agent
 from pywumpus.agents.outside import OutsideAgent, OutsideMatch
 from pywumpus.core.added_rules import Added, open_added
 from pywumpus.core.agent import Agent, Beliefs
 from pywumpus.core.errors import InputError, quote
+from pywumpus.core.facts import format_facts
 from pywumpus.core.io.document import Document
 from pywumpus.core.io.schema import whole_number
 from pywumpus.core.limits import MAX_SIDE
@@ -23,6 +24,9 @@ from pywumpus.files.histories import History, load_history, read_history
 from pywumpus.files.locate import DEMONSTRATION
 from pywumpus.files.scenarios import load_scenario as load_scenario_file
 from pywumpus.files.scenarios import read_scenario
+
+if TYPE_CHECKING:
+    from pywumpus.core.inquiry import Answer
 
 Source = str | Path | Mapping[str, Any]  # A path, a bundled name, or what the file would hold.
 
@@ -118,6 +122,35 @@ def explain_history(
     if max(abs(x), abs(y)) > MAX_SIDE:
         raise InputError(f"{cell_name(cell)} is beyond any cave", f"Sides are at most {MAX_SIDE}.")
     return explainer(reasoner, (x, y))
+
+
+def ask(
+    history: Source,
+    query: str | None = None,
+    *,
+    assume: str | Sequence[str] = (),
+    worlds: int = 0,
+    step: int | None = None,
+    added_rules: Added | None = None,
+) -> "Answer":
+    """Say whether a query, such as `pit(2,2), not pit(3,1)`, is known, possible or impossible."""
+    whole_number("worlds", worlds, least=0)
+    assumed = [assume] if isinstance(assume, str) else assume or ()
+    loaded = _history(history).adding(open_added(added_rules))
+    return ask_history(loaded, query, [each for each in assumed if each], worlds, step)[0]
+
+
+def ask_history(
+    history: History, query: str | None, assume: Sequence[str], worlds: int, step: int | None
+) -> tuple["Answer", Sequence[Picture]]:
+    from pywumpus.core.inquiry import answer
+
+    return answer(history.game.inquiry(history.reasoner(step)), query, assume, worlds)
+
+
+def facts(history: Source, *, step: int | None = None) -> str:
+    """Return a history as ASP facts, one a line."""
+    return format_facts(_history(history).facts(step))
 
 
 def _history(source: Source) -> History:

@@ -1,9 +1,10 @@
 """The form of a cave's beliefs, and checking that of an outside agent's."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NotRequired, TypedDict
 
 from pywumpus.agents.limits import BAD_REPLY, AgentFailure
+from pywumpus.caves.grid import COMPASS
 from pywumpus.caves.vocabulary import Cave
 from pywumpus.core.agent import Beliefs
 from pywumpus.core.errors import quote
@@ -62,13 +63,31 @@ def map_terms(cave: Cave) -> tuple[str, ...]:
     return ("visited", "wall", "safe", "wumpus", cave.trap_term, *cave.lasting)
 
 
+Forms = Mapping[str, tuple[Callable[[Any], bool], str]]  # For each belief, a test and its words.
+
+
 def read_beliefs(cave: Cave, reply: Mapping[str, Any]) -> Beliefs:
     """Return the beliefs that the cave knows of. Any of them may be left out."""
     lists = (*map_terms(cave), "certain_wumpus", f"certain_{cave.trap_term}")
+    has_arrow = (lambda value: isinstance(value, bool)), "true or false"
+    return _checked(reply, cave.facings, {"has_arrow": has_arrow}, lists)
+
+
+def read_custom_beliefs(reply: Mapping[str, Any]) -> Beliefs:
+    forms: Forms = {
+        "arrows": (lambda value: type(value) is int, "a number"),
+        **dict.fromkeys(("possible", "certain"), (_is_by_kind, "a list of [x, y] for each kind")),
+    }
+    return _checked(reply, COMPASS, forms, ("visited", "safe"))
+
+
+def _checked(
+    reply: Mapping[str, Any], facings: Sequence[str], own: Forms, lists: Sequence[str]
+) -> Beliefs:
     forms = {
         "position": (_is_cell, "[x, y]"),
-        "facing": (cave.facings.__contains__, f"one of {', '.join(cave.facings)}"),
-        "has_arrow": (lambda value: isinstance(value, bool), "true or false"),
+        "facing": (facings.__contains__, f"one of {', '.join(facings)}"),
+        **own,
         **dict.fromkeys(lists, (_is_list_of_cells, "a list of [x, y]")),
     }
     beliefs = {key: reply[key] for key in forms if reply.get(key) is not None}
@@ -80,6 +99,10 @@ def read_beliefs(cave: Cave, reply: Mapping[str, Any]) -> Beliefs:
             cause = f"the agent's '{key}' holds {quote(value)}"
             raise AgentFailure(BAD_REPLY, cause, f"It should be {form}.")
     return beliefs
+
+
+def _is_by_kind(value: object) -> bool:
+    return isinstance(value, dict) and all(map(_is_list_of_cells, value.values()))
 
 
 def _is_cell(value: object) -> bool:

@@ -13,12 +13,12 @@ Key = tuple[Span, str]  # A symbol, and what it means.
 
 _WIDEST_SPACED_MAP = 32  # A wider one gets one character a cell.
 _EXAMPLE_RADIUS = 7
-_WALL = (("#", "bright_black"), "wall")
+WALL = (("#", "bright_black"), "wall")
 _COIN = (("G", "bold yellow"), "gold")
 _GUN = (("U", "bold blue"), "gun")
 _WUMPUS = (("W", "bold red"), "wumpus")
 _DEAD_WUMPUS = (("w", "red"), "wumpus, dead")
-_BLANK = ((" ", ""), "")
+BLANK = ((" ", ""), "")
 
 
 def believed_cells(beliefs: Beliefs, term: str) -> set[Cell]:
@@ -34,14 +34,14 @@ def draw_world(world: CaveWorld) -> Picture:
     keys |= dict.fromkeys(world.things.get(SEE_GUN, ()), _GUN)
     keys |= dict.fromkeys(world.things[GLITTER], _COIN)
     keys |= dict.fromkeys(layout.traps, _trap(cave))
-    keys[world.pose.cell] = _agent(world.pose.facing)
+    keys[world.pose.cell] = agent_key(world.pose.facing)
     if world.wumpus:
         keys[world.wumpus] = _WUMPUS
 
     def key_at(cell: Cell) -> Key:
-        return keys.get(cell, ((".", ""), "") if layout.is_floor(cell) else _WALL)
+        return keys.get(cell, ((".", ""), "") if layout.is_floor(cell) else WALL)
 
-    picture = _picture("World", list(layout.rows()), key_at)
+    picture = lay_out("World", list(layout.rows()), key_at)
     if holdings := world.holdings():
         return picture._replace(rows=[*picture.rows, [(f"holds {join(holdings)}", "cyan")]])
     return picture
@@ -56,7 +56,7 @@ def draw_beliefs(cave: Cave, beliefs: Beliefs, world: CaveWorld | None = None) -
         (believed_cells(beliefs, "visited"), ((".", "green"), "visited")),
         (believed_cells(beliefs, SEE_GUN), _GUN),
         (believed_cells(beliefs, "glitter"), _COIN),
-        (believed_cells(beliefs, "wall"), _WALL),
+        (believed_cells(beliefs, "wall"), WALL),
         (wumpus, (("w?", "red"), "maybe wumpus")),
         (traps, ((cave.trap_symbol.lower() + "?", "magenta"), f"maybe {cave.trap}")),
         (wumpus & traps, (("??", "red"), "maybe either")),
@@ -67,24 +67,25 @@ def draw_beliefs(cave: Cave, beliefs: Beliefs, world: CaveWorld | None = None) -
     if "position" in beliefs and beliefs.get("facing") in cave.facings:
         x, y = beliefs["position"]
         turn = world.frame.facing if world else 0
-        keys[x, y] = _agent((cave.facings.index(beliefs["facing"]) + turn) % 4)
+        keys[x, y] = agent_key((cave.facings.index(beliefs["facing"]) + turn) % 4)
 
     if world:
         rows = [[world.frame.relative(cell) for cell in row] for row in world.layout.rows()]
     else:
         rows = _box([*keys, *neighbours(cave.start.cell)])
-    return _picture("Agent's map", rows, lambda cell: keys.get(cell, _BLANK))
+    return lay_out("Agent's map", rows, lambda cell: keys.get(cell, BLANK))
 
 
 def draw_example(
-    cave: Cave, beliefs: Beliefs, hazards: Beliefs, focus: Cell, title: str
+    cave: Cave, beliefs: Beliefs, hazards: Beliefs, focus: Cell, title: str, is_marked: bool = True
 ) -> Picture:
     """Draw the part around `focus` of one world that fits the beliefs."""
     keys: dict[Cell, Key] = {}
     for cells, key in (
-        ({focus}, (("s", "bold green"), "the cell in question, harmless")),
+        ({focus} if is_marked else (), (("s", "bold green"), "the cell in question, harmless")),
+        *((believed_cells(hazards, term), ((term[0], ""), term)) for term in hazards),
         (believed_cells(beliefs, "visited"), ((".", "green"), "visited")),
-        (believed_cells(beliefs, "wall"), _WALL),
+        (believed_cells(beliefs, "wall") | believed_cells(hazards, "wall"), WALL),
         (believed_cells(hazards, "lair"), _DEAD_WUMPUS),
         (believed_cells(hazards, cave.trap_term), _trap(cave)),
         (believed_cells(hazards, "wumpus"), _WUMPUS),
@@ -96,7 +97,7 @@ def draw_example(
         for cell in neighbours(visited)
         if max(abs(cell[0] - focus[0]), abs(cell[1] - focus[1])) <= _EXAMPLE_RADIUS
     ]
-    return _picture(title, _box([*near, *neighbours(focus)]), lambda c: keys.get(c, _BLANK))
+    return lay_out(title, _box([*near, *neighbours(focus)]), lambda c: keys.get(c, BLANK))
 
 
 def _box(cells: Iterable[Cell]) -> list[list[Cell]]:
@@ -105,7 +106,7 @@ def _box(cells: Iterable[Cell]) -> list[list[Cell]]:
     return [[(x, y) for x in columns] for y in range(max(ys), min(ys) - 1, -1)]
 
 
-def _agent(facing: int) -> Key:
+def agent_key(facing: int) -> Key:
     return (ARROWS[facing], "bold cyan"), "agent"
 
 
@@ -113,7 +114,7 @@ def _trap(cave: Cave) -> Key:
     return (cave.trap_symbol, "bold magenta"), cave.trap
 
 
-def _picture(title: str, rows: Sequence[Sequence[Cell]], key_at: Callable[[Cell], Key]) -> Picture:
+def lay_out(title: str, rows: Sequence[Sequence[Cell]], key_at: Callable[[Cell], Key]) -> Picture:
     """Lay cells out with their coordinates: in a turned map, x may run down and y across."""
     across = 0 if rows[0][0][0] != rows[0][1][0] else 1
     down = 1 - across

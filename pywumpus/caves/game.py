@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pywumpus.caves.drawing import draw_beliefs, draw_world
 from pywumpus.caves.full_reasoner import FullReasoner
@@ -23,6 +23,10 @@ from pywumpus.core.picture import Picture
 from pywumpus.core.reasoner import Explanation
 from pywumpus.core.resources import SCENARIOS
 from pywumpus.core.scene import Scene
+
+if TYPE_CHECKING:
+    from pywumpus.core.inquiry import Inquiry
+
 
 W = TypeVar("W", bound=CaveWorld)
 
@@ -65,6 +69,11 @@ class CaveGame(Game[W, CaveReasoner]):
         from pywumpus.caves.proofs.explain import illustrated
 
         return illustrated
+
+    def inquiry(self, reasoner: CaveReasoner) -> "Inquiry":
+        from pywumpus.caves.proofs.inquiry import CaveInquiry
+
+        return CaveInquiry(reasoner)
 
     def draw(self, world: W, beliefs: Beliefs | None) -> Sequence[Picture]:
         truth = draw_world(world)

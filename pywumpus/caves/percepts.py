@@ -12,7 +12,7 @@ _SWITCHES = {
     **dict.fromkeys(("on", "true", "yes", "1"), True),
     **dict.fromkeys(("off", "false", "no", "0"), False),
 }
-_BLANKS = ("none", "nothing")  # The textbook writes [None, Breeze, None, None, None].
+BLANKS = ("none", "nothing")  # The textbook writes [None, Breeze, None, None, None].
 
 
 def read_percept(cave: Cave, value: object) -> dict[str, bool]:
@@ -37,7 +37,7 @@ def _read(cave: Cave, value: object) -> frozenset[str]:
     if value is None:
         on = set()
     elif isinstance(value, Mapping):
-        switches = {_indicator(cave, key): _switch(state) for key, state in value.items()}
+        switches = {_indicator(cave, key): read_switch(state) for key, state in value.items()}
         if len(switches) < len(value):
             raise InputError("an indicator is given twice", "Keep one of the two.")
         on = {indicator for indicator, state in switches.items() if state}
@@ -47,7 +47,7 @@ def _read(cave: Cave, value: object) -> frozenset[str]:
         on = _read_row(cave, list(value))
     else:
         words = (word for item in value for word in str(item).split())
-        on = {_indicator(cave, word) for word in words if word.lower() not in _BLANKS}
+        on = {_indicator(cave, word) for word in words if word.lower() not in BLANKS}
     return frozenset(on)
 
 
@@ -79,7 +79,7 @@ def _read_row(cave: Cave, row: Sequence[object]) -> set[str]:
             f"a percept has {len(cave.indicators)} values of on or off, not {len(row)}",
             f"Their order is {', '.join(cave.indicators)}.",
         )
-    return {word for word, state in zip(cave.indicators, row, strict=True) if _switch(state)}
+    return {word for word, state in zip(cave.indicators, row, strict=True) if read_switch(state)}
 
 
 def _indicator(cave: Cave, word: object) -> str:
@@ -90,7 +90,7 @@ def _is_switch(value: object) -> bool:
     return isinstance(value, int | str) and str(value).strip().lower() in _SWITCHES
 
 
-def _switch(value: object) -> bool:
+def read_switch(value: object) -> bool:
     if not _is_switch(value):
         raise InputError(f"{quote(value)} is neither on nor off", "Write on, off, true or false.")
     return _SWITCHES[str(value).strip().lower()]

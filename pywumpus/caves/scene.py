@@ -8,14 +8,14 @@ from collections.abc import Callable, Mapping, Sequence
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.odds.posterior import Chances, RunningOdds
 from pywumpus.caves.odds.prior import Prior
-from pywumpus.caves.proofs.cores import OutOfTime
 from pywumpus.caves.proofs.explain import NoProof, explain_cell, known_claim
 from pywumpus.caves.reasoner import CLEAR, TRAP, WUMPUS, CaveReasoner, KnowledgeBase
 from pywumpus.caves.vocabulary import CONFOUNDED, GLITTER, SEE_GUN, STENCH
 from pywumpus.caves.world import CaveWorld
 from pywumpus.core.agent import Rules
-from pywumpus.core.reasoner import Explanation
+from pywumpus.core.reasoner import Citations
 from pywumpus.core.scene import MIND, WORLD, Axes, Board, Note, Scene, Spot, Tile, Tiles
+from pywumpus.core.solver import OutOfTime
 
 THINGS = {GLITTER: "gold", SEE_GUN: "gun"}
 
@@ -103,7 +103,8 @@ class BeliefBoard:
         """Return the proof from the step that decided the cell: later percepts cannot undo it."""
         if self._is_proving and (cell, claim) not in self._proofs:
             try:
-                self._proofs[cell, claim] = self._note(explain_cell(self._reasoner, cell))
+                proof = explain_cell(self._reasoner, cell)
+                self._proofs[cell, claim] = proof_note(proof["summary"], proof, self._spot_of)
             except NoProof as error:
                 return Note(f"Decided, but {error.cause}.")
             except OutOfTime:
@@ -111,18 +112,16 @@ class BeliefBoard:
                 self.caveats.append("A proof took too long, so later ones are left out.")
         return self._proofs.get((cell, claim), Note("Decided, but the proof is left out."))
 
-    def _note(self, explanation: Explanation) -> Note:
-        cited = [*explanation["given"], *explanation["observations"]]
-        places = {
-            self._spot_of((seen["cell"][0], seen["cell"][1]))
-            for seen in explanation["observations"]
-        }
-        return Note(
-            explanation["summary"],
-            tuple(sorted((seen["step"], seen["text"]) for seen in cited)),
-            tuple(rule["text"] for rule in explanation["rules"]),
-            tuple(sorted(places)),
-        )
+
+def proof_note(summary: str, proof: Citations, spot_of: Callable[[Cell], Spot]) -> Note:
+    cited = [*proof["given"], *proof["observations"]]
+    places = {spot_of((seen["cell"][0], seen["cell"][1])) for seen in proof["observations"]}
+    return Note(
+        summary,
+        tuple(sorted((seen["step"], seen["text"]) for seen in cited)),
+        tuple(rule["text"] for rule in proof["rules"]),
+        tuple(sorted(places)),
+    )
 
 
 def _marks(base: KnowledgeBase, cell: Cell) -> set[str]:

@@ -17,6 +17,7 @@ _COMMANDS = {
     "reason": "reason.reason",
     "facts": "reason.facts",
     "explain": "reason.explain",
+    "ask": "reason.ask",
     "replay": "replay.replay",
     "play": "play.play",
     "best": "best.best",

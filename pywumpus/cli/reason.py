@@ -1,4 +1,4 @@
-"""`pywumpus reason`, `facts` and `explain`."""
+"""`pywumpus reason`, `facts`, `explain` and `ask`."""
 
 import json
 import re
@@ -12,7 +12,9 @@ from pywumpus.core.wording import name
 
 if TYPE_CHECKING:
     from pywumpus.cli.screen import Screen
+    from pywumpus.core.reasoner import Citations
 
+_ABREAST = 3  # Pictures.
 _LONGEST_FRACTION = 15  # In characters; --json has the longer ones.
 
 _DATED: Final = ("given", "observations")
@@ -137,6 +139,55 @@ def explain(
         screen.say()
         screen.pictures(pictures)
         screen.say("Any hazard that is not drawn is out of sight.")
+    _show_proof(screen, explanation)
+
+
+def ask(
+    history: HistoryArgument,
+    query: Annotated[
+        str | None,
+        typer.Argument(metavar="QUERY", help="Such as 'pit(2,2), not pit(3,1)' or 'wumpus(X,Y)'."),
+    ] = None,
+    assume: Annotated[
+        list[str] | None, typer.Option(metavar="LITERALS", help="Suppose that these hold.")
+    ] = None,
+    worlds: Annotated[
+        int,
+        typer.Option(metavar="N", min=0, max=10_000, help="Draw up to N layouts of the frontier."),
+    ] = 0,
+    step: AtStep = None,
+    as_json: AsJson = False,
+    with_files: WithFiles = None,
+) -> None:
+    """Say whether something is known, possible or impossible after a history."""
+    from pywumpus.api import ask_history
+    from pywumpus.cli.screen import Screen
+    from pywumpus.core.added_rules import open_added
+    from pywumpus.files.histories import load_history
+
+    if query is None and not worlds:
+        raise InputError("there is no question", "Give a QUERY such as 'safe(1,2)', or --worlds N.")
+    loaded = load_history(history).adding(open_added(with_files))
+    answer, pictures = ask_history(loaded, query, assume or (), worlds, step)
+    if as_json:
+        typer.echo(json.dumps(answer))
+        return
+    screen = Screen()
+    screen.say(answer["summary"], style="bold")
+    if answer["possible"]:
+        screen.say()
+        rows = [
+            [*map(str, binding.values()), "known" if binding in answer["known"] else "possible"]
+            for binding in answer["possible"]
+        ]
+        screen.columns([*answer["possible"][0], ""], rows)
+    for first in range(0, len(pictures), _ABREAST):
+        screen.say()
+        screen.pictures(pictures[first : first + _ABREAST])
+    _show_proof(screen, answer)
+
+
+def _show_proof(screen: "Screen", explanation: "Citations") -> None:
     given, seen = ([(f"step {i['step']}", i["text"]) for i in explanation[k]] for k in _DATED)
     for heading, rows in (
         ("Given:", given),

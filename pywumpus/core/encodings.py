@@ -95,7 +95,7 @@ def load(names: Sequence[str | Path], rules: Rules, helpers: Sequence[str] = ())
 
 @cached(64)
 def waivable(
-    encodings: Encodings, laws: Collection[str]
+    encodings: Encodings, laws: Collection[str], predicate: str = "waived"
 ) -> tuple[Sequence[Source], Sequence[OwnRule]]:
     """Return the sources with each of a user's own rules under `not waived(N)`, and those rules.
 
@@ -114,7 +114,7 @@ def waivable(
                 text = source.text[rule.span]
                 code = " ".join(_NOT_CODE.sub(_strings_only, text).split())
                 joint = ";" if rule.has_body else "" if code[:-1].rstrip().endswith(":-") else " :-"
-                yield rule.span, f"{text[:-1]}{joint} not waived({len(own)})."
+                yield rule.span, f"{text[:-1]}{joint} not {predicate}({len(own)})."
                 own.append(OwnRule(f"{source.name}:{rule.line}", code))
 
     return [_edited(source, edits(source)) for source in encodings.sources], own
@@ -131,7 +131,7 @@ def _load(
     names: Sequence[str | Path], added: Sequence[Source], helpers: Sequence[str]
 ) -> Encodings:
     files = tuple(map(encoding, names))
-    encodings = Encodings(files, tuple(map(_without_shows, added)), tuple(map(encoding, helpers)))
+    encodings = Encodings(files, tuple(map(users_source, added)), tuple(map(encoding, helpers)))
     if not encodings.is_verified:
         predicates = Program(encodings.sources, []).signatures()  # This reports any fault.
         for source in encodings.sources:
@@ -140,11 +140,30 @@ def _load(
     return encodings
 
 
-def _without_shows(source: Source) -> Source:
-    """Return added rules without their `#show`, since beliefs are read from what is shown."""
+@cached(64)
+def users_source(source: Source) -> Source:
+    """Return a user's rules without their `#show`, since beliefs are read from what is shown."""
     _refuse_unreadable(source)
-    shows = (each.span for each in statements(source) if each.kind.startswith("Show"))
+    found = statements(source)
+    for statement in found:
+        _refuse_misleading(source, statement, ())
+    shows = (each.span for each in found if each.kind.startswith("Show"))
     return _edited(source, ((span, "\n" * source.text[span].count("\n")) for span in shows))
+
+
+@cached(64)
+def as_beliefs(source: Source) -> Source:
+    """Return rules that derive `__belief(Term)` wherever they showed a term, and show nothing."""
+
+    def rule(show: Statement) -> str:
+        text = source.text[show.span]
+        term, _, body = text.removeprefix("#show")[:-1].partition(":")
+        return (
+            f"__belief({term}) :- {body}." if show.kind == "ShowTerm" else "\n" * text.count("\n")
+        )
+
+    shows = (each for each in statements(source) if each.kind.startswith("Show"))
+    return _edited(source, ((show.span, rule(show)) for show in shows))
 
 
 def _refuse_unreadable(source: Source) -> None:

@@ -11,6 +11,10 @@ _CONSTANT = re.compile(r"(?!not$)[a-z][A-Za-z0-9_]*")
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
 
 
+class Term(str):
+    """Text that clingo printed, or that we wrote, and so is a term as it stands."""
+
+
 def format_atom(atom: Atom) -> str:
     name, *arguments = atom
     return f"{name}({','.join(map(_format_term, arguments))})" if arguments else str(name)
@@ -27,4 +31,8 @@ def _format_term(term: int | str | tuple[Any, ...]) -> str:
     if isinstance(term, int):
         return str(int(term))
     # Whatever is not a plain constant is quoted, so that no text can become a rule.
-    return term if _CONSTANT.fullmatch(term) else f'"{term.translate(_ESCAPES)}"'
+    return (
+        term
+        if isinstance(term, Term) or _CONSTANT.fullmatch(term)
+        else f'"{term.translate(_ESCAPES)}"'
+    )

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, cast
 
 from pywumpus.core.added_rules import ADDED_RULES, RuleFile, read_added
 from pywumpus.core.agent import Agent, Beliefs, Percept, Rules, Steps
@@ -18,6 +18,9 @@ from pywumpus.core.picture import Picture
 from pywumpus.core.reasoner import Explanation, PlainReasoner, Reasoner
 from pywumpus.core.scene import PictureScene, Scene
 from pywumpus.core.world import Step, World
+
+if TYPE_CHECKING:
+    from pywumpus.core.inquiry import Inquiry
 
 W = TypeVar("W", bound=World)
 R = TypeVar("R", bound=Reasoner)
@@ -70,6 +73,10 @@ class Game(ABC, Generic[W, R]):
         """Validate the game's own keys of `rules`, and return them in the protocol's form."""
         return validate(Section, document).model_dump()
 
+    def read_in(self, rules: Document) -> Rules:
+        """Return a `rules` section with the text of any file that it names, so that it travels."""
+        return rules.data
+
     def read_action(self, text: object) -> str:
         """Return the action that `text` spells, under its own name, or raise `InputError`."""
         return look_up("action", text, {action.lower(): action for action in self.actions})
@@ -121,6 +128,10 @@ class Game(ABC, Generic[W, R]):
         """Return what says why a cell is safe or not, with a picture of each world in that."""
         cause = f"'explain' does not apply to {self.name}, which has no hazards"
         raise InputError(cause, "Try 'pywumpus reason'.")
+
+    def inquiry(self, reasoner: R) -> "Inquiry":
+        """Return what answers a user's own questions about a reasoner's history."""
+        raise InputError(f"'ask' does not apply to {self.name}", "Try 'pywumpus reason'.")
 
     # Showing and playing.
 

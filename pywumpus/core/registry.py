@@ -20,6 +20,7 @@ OURS = {
     "textbook": "pywumpus.caves.textbook.game:GAME",
     "money-maze": "pywumpus.maze.game:GAME",
     "beebot": "pywumpus.beebot.game:GAME",
+    "custom": "pywumpus.caves.custom.game:GAME",
 }
 
 

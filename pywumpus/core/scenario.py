@@ -111,7 +111,9 @@ class Scenario:
             script = None if shared.actions is None else read_script(game, shared.actions)
         own, added = document.without(shared_keys), []
         if isinstance(own.data.get("rules"), dict):
-            rules = own.section("rules")
+            whole = {"rules": game.read_in(document.section("rules"))}
+            document = replace(document, data=document.data | whole)
+            rules = document.section("rules")
             added = read_added(rules)
             game.add_rules({}, added)
             own = replace(own, data={**own.data, "rules": rules.without([ADDED_RULES]).data})
@@ -147,11 +149,13 @@ class Scenario:
             raise InputError(
                 f"a {self.game.name} scenario has no 'rules' to set", "Leave them out."
             )
-        merged = {**(self.document.data.get("rules") or {}), **rules}
-        document = replace(self.document, data={**self.document.data, "rules": merged})
         try:
+            merged = self.game.read_in(Document({**self.document.section("rules").data, **rules}))
+            document = replace(self.document, data={**self.document.data, "rules": merged})
             return self.read(self.name, self.game, document)
         except InputError as error:  # The file was sound, so the fault is in the new rules.
+            if error.source not in ("", self.document.source):
+                raise  # In a file that they name.
             raise InputError(f"rules: {error.cause}", error.remedy) from None
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -4,23 +4,27 @@ import math
 import re
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import accumulate
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import clingo
 
 from pywumpus.core.caches import cached
-from pywumpus.core.errors import InputError
+from pywumpus.core.errors import InputError, PywumpusError
 from pywumpus.core.facts import Atom, format_atom, format_facts
 
-MOST_GROUND_RULES = 500_000  # From unverified sources, on top of what the facts call for.
+T = TypeVar("T")
 
+MOST_GROUND_RULES = 500_000  # From unverified sources, on top of what the facts call for.
+SOLVE_SECONDS = 30  # For one question to a `GroundSolver`.
+UNDEFINED = "does not occur in any rule head"
+
+_QUICK_CONFLICTS = 2000  # A search that needs more goes on in a thread, where it can be stopped.
 _RULES_A_FACT = 100
 _POLL_SECONDS = 0.1  # Python notices Ctrl-C only between waits.
-_PLACE = re.compile(r"<\w+>:(\d+):[-:\d]+ (?:error: |info: )?")
-_UNDEFINED = "does not occur in any rule head"
+_PLACE = re.compile(r"(?:<\w+>|-):(\d+):[-:\d]+ (?:error: |info: )?")
 
 
 class Source(NamedTuple):
@@ -57,19 +61,30 @@ class Answer(NamedTuple):
     core: tuple[Atom, ...] = ()  # If there is none, assumptions that suffice for that.
 
 
-class GroundRule(NamedTuple):
-    """Atoms are numbers, and a negative literal is `not` that atom."""
+class Rule(NamedTuple):
+    """A ground rule. Atoms are numbers, and a negative literal is `not` that atom."""
 
-    head: int | None  # None in a constraint.
-    body: Sequence[tuple[int, int]]  # Literals with their weights.
+    is_choice: bool
+    head: tuple[int, ...]  # Empty in a constraint.
+    body: tuple[tuple[int, int], ...]  # Literals with their weights.
     bound: int  # The body holds when its true literals weigh this much.
+
+    @classmethod
+    def of(cls, head: Sequence[int], literals: Sequence[int]) -> "Rule":
+        return cls(False, tuple(head), tuple((n, 1) for n in literals), len(literals))
+
+
+class OutOfTime(PywumpusError):
+    """clingo took too long over one question."""
+
+    exit_status = 1
 
 
 class GroundProgram(NamedTuple):
     """The rules that clingo would solve."""
 
     choices: dict[Atom, int]  # The atoms that may be chosen freely, with their numbers.
-    rules: list[GroundRule]
+    rules: list[Rule]
 
 
 class Program:
@@ -113,6 +128,15 @@ class Program:
             core=tuple(atom for literal, atom in assumed.items() if literal in core),
         )
 
+    def answer_sets(self, most: int) -> list[frozenset[Atom]]:
+        """Return the shown atoms of each answer set, up to so many."""
+        self._configure("auto", models=most)
+        found: list[frozenset[Atom]] = []
+        with self._control.solve([], lambda m: found.append(_shown(m)), async_=True) as handle:
+            if _wait(handle, SOLVE_SECONDS).interrupted:
+                raise too_slow()
+        return found
+
     def signatures(self) -> set[tuple[str, int]]:
         """Return the name and arity of every predicate."""
         return {(name, arity) for name, arity, _ in self._control.symbolic_atoms.signatures}
@@ -142,6 +166,102 @@ class Program:
                 raise ValueError(f"{format_atom(atom)} is not an atom of the program")
             self._literals[atom] = known.literal
         return self._literals[atom]
+
+
+class GroundSolver:
+    """Ground rules, ready for any number of questions about some of their atoms."""
+
+    def __init__(
+        self, rules: Iterable[Rule], asked: Iterable[int] = (), preferred: Sequence[int] = ()
+    ) -> None:
+        """A search tries the `preferred` literals first, in their order."""
+        self._control = clingo.Control(["--warn=none", *["--heuristic=Domain"] * bool(preferred)])
+        self._own: dict[int, int] = {}
+        with self._control.backend() as backend:
+            self._backend = backend
+            self._asked = {_symbol(atom): atom for atom in asked}
+            self._own = {atom: backend.add_atom(symbol) for symbol, atom in self._asked.items()}
+            self._add(rules)
+            for rank, literal in enumerate(preferred):
+                kind = clingo.HeuristicType.True_ if literal > 0 else clingo.HeuristicType.False_
+                level = 30_000 - rank * 30_000 // len(preferred)  # It has 16 bits.
+                backend.add_heuristic(self._literal(abs(literal)), kind, level, 0, [])
+
+    def add(self, rules: Iterable[Rule]) -> None:
+        """Add constraints."""
+        with self._control.backend() as self._backend:
+            self._add(rules)
+
+    def solve(self, assumed: Sequence[int] = ()) -> tuple[set[int] | None, set[int]]:
+        """Return the asked atoms of an answer set; or None, and assumptions that leave none."""
+        return self._search("auto", assumed)
+
+    def decided(self, assumed: Sequence[int] = ()) -> list[tuple[int, bool]] | None:
+        """Return the asked atoms that are in every answer set or in none; None if there is none."""
+        brave, _ = self._search("brave", assumed)
+        if brave is None:
+            return None
+        cautious = self._search("cautious", assumed)[0] or set()
+        return [(a, a in cautious) for a in self._asked.values() if a in cautious or a not in brave]
+
+    def _search(self, mode: str, assumed: Sequence[int]) -> tuple[set[int] | None, set[int]]:
+        if absent := [n for n in assumed if n > 0 and n not in self._own]:
+            return None, {absent[0]}  # No rule mentions it, so it is false.
+        literals = {self._literal(n): n for n in assumed if abs(n) in self._own}
+        settings: Any = self._control.configuration.solve
+        settings.enum_mode, settings.models = mode, int(mode == "auto")
+        for in_thread in (False, True):
+            settings.solve_limit = "umax" if in_thread else _QUICK_CONFLICTS
+            solving = self._control.solve(list(literals), async_=in_thread, yield_=not in_thread)
+            with cast(clingo.SolveHandle, solving) as handle:
+                if not in_thread:
+                    deque(handle, maxlen=0)
+                result = _wait(handle, SOLVE_SECONDS) if in_thread else handle.get()
+                if result.unsatisfiable:
+                    return None, {literals[n] for n in handle.core() if n in literals}
+                if (model := handle.last()) and (result.exhausted or mode == "auto"):
+                    return {self._asked[symbol] for symbol in model.symbols(shown=True)}, set()
+        raise too_slow()
+
+    def _add(self, rules: Iterable[Rule]) -> None:
+        for is_choice, head, body, bound in rules:
+            atoms = list(map(self._literal, head))
+            if bound == len(body) and all(weight == 1 for _, weight in body):
+                self._backend.add_rule(atoms, [self._literal(n) for n, _ in body], is_choice)
+            else:
+                weighted = [(self._literal(n), weight) for n, weight in body]
+                self._backend.add_weight_rule(atoms, bound, weighted, is_choice)
+
+    def _literal(self, literal: int) -> int:
+        if abs(literal) not in self._own:
+            self._own[abs(literal)] = self._backend.add_atom()
+        return self._own[literal] if literal > 0 else -self._own[-literal]
+
+
+def too_slow() -> OutOfTime:
+    cause = f"clingo found no answer within {SOLVE_SECONDS} s"
+    return OutOfTime(cause, "Use a smaller board, or simpler rules.")
+
+
+def minimal_core(
+    core_of: Callable[[Sequence[T]], Collection[T] | None], candidates: list[T], fixed: Sequence[T]
+) -> list[T] | None:
+    """Return candidates that with `fixed` leave no answer set, and would not with one left out.
+
+    A raw core is far from minimal, so each member is doubted in turn, the last first.
+    """
+    needed: list[T] = []
+    core = core_of([*fixed, *candidates])
+    if core is None:
+        return None
+    while candidates := [each for each in candidates if each in core]:
+        doubted = candidates.pop()
+        smaller = core_of([*fixed, *needed, *candidates])
+        if smaller is None:
+            needed.append(doubted)
+        else:
+            core = smaller
+    return needed[::-1]
 
 
 def ground(sources: Sequence[Source], facts: Iterable[Atom]) -> GroundProgram:
@@ -199,7 +319,7 @@ def _reporting(sources: Sequence[Source]) -> Iterator[clingo.Logger]:
     faults: list[str] = []
 
     def log(code: clingo.MessageCode, message: str) -> None:
-        if code == clingo.MessageCode.RuntimeError or _UNDEFINED in message:
+        if code == clingo.MessageCode.RuntimeError or UNDEFINED in message:
             faults.append(message)
 
     try:
@@ -207,14 +327,23 @@ def _reporting(sources: Sequence[Source]) -> Iterator[clingo.Logger]:
     except RuntimeError as error:
         faults.append(str(error))
     if faults:
-        place = _PLACE.search(faults[0])
-        cause = " ".join(_PLACE.sub("", faults[0]).split())
-        error_ = InputError(f"clingo: {cause}")
-        for source, before in zip(sources, _lines_before(sources), strict=False):
-            if place and int(place[1]) > before:
-                last = source.text.rstrip().count("\n") + 1  # The end of the text lies past it.
-                error_.source, error_.line = source.name, min(int(place[1]) - before, last)
-        raise error_
+        raise clingo_error(faults[0], sources)
+
+
+def clingo_error(message: str, sources: Sequence[Source]) -> InputError:
+    """Return one of clingo's messages about some `numbered` sources, with its file and line."""
+    place = _PLACE.search(message)
+    error = InputError(f"clingo: {' '.join(_PLACE.sub('', message).split())}")
+    for source, before in zip(sources, _lines_before(sources), strict=False):
+        if place and int(place[1]) > before:
+            last = source.text.rstrip().count("\n") + 1  # The end of the text lies past it.
+            error.source, error.line = source.name, min(int(place[1]) - before, last)
+    return error
+
+
+def numbered(sources: Sequence[Source]) -> str:
+    """Return sources that are known to parse as one text, in which each has its own lines."""
+    return "".join(f"{source.text}\n\n\n" for source in sources)
 
 
 def _wait(handle: clingo.SolveHandle, seconds: float) -> clingo.SolveResult:
@@ -246,7 +375,7 @@ class _Recorder(clingo.Observer):
 
     def __init__(self) -> None:
         self.choices: set[int] = set()
-        self.rules: list[GroundRule] = []
+        self.rules: list[Rule] = []
 
     def rule(self, choice: bool, head: Sequence[int], body: Sequence[int]) -> None:
         self.weight_rule(choice, head, len(body), [(literal, 1) for literal in body])
@@ -259,7 +388,12 @@ class _Recorder(clingo.Observer):
         elif choice or len(head) > 1:
             raise ValueError("a conditional choice or a disjunction cannot be counted")
         else:
-            self.rules.append(GroundRule(head[0] if head else None, list(body), lower_bound))
+            self.rules.append(Rule(False, tuple(head), tuple(body), lower_bound))
+
+
+@cached(2**14)
+def _symbol(atom: int) -> clingo.Symbol:
+    return clingo.Function("a", [clingo.Number(atom)])
 
 
 def _shown(model: clingo.Model) -> frozenset[Atom]:

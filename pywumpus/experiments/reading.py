@@ -190,7 +190,9 @@ def _adapt(setting: Setting, document: Document, keys: _Keys) -> Setting:
         own = replace(own, data={**own.data, "rules": own.section("rules").data | keys.rules})
     # The scenario was sound, so any fault is on a line of the experiment.
     adapted = Scenario.read(scenario.name, scenario.game, replace(document, data=own.data))
-    return setting._replace(scenario=replace(adapted, document=own))
+    return setting._replace(
+        scenario=replace(adapted, document=replace(own, data=adapted.document.data))
+    )
 
 
 def _name_apart(settings: Sequence[Setting]) -> list[Setting]:

@@ -1,7 +1,7 @@
 """The money maze as a game."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pywumpus.core.agent import Agent, Beliefs, Percept, Rules, Steps
 from pywumpus.core.facts import Atom
@@ -37,6 +37,9 @@ from pywumpus.maze.scenario import Recipe, ScenarioKeys, read_scenario, recognis
 from pywumpus.maze.scene import MazeScene
 from pywumpus.maze.verdicts import ENCODINGS
 from pywumpus.maze.world import MazeWorld
+
+if TYPE_CHECKING:
+    from pywumpus.core.inquiry import Inquiry
 
 
 class MoneyMaze(Game[MazeWorld, MazeReasoner]):
@@ -91,6 +94,11 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
         if not set(world.dealt.values()) <= {0, *AMOUNTS}:
             remarks.append(f"the course's amounts are 0, and {AMOUNTS[0]} to {AMOUNTS[-1]}")
         return remarks
+
+    def inquiry(self, reasoner: MazeReasoner) -> "Inquiry":
+        from pywumpus.maze.inquiry import MazeInquiry
+
+        return MazeInquiry(reasoner)
 
     def draw(self, world: MazeWorld, beliefs: Beliefs | None) -> Sequence[Picture]:
         truth, size = draw_world(world), (world.layout.width, world.layout.height)

@@ -6,7 +6,7 @@ import pytest
 
 from pywumpus.caves import scene
 from pywumpus.caves.grid import COMPASS
-from pywumpus.caves.proofs.cores import OutOfTime
+from pywumpus.caves.proofs.cores import out_of_time
 from pywumpus.files.histories import history_of_trace
 from pywumpus.files.traces import parse_trace
 from pywumpus.replay.timeline import make_timeline
@@ -127,7 +127,7 @@ def test_odds_that_are_no_longer_weighed_are_not_left_stale(monkeypatch):
 
 def test_a_proof_that_takes_too_long_is_left_out_and_says_so(monkeypatch):
     def give_up(*_):
-        raise OutOfTime
+        raise out_of_time()
 
     monkeypatch.setattr(scene, "explain_cell", give_up)
     timeline = make_timeline(trace_of("portal"))

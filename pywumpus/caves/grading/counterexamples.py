@@ -20,13 +20,13 @@ from pywumpus.caves.grading.sketches import (
 )
 from pywumpus.caves.grid import ARROWS, Pose, neighbours
 from pywumpus.caves.maps import FLOOR, WALL
-from pywumpus.caves.proofs.cores import OutOfTime
 from pywumpus.caves.proofs.explain import explain_cell
 from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.caves.vocabulary import CONFOUNDED
 from pywumpus.core.errors import InputError
 from pywumpus.core.grading import Entry
 from pywumpus.core.io.yaml import format_yaml
+from pywumpus.core.solver import OutOfTime
 from pywumpus.core.wording import names
 
 EFFORT = 2500  # For one finding, in the examiner's units.

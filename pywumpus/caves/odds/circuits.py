@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from pywumpus.core.facts import Atom
-from pywumpus.core.solver import GroundProgram, GroundRule
+from pywumpus.core.solver import GroundProgram, Rule
 
 MOST_NODES = 15_000  # In a circuit. With the next, it bounds both time and memory.
 _CONJUNCTIONS_A_NODE = 40
@@ -141,9 +141,9 @@ class _Compiler:
     def __init__(self, logic: Diagrams, program: GroundProgram, order: Sequence[Atom]) -> None:
         self._logic, self._both = logic, logic.both
         self._truth = {program.choices[atom]: logic.variable(n) for n, atom in enumerate(order, 1)}
-        self._rules_for: dict[int | None, list[GroundRule]] = {}
+        self._rules_for: dict[int | None, list[Rule]] = {}
         for rule in program.rules:
-            self._rules_for.setdefault(rule.head, []).append(rule)
+            self._rules_for.setdefault(rule.head[0] if rule.head else None, []).append(rule)
 
     def conjoin_constraints(self) -> int:
         forbidden = [self._body(rule) for rule in self._forbidden(None)]
@@ -152,7 +152,7 @@ class _Compiler:
             whole = self._both(whole, -body)
         return whole
 
-    def _forbidden(self, head: int | None) -> Iterator[GroundRule]:
+    def _forbidden(self, head: int | None) -> Iterator[Rule]:
         """Yield the smallest bodies that must not hold: `:- broken(R)` stands for many."""
         for rule in self._rules_for.get(head, ()):
             literals = [literal for literal, _ in rule.body]
@@ -170,7 +170,7 @@ class _Compiler:
             self._truth[atom] = -none_holds
         return self._truth[atom] if literal > 0 else -self._truth[atom]
 
-    def _body(self, rule: GroundRule) -> int:
+    def _body(self, rule: Rule) -> int:
         terms = [(self._literal(literal), weight) for literal, weight in rule.body]
         if rule.bound * len(terms) > 2 * MOST_NODES:
             raise TooLarge

@@ -16,10 +16,9 @@ from pywumpus.caves.history import BUMPED, ON, PICKED, SHOT, STOOD, News, Observ
 from pywumpus.caves.reasoner import KnowledgeBase
 from pywumpus.caves.vocabulary import SCREAM, STENCH, Cave
 from pywumpus.core.caches import cached
-from pywumpus.core.encodings import Encodings, OwnRule, encoding, waivable
-from pywumpus.core.errors import PywumpusError
+from pywumpus.core.encodings import Encodings, OwnRule, as_beliefs, encoding, waivable
 from pywumpus.core.facts import Atom
-from pywumpus.core.solver import Program
+from pywumpus.core.solver import OutOfTime, Program, Source, minimal_core
 
 _FAR = 4  # At this distance, two cells' neighbours are not beside each other.
 
@@ -68,16 +67,11 @@ def _closed_up(coordinates: Iterable[int], fixed: int | None) -> dict[int, int]:
     return {old: new + shift for old, new in moved.items()}
 
 
-class OutOfTime(PywumpusError):
-    """A proof, or a world, took too long to find."""
-
-    exit_status = 1
-
-    def __init__(self) -> None:
-        super().__init__(
-            f"clingo found no explanation within {SECONDS} s",
-            "One that rests on a stated count can involve the whole map; try an earlier --step.",
-        )
+def out_of_time() -> OutOfTime:
+    return OutOfTime(
+        f"clingo found no explanation within {SECONDS} s",
+        "One that rests on a stated count can involve the whole map; try an earlier --step.",
+    )
 
 
 class Proof(NamedTuple):
@@ -110,6 +104,15 @@ def prove(base: KnowledgeBase, claim: str, cell: Cell) -> Proof | None:
 def find_clash(base: KnowledgeBase, news: News) -> Proof | None:
     """Return a proof that `news` cannot follow the history, or None if it can."""
     return _refute(base, news[0].cell, news, "")
+
+
+def refute_rules(base: KnowledgeBase, rules: Sequence[Source], centre: Cell) -> Proof | None:
+    """Return a proof that no world fits some rules about beliefs, or None if one does."""
+    nearby = sorted(base.trail.observations, key=lambda seen: (distance(seen.cell, centre), seen))
+    question, deadline = Question(centre, tuple(nearby), base.trail.premises), time.monotonic()
+    prover = _Prover(base.cave, base.encodings, question, "", deadline + SECONDS, rules)
+    needed = prover.minimal_proof()
+    return needed and Proof(sorted(nearby[n] for n in needed.observations), needed.rules, "query")
 
 
 def _refute(base: KnowledgeBase, centre: Cell, news: News, claim: str) -> Proof | None:
@@ -167,10 +170,18 @@ class _Prover:
     """One program, in which each observation and each rule can be assumed or left open."""
 
     def __init__(
-        self, cave: Cave, encodings: Encodings, question: Question, claim: str, deadline: float
+        self,
+        cave: Cave,
+        encodings: Encodings,
+        question: Question,
+        claim: str,
+        deadline: float,
+        further: Sequence[Source] = (),
     ) -> None:
         centre, observations, premises = question
         sources, own = waivable(encodings, tuple(cave.laws))
+        if further:
+            sources = [*map(as_beliefs, sources), *further]
         self._rules: list[str | OwnRule] = [*cave.laws, *own]
         self._places = [n for n, seen in enumerate(observations) if seen.kind not in (SHOT, PICKED)]
         items: list[Atom] = [("rule", rule) for rule in (*cave.laws, *range(len(own)))]
@@ -191,33 +202,20 @@ class _Prover:
         # Observations are minimised with every rule in force, and only then the rules.
         count = len(self._rules)
         rules = list(range(count))
-        observations = self._minimal(list(range(count, count + len(self._places))), rules)
+        observations = minimal_core(
+            self._core, list(range(count, count + len(self._places))), rules
+        )
         if observations is None:
             return None
         return _Needed(
             tuple(self._places[n - count] for n in observations),
-            tuple(self._rules[n] for n in self._minimal(rules, observations) or ()),
+            tuple(self._rules[n] for n in minimal_core(self._core, rules, observations) or ()),
         )
-
-    def _minimal(self, candidates: list[int], fixed: list[int]) -> list[int] | None:
-        """A raw core is far from minimal, so try to do without each member in turn."""
-        needed: list[int] = []
-        core = self._core([*fixed, *candidates])
-        if core is None:
-            return None
-        while candidates := [number for number in candidates if number in core]:
-            doubted = candidates.pop()
-            smaller = self._core([*fixed, *needed, *candidates])
-            if smaller is None:
-                needed.append(doubted)
-            else:
-                core = smaller
-        return needed[::-1]
 
     def _core(self, numbers: Sequence[int]) -> set[int] | None:
         """Return some of the items that leave no world, or None if they all leave one."""
         assumptions = [("_use", number) for number in numbers]
         answer = self._program.solve(assumptions, self._deadline - time.monotonic())
         if not answer.proved:
-            raise OutOfTime
+            raise out_of_time()
         return None if answer.atoms is not None else {number for _, number in answer.core}

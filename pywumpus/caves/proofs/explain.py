@@ -3,7 +3,7 @@
 from pywumpus.caves.drawing import draw_example
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.history import News
-from pywumpus.caves.proofs.cores import SECONDS, OutOfTime, Proof, find_clash, prove
+from pywumpus.caves.proofs.cores import SECONDS, Proof, find_clash, out_of_time, prove
 from pywumpus.caves.proofs.sentences import cite, in_brief
 from pywumpus.caves.reasoner import (
     CLEAR,
@@ -19,7 +19,7 @@ from pywumpus.core.encodings import encoding
 from pywumpus.core.errors import InputError
 from pywumpus.core.picture import Picture
 from pywumpus.core.reasoner import Clash, Explanation
-from pywumpus.core.solver import Program
+from pywumpus.core.solver import OutOfTime, Program
 from pywumpus.core.wording import listed, name
 
 HAZARD, UNKNOWN = "hazard", "unknown"
@@ -133,7 +133,7 @@ def _example(base: KnowledgeBase, denied: str, cell: Cell) -> dict[str, list[lis
     answer = program.solve(seconds=SECONDS)
     if answer.atoms is None:
         if not answer.proved:
-            raise OutOfTime
+            raise out_of_time()
         return None
 
     shown = cells_by_term(answer.atoms)

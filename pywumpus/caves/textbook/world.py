@@ -81,5 +81,8 @@ class TextbookWorld(PitWorld):
             return super()._act(action)
         if self.pose.cell == self.home:
             self.outcome = WON if self.has_gold else LEFT_EMPTY_HANDED
-            self.event = f"The agent climbs out {'with' if self.has_gold else 'without'} the gold."
+            self.event = self._farewell()
         return None
+
+    def _farewell(self) -> str:
+        return f"The agent climbs out {'with' if self.has_gold else 'without'} the gold."

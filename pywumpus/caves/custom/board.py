@@ -1,0 +1,184 @@
+"""A custom cave's rules, ground for a whole board with every observation left open."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from pywumpus.caves.custom.rules import Setting, never_places, placing_line
+from pywumpus.caves.grid import ORIGIN, Cell
+from pywumpus.caves.vocabulary import BUMP, GLITTER, SCREAM
+from pywumpus.core.caches import cached
+from pywumpus.core.encodings import encoding, waivable
+from pywumpus.core.errors import InputError
+from pywumpus.core.facts import Atom
+from pywumpus.core.grounding import Ground, ground_apart
+from pywumpus.core.slicer import Dependencies, Slicer
+from pywumpus.core.solver import GroundSolver, Rule, Source, minimal_core
+
+# What `asp/board.lp` shows.
+AT, THERE, STAYS, DANGER, SENSED, HARM = "at", "there", "stays", "danger", "sensed", "harm"
+DEADLY, TARGET, PRIZE, CHANCE, SYMBOL = "deadly", "target", "prize", "chance", "symbol"
+
+EVENTS = (GLITTER, BUMP, SCREAM)  # The indicators that every cave has.
+
+
+class Claim(NamedTuple):
+    """That one of the atoms of `asp/board.lp` holds, or that it does not."""
+
+    predicate: str
+    cell: Cell
+    term: str
+    holds: bool = True
+
+
+class Board:
+    """The ground rules, and the atoms that have names."""
+
+    def __init__(
+        self, setting: Setting, deeds: Sequence[Atom], sources: Sequence[Source] = ()
+    ) -> None:
+        """`deeds` are facts about shots. `sources` may stand in for the setting's own."""
+        self.setting = setting
+        facts = [("size", *setting.size), ("start", setting.start), *deeds]
+        try:
+            self.ground: Ground = ground_apart(
+                [*(sources or setting.encodings.sources), encoding("board.lp")], facts
+            )
+        except InputError as error:
+            if error.source.startswith("asp/") and ": at(" in error.cause:
+                raise never_places(setting.file) from None
+            raise
+        self.tables: dict[str, dict[Cell, dict[str, int]]] = defaultdict(dict)
+        for text, atom in sorted(self.ground.shown.items()):
+            predicate, _, arguments = text[:-1].partition("(")
+            if predicate != "safe":
+                x, y, term = arguments.split(",", 2)
+                self.tables[predicate].setdefault((int(x), int(y)), {})[term] = atom
+        self.kinds, self.indicators = self.terms(AT), self.terms(SENSED)
+
+    def at(self, predicate: str, cell: Cell = ORIGIN) -> dict[str, int]:
+        """Return the atoms of one predicate in one cell, by their last argument."""
+        return self.tables[predicate].get(cell, {})
+
+    def claims(self, *predicates: str) -> Iterator[tuple[Claim, int]]:
+        for predicate in predicates:
+            for cell, atoms in self.tables[predicate].items():
+                yield from ((Claim(predicate, cell, term), n) for term, n in atoms.items())
+
+    def terms(self, predicate: str) -> list[str]:
+        return sorted({term for atoms in self.tables[predicate].values() for term in atoms})
+
+    def literal(self, claim: Claim) -> int:
+        """An atom that was never ground gets a number that no rule mentions, and so is false."""
+        atom = self.at(claim.predicate, claim.cell).get(claim.term, self.ground.atoms - 1)
+        return atom if claim.holds else -atom
+
+    def rules_for(self, atoms: Iterable[int]) -> list[Rule]:
+        """Return the rules that settle which values some atoms can take together."""
+        program = self.program
+        cone = program.cone([*program.tests, *(n for a in atoms for n in program.defining[a])])
+        return [program.rules[number] for number in sorted(cone)]
+
+    @cached_property
+    def program(self) -> Dependencies:
+        return Dependencies(self.ground)
+
+    @cached_property
+    def opening(self) -> Slicer | None:
+        """What is known before any observation, or None if there is no layout. Use a copy."""
+        slicer = Slicer(self.program)
+        asked = (atom for _, atom in self.claims(THERE, STAYS, DANGER))
+        return slicer if slicer.start([*asked, self.ground.atoms - 1]) else None
+
+    @cached_property
+    def cells_of(self) -> dict[int, list[Cell]]:
+        """For each atom, the cells whose beliefs it states."""
+        cells: dict[int, list[Cell]] = {}
+        for claim, atom in self.claims(THERE, STAYS, DANGER):
+            cells.setdefault(atom, []).append(claim.cell)
+        return cells
+
+    @cached_property
+    def letters(self) -> dict[str, str]:
+        """For each kind, its letter on a map."""
+        stated = (text[2:-1].partition('",') for text in self.at(SYMBOL))
+        initials = {kind: kind.strip('"(-')[:1].upper() for kind in self.kinds}
+        return initials | {kind: letter for letter, _, kind in stated if kind in initials}
+
+
+class WaivedBoard(Board):
+    """A board on which each of the user's rules can be left out, so that a proof can cite it."""
+
+    def __init__(
+        self, setting: Setting, deeds: Sequence[Atom], extra: Sequence[Source] = ()
+    ) -> None:
+        sources, self._own = waivable(setting.encodings, (), "__waived")
+        last = len(self._own) - 1
+        super().__init__(setting, [*deeds, ("__rules", last)], [*sources, *extra])
+        self._waivers = [self.at("waived")[str(number)] for number in range(last + 1)]
+        self.solver = GroundSolver([*self.ground.rules, *self._freed()])
+
+    def _freed(self) -> Iterator[Rule]:
+        """What a waived rule defined may hold or not, since its falsity rested on that rule too."""
+        rules, using = self.program.rules, self.program.using
+        for waiver in self._waivers:
+            heads = {atom for number in using[waiver] for atom in rules[number].head}
+            # A choice with bounds hangs on one atom that stands for its body.
+            chosen = (rules[n].head[0] for atom in heads for n in using[atom] if rules[n].is_choice)
+            yield from (
+                Rule(True, (atom,), ((waiver, 1),), 1) for atom in sorted({*heads, *chosen})
+            )
+
+    def clash(
+        self, doubted: Sequence[Claim], fixed: Sequence[Claim] = ()
+    ) -> tuple[list[Claim], list[tuple[str, str]]] | None:
+        """Return the fewest `doubted` claims and rules that, with `fixed`, leave no layout."""
+        claims = {self.literal(claim): claim for claim in reversed(doubted)}
+        given, in_force = list(map(self.literal, fixed)), [-waiver for waiver in self._waivers]
+        needed = minimal_core(self._core, list(reversed(claims)), [*given, *in_force])
+        if needed is None:
+            return None
+        rules = minimal_core(self._core, in_force, [*given, *needed]) or []
+        return [claims[n] for n in needed], [self._own[in_force.index(n)] for n in rules]
+
+    def _core(self, literals: Sequence[int]) -> set[int] | None:
+        atoms, core = self.solver.solve(literals)
+        return core if atoms is None else None
+
+
+@cached(4)
+def board_for(setting: Setting, deeds: tuple[Atom, ...] = ()) -> Board:
+    """Return the board, or raise `InputError` if the file can be no cave."""
+    board, file = Board(setting, deeds), setting.file
+    for stray in board.terms("stray")[:1]:
+        remedy = "A cell is a pair, from (1,1) to ({},{}).".format(*setting.size)
+        line = placing_line(file, stray[3:].partition(",")[0])
+        raise InputError(f"{stray} is not on the board", remedy, source=file.name, line=line)
+    for word in sorted({*EVENTS} & {*board.indicators}):
+        line = file.text[: max(0, file.text.find(f"sensed({word}"))].count("\n") + 1
+        cause, remedy = f"every cave senses {word} already", "Give your indicator another name."
+        raise InputError(cause, remedy, source=file.name, line=line)
+    return board
+
+
+@cached(2)
+def waived_board(setting: Setting, deeds: tuple[Atom, ...] = ()) -> WaivedBoard:
+    return WaivedBoard(setting, deeds)
+
+
+def broken_rules(cause: str, rules: Sequence[tuple[str, str]], remedy: str) -> InputError:
+    """Return an error at the last of some cited rules, which as a rule is the one that tests."""
+    source, _, line = rules[-1][0].rpartition(":")
+    others = ", ".join(name for name, _ in rules[:-1])
+    cause += f" {rules[-1][1].rstrip('.')}" + f" (with {others})" * bool(others)
+    return InputError(cause, remedy, source=source, line=int(line))
+
+
+def no_layout(setting: Setting, fixed: Sequence[Claim] = (), wanted: str = "") -> InputError:
+    cause = "no layout{} fits on {} x {}".format(wanted, *setting.size)
+    remedy = "Change the rules, or the size."
+    _, rules = waived_board(setting).clash([], fixed) or ([], [])
+    if rules:
+        return broken_rules(f"{cause}, because of", rules, remedy)
+    return InputError(cause, remedy, source=setting.file.name, line=placing_line(setting.file))

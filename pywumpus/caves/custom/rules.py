@@ -1,0 +1,130 @@
+"""What an agent is told of a custom cave: its file, its size, the start and the arrows."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import BeforeValidator, Field
+
+from pywumpus.caves.grid import Cell
+from pywumpus.caves.maps import Place
+from pywumpus.core.added_rules import ADDED_RULES
+from pywumpus.core.agent import Rules
+from pywumpus.core.caches import cached
+from pywumpus.core.encodings import Encodings, encoding, users_source
+from pywumpus.core.errors import InputError, look_up, quote
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.schema import Section, refusal, validate
+from pywumpus.core.io.text import read_text
+from pywumpus.core.limits import MAX_ADDED_CHARACTERS
+from pywumpus.core.resources import SCENARIOS
+from pywumpus.core.solver import Source, statements
+from pywumpus.core.wording import name
+
+ENCODING = "custom.lp"
+USUAL_CAVE, USUAL_SIDE, LONGEST_SIDE = "textbook", 4, 100
+
+_PLACES = re.compile(r"(?<![\w'-])at\(")
+
+
+def _read_size(value: object) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,9})(?:\s*x\s*(\d{1,9}))?", str(value).strip().lower())
+    size = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
+    if not 1 <= min(size) <= max(size) <= LONGEST_SIDE:
+        remedy = f"Write it as 6 or 6x4, with sides up to {LONGEST_SIDE}."
+        raise refusal(f"{quote(value)} is not a size", remedy)
+    return size
+
+
+class RuleKeys(Section):
+    """The keys of `rules`."""
+
+    cave: str | None = None
+    program: Annotated[str, Field(max_length=MAX_ADDED_CHARACTERS)] | None = None
+    name: str = "program"  # What messages and proofs call the program.
+    size: Annotated[tuple[int, int], BeforeValidator(_read_size)] | None = None
+    start: Place | None = None
+    arrows: Annotated[int, Field(ge=0, le=100)] = 1
+
+    def told(self, size: tuple[int, int], start: Cell | None = None) -> Rules:
+        """Return the rules as the protocol carries them."""
+        x, y = start or self.start or (1, 1)
+        if not (1 <= x <= size[0] and 1 <= y <= size[1]):
+            raise InputError(f"the start, {name((x, y))}, is not on the board", "Move it.")
+        if max(size) > LONGEST_SIDE:
+            raise InputError(f"a side is over {LONGEST_SIDE} rooms", "Use a smaller board.")
+        told = {"size": "{}x{}".format(*size), "start": [x, y], "arrows": self.arrows}
+        return {"name": self.name, "program": self.program, **told}
+
+
+class Setting(NamedTuple):
+    """All that is fixed before a game begins."""
+
+    encodings: Encodings
+    size: tuple[int, int]
+    start: Cell
+
+    @classmethod
+    def of(cls, rules: Rules) -> "Setting":
+        x, y = rules["start"]
+        return cls(load_encodings(rules), _read_size(rules["size"]), (x, y))
+
+    @property
+    def file(self) -> Source:
+        return self.encodings.added[0]
+
+    def cells(self) -> list[Cell]:
+        width, height = self.size
+        return [(x, y) for x in range(1, width + 1) for y in range(1, height + 1)]
+
+    def has(self, cell: Cell) -> bool:
+        return 1 <= cell[0] <= self.size[0] and 1 <= cell[1] <= self.size[1]
+
+
+def bundled_caves() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((SCENARIOS / "caves").glob("*.lp"))}
+
+
+def with_program(rules: Document) -> dict[str, Any]:
+    """Return a `rules` section with the text of the file that it names, in place of that name."""
+    keys = validate(RuleKeys, rules.without([ADDED_RULES]))
+    # Rules that were read in before have a name, and a new `cave` replaces them.
+    if keys.cave and keys.program is not None and "name" not in rules.data:
+        raise rules.error(("cave",), "'cave' cannot stand beside 'program'", "Keep one of them.")
+    if keys.program is not None and not keys.cave:
+        return rules.data
+    cave = keys.cave or USUAL_CAVE
+    with rules.blaming("cave"):
+        if cave.lower().endswith(".lp"):
+            path = Path(rules.source).parent / cave
+        else:
+            path = look_up("cave", cave, bundled_caves())
+    return rules.without(["cave"]).data | {"name": path.name, "program": read_text(path)}
+
+
+def load_encodings(rules: Rules) -> Encodings:
+    """Return our file, the cave's and any added ones. Nothing is ground yet."""
+    own = [_cave_file(Source(rules["name"], rules["program"]))] if "program" in rules else []
+    added = (Source(file["name"], file["text"]) for file in rules.get(ADDED_RULES, ()))
+    return Encodings((encoding(ENCODING),), (*own, *map(users_source, added)))
+
+
+def placing_line(file: Source, kind: str = "") -> int | None:
+    """Return the line of the first rule that may place a thing: one of `kind`, for choice."""
+    placing = [rule for rule in statements(file) if _PLACES.search(rule.head)]
+    placing.sort(key=lambda rule: f"at({kind}," not in rule.head)
+    return placing[0].line if placing else None
+
+
+@cached(64)
+def _cave_file(written: Source) -> Source:
+    file = users_source(written)
+    if placing_line(file) is None:
+        raise never_places(file)
+    return file
+
+
+def never_places(file: Source) -> InputError:
+    remedy = "Say where things may lie, as in '{ at(pit,C) } :- cell(C), not start(C).'"
+    line = placing_line(file) or file.text.rstrip().count("\n") + 1
+    return InputError("the file never defines at/2", remedy, source=file.name, line=line)

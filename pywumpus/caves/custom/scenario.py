@@ -1,0 +1,128 @@
+"""The world of a custom scenario: a map, coordinates by kind, or a recipe."""
+
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from pywumpus.caves.custom.board import Board, board_for
+from pywumpus.caves.custom.layouts import complete, draw_things, find_kind
+from pywumpus.caves.custom.rules import LONGEST_SIDE, USUAL_SIDE, RuleKeys, Setting, placing_line
+from pywumpus.caves.custom.world import CustomWorld
+from pywumpus.caves.grid import ARROWS, EAST, Cell, Pose
+from pywumpus.caves.maps import FLOOR, WALL, CaveMap, MapKeys, Places
+from pywumpus.core.errors import InputError, PywumpusError, quote
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.rows import map_rows
+from pywumpus.core.io.schema import Section, validate
+from pywumpus.core.scenario import refuse_keys_beside_generate
+from pywumpus.core.seeds import stream
+from pywumpus.core.wording import name
+
+Side = Annotated[int, Field(ge=1, le=LONGEST_SIDE)]
+
+_TAKEN = WALL + FLOOR + ARROWS.upper()
+
+
+class Recipe(Section):
+    """A layout that is drawn from the seed."""
+
+    width: Side | None = None
+    height: Side | None = None
+    counts: dict[str, Annotated[int, Field(ge=0, le=LONGEST_SIDE**2)]] = Field(
+        default={}, description="How many of each kind, as --set 'counts={pit: 8}'"
+    )
+
+
+class ScenarioKeys(Section):
+    """The keys of a custom scenario."""
+
+    rules: RuleKeys = RuleKeys()
+    map: Any = None
+    at: dict[str, Places] = Field(default={})
+    generate: Recipe = Recipe()
+
+
+def read_worlds(document: Document) -> Callable[[int | None], CustomWorld]:
+    keys = validate(ScenarioKeys, document)
+    if "generate" in document.data:
+        refuse_keys_beside_generate(document)
+        return _generated(document, keys)
+    if not document.data.keys() & {"map", "at"}:
+        raise document.error((), "there is no world", "Add 'map: |', 'at:' or 'generate:'.")
+    drawn = _read_map(document, keys) if "map" in document.data else None
+    size = (drawn.width - 2, drawn.height - 2) if drawn else keys.rules.size
+    if size is None or keys.rules.size not in (None, size):
+        cause = "'size' differs from the map's" if size else "'at' needs a size"
+        raise document.error(("rules", "size"), cause, "Give the right one, as 'rules: {size: 6}'.")
+    with document.blaming("rules", "start"):
+        rules = keys.rules.told(size, drawn.start.cell if drawn else None)
+    board = board_for(Setting.of(rules))
+    things = {*_listed(document, keys, board), *(_drawn(drawn, board) if drawn else ())}
+    try:
+        holding = complete(board, things)
+    except PywumpusError as error:
+        if error.source:  # The fault lies between two files.
+            error.cause, error.source = f"{error.source}:{error.line}: {error.cause}", ""
+        error.line = None
+        error.locate(document.source, document.line(("map" if drawn else "at",)))
+        raise
+    return lambda seed: CustomWorld(board, holding, rules)
+
+
+def _generated(document: Document, keys: ScenarioKeys) -> Callable[[int | None], CustomWorld]:
+    recipe, usual = keys.generate, keys.rules.size or (USUAL_SIDE, USUAL_SIDE)
+    size = recipe.width or usual[0], recipe.height or usual[1]
+    if keys.rules.size not in (None, size):
+        raise document.error(("generate",), "'size' differs from the recipe's", "Keep one of them.")
+    with document.blaming("rules", "start"):
+        rules = keys.rules.told(size)
+    setting = Setting.of(rules)
+
+    def make(seed: int | None) -> CustomWorld:
+        board = board_for(setting)
+        with document.blaming("generate", "counts"):
+            counts = {find_kind(board, kind): count for kind, count in recipe.counts.items()}
+            things = draw_things(board, stream(seed, "world"), counts)
+        return CustomWorld(board, complete(board, things), rules)
+
+    return make
+
+
+def _read_map(document: Document, keys: ScenarioKeys) -> CaveMap:
+    """Read any letters, since the kinds are known only once the map has given its size."""
+    letters = {letter.upper() for row in map_rows(document) for letter in row.text} - {*_TAKEN}
+    start = Pose(keys.rules.start or (1, 1), EAST)
+    drawn = CaveMap(document, MapKeys(), "".join(sorted(letters)), start)
+    if drawn.start.facing != EAST or keys.rules.start not in (None, drawn.start.cell):
+        remedy = "Draw it as '>', where 'start' has it."
+        raise document.error(("map",), "the agent starts facing east, in one place", remedy)
+    return drawn
+
+
+def _drawn(drawn: CaveMap, board: Board) -> Iterator[tuple[str, Cell]]:
+    kinds: dict[str, str] = {}
+    for kind, letter in board.letters.items():
+        other = kinds.setdefault(letter.upper(), kind)
+        if other != kind or len(letter) != 1 or letter.upper() in _TAKEN:
+            file, taker = board.setting.file, other if other != kind else "the map itself"
+            cause = f"{kind} cannot have the letter {quote(letter)}"
+            cause += f", which {taker} has" * (len(letter) == 1)
+            remedy = f'Give it one of its own, with symbol({kind},"X").'
+            raise InputError(cause, remedy, source=file.name, line=placing_line(file, kind))
+    for symbol, cell, line in drawn.marks:
+        if symbol in kinds:
+            yield kinds[symbol], cell
+        elif symbol not in ARROWS:
+            cause = f"unknown map symbol {quote(symbol)} at {name(cell)}"
+            raise drawn.error(line, cause, f"Inside the walls, use one of: . > {' '.join(kinds)}")
+
+
+def _listed(document: Document, keys: ScenarioKeys, board: Board) -> Iterator[tuple[str, Cell]]:
+    for written, cells in keys.at.items():
+        for index, cell in enumerate(cells):
+            with document.blaming("at", written, index):
+                if not board.setting.has(cell):
+                    raise InputError(f"{name(cell)} is not on the board", "Move it.")
+                kind = find_kind(board, written)
+            yield kind, cell

@@ -1,0 +1,5 @@
+game: custom
+description: Senses that count. With no prize to find, the agent clears all that it can.
+seed: 2
+rules: {cave: minefield}
+generate: {width: 8, height: 6}
