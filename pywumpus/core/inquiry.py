@@ -117,11 +117,11 @@ class _Question:
         elif found.cautious and query:
             reply["verdict"] = KNOWN
             sentences.append(f"{query} is known.")
-            reply.update(self._proof(":- __answer(())."))  # type: ignore[typeddict-item]
+            self._prove(reply, ":- __answer(()).")
         elif not found.brave:
             reply["verdict"] = IMPOSSIBLE
             sentences.append(f"{query} is impossible.")
-            reply.update(self._proof(":- not __answer(())."))  # type: ignore[typeddict-item]
+            self._prove(reply, ":- not __answer(()).")
         elif query:
             reply["verdict"] = POSSIBLE
             sentences.append(f"{query} is possible, and not known.")

@@ -1,0 +1,143 @@
+"""A custom cave's beliefs equal the plain solve's, whatever its rules are."""
+
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pywumpus
+from pywumpus.caves.custom.game import GAME
+from pywumpus.core.registry import find_game
+from pywumpus.core.solver import Program
+
+PLACINGS = [
+    "{ at(K,C) } :- room(C).",
+    "1 { at(K,C) : room(C) } 1.",
+    "1 { at(K,C) : room(C) } 3.",
+    "at(K,C) :- room(C), not clear(K,C). clear(K,C) :- room(C), not at(K,C).",
+    "at(K,C); clear(K,C) :- room(C).",
+    "{ seed(K,C) : room(C) } 1. at(K,C) :- seed(K,C). "
+    "{ at(K,D) } :- at(K,C), adjacent(C,D), room(D).",
+    "{ at(K,(X,Y)) } :- room((X,Y)). :- #sum { X,Y : at(K,(X,Y)) } > 4.",
+]
+SENSES = [
+    "sensed(near(K),C) :- adjacent(C,D), at(K,D).",
+    "sensed(count(K,N),C) :- cell(C), N = #count { D : adjacent(C,D), at(K,D) }.",
+    "sensed(row(K),(X,Y)) :- cell((X,Y)), at(K,(_,Y)).",
+    "sensed(flow(K),C) :- at(K,C). "
+    "sensed(flow(K),D) :- sensed(flow(K),C), adjacent(C,D), not at(pit,D).",
+    "{ sensed(maybe(K),C) } :- adjacent(C,D), at(K,D).",
+    "sensed(quiet(K),C) :- cell(C), not at(K,D) : adjacent(C,D).",
+]
+EXTRAS = [
+    ":- at(pit,C), at(beast,C).",
+    ":- at(pit,C), adjacent(C,D), at(pit,D).",
+    "open(C) :- start(C). open(D) :- open(C), adjacent(C,D), not at(pit,D). "
+    ":- at(gem,C), not open(C).",
+    "odd(C) :- at(beast,C), at(gem,C), not odd(C).",
+    "target(gem).",
+    "at(slime,D) :- at(beast,C), adjacent(C,D). -at(pit,C) :- at(slime,C).",
+]
+HEAD = """deadly(pit; beast). target(beast). prize(gem). chance((pit; beast; gem),25).
+room(C) :- cell(C), not start(C).
+"""
+
+
+@st.composite
+def programs(draw):
+    rules = draw(st.lists(st.sampled_from(EXTRAS), max_size=2, unique=True))
+    for kind in ("pit", "beast", "gem"):
+        senses = draw(st.lists(st.sampled_from(SENSES), max_size=2, unique=True))
+        rules += [rule.replace("K", kind) for rule in (draw(st.sampled_from(PLACINGS)), *senses)]
+    return HEAD + "\n".join(rules)
+
+
+def wander(world, seed, length):
+    """Yield random steps, leaving out those that would be fatal."""
+    chance = Random(seed)
+    for _ in range(length):
+        action = chance.choices(GAME.actions[:5], [8, 2, 2, 1, 2])[0]
+        if not (
+            action == "moveforward" and world.there.get(world.pose.ahead(), set()) & world.deadly
+        ):
+            world.step(action)
+            yield action, world.percept
+
+
+def plain(start, steps):
+    brave, cautious = Program(
+        GAME.encodings(start[1]).sources, GAME.facts(*start, steps)
+    ).consequences()
+    safe = sorted([*atom[1:]] for atom in cautious if atom[0] == "safe")
+    return safe, *(
+        {(a[3], a[1:3]) for a in atoms if a[0] == "there"} for atoms in (brave, cautious)
+    )
+
+
+def check_walk(program, seed):
+    rules = {"program": program, "size": "4x3", "arrows": 2}
+    world = pywumpus.load_scenario({"game": "custom", "rules": rules, "generate": {}}).world(seed)
+    start, steps = (world.percept, world.rules), []
+    reasoner = GAME.reasoner(*start)
+    for step in wander(world, seed, 30):
+        reasoner.observe(*step)
+        steps.append(step)
+        possible, certain = (
+            {(kind, cell) for kind, cells in by_kind.items() for cell in cells}
+            for by_kind in (reasoner.possible, reasoner.certain)
+        )
+        assert (reasoner.beliefs()["safe"], possible, certain) == plain(start, steps)
+        assert (
+            certain <= {(k, cell) for cell, kinds in world.there.items() for k in kinds} <= possible
+        )
+
+
+@pytest.mark.slow
+@settings(max_examples=25, deadline=None)
+@given(programs(), st.integers(0, 1000))
+def test_they_equal_the_plain_solve_under_generated_rules(program, seed):
+    check_walk(program, seed)
+
+
+def test_they_equal_it_under_recursion_and_a_global_count():
+    rules = [PLACINGS[5].replace("K", "pit"), SENSES[3].replace("K", "beast"), EXTRAS[2]]
+    check_walk(
+        HEAD + "\n".join([*rules, *(PLACINGS[2].replace("K", k) for k in ("beast", "gem"))]), 3
+    )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_textbook_file_agrees_with_the_built_in_game(seed):
+    world = pywumpus.generate("custom", seed=seed).world()
+    built_in = find_game("textbook").reasoner(world.percept, {"width": 4, "height": 4})
+    own = GAME.reasoner(world.percept, world.rules)
+    for step in wander(world, seed, 60):
+        built_in.observe(*step)
+        own.observe(*step)
+        theirs, ours = built_in.beliefs(), own.beliefs()
+        mapped = [
+            c
+            for term in ("safe", "pit", "wumpus")
+            for c in theirs[term]
+            if 1 <= min(c) <= max(c) <= 4
+        ]
+        for term, cells in {
+            "safe": ours["safe"],
+            "pit": ours["possible"]["pit"],
+            "wumpus": ours["possible"]["wumpus"],
+            "certain_pit": ours["certain"]["pit"],
+            "certain_wumpus": ours["certain"]["wumpus"],
+        }.items():
+            assert [c for c in cells if c in mapped] == [c for c in theirs[term] if c in mapped]
+
+
+def test_a_contradiction_is_cited_and_changes_nothing():
+    rules = pywumpus.load_scenario("own-book").world().rules
+    reasoner = GAME.reasoner({}, rules)
+    reasoner.observe("moveforward", {})
+    reasoner.observe("turnleft", {})
+    before = reasoner.beliefs()
+    with pytest.raises(pywumpus.Contradiction, match=r"breeze at \(2,1\) \(step 3\)"):
+        reasoner.observe("turnleft", {"breeze": True})
+    assert reasoner.beliefs() == before
