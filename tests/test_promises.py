@@ -28,9 +28,10 @@ COMMANDS = {
     "--widgets --obstacles --targets --reachable --pits --pit-chance --format --rule --out",
     "check": "FILE --plan --rule --handout",
     "grade": "AGENT --game --seed --worlds --scenario --gambles --no-gambles --time-limit "
-    "--memory-limit --json --printout --out --gradescope --csv",
+    "--memory-limit --json --printout --out --gradescope --csv --rubric --habit --file --jobs",
+    "assignment": "DIR --language --rubric --seed",
     "agent": "[NAME]",
-    "bridge": "[FILE] --fail-when-done --force",
+    "bridge": "[FILE] --fail-when-done --force --no-shoot",
     "experiment": "FILE --out --jobs --scheduler --plots --json",
 }
 

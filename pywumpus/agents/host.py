@@ -75,9 +75,12 @@ def main(language: str, source: str, class_name: str) -> None:
     sys.stdout = sys.stderr
     del sys.argv[1:]
     doing, is_prolog = "loading", language == "prolog"
+    # Feedback is passed on to students, who should not learn where their file was kept.
+    folder = f"{Path(source).parent}{os.sep}" if Path(source).parent.name else "\0"
     try:
-        agent, remarks = _load(language, source, class_name)
-        print(json.dumps({"remarks": remarks, "is_prolog": is_prolog}), file=replies)
+        agent, greeting = _load(language, source, class_name)
+        greeting["remarks"] = [line.replace(folder, "") for line in greeting.get("remarks", ())]
+        print(json.dumps(greeting | {"is_prolog": is_prolog}), file=replies)
         if is_prolog:
             _serve_from_copies()
         for request in map(json.loads, requests):
@@ -90,7 +93,10 @@ def main(language: str, source: str, class_name: str) -> None:
             print(_encode(reply, doing), file=replies)
     except Exception as error:
         failure = error if isinstance(error, AgentFailure) else _blame(error, doing)
-        print(json.dumps({"error": str(failure), "kind": failure.kind}), file=replies)
+        words = str(failure).replace(folder, "")
+        print(json.dumps({"error": words, "kind": failure.kind}), file=replies)
+        if is_prolog and doing != "loading":
+            os._exit(_RENEW)
 
 
 def _serve_from_copies() -> None:
@@ -101,12 +107,14 @@ def _serve_from_copies() -> None:
             os._exit(status if status >= 0 else 128 - status)
 
 
-def _load(language: str, source: str, name: str) -> tuple[Agent, list[str]]:
-    """`name` is that of the agent's class, or for Prolog that of the game's loader."""
+def _load(language: str, source: str, name: str) -> tuple[Agent, dict[str, Any]]:
+    """Return the agent and the greeting. `name` is its class, or for Prolog the game's loader."""
     if language == "prolog":
-        loaded: tuple[Agent, list[str]] = resolve_name(name)(Path(source))
+        # SWI-Prolog opens only the files whose names its locale can spell.
+        os.environ["LC_ALL"] = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+        loaded: tuple[Agent, dict[str, Any]] = resolve_name(name)(Path(source))
         return loaded
-    return (load_file if language == "file" else load_module)(source, name), []
+    return (load_file if language == "file" else load_module)(source, name), {}
 
 
 def _answer(agent: Any, op: str, fields: dict[str, Any]) -> dict[str, Any]:
@@ -119,6 +127,8 @@ def _answer(agent: Any, op: str, fields: dict[str, Any]) -> dict[str, Any]:
         return {"accepts": agent.accepts(fields["plan"])}
     if op == "start":
         random.seed(fields["seed"])  # So that a game can be repeated.
+        if "habits" in fields:
+            agent.habits = fields["habits"]
         agent.start(fields["game"], fields["percept"], fields["rules"], fields["seed"])
     else:
         agent.observe(fields["action"], fields["percept"])

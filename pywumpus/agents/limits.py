@@ -15,6 +15,8 @@ ILLEGAL_ACTION = "illegal-action"
 
 KINDS = (LOAD, CRASH, TIMEOUT, MEMORY, OUTPUT, ENDLESS, BAD_REPLY, ILLEGAL_ACTION)
 
+CLOCK_FACTOR = 10  # An agent that waits uses no CPU, so the clock ends it after this many limits.
+
 _LARGEST = 10**9
 
 
@@ -35,7 +37,7 @@ class AgentFailure(PywumpusError):
 class Limits:
     """Limits that stop an agent's mistakes from spreading. They are no sandbox."""
 
-    seconds: float = 10  # For one reply, by the clock on the wall.
+    seconds: float = 10  # Of CPU time for one reply, which a busy machine does not change.
     memory_mb: int = 2048  # For each of its processes.
     output_kb: int = 16384  # For one reply, with all that the agent prints meanwhile.
     startup_seconds: float = 30  # Added for the first reply, before which the program loads.

@@ -26,7 +26,7 @@ Message = dict[str, Any]
 
 
 class OutsideAgent(Agent):
-    """Any fault raises `AgentFailure` and ends the process. The next `start` begins another."""
+    """Any fault raises `AgentFailure` and ends the agent. The next `start` begins it anew."""
 
     def __init__(
         self, name: str, command: Sequence[str], game: AnyGame, limits: Limits, is_hosted: bool
@@ -35,6 +35,9 @@ class OutsideAgent(Agent):
         self.listener: Listener | None = None
         self.remarks: list[str] = []  # What the host noticed as it loaded the agent.
         self.is_prolog = False  # Only then can it be asked `accepts`.
+        self.habits: dict[str, str] = {}  # How to call a Prolog agent. Its host guesses the rest.
+        self.seconds = limits.seconds
+        self._terms: dict[str, str] = {}  # The agent's own words for those of the protocol.
         self._command = command
         self._game = game
         self._limits = limits
@@ -49,7 +52,11 @@ class OutsideAgent(Agent):
                 greeting = self._ask(None)
                 self.remarks = list(map(one_line, greeting.get("remarks", ())))
                 self.is_prolog = bool(greeting.get("is_prolog"))
-        self._ask("start", game=game, percept=dict(percept), rules=dict(rules), seed=seed)
+                self.habits = greeting.get("habits", {}) | self.habits
+                self._terms = greeting.get("terms", {})
+        habits = {"habits": self.habits} if self.is_prolog else {}
+        fields = {"game": game, "percept": dict(percept), "rules": dict(rules), "seed": seed}
+        self._ask("start", False, **fields, **habits)
 
     def decide(self) -> str | None:
         reply = self._ask("decide")
@@ -97,28 +104,35 @@ class OutsideAgent(Agent):
             raise InputError("no game has started", "Call start first.")
         about = f"'{op}'" if op else "loading"
         with self._ending_on_fault():
-            line = self._process.exchange(json.dumps({"op": op, **fields}) if op else "", about)
+            request = json.dumps({"op": op, **fields}) if op else ""
+            line = self._process.exchange(request, about, self.seconds)
             try:
                 reply = parse_object(line)
             except InputError:
                 cause = f"the agent answered {about} with {quote(line.strip())}"
                 remedy = "Write one JSON object a line, and print all else to standard error."
                 raise AgentFailure(BAD_REPLY, cause, remedy) from None
-            if "error" not in reply:
-                return reply
-            if self._is_hosted and reply.get("kind") in KINDS:
-                raise AgentFailure(reply["kind"], one_line(reply["error"]))
-            if is_optional:
-                return {}
-            cause = f"the agent refused {about}: {one_line(reply['error'])}"
-            raise AgentFailure(CRASH if op else LOAD, cause)
+        if "error" not in reply:
+            return reply
+        if self._is_hosted and reply.get("kind") in KINDS:
+            if not (op and self.is_prolog):  # Its host goes on with a fresh copy.
+                self.close()
+            raise AgentFailure(reply["kind"], one_line(reply["error"]))
+        if is_optional:
+            return {}
+        self.close()
+        cause = f"the agent refused {about}: {one_line(reply['error'])}"
+        raise AgentFailure(CRASH if op else LOAD, cause)
 
     @contextmanager
     def _ending_on_fault(self) -> Iterator[None]:
         try:
             yield
-        except BaseException:  # After Ctrl-C too, a late reply would answer the wrong request.
-            self.close()
+        except BaseException as error:
+            self.close()  # After Ctrl-C too, a late reply would answer the wrong request.
+            if isinstance(error, AgentFailure):
+                for word, term in self._terms.items():
+                    error.cause = error.cause.replace(f"'{word}'", term)
             raise
 
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pywumpus.agents.limits import CRASH, OUTPUT, TIMEOUT, AgentFailure, Limits
+from pywumpus.agents.limits import CLOCK_FACTOR, CRASH, OUTPUT, TIMEOUT, AgentFailure, Limits
 from pywumpus.core.errors import InputError
 from pywumpus.core.io.text import printable
 
@@ -20,7 +20,7 @@ Listener = Callable[[bytes], object]  # Is given all that the agent writes to st
 _SUPERVISOR = Path(__file__).with_name("supervisor.py")
 _CHUNK = 2**16
 _KEPT_BYTES = 2000
-_LONGEST_WAIT = 60  # `select` refuses a very long one.
+_METER_SECONDS = 0.05  # Most replies come sooner, and so are spared the cost of metering.
 
 
 class Process:
@@ -52,19 +52,27 @@ class Process:
         self._last_printed = b""
         self._grace = limits.startup_seconds
 
-    def exchange(self, request: str, about: str) -> str:
+    def exchange(self, request: str, about: str, seconds: float) -> str:
         """Send a line, and return the next one that is not blank. `about` names the request."""
-        seconds, self._grace = self._limits.seconds + self._grace, 0
-        deadline = time.monotonic() + seconds
+        seconds, self._grace = seconds + self._grace, 0
+        began = metered = time.monotonic()
         unsent = self._send(f"{request}\n".encode() if request else b"")
-        received = 0
+        received, allowance = 0, None
         while unsent or (line := self._next_line()) is None:
-            left = deadline - time.monotonic()
+            now = time.monotonic()
+            left = began + CLOCK_FACTOR * seconds - now
             if not self._selector.get_map():
                 raise self._ending(about, left)
             if left <= 0:
-                raise AgentFailure(TIMEOUT, f"the agent did not answer {about} in {seconds:g} s")
-            for key, _ in self._selector.select(min(left, _LONGEST_WAIT)):
+                cause = f"the agent did not answer {about} in {CLOCK_FACTOR * seconds:g} s"
+                raise AgentFailure(TIMEOUT, f"{cause} by the clock")
+            if now >= metered + _METER_SECONDS:
+                metered, used = now, self._cpu_seconds()
+                allowance = allowance or used + seconds
+                if used > allowance:
+                    cause = f"the agent did not answer {about} in {seconds:g} s of CPU time"
+                    raise AgentFailure(TIMEOUT, cause)
+            for key, _ in self._selector.select(_METER_SECONDS):
                 if key.fd == self._requests:
                     self._selector.unregister(key.fd)
                     unsent = self._send(unsent)
@@ -74,6 +82,17 @@ class Process:
                 cause = f"the agent wrote more than {self._limits.output_kb} KiB for {about}"
                 raise AgentFailure(OUTPUT, cause)
         return line
+
+    def _cpu_seconds(self) -> float:
+        """Return the CPU time of all the agent's processes, with those that have ended."""
+        import psutil
+
+        total = 0.0
+        with suppress(psutil.Error):
+            for process in psutil.Process(self._supervisor.pid).children(recursive=True):
+                with suppress(psutil.Error):  # It has just ended.
+                    total += sum(process.cpu_times()[:4])
+        return total
 
     def _send(self, data: bytes) -> bytes:
         """Write what the pipe will take, and return the rest."""

@@ -63,7 +63,8 @@ pywumpus_connection(Requests, Replies) :-
     ->  true
     ;   pywumpus_error('the Python of pywumpus is gone. Run "pywumpus bridge" on this machine.')
     ),
-    process_create(Python, ['-P', '-m', 'pywumpus.bridge.server'],
+    pywumpus_shoots(When),
+    process_create(Python, ['-P', '-m', 'pywumpus.bridge.server', When],
                    [stdin(pipe(Requests)), stdout(pipe(Replies)), process(_)]),
     set_stream(Requests, encoding(utf8)),
     assertz(pywumpus_pipes(Requests, Replies)).
@@ -71,4 +72,5 @@ pywumpus_connection(Requests, Replies) :-
 % Some drivers consult the file again in place of calling reborn.
 :- initialization(reborn).
 
-% Settings: where pywumpus is installed, and whether explore(L) ends with [] or with failure.
+% Settings: where pywumpus is installed, whether explore(L) ends with [] or with failure, and
+% whether it shoots when_stuck or never.

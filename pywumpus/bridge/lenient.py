@@ -35,7 +35,8 @@ class LenientAgent:
     known. Until it is back there, the map that `LabAgent` keeps starts one cell to the north.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, shoots: bool = True) -> None:
+        self._shoots = shoots
         self.reborn()
 
     def reborn(self) -> None:
@@ -79,13 +80,16 @@ class LenientAgent:
     def explore(self) -> list[str]:
         if self._first is None:
             return [LEFT]  # The only safe way to get a percept.
-        if self._shift:
+        # A shot is planned only when nothing is left to do without one.
+        if self._shift or (SHOOT in (plan := self._lab.explore()) and not self._shoots):
             return route(self._pose(), self.cells()["visited"], {ORIGIN})[1]
-        return self._lab.explore()
+        return plan
 
     def accepts(self, plan: Sequence[str]) -> bool:
         if self._first is None or self._shift:
             return list(plan) == self.explore()
+        if not self._shoots and SHOOT in self._lab.explore() and list(plan) == self.explore():
+            return True  # The way home, which comes too early for an agent that would shoot.
         return self._lab.explore(plan)
 
     def current(self) -> tuple[int, int, str]:

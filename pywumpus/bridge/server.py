@@ -16,8 +16,8 @@ _CALLS = ("reborn", "reposition", "move", "explore", "accepts")
 class Session:
     """Answers each request with a Prolog term."""
 
-    def __init__(self) -> None:
-        self._agent = LenientAgent()
+    def __init__(self, shoots: bool = True) -> None:
+        self._agent = LenientAgent(shoots)
         self._is_lost = False  # Since a percept that no world fits.
         self._warning = ""
 
@@ -94,7 +94,7 @@ def _read_request(line: str | None) -> tuple[str, list[str]]:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the driver's; we end with our input.
-    session = Session()
+    session = Session(shoots="never" not in sys.argv[1:])
     for line in request_lines(sys.stdin.buffer, MAX_REQUEST_BYTES):
         print(f"{session.reply(line)}.", flush=True)
 

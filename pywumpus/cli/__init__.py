@@ -25,6 +25,7 @@ _COMMANDS = {
     "generate": "generate.generate",
     "check": "check.check",
     "grade": "grade.grade",
+    "assignment": "assignment.assignment",
     "agent": "agent.agent",
     "bridge": "agent.bridge",
     "experiment": "experiment.experiment",

@@ -45,6 +45,9 @@ def bridge(
         bool,
         typer.Option("--fail-when-done", help="At the end, explore(L) fails instead of giving []."),
     ] = False,
+    no_shoot: Annotated[
+        bool, typer.Option("--no-shoot", help="Never plan a shot, for a driver that ignores one.")
+    ] = False,
     force: Annotated[
         bool, typer.Option("--force", help="Replace FILE even if it is not a bridge.")
     ] = False,
@@ -61,5 +64,5 @@ def bridge(
         remedy = "Choose another name, or add --force."
         raise InputError("holds something else, perhaps your own agent", remedy, source=str(out))
     with write_whole(out) as file:
-        file.write(bridge_text(fail_when_done))
+        file.write(bridge_text(fail_when_done, no_shoot))
     typer.echo(f"Wrote {out}. Consult it from your driver.", err=True)

@@ -2,16 +2,17 @@
 
 import json
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
-from pywumpus.cli.options import AsJson, memory_limit_option, time_limit_option
+from pywumpus.cli.options import AsJson, memory_limit_option, read_settings, time_limit_option
 from pywumpus.core.errors import InputError
 
 if TYPE_CHECKING:
+    from pywumpus.agents.submissions import Finder
     from pywumpus.grading.grader import Grader
 
 
@@ -31,7 +32,11 @@ def grade(
     game: Annotated[
         str | None, _option("GAME", "Which cave; by default the scenario's, or wumpus2.", "--game")
     ] = None,
-    seed: Annotated[int, _option("N", "Seed for the random worlds.")] = 0,
+    rubric: Annotated[
+        Path | None,
+        _option("FILE", "Weights, checks, worlds and marks by score. Flags override it."),
+    ] = None,
+    seed: Annotated[int | None, _option("N", "Seed for the random worlds; by default 0.")] = None,
     worlds: Annotated[int | None, _option("N", "How many random worlds.", min=0)] = None,
     scenario: Annotated[
         list[str] | None,
@@ -44,7 +49,11 @@ def grade(
             help="Allow a risk once no safe cell is left; by default, only in caves with pits.",
         ),
     ] = None,
-    time_limit: Annotated[float | None, time_limit_option("For each reply of the agent.")] = None,
+    habit: Annotated[
+        list[str] | None,
+        _option("KEY=VALUE", "Call Prolog agents this way, as opening=reborn. Repeatable."),
+    ] = None,
+    time_limit: Annotated[float | None, time_limit_option("CPU time for each reply.")] = None,
     memory_limit: Annotated[int | None, memory_limit_option("For each of its processes.")] = None,
     as_json: AsJson = False,
     printout: Annotated[
@@ -53,35 +62,73 @@ def grade(
     out: Annotated[
         Path | None, _option("DIR", "Also write reports and counterexamples to this folder.")
     ] = None,
-    gradescope: Annotated[Path | None, _option("FILE", "Also write a results.json.")] = None,
+    gradescope: Annotated[
+        Path | None, _option("FILE", "Also write a results.json. A folder is then one submission.")
+    ] = None,
     csv: Annotated[
         Path | None, _option("FILE", "Write a folder's marks here, not to standard output.")
+    ] = None,
+    file: Annotated[
+        list[str] | None,
+        _option("PATTERN", "In a submission with several agents, take this one. Repeatable."),
+    ] = None,
+    jobs: Annotated[
+        int | None, _option("N", "Submissions to grade at once; by default, one a core.", min=1)
     ] = None,
 ) -> None:
     """Grade an agent against the true world and the reasoner.
 
     Wrong beliefs and unsafe or unfinished play are failures, each with a counterexample, and make
     the exit status 1. Subtle deductions that the agent misses are advice. The agent runs with your
-    own rights: its limits are no sandbox.
+    own rights: its limits are no sandbox. With --csv or --out, the same command resumes a class
+    that was interrupted.
     """
+    from pywumpus.agents.archives import archive_stem
+    from pywumpus.agents.submissions import Finder
     from pywumpus.grading.grader import Grader
 
-    is_folder = os.path.isdir(agent)  # noqa: PTH112 - Path's test raises for a long command.
-    if is_folder and (as_json or printout or gradescope):
+    # Unlike these, Path's tests raise for a long command.
+    is_folder = os.path.isdir(agent)  # noqa: PTH112
+    is_archive = os.path.isfile(agent) and bool(archive_stem(agent))  # noqa: PTH113
+    is_class = is_folder and not gradescope
+    if is_class and (as_json or printout):
         remedy = "Leave them out; --out writes a report for each submission."
-        raise InputError("--json, --printout and --gradescope are for one agent", remedy)
-    if csv and not is_folder:
-        raise InputError("--csv is for a folder of submissions", "Give the folder as AGENT.")
+        raise InputError("--json and --printout are for one agent", remedy)
+    if not is_class and (csv or jobs):
+        flag = "--csv" if csv else "--jobs"
+        raise InputError(f"{flag} is for a folder of submissions", "Give the folder as AGENT.")
+    if file and not (is_folder or is_archive):
+        raise InputError("--file is for a folder or an archive", "Leave it out.")
     if printout and (as_json or out or gradescope):
         raise InputError("--printout gives no marks", "Leave out --json, --out and --gradescope.")
-    grader = Grader(game, seed, worlds, scenario or (), gambles, time_limit, memory_limit)
-    if printout:
+    terms = game, seed, worlds, scenario or (), gambles, time_limit, memory_limit, rubric
+    grader = Grader(*terms, read_settings(habit))
+    with closing(Finder(grader.game, file or ())) as finder:
+        if is_class:
+            raise typer.Exit(0 if _grade_class(grader, finder, Path(agent), csv, out, jobs) else 1)
+        if is_folder or is_archive:
+            submission = finder.in_submission(Path(agent))
+            if submission.file is None:
+                _refuse(grader, agent, submission.problem, gradescope)
+            agent = str(submission.file)
+        if not printout:
+            raise typer.Exit(0 if _grade_one(grader, agent, as_json, out, gradescope) else 1)
         for line in grader.printout(agent):
             typer.echo(line)
-    elif is_folder:
-        raise typer.Exit(0 if _grade_folder(grader, Path(agent), csv, out) else 1)
-    else:
-        raise typer.Exit(0 if _grade_one(grader, agent, as_json, out, gradescope) else 1)
+
+
+def _refuse(grader: "Grader", source: str, problem: str, gradescope: Path | None) -> NoReturn:
+    from pywumpus.agents.process import one_line
+    from pywumpus.core.io.text import write_whole
+    from pywumpus.grading.reports import gradescope_refusal
+
+    if not gradescope:
+        raise InputError(one_line(problem), source=source)
+    why = f"Nothing was graded: {one_line(problem)}. Hand in one agent, as a .pl or .py file."
+    with write_whole(gradescope, grader.sources) as file:  # Or the student would see nothing.
+        file.write(json.dumps(gradescope_refusal(why), indent=2) + "\n")
+    typer.echo(why)
+    raise typer.Exit(1)
 
 
 def _grade_one(
@@ -89,20 +136,10 @@ def _grade_one(
 ) -> bool:
     from pywumpus.agents.naming import agent_file, agent_sources
     from pywumpus.core.io.text import write_whole
-    from pywumpus.grading.reports import (
-        gradescope_refusal,
-        gradescope_results,
-        make_folder,
-        report_text,
-        save_report,
-    )
+    from pywumpus.grading.reports import gradescope_results, make_folder, report_text, save_report
 
     if gradescope and (source := agent_file(spec)) and not source.is_file():
-        why = f"The submission has no {source.name}. Check the name of your file."
-        with write_whole(gradescope, grader.sources) as file:  # Or the student would see nothing.
-            file.write(json.dumps(gradescope_refusal(why), indent=2) + "\n")
-        typer.echo(why)
-        return False
+        _refuse(grader, spec, f"the submission has no {source.name}", gradescope)
     grader.check(spec)
     if out:
         make_folder(out)
@@ -121,34 +158,52 @@ def _grade_one(
     return bool(report["passed"])
 
 
-def _grade_folder(grader: "Grader", folder: Path, csv: Path | None, out: Path | None) -> bool:
+def _grade_class(
+    grader: "Grader",
+    finder: "Finder",
+    folder: Path,
+    csv: Path | None,
+    out: Path | None,
+    jobs: int | None,
+) -> bool:
     from pywumpus.agents.naming import agent_sources
-    from pywumpus.agents.process import one_line
+    from pywumpus.cli.progress import progress_bar
     from pywumpus.core.io.text import write_whole
-    from pywumpus.grading.reports import headline, make_folder, save_report
-    from pywumpus.grading.submissions import find_submissions, spreadsheet
+    from pywumpus.grading.classes import Checkpoint, grade_class
+    from pywumpus.grading.marksheet import spreadsheet, summary
+    from pywumpus.grading.reports import make_folder, save_report
 
-    submissions = find_submissions(folder, leaving_out=out)
-    for submission in submissions:  # What is missing on this machine is no student's fault.
-        if submission.file:
-            grader.check(str(submission.file.absolute()))
+    kept = out / ".partial" if out else None
+    if csv and not kept and (csv.is_file() or not csv.exists()):  # Not beside a device.
+        kept = csv.with_name(f".{csv.name}.partial")
+    checkpoint = Checkpoint(kept)
+    submissions = finder.in_class(folder, leaving_out=[out] if out else [])
     if out:
         make_folder(out)
     with ExitStack() as stack:
-        if csv:
+        if csv:  # Opened first, so that a bad path costs no wait.
             code = {path for s in submissions if s.file for path in agent_sources(str(s.file))}
-            file = stack.enter_context(write_whole(csv, [*code, *grader.sources]))
-        rows = []
-        for number, submission in enumerate(submissions, 1):
-            progress = f"[{number}/{len(submissions)}] {one_line(submission.name)}: "
-            typer.echo(progress, nl=False, err=True)
-            report = grader.grade(str(submission.file.absolute())) if submission.file else None
-            typer.echo(headline(report) if report else one_line(submission.problem), err=True)
-            if report and out:
-                save_report(report, out / submission.name, grader.sources)
-            rows.append((submission, report))
+            handed_in = [str(folder / submission.name) for submission in submissions]
+            sheet = stack.enter_context(write_whole(csv, [*code, *handed_in, *grader.sources]))
+        try:
+            with progress_bar("agents") as progress:
+                rows = grade_class(grader, submissions, checkpoint, jobs, progress)
+        except KeyboardInterrupt:
+            advice = (
+                "The same command resumes." if kept else "Add --csv or --out to be able to resume."
+            )
+            typer.echo(f"Stopped. {advice}", err=True)
+            raise
         if csv:
-            file.write(spreadsheet(grader.rubric.areas, rows))
+            sheet.write(spreadsheet(grader.areas, rows))
         else:
-            typer.echo(spreadsheet(grader.rubric.areas, rows), nl=False)
-    return all(report and report["passed"] for _, report in rows)
+            typer.echo(spreadsheet(grader.areas, rows), nl=False)
+    if out:
+        for submission, report, _ in rows:
+            if report:
+                save_report(report, out / submission.name, grader.sources, is_feedback=True)
+        with write_whole(out / "summary.txt", grader.sources) as file:
+            file.write(summary(rows))
+    checkpoint.discard()
+    typer.echo(summary(rows), nl=False, err=True)
+    return all(row.report and row.report["passed"] for row in rows)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from pywumpus.core.agent import Agent
@@ -24,6 +25,9 @@ class Mark(TypedDict):
     max_score: int
     trials: int
     trials_passed: int
+    lost: dict[str, int]  # How many trials each failure cost, by its 'area:check'.
+    mean_score: NotRequired[float]  # These two are only in the marks by score.
+    idle_score: NotRequired[float]
 
 
 class Entry(TypedDict):
@@ -43,20 +47,27 @@ class Entry(TypedDict):
     file: NotRequired[str]  # Where that scenario was saved.
 
 
-class Report(TypedDict):
+class Assessment(TypedDict):
+    """What an exam finds."""
+
+    areas: list[Mark]
+    failures: list[Entry]
+    advice: list[Entry]
+    notes: list[str]
+
+
+class Report(Assessment):
     """What `grade --json` prints."""
 
     version: int
     agent: str
     game: str
     seed: int
+    rubric: str
+    options: list[str]  # Those of `grade` that give this report again.
     passed: bool
     score: float
     max_score: int
-    areas: list[Mark]
-    failures: list[Entry]
-    advice: list[Entry]
-    notes: list[str]
 
 
 class Terms(NamedTuple):
@@ -66,13 +77,17 @@ class Terms(NamedTuple):
     worlds: int | None = None
     scenarios: Sequence[tuple[str, Mapping[str, Any]]] = ()  # Each a name, and a file's keys.
     gambles: bool | None = None
+    recipe: Mapping[str, Any] | None = None  # For the random worlds.
+    weights: Mapping[str, int] = {}  # This and the next two hold only what is not as usual.
+    is_advice: Mapping[str, bool] = {}
+    habits: Mapping[str, str] = {}
 
 
 class Exam(ABC):
     """The trials of a grading, which are the same for every agent."""
 
     @abstractmethod
-    def grade(self, name: str, make: Callable[[], Agent]) -> Report:
+    def grade(self, make: Callable[[], Agent]) -> Assessment:
         """Grade the agent that `make` gives, as often as it is called."""
 
     @abstractmethod
@@ -86,3 +101,6 @@ class Rubric(NamedTuple):
     areas: Sequence[Area]
     key: str  # A sentence on how to read the worlds in a report.
     set_exam: Callable[[Terms], Exam]
+    checks: Mapping[str, bool] = {}  # Whether each is advice, unless an instructor says otherwise.
+    habits: Mapping[str, Sequence[str]] = {}  # The ways in which a Prolog agent can be called.
+    starters: Mapping[str, Path] = {}  # An agent to hand out, by its language.

@@ -1,11 +1,12 @@
 """An experiment: which agents meet which worlds, in one fixed order."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pywumpus.agents.limits import Limits
+from pywumpus.agents.submissions import Finder
 from pywumpus.core.game import AnyGame
 from pywumpus.core.scenario import Scenario
 
@@ -53,6 +54,13 @@ class Experiment:
     limits: Limits  # For outside agents.
     search_seconds: float  # For a built-in solver, and for a yardstick.
     yardsticks: Sequence[str]
+    crash_score: float | None = None  # What the summary counts for a game that an agent broke off.
+    finder: Finder | None = None  # In a tournament, it holds the files that were unpacked.
+    not_entered: Mapping[str, str] = field(default_factory=dict)  # Submissions, each with why.
+
+    @property
+    def is_tournament(self) -> bool:
+        return self.finder is not None
 
     def __len__(self) -> int:
         return len(self.settings) * len(self.seeds) * len(self.players)

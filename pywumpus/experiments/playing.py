@@ -54,7 +54,7 @@ def result_columns(experiment: Experiment) -> list[str]:
     figures: dict[str, object] = {}
     for setting in experiment.settings:  # Only some scenarios have a target cost, for instance.
         figures |= setting.scenario.world(first.seed).figures()
-    built_in = (game.agents[p.name]() for p in experiment.players if p.name in game.agents)
+    built_in = (game.agents[p.spec]() for p in experiment.players if p.spec in game.agents)
     if any(isinstance(agent, Searcher) for agent in built_in):
         figures |= dict.fromkeys(_SEARCH_COLUMNS)
     measures = [c for name in experiment.yardsticks for c in yardsticks_of(game)[name]]
@@ -83,17 +83,22 @@ def play_batch(batch: Batch) -> list[Played]:
         raise InputError(cause, "Install the same version everywhere.")
     if batch.encodings != batch.trials[0].setting.scenario.game.encodings({}).digests():
         raise InputError("a worker has other encodings", "Give every machine the same asp/.")
-    played = []
-    with ExitStack() as stack:
-        outside: dict[Player, Agent] = {}  # Kept for the batch, since a process is slow to start.
-        for trial in batch.trials:
-            began = time.perf_counter()
-            game, player = trial.setting.scenario.game, trial.player
-            if player.name not in game.agents and player not in outside:
-                outside[player] = _open(stack, player, game, batch)
-            agent = outside.get(player) or game.agents[player.name]()
-            played.append(Played(_play(trial, agent, batch), time.perf_counter() - began))
-    return played
+    # An outside agent plays all its games at once, since a process is slow to start and large.
+    game = batch.trials[0].setting.scenario.game
+    turns: dict[Player | None, list[Trial]] = {}
+    for trial in batch.trials:
+        turns.setdefault(None if trial.player.spec in game.agents else trial.player, []).append(
+            trial
+        )
+    played = {}
+    for player, trials in turns.items():
+        with ExitStack() as stack:
+            outside = _open(stack, player, game, batch) if player else None
+            for trial in trials:
+                began = time.perf_counter()
+                values = _play(trial, outside or game.agents[trial.player.spec](), batch)
+                played[trial.row] = Played(values, time.perf_counter() - began)
+    return [played[trial.row] for trial in batch.trials]
 
 
 def _open(stack: ExitStack, player: Player, game: AnyGame, batch: Batch) -> Agent:
@@ -141,7 +146,7 @@ def yardsticks_of(game: AnyGame) -> Mapping[str, Iterable[str]]:
     return {**game.yardsticks(), **({BEST: _BEST_COLUMNS} if has_best else {})}
 
 
-@cached(1)  # The agents of one world play in a row.
+@cached(500)  # Every agent plays the worlds of a batch.
 def _best(scenario: Scenario, seed: int | None, seconds: float) -> tuple[float, bool]:
     best = scenario.game.best_score(scenario.world(seed), seconds)
     return best.score, best.proved

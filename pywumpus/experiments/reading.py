@@ -1,6 +1,7 @@
 """Experiment files."""
 
 import glob
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,10 +10,12 @@ from math import prod
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, FiniteFloat
 
 from pywumpus.agents.limits import Limits
 from pywumpus.agents.naming import agent_file, open_agent
+from pywumpus.agents.process import one_line
+from pywumpus.agents.submissions import Finder
 from pywumpus.core.errors import InputError, look_up, quote
 from pywumpus.core.game import AnyGame
 from pywumpus.core.io.document import Document, Place
@@ -28,6 +31,7 @@ from pywumpus.files.scenarios import load_scenario
 MAX_SETTINGS = 20_000
 MAX_SEEDS = 10**9
 MAX_AGENTS = 100  # The summary compares every pair.
+MAX_ENTRANTS = 2000  # In a tournament, whose summary does not.
 
 
 def _as_names(value: object) -> object:
@@ -81,6 +85,8 @@ class _Keys(Section):
     max_steps: Annotated[int, Field(ge=0)] | None = None
     limits: _LimitKeys = _LimitKeys()
     yardsticks: Names = ()
+    file: Names = ()
+    crash_score: FiniteFloat | None = None
 
 
 def load_experiment(wanted: str | Path) -> Experiment:
@@ -104,16 +110,25 @@ def read_experiment(name: str, document: Document) -> Experiment:
     with document.blaming("yardsticks"):
         for yardstick in keys.yardsticks:
             look_up("yardstick", yardstick, yardsticks_of(game))
+    names = keys.agents or [game.default_agent]
+    is_tournament = any(_class_folder(document, game, name) for name in names)
+    if keys.file and not is_tournament:
+        raise document.error(("file",), "'file' applies to a class's folder", "Remove it.")
+    finder = Finder(game, keys.file) if is_tournament else None
+    players, not_entered = _read_players(document, game, names, finder)
     return Experiment(
         name=name,
         description=" ".join(keys.description.split()),
         game=game,
         settings=settings,
         seeds=_read_seeds(document, keys),
-        players=_read_players(document, game, keys.agents or [game.default_agent]),
+        players=players,
         limits=Limits(keys.limits.seconds, keys.limits.memory_mb),
         search_seconds=keys.limits.search_seconds,
         yardsticks=list(dict.fromkeys(word.strip().lower() for word in keys.yardsticks)),
+        crash_score=keys.crash_score,
+        finder=finder,
+        not_entered=not_entered,
     )
 
 
@@ -224,17 +239,43 @@ def _read_seeds(document: Document, keys: _Keys) -> Sequence[int | None]:
     return seeds
 
 
-def _read_players(document: Document, game: AnyGame, names: Sequence[str]) -> list[Player]:
+def _class_folder(document: Document, game: AnyGame, name: str) -> Path | None:
+    """Return the folder that an entry of `agents` names. A built-in name comes before one."""
+    folder = Path(document.source).parent / name
+    is_folder = os.path.isdir(folder)  # noqa: PTH112 - Path's test raises for a long command.
+    return folder if name and is_folder and name.lower() not in game.agents else None
+
+
+def _read_players(
+    document: Document, game: AnyGame, names: Sequence[str], finder: Finder | None
+) -> tuple[list[Player], dict[str, str]]:
+    """Return the players, and why each submission that is not among them is not."""
     players: dict[str, Player] = {}
-    for index, written in enumerate(names):
-        name = spec = written.lower() if written.lower() in game.agents else written
-        file = agent_file(name)
-        if file:
-            file = (Path(document.source).parent / file).absolute()
-            spec = with_file(name, file)
-        with document.blaming("agents", index), open_agent(spec, game):
+    not_entered = {}
+
+    def enter(name: str, spec: str, file: Path | None) -> None:
+        with open_agent(spec, game):
             if name in players or not name.isprintable():
                 fault = "is listed twice" if name in players else "holds a control character"
                 raise InputError(f"agent {quote(name)} {fault}", "Remove it.")
             players[name] = Player(name, spec, read_bytes(file) if file else None)
-    return list(players.values())
+
+    for index, written in enumerate(names):
+        with document.blaming("agents", index):
+            if finder and (folder := _class_folder(document, game, written)):
+                for student, file, problem, _ in finder.in_class(folder):
+                    if file:
+                        enter(one_line(student), str(file), file)
+                    else:
+                        not_entered[one_line(student)] = one_line(problem)
+                continue
+            name = written.lower() if written.lower() in game.agents else written
+            if file := agent_file(name):
+                file = (Path(document.source).parent / file).absolute()
+            enter(name, with_file(name, file) if file else name, file)
+    if not players:
+        student, problem = next(iter(not_entered.items()))
+        raise document.error(("agents",), "no submission has an agent", f"{student}: {problem}.")
+    if len(players) > MAX_ENTRANTS:
+        raise document.error(("agents",), f"there are over {MAX_ENTRANTS:,} agents", "Split them.")
+    return list(players.values()), not_entered

@@ -8,10 +8,14 @@ from itertools import combinations
 from math import floor, log10, pi, sqrt, tan
 from pathlib import Path
 from statistics import NormalDist
-from typing import Any, Final, TypedDict
+from textwrap import wrap
+from typing import Any, Final, NotRequired, TypedDict
+
+from rich.cells import cell_len, set_cell_size
 
 from pywumpus.core.io.text import counted
 from pywumpus.experiments.design import Experiment
+from pywumpus.experiments.playing import FAILED
 
 _QUANTILE = 0.975  # For a two-sided 95% interval.
 
@@ -19,6 +23,7 @@ Row = dict[str, str]
 
 ALL: Final = "all"
 MOST_GROUPS = 24  # With more scenarios than this, only the whole is summarised.
+_WIDTH = 80  # Of a tournament's table.
 _TRUTH = {"true": 1.0, "false": 0.0}
 
 
@@ -62,6 +67,14 @@ class ScenarioSummary(Comparison):
     swept: dict[str, Any]
 
 
+class Standing(Mean):
+    """One line of a tournament's table."""
+
+    rank: int | None  # Equal means share one. An agent without a score has none.
+    agent: str
+    breakdowns: int
+
+
 class Summary(TypedDict):
     """What summary.json holds."""
 
@@ -71,6 +84,9 @@ class Summary(TypedDict):
     score: str
     all: Comparison
     scenarios: list[ScenarioSummary]
+    crash_score: NotRequired[float]
+    ranking: NotRequired[list[Standing]]  # This and the next are only in a tournament.
+    not_entered: NotRequired[dict[str, str]]
 
 
 class Estimate:
@@ -123,12 +139,13 @@ def student_t(freedom: int) -> float:
 class _Group:
     """The games of some scenarios. Agents go by their place in the experiment."""
 
-    def __init__(self, agents: Sequence[str], score: str) -> None:
+    def __init__(self, agents: Sequence[str], score: str, compares_pairs: bool) -> None:
         self._agents = agents
         self._score = score
         self._outcomes: list[Counter[str]] = [Counter() for _ in agents]
         self._means: list[dict[str, Estimate]] = [defaultdict(Estimate) for _ in agents]
-        self._differences = {pair: Estimate() for pair in combinations(range(len(agents)), 2)}
+        pairs = combinations(range(len(agents)), 2) if compares_pairs else ()
+        self._differences = {pair: Estimate() for pair in pairs}
 
     def add(self, outcomes: Sequence[str], measures: Sequence[dict[str, float]]) -> None:
         """Take in the games of one world, one for each agent."""
@@ -160,9 +177,14 @@ class _Group:
 def summarise(experiment: Experiment, results: Path) -> Summary:
     agents, score = [player.name for player in experiment.players], experiment.game.score_name
     settings = experiment.settings if 1 < len(experiment.settings) <= MOST_GROUPS else []
-    whole, parts = _Group(agents, score), [_Group(agents, score) for _ in settings]
+    whole, *parts = (
+        _Group(agents, score, not experiment.is_tournament) for _ in range(1 + len(settings))
+    )
     for world, rows in enumerate(_worlds(results, len(agents))):
         outcomes, measures = [row["outcome"] for row in rows], list(map(_measures, rows))
+        for outcome, numbers in zip(outcomes, measures, strict=True):
+            if experiment.crash_score is not None and outcome.startswith(FAILED):
+                numbers[score] = experiment.crash_score
         whole.add(outcomes, measures)
         if parts:
             parts[world // len(experiment.seeds)].add(outcomes, measures)
@@ -170,7 +192,7 @@ def summarise(experiment: Experiment, results: Path) -> Summary:
         {"scenario": setting.name, "swept": dict(setting.swept), **part.report()}
         for setting, part in zip(settings, parts, strict=True)
     ]
-    return {
+    summary: Summary = {
         "name": experiment.name,
         "game": experiment.game.name,
         "games": len(experiment),
@@ -178,6 +200,28 @@ def summarise(experiment: Experiment, results: Path) -> Summary:
         ALL: whole.report(),
         "scenarios": groups,
     }
+    if experiment.crash_score is not None:
+        summary["crash_score"] = experiment.crash_score
+    if experiment.is_tournament:
+        summary["ranking"] = _ranking(summary[ALL]["agents"], score)
+        summary["not_entered"] = dict(experiment.not_entered)
+    return summary
+
+
+def _ranking(agents: Sequence[AgentSummary], score: str) -> list[Standing]:
+    estimates = [agent["measures"].get(score) or Estimate().report() for agent in agents]
+    sign = -1 if score == "cost" else 1
+    merits = [None if each["mean"] is None else sign * each["mean"] for each in estimates]
+    standings: list[Standing] = [
+        {
+            "rank": None if merit is None else 1 + sum(m is not None and m > merit for m in merits),
+            "agent": agent["agent"],
+            "breakdowns": sum(n for o, n in agent["outcomes"].items() if o.startswith(FAILED)),
+            **estimate,
+        }
+        for agent, estimate, merit in zip(agents, estimates, merits, strict=True)
+    ]
+    return sorted(standings, key=lambda standing: standing["rank"] or len(agents) + 1)
 
 
 def _worlds(results: Path, agents: int) -> Iterator[tuple[Row, ...]]:
@@ -201,6 +245,10 @@ def format_summary(summary: Summary) -> str:
         f"{summary['name']}: {counted(summary['games'], 'game')} of {summary['game']}",
         "Means, with their 95% confidence intervals.",
     ]
+    if "crash_score" in summary:
+        lines.append(f"A game in which an agent broke down counts as {summary['crash_score']:g}.")
+    if "ranking" in summary:
+        return "".join(f"{line}\n" for line in [*lines, "", *_league_table(summary)])
     for group in summary["scenarios"]:
         lines += ["", *_tables(group["scenario"], group, summary["score"])]
     lines += [
@@ -208,6 +256,41 @@ def format_summary(summary: Summary) -> str:
         *_tables("all scenarios" * bool(summary["scenarios"]), summary[ALL], summary["score"]),
     ]
     return "".join(f"{line}\n" for line in lines)
+
+
+def _league_table(summary: Summary) -> Iterator[str]:
+    ranking = summary["ranking"]
+    margins = [standing["margin"] for standing in ranking if standing["margin"]]
+    decimals = max(0, 1 - floor(log10(max(margins)))) if margins else 1
+    rows = [["rank", "agent", summary["score"], "interval", "games", "breakdowns"]]
+    for standing in ranking:
+        mean, margin = standing["mean"], standing["margin"]
+        figure = "none" if mean is None else f"{mean:,.{decimals}f}"
+        interval = ""
+        if mean is not None and margin is not None:
+            interval = f"{mean - margin:,.{decimals}f} to {mean + margin:,.{decimals}f}"
+        counts = f"{standing['count']:,}", f"{standing['breakdowns']:,}"
+        rows.append([str(standing["rank"] or ""), standing["agent"], figure, interval, *counts])
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    widths[1] -= max(0, min(widths[1] - 12, sum(widths) + 2 * (len(widths) - 1) - _WIDTH))
+    for row in rows:
+        cells = [cell.rjust(width) for cell, width in zip(row, widths, strict=True)]
+        cells[1] = _fitted(row[1], widths[1])
+        yield "  ".join(cells)
+    if "crash_score" not in summary and any(standing["breakdowns"] for standing in ranking):
+        yield from ("", "Breakdowns are left out of the means. Set 'crash_score' to count them.")
+    if summary["not_entered"]:
+        yield from ("", "Not entered")
+    for name, problem in summary["not_entered"].items():
+        yield from wrap(f"{name}: {problem}", _WIDTH, initial_indent="  ", subsequent_indent="    ")
+
+
+def _fitted(name: str, width: int) -> str:
+    """Cut a long name in the middle, since students' names differ at either end."""
+    if cell_len(name) > width:
+        tail = set_cell_size(name[::-1], width // 3)[::-1]
+        name = f"{set_cell_size(name, width - 3 - width // 3)}...{tail}"
+    return set_cell_size(name, width)
 
 
 def _tables(title: str, group: Comparison, score: str) -> Iterator[str]:

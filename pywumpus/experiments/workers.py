@@ -1,21 +1,18 @@
 """Handing trials out in batches, to local processes or a Dask cluster, and getting rows back."""
 
-import os
-import signal
-import threading
-import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
-from multiprocessing import resource_tracker
+from math import ceil
 from typing import TypeVar
 
 import loky
 
 from pywumpus.agents.limits import CRASH
+from pywumpus.agents.pool import interrupt_held, new_pool
 from pywumpus.core.errors import InputError, import_extra, quote
 from pywumpus.experiments.design import Experiment
 from pywumpus.experiments.playing import FAILED, Batch, Played, failed, play_batch
@@ -23,13 +20,13 @@ from pywumpus.experiments.playing import FAILED, Batch, Played, failed, play_bat
 T = TypeVar("T")
 Pending = Callable[[], list[Played]]  # Waits for a batch. Raises `WorkerLost` if it never comes.
 
-_WATCH_SECONDS = 0.2
 _CONNECT_SECONDS = 10
 
 _BATCH_SECONDS = 1.0  # Long enough to hide the cost of sending it, short enough to lose.
 _LARGEST_BATCH = 500
 _BATCHES_A_WORKER = 4  # All that is held in memory, however many games there are.
 _TRIES = 2
+_WORLDS_A_BATCH = 25  # In a tournament, where each batch must start every agent.
 
 
 class WorkerLost(Exception):
@@ -60,25 +57,22 @@ class LocalExecutor(Executor):
 
     def __init__(self, jobs: int | None) -> None:
         self._jobs = jobs or int(loky.cpu_count())
-        self._pool = self._new_pool()
+        self._pool = new_pool(self._jobs)
 
     def workers(self) -> int:
         return self._jobs
 
     def submit(self, batch: Batch) -> Pending:
         try:
-            with _interrupt_held():  # This starts the workers.
+            with interrupt_held():  # This starts the workers.
                 return partial(self._wait, self._pool.submit(play_batch, batch).result)
         except BrokenExecutor:
             self.close()
-            self._pool = self._new_pool()
+            self._pool = new_pool(self._jobs)
             return self.submit(batch)
 
     def close(self) -> None:
         self._pool.shutdown(kill_workers=True)
-
-    def _new_pool(self) -> loky.ProcessPoolExecutor:
-        return loky.ProcessPoolExecutor(self._jobs, initializer=_serve, initargs=(os.getpid(),))
 
     @staticmethod
     def _wait(result: Pending) -> list[Played]:
@@ -86,33 +80,6 @@ class LocalExecutor(Executor):
             return result()
         except BrokenExecutor:
             raise WorkerLost from None
-
-
-@contextmanager
-def _interrupt_held() -> Iterator[None]:
-    """Put off Ctrl-C. A new worker inherits that, and so is spared it while Python loads."""
-    if os.name != "posix":
-        yield
-        return
-    resource_tracker.ensure_running()  # Starting it lets Ctrl-C through.
-    usual = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
-
-
-def _serve(owner: int) -> None:
-    """Make a worker leave Ctrl-C to its owner, and end when that is killed."""
-
-    def watch() -> None:
-        while os.getppid() == owner:
-            time.sleep(_WATCH_SECONDS)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.name == "posix":  # Elsewhere, a launcher may stand between the two.
-        threading.Thread(target=watch, daemon=True).start()
 
 
 class DaskExecutor(Executor):
@@ -170,11 +137,14 @@ def play_in_order(experiment: Experiment, executor: Executor, done: int) -> Iter
 
     under_way: deque[tuple[range, Pending]] = deque()
     size, sent, total = 1, done, len(experiment)
+    least = _WORLDS_A_BATCH * len(experiment.players) if experiment.is_tournament else 1
+    least = max(1, min(least, ceil((total - done) / executor.workers())))
     while under_way or sent < total:
         workers = executor.workers()
         while sent < total and len(under_way) < _BATCHES_A_WORKER * workers:
             # Batches shrink towards the end, so that the workers finish together.
-            span = range(sent, sent + max(1, min(size, (total - sent) // (2 * workers))))
+            length = max(least, min(size, (total - sent) // (2 * workers)))
+            span = range(sent, min(total, sent + length))
             under_way.append((span, submit(span)))
             sent = span.stop
         span, pending = under_way.popleft()

@@ -1,18 +1,34 @@
 """Grading as `import pywumpus` offers it."""
 
+import hashlib
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from pywumpus.agents.limits import Limits
-from pywumpus.agents.naming import make_agent, open_agent
+from pywumpus.agents.naming import agent_file, make_agent, open_agent
+from pywumpus.agents.outside import OutsideAgent
 from pywumpus.api import Source, load_scenario
+from pywumpus.core.agent import Agent
 from pywumpus.core.errors import InputError, quote
-from pywumpus.core.grading import Report, Terms
-from pywumpus.core.io.schema import whole_number
+from pywumpus.core.game import Game
+from pywumpus.core.grading import Assessment, Exam, Report, Terms
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.schema import FORMAT_VERSION, whole_number
+from pywumpus.core.io.text import read_bytes
 from pywumpus.core.registry import DEFAULT_GAME, find_game
 from pywumpus.core.scenario import Scenario
+from pywumpus.grading.rubric_file import (
+    RubricKeys,
+    load_rubric,
+    read_advice,
+    read_habits,
+    read_weights,
+)
+from pywumpus.grading.scores import Contest
 
-LIMITS = Limits(seconds=5)
+_FOLDERS = re.compile(r"""(?<![^\s'"(])/(?:[^\s/'"]+/)+""")  # Of an absolute path.
 
 
 def grade(
@@ -36,47 +52,194 @@ def grade(
 
 
 class Grader:
-    """A game's exam, with the limits under which every agent sits it."""
+    """A game's exam, with the limits under which every agent sits it.
+
+    An argument that is given overrides the rubric file.
+    """
 
     def __init__(
         self,
         game: str | None = None,
-        seed: int = 0,
+        seed: int | None = None,
         worlds: int | None = None,
         scenarios: Sequence[Scenario | Source] = (),
         gambles: bool | None = None,
         time_limit: float | None = None,
         memory_limit: int | None = None,
+        rubric: Path | None = None,
+        habits: Mapping[str, object] | None = None,
     ) -> None:
         whole_number("seed", seed)
         whole_number("worlds", worlds, least=0)
-        if isinstance(scenarios, str | Path | Mapping | Scenario):
-            raise InputError("'scenarios' is not a list", "Put the scenario in one.")
-        if scenarios and worlds is not None:
-            cause = "a number of random worlds does not apply to given scenarios"
-            raise InputError(cause, "Leave out one of the two.")
-        loaded = [each if isinstance(each, Scenario) else load_scenario(each) for each in scenarios]
-        self.limits = Limits(
-            LIMITS.seconds if time_limit is None else time_limit,
-            LIMITS.memory_mb if memory_limit is None else memory_limit,
-        )
-        self.game = find_game(game or (loaded[0].game.name if loaded else DEFAULT_GAME))
-        self.rubric = self.game.rubric()
+        keys, document = load_rubric(rubric)
+        loaded = _load_scenarios(scenarios, worlds, keys, document)
+        with (Document({}) if game else document).blaming("game"):
+            self.game = find_game(
+                game or keys.game or (loaded[0].game.name if loaded else DEFAULT_GAME)
+            )
         for scenario in loaded:
             if scenario.game is not self.game:
                 cause = f"is a scenario of {scenario.game.name}, not of {self.game.name}"
                 raise InputError(cause, "Grade one game at a time.", source=scenario.name)
-        self.sources = [scenario.document.source for scenario in loaded]
+        self.seed = keys.seed if seed is None else seed
+        self.limits = Limits(
+            keys.limits.seconds if time_limit is None else time_limit,
+            keys.limits.memory_mb if memory_limit is None else memory_limit,
+        )
+        self.sources = [each.document.source for each in loaded] + [document.source]
+        self.contest = self._set_contest(keys, document)
+        self.areas = [self.contest.area] if self.contest else []
+        self.exam: Exam | None = None
+        self.habits: dict[str, str] = {}
         given = [(each.name, {**each.document.data, "game": self.game.name}) for each in loaded]
-        self.exam = self.rubric.set_exam(Terms(seed, worlds, given, gambles))
+        # A game with no checks of its own can still be marked by score.
+        if not self.contest or type(self.game).rubric is not Game.rubric:
+            terms = Terms(self.seed, keys.worlds if worlds is None else worlds, given)
+            terms = terms._replace(gambles=keys.gambles if gambles is None else gambles)
+            self._set_exam(terms, keys, document, habits or {})
+
+        self.name = "standard"
+        if rubric:
+            digest = hashlib.sha256(read_bytes(rubric)).hexdigest()
+            self.name = f"{rubric.name} (SHA-256 {digest[:12]})"
+        flags = [
+            *(("rubric", rubric and rubric.name), ("game", self.game.name), ("seed", self.seed)),
+            *(("worlds", worlds), ("time-limit", time_limit), ("memory-limit", memory_limit)),
+            *(("scenario", Path(s).name) for s in scenarios if isinstance(s, str | Path)),
+            *(("habit", f"{habit}={choice}") for habit, choice in (habits or {}).items()),
+        ]
+        self.options = [
+            w for f, value in flags if value is not None for w in (f"--{f}", str(value))
+        ]
+        self.options += [] if gambles is None else ["--gambles" if gambles else "--no-gambles"]
+        #: From these, a worker makes the same grader.
+        self.arguments = (
+            game,
+            seed,
+            worlds,
+            scenarios,
+            gambles,
+            time_limit,
+            memory_limit,
+            rubric,
+            habits,
+        )
+        #: All that decides the marks.
+        self.fingerprint = repr((self.name, self.options, given))
+
+    def _set_contest(self, keys: RubricKeys, document: Document) -> Contest | None:
+        if not (keys.score or keys.generate):
+            return None
+        data = {"game": self.game.name, "generate": keys.generate or {}}
+        scenario = Scenario.read(
+            "generated", self.game, Document(data, document.source, document.lines)
+        )
+        if keys.score and self.game.score_name != "score":
+            cause = f"{self.game.name} has a {self.game.score_name}, and no score to mark"
+            raise document.error(("score",), cause, "Compare its agents in an experiment.")
+        return Contest(keys.score, scenario, self.seed) if keys.score else None
+
+    def _set_exam(
+        self, terms: Terms, keys: RubricKeys, document: Document, habits: Mapping[str, object]
+    ) -> None:
+        rubric = self.game.rubric()
+        with document.blaming("habits"):
+            self.habits = read_habits(keys.habits, rubric.habits)
+        self.habits |= read_habits(habits, rubric.habits)
+        weights = read_weights(keys, document, rubric)
+        is_advice = read_advice(keys, document, rubric)
+        self.areas[:0] = [area for area in rubric.areas if weights[area.name]]
+        if any(weights.values()):
+            self.exam = rubric.set_exam(
+                terms._replace(
+                    recipe=keys.generate, weights=weights, is_advice=is_advice, habits=self.habits
+                )
+            )
 
     def check(self, spec: str) -> None:
         """Raise `InputError` if `spec` names no agent that can be run here."""
         make_agent(spec, self.game, self.limits)
 
     def grade(self, spec: str) -> Report:
-        return self.exam.grade(spec, lambda: make_agent(spec, self.game, self.limits))
+        """Grade an agent that has no class to be compared with."""
+        if self.contest and self.contest.keys.relative and self.contest.keys.best is None:
+            remedy = "Grade the class's folder, or give its best mean score as 'best' in 'score'."
+            raise InputError(
+                "relative marks need the best in the class", remedy, source=self.sources[-1]
+            )
+        return self.reports([spec], [self.assess(spec)])[0]
+
+    def assess(self, spec: str) -> Assessment:
+        """Return all that can be said of an agent without the rest of its class."""
+        found: Assessment = {"areas": [], "failures": [], "advice": [], "notes": []}
+        made: list[Agent] = []
+        if self.exam:
+            found = self.exam.grade(partial(self._make, spec, made))
+        if self.contest:
+            mark, notes = self.contest.play(partial(self._make, spec, made))
+            found["areas"].append(mark)
+            found["notes"] += notes
+        file = agent_file(spec)
+        folder = f"{file.absolute().parent}/" if file and file.absolute().parent.name else "\0"
+        found["notes"] = [_FOLDERS.sub("", note.replace(folder, "")) for note in found["notes"]]
+        for entry in found["failures"]:
+            entry["said"] = _FOLDERS.sub("", entry["said"].replace(folder, ""))
+        return found
+
+    def reports(self, names: Sequence[str], assessments: Sequence[Assessment]) -> list[Report]:
+        """Finish the marks of a whole class."""
+        if self.contest and assessments:
+            best = self.contest.keys.best
+            if best is None:
+                best = max(found["areas"][-1]["mean_score"] for found in assessments)
+            for found in assessments:
+                found["notes"].append(self.contest.award(found["areas"][-1], best))
+        return [
+            {
+                "version": FORMAT_VERSION,
+                "agent": name,
+                "game": self.game.name,
+                "seed": self.seed,
+                "rubric": self.name,
+                "options": self.options,
+                "passed": not (found["failures"] or any(mark["lost"] for mark in found["areas"])),
+                "score": round(sum(mark["score"] for mark in found["areas"]), 2),
+                "max_score": sum(mark["max_score"] for mark in found["areas"]),
+                **found,
+            }
+            for name, found in zip(names, assessments, strict=True)
+        ]
 
     def printout(self, spec: str) -> Iterator[str]:
+        if self.exam is None:
+            raise InputError("marks by score alone have no printout", "Try 'run --printout'.")
         with open_agent(spec, self.game, self.limits) as agent:
+            if isinstance(agent, OutsideAgent):
+                agent.habits = dict(self.habits)
             yield from self.exam.printout(spec, agent)
+
+    def _make(self, spec: str, made: list[Agent]) -> Agent:
+        """Return the agent, to be called as it was last."""
+        agent = make_agent(spec, self.game, self.limits)
+        if isinstance(agent, OutsideAgent):
+            agent.habits = dict(getattr(made[0], "habits", {}) if made else self.habits)
+            made[:] = [agent]
+        return agent
+
+
+def _load_scenarios(
+    scenarios: Sequence[Scenario | Source], worlds: int | None, keys: RubricKeys, document: Document
+) -> list[Scenario]:
+    if isinstance(scenarios, str | Path | Mapping | Scenario):
+        raise InputError("'scenarios' is not a list", "Put the scenario in one.")
+    cause = "a number of random worlds does not apply to given scenarios"
+    if (scenarios or keys.scenarios) and worlds is not None:
+        raise InputError(cause, "Leave out one of the two.")
+    if keys.scenarios and keys.worlds is not None:
+        raise document.error(("worlds",), cause, "Leave out one of the two.")
+    loaded = [each if isinstance(each, Scenario) else load_scenario(each) for each in scenarios]
+    for index, name in enumerate(() if loaded else keys.scenarios):
+        with document.blaming("scenarios", index):
+            beside = Path(document.source).parent / name
+            loaded.append(load_scenario(name if re.fullmatch(r"[\w-]+", name) else beside))
+    return loaded

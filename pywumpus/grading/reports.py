@@ -1,11 +1,13 @@
 """A report as text, in the form that Gradescope reads, and as files with its counterexamples."""
 
 import json
+import shlex
 import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from pywumpus.agents.naming import agent_file
 from pywumpus.agents.process import one_line
 from pywumpus.core.errors import InputError
 from pywumpus.core.grading import Mark, Report
@@ -25,16 +27,17 @@ def headline(report: Report) -> str:
 
 
 def report_text(report: Report) -> str:
-    lines = [f"{one_line(report['agent'])} in {report['game']}: {headline(report)}", ""]
+    lines = [f"{_agent(report)} in {report['game']}: {headline(report)}", ""]
     for mark in report["areas"]:
         marks = f"{mark['score']:>4g} of {mark['max_score']:<2}"
-        lines.append(f"{mark['title']:<31}{marks}   {_trials_passed(mark)}")
+        first, *losses = _trials_passed(mark)
+        lines += [f"{mark['title']:<31}{marks}   {first}", *(f"{'':<44}{line}" for line in losses)]
     if report["failures"] or report["advice"]:
         lines += ["", *textwrap.wrap(_key(report), _WIDTH)]
     lines += _entries(report)
     if report["notes"]:
         lines += ["", *(line for note in report["notes"] for line in _field("Note", note))]
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, "", *_provenance(report)]) + "\n"
 
 
 def gradescope_refusal(why: str) -> dict[str, Any]:
@@ -51,12 +54,16 @@ def gradescope_results(report: Report) -> dict[str, Any]:
                 "number": str(number),
                 "score": mark["score"],
                 "max_score": mark["max_score"],
-                "status": "passed" if mark["trials_passed"] == mark["trials"] else "failed",
-                "output": "\n".join([_trials_passed(mark), *_entries(report, mark["area"])]),
+                "status": "passed" if mark["score"] == mark["max_score"] else "failed",
+                "output": "\n".join([*_trials_passed(mark), *_entries(report, mark["area"])]),
                 "output_format": "text",  # So that an agent's words cannot become HTML.
             }
         )
-    output = "\n".join([headline(report), _key(report), *report["notes"]])
+    shown = {mark["area"] for mark in report["areas"]}
+    unmarked = dict.fromkeys(f["area"] for f in report["failures"] if f["area"] not in shown)
+    lines = [f"{_agent(report)}: {headline(report)}", *report["notes"], *_provenance(report)]
+    lines += [_key(report)] if report["failures"] or report["advice"] else []
+    output = "\n".join([*lines, *(line for area in unmarked for line in _entries(report, area))])
     return {"score": report["score"], "output": output, "output_format": "text", "tests": tests}
 
 
@@ -64,11 +71,28 @@ def _key(report: Report) -> str:
     return find_game(report["game"]).rubric().key
 
 
-def _trials_passed(mark: Mark) -> str:
-    return f"{mark['trials_passed']} of {mark['trials']} trials passed"
+def _agent(report: Report) -> str:
+    """Name the agent without its folder, since a report is passed on to its author."""
+    return one_line(Path(report["agent"]).name if agent_file(report["agent"]) else report["agent"])
+
+
+def _provenance(report: Report) -> list[str]:
+    command = shlex.join(["pywumpus", "grade", _agent(report), *report["options"]])
+    rubric = f"{one_line(report['rubric'])}, seed {report['seed']}"
+    return [f"{'Rubric':<{_LABEL}}{rubric}", f"{'Replay':<{_LABEL}}{one_line(command, 5000)}"]
+
+
+def _trials_passed(mark: Mark) -> list[str]:
+    count = f"{mark['trials_passed']} of {mark['trials']}"
+    first = f"{count} trials passed"
+    if "mean_score" in mark:
+        first = f"{mark['mean_score']:.10g}, with {count} games completed"
+    return [first, *(f"{lost} lost to {failure}" for failure, lost in mark["lost"].items())]
 
 
 def _entries(report: Report, area: str | None = None) -> Iterator[str]:
+    if not (report["failures"] or report["advice"]):
+        return
     titles = {each.name: each.title for each in find_game(report["game"]).rubric().areas}
     for heading, entries in (("FAILURE", report["failures"]), ("Advice", report["advice"])):
         for entry in (entry for entry in entries if area in (None, entry["area"])):
@@ -108,13 +132,15 @@ def make_folder(folder: Path) -> None:
         raise InputError(f"cannot be written: {error.strerror}", source=str(folder)) from None
 
 
-def save_report(report: Report, folder: Path, inputs: Sequence[str]) -> None:
+def save_report(
+    report: Report, folder: Path, inputs: Sequence[str], is_feedback: bool = False
+) -> None:
     """Write the files, and enter the name of each scenario's in the report."""
     make_folder(folder)
     texts = {}
     for entry in (*report["failures"], *report["advice"]):
         path = folder / f"{entry['area']}-{entry['check']}.yaml"
-        entry["file"] = str(path)
+        entry["file"] = path.name if is_feedback else str(path)
         texts[path] = entry["scenario"]
     texts[folder / "report.txt"] = report_text(report)
     texts[folder / "report.json"] = json.dumps(report, indent=2) + "\n"

@@ -142,11 +142,19 @@ def test_a_command_that_breaks_the_protocol_fails(code, kind, words):
 
 
 @pytest.mark.slow
-def test_a_hang_costs_one_game(agent):
-    hangs_once = "if self.games == 2: time.sleep(600)"
-    with open_agent(agent(hangs_once), LAB, Limits(seconds=2)) as player:
+@pytest.mark.parametrize(
+    ("hang", "words"),
+    [
+        ("time.sleep(600)", "3 s by the clock"),
+        ("sum(range(10**12))", "0.3 s of CPU time"),
+        ("subprocess.run(['sh', '-c', 'while :; do :; done'])", "0.3 s of CPU time"),
+    ],
+)
+def test_a_hang_costs_one_game_and_a_wait_costs_none(agent, hang, words):
+    waits = "not hasattr(self, 'waited') and setattr(self, 'waited', time.sleep(0.6))"
+    with open_agent(agent(f"{hang} if self.games == 2 else {waits}"), LAB, Limits(0.3)) as player:
         pywumpus.run(agent=player)
-        with pytest.raises(AgentFailure, match="did not answer 'decide' in 2 s"):
+        with pytest.raises(AgentFailure, match=f"did not answer 'decide' in {words}"):
             pywumpus.run(agent=player)
         assert pywumpus.run(agent=player).outcome == "home"
 

@@ -76,6 +76,22 @@ def test_the_end_is_an_empty_plan_or_a_failure(drive, options, end):
     assert drive(queries, *options)[-1] == end
 
 
+def test_it_can_be_told_never_to_shoot(drive):
+    queries = [
+        "reposition([on,off,off,off,off,off])",
+        "move(turnleft,[off,off,off,off,off,off])",
+        *BUMPS * 3,
+    ]
+    queries += [
+        "move(moveforward,[off,on,off,off,off,off])",
+        "explore(L)",
+        "explore(L), explore(L)",
+    ]
+    assert "shoot" in drive(queries)[-2][0]["L"]
+    *_, (plan,), accepted = drive(queries, "--no-shoot")
+    assert (plan["L"][2:], accepted) == (["moveforward"], [plan])  # It turns round and goes home.
+
+
 def test_a_malformed_call_is_an_error_and_changes_nothing(drive):
     wrong, short, pose = drive(
         ["move(fly,[on,on,on,on,on,on])", "reposition([on])", "current(0,0,_)"]

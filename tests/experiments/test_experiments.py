@@ -96,7 +96,7 @@ def test_scenarios_come_from_files_globs_and_bundled_names(cli, write, tmp_path,
 )
 def test_a_crash_or_a_hang_costs_one_row(write, tmp_path, rows, moody_agent, misbehave, outcome):
     moody_agent(misbehave)
-    text = "game: wumpus2\nscenarios: [no-sharing, boxed-in, counted]\nlimits: {seconds: 4}\n"
+    text = "game: wumpus2\nscenarios: [no-sharing, boxed-in, counted]\nlimits: {seconds: 0.4}\n"
     summary = pywumpus.experiment(
         write(f"{text}agents: [moody.py, cautious]\n"), tmp_path / "o", jobs=1
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import pywumpus
-from pywumpus.grading.submissions import as_text
+from pywumpus.grading.marksheet import as_text
 from tests.editing import edited
 
 STARTER = Path(__file__).resolve().parents[2] / "docs" / "starter_agent.py"
@@ -78,7 +78,7 @@ def test_a_breakdown_is_a_finding(write, change, check, words, keeps_marks):
 @pytest.mark.slow
 def test_an_agent_that_hangs_in_play_keeps_the_marks_for_its_beliefs(write):
     hangs = ('"""Return the next action, or None to stop."""', "while True: pass")
-    report = pywumpus.grade(write(starter(SOLVED, hangs), "mine.py"), worlds=0, time_limit=2)
+    report = pywumpus.grade(write(starter(SOLVED, hangs), "mine.py"), worlds=0, time_limit=0.5)
     marks = {mark["area"]: mark["score"] for mark in report["areas"]}
     assert [failure["check"] for failure in report["failures"]] == ["timeout"]
     assert (marks["mapping"], marks["inference"], marks["paths"]) == (12, 24, 0)
@@ -99,18 +99,18 @@ def test_a_folder_becomes_one_spreadsheet(cli, write, tmp_path):
     write("def (", "class/=1+1.py")
     write(starter(SOLVED), "class/Zoë, Z.py")
     for name in ("class/two/a.py", "class/two/b.py", "class/notes.txt", "class/late.zip"):
-        write("", name)
+        write(f"# {name}", name)
     marks, out = tmp_path / "marks.csv", tmp_path / "class" / "reports"
     arguments = "--scenario", "empty-cave", "--csv", marks, "--out", out
     out.mkdir()
-    assert "[6/6] two: several" in cli("grade", tmp_path / "class", *arguments, status=1).stderr
+    assert "two: several" in cli("grade", tmp_path / "class", *arguments, status=1).stderr
     rows = list(csv.DictReader(marks.read_text("utf-8-sig").splitlines()))
     assert [(row["submission"], row["score"], row["problem"]) for row in rows] == [
         ("'007", "63", ""),
         ("'=1+1.py", "0", ""),
         ("Zoë, Z.py", "63", ""),
         ("empty", "", "no agent file"),
-        ("late.zip", "", "unpack it first"),
+        ("late.zip", "", "late.zip was not unpacked: it is damaged, or has a password"),
         ("two", "", "several agent files: a.py, b.py"),
     ]
     assert "SyntaxError" in (out / "=1+1.py" / "report.txt").read_text()
@@ -134,7 +134,7 @@ def test_the_printout_shows_the_agents_own_beliefs(cli, write):
     ours, theirs = (
         cli("grade", a, "--printout", "--worlds", 0).stdout for a in ("cautious", blind)
     )
-    assert "=== Trial 1: turns (localisation and mapping, inference from percepts) ===" in theirs
+    assert "=== Trial 1: turns (localisation and mapping) ===" in theirs
     assert "C-S-T-G-Bump-S" in theirs
     assert theirs.count("###") < ours.count("###")
 

@@ -167,7 +167,7 @@ def _deduction(finding: Finding) -> list[str]:
         evidence = "; ".join(f"{item['text']} (step {item['step']})" for item in steps)
         if not account["worlds"]:
             return [account["summary"], f"Evidence: {evidence}." if evidence else ""]
-        if finding.fault.check in (rubric.SUBTLE_HAZARD, rubric.BASELESS_HAZARD):
+        if finding.fault.check.name in (rubric.SUBTLE_HAZARD.name, rubric.BASELESS_HAZARD.name):
             return []  # The cell is in doubt for the other hazard, which is beside the point.
         harmful, cave = account["worlds"][0], reasoner.cave
         hazards = [

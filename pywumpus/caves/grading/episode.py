@@ -1,7 +1,7 @@
 """One game of a trial, watched by the reasoner."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, cast
 
 from pywumpus.agents.limits import AgentFailure
@@ -33,6 +33,11 @@ class Policy(NamedTuple):
 
     reads_beliefs: bool
     allows_gambles: bool
+    is_advice: Mapping[str, bool]  # Where the instructor differs from a check's own word.
+
+    def judged(self, fault: Fault) -> Fault:
+        is_advice = self.is_advice.get(fault.check.name, fault.check.is_advice)
+        return fault._replace(check=fault.check._replace(is_advice=is_advice))
 
 
 class Episode:
@@ -102,7 +107,7 @@ class Episode:
         if is_news and self._world.outcome is None:
             self._news_at = len(self.actions)
             self._read_beliefs()
-        return fault is not None and not fault.check.is_advice
+        return fault is not None and not self._policy.judged(fault).check.is_advice
 
     def _never_stops(self) -> None:
         said = f"It is still going after {len(self.actions)} actions."
@@ -128,7 +133,7 @@ class Episode:
             self._record(belief_faults(self._agent.beliefs() or {}, self._world, self._reasoner))
 
     def _record(self, faults: Iterable[Fault], *next_action: str) -> None:
-        for fault in faults:
+        for fault in map(self._policy.judged, faults):
             if fault.check.name not in self.findings:
                 actions = (*self.actions, *next_action)
                 self.findings[fault.check.name] = Finding(

@@ -4,9 +4,11 @@ A fault after a portal, or in a second game, is blamed on that reset only if the
 also show it without the reset.
 """
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from math import inf
+from typing import NamedTuple, cast
 
 from pywumpus.agents.host import TRACEBACK
 from pywumpus.agents.limits import TIMEOUT, AgentFailure
@@ -14,39 +16,46 @@ from pywumpus.agents.outside import OutsideAgent
 from pywumpus.agents.process import one_line
 from pywumpus.caves.grading import rubric
 from pywumpus.caves.grading.episode import Episode, Policy
-from pywumpus.caves.grading.rubric import Finding, Trial
+from pywumpus.caves.grading.habits import HABITS, Habits, departures
+from pywumpus.caves.grading.rubric import Finding, Topic, Trial
 from pywumpus.caves.grading.sketches import scenario_of, world_of
+from pywumpus.caves.vocabulary import FORWARD
 from pywumpus.core.agent import Agent
 from pywumpus.core.grading import Area
 
 _LAUNCH_EFFORT = 400  # A new process takes about as long as so many actions.
 _TIMEOUT_EFFORT = 10**6
+_PROBE_TIME = (
+    0.1  # Of the time limit, so that an agent that hangs is not waited for again and again.
+)
+_MOST_PROBE_TIMEOUTS = 4
 
 
 class Outcome(NamedTuple):
     """What came of one trial."""
 
     findings: list[Finding]
-    lost: set[Area]  # Those in which the trial earns nothing.
+    lost: dict[Area, Topic]  # Where the trial earns nothing, and for which failure.
     has_timed_out: bool = False
 
     @property
-    def failed_topics(self) -> set[tuple[str, str]]:
+    def failed_topics(self) -> set[Topic]:
         return {finding.topic for finding in self.findings if not finding.is_advice}
 
 
 class Examiner:
     """Keeps one agent for game after game, until it is seen to carry something over."""
 
-    def __init__(self, make_agent: Callable[[], Agent], allows_gambles: bool) -> None:
-        self.policy = Policy(False, allows_gambles)
+    def __init__(self, make_agent: Callable[[], Agent], policy: Policy, forced: Habits) -> None:
+        self.policy = policy
+        self._forced = forced
         self.effort = 0  # Work so far, in actions: a clock would make reports differ.
         self.notes: dict[str, str] = {}
         self.carries_over = False
         self.takes_plans = False
         self._make_agent = make_agent
         self._agent: Agent | None = None
-        self._confirmed: set[tuple[str, str]] = set()
+        self._confirmed: set[Topic] = set()
 
     def meet(self, trial: Trial) -> None:
         """Start the agent, or raise `AgentFailure`, and see whether it reports beliefs."""
@@ -54,13 +63,49 @@ class Examiner:
         world = world_of(scenario)
         agent.start(scenario.game.name, dict(world.percept), dict(world.rules), 0)
         if isinstance(agent, OutsideAgent):
-            self.notes |= {remark: remark for remark in agent.remarks}
+            guesses = {line for h in HABITS for c in HABITS[h] for line in departures({h: c})}
+            self.notes |= {remark: remark for remark in agent.remarks if remark not in guesses}
             self.takes_plans = agent.is_prolog
         try:
-            reads_beliefs = world.cave.has_portals and bool(agent.beliefs())
+            reads_beliefs = self.policy.reads_beliefs and bool(agent.beliefs())
         except AgentFailure:  # The trials will meet it again, and give an example.
             reads_beliefs = True
         self.policy = self.policy._replace(reads_beliefs=reads_beliefs)
+
+    def choose_habits(
+        self, probes: Mapping[str, Sequence[Trial]], weights: Mapping[Area, int]
+    ) -> None:
+        """Call a Prolog agent in the way that loses it the least in each habit's probes."""
+        agent = cast(OutsideAgent, self._agent)
+        outcomes: dict[tuple[str, ...], Outcome] = {}
+
+        def loss(habits: dict[str, str], trials: Sequence[Trial], bound: float = inf) -> float:
+            counts = Counter(area for trial in trials for area in trial.areas)
+            total = 0.0
+            for trial in trials:
+                key = trial.name, *habits.values()
+                if key not in outcomes:
+                    hangs = sum(outcome.has_timed_out for outcome in outcomes.values())
+                    if total >= bound or hangs >= _MOST_PROBE_TIMEOUTS:
+                        return inf
+                    agent.habits = habits
+                    outcomes[key] = self.attempt(trial, afresh=True)
+                total += sum(weights[a] / counts[a] for a in trial.areas if a in outcomes[key].lost)
+            return total
+
+        limit, agent.seconds = agent.seconds, agent.seconds * _PROBE_TIME
+        best = agent.habits
+        for habit, every in probes.items():
+            # Without beliefs, a led walk shows nothing however the agent is called.
+            trials = [trial for trial in every if trial.plays or self.policy.reads_beliefs]
+            for choice in () if habit in self._forced else HABITS[habit]:
+                least, other = loss(best, trials), best | {habit: choice}
+                if least and loss(other, trials, least) < least:
+                    best = other
+        agent.habits, agent.seconds = best, limit
+        chosen = {habit: choice for habit, choice in best.items() if habit not in self._forced}
+        for line in departures(chosen) + departures(self._forced, "As the instructor asks"):
+            self.notes[line] = line
 
     def examine(self, trial: Trial) -> Outcome:
         """Return what a trial finds. A new kind of failure must also show in a new agent."""
@@ -85,13 +130,19 @@ class Examiner:
         findings = self._blame_portals(first, afresh or self.carries_over)
         findings += [replace(finding, area=rubric.REBIRTH) for finding in second_thoughts]
 
-        lost: set[Area] = set()
-        for finding in findings:
-            if not finding.is_advice:
-                spoiled = () if finding.area in rubric.RESETS else finding.fault.check.spoils
-                lost |= {finding.area, *(area for area in spoiled if area in trial.areas)}
         kinds = [episode.breakdown.kind for episode in episodes if episode.breakdown]
-        return Outcome(findings, lost | set(trial.areas if kinds else ()), TIMEOUT in kinds)
+        failures = [finding for finding in findings if not finding.is_advice]
+        # A reset earns marks only where the agent has shown that it had something to forget.
+        has_shown_a_map = self.policy.reads_beliefs and FORWARD in first.actions
+        lost = {finding.area: finding.topic for finding in reversed(failures)}
+        for finding in failures:
+            check = finding.fault.check
+            spoiled = () if finding.area in rubric.RESETS else check.spoils
+            spoiled += () if has_shown_a_map else tuple(rubric.RESETS)
+            for area in trial.areas:
+                if area in spoiled or check.name in kinds:
+                    lost.setdefault(area, finding.topic)
+        return Outcome(findings, lost, TIMEOUT in kinds)
 
     def close(self) -> None:
         if isinstance(self._agent, OutsideAgent):
@@ -130,6 +181,7 @@ class Examiner:
         agent = self._agent = self._make_agent()
         if isinstance(agent, OutsideAgent):
             agent.listener = self._note_print
+            agent.habits = dict(self._forced)
         return agent
 
     def _note_print(self, printed: bytes) -> None:

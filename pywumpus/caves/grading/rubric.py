@@ -24,6 +24,7 @@ RESETS = {
 }
 
 Keys = dict[str, Any]  # Those of a scenario, with its world drawn out.
+Topic = tuple[str, str]  # The names of an area and a check.
 
 
 class Check(NamedTuple):
@@ -111,6 +112,19 @@ REFUSED_PLAN = Check(
 AWAY = Check("not-home", HOME, "The agent ends at its origin, and climbs out where the game can.")
 RESTLESS = Check("never-stops", HOME, "With nothing left to do, the agent stops, and stays so.")
 
+# What an instructor may count as a failure or as advice. Those below always fail.
+CHECKS = (
+    *(POSE, VISITED, WALL, ARROW, DEADLY_SAFE, UNPROVED_SAFE, OVERLOOKED_SAFE, OVERLOOKED_HAZARD),
+    *(BASELESS_HAZARD, INDICATOR, SUBTLE_HAZARD, SUBTLE_SAFE, SUBTLE_SIGN, UNSAFE_STEP, FATAL_STEP),
+    *(GAMBLE, UNFINISHED, MISSED_GOLD, UNSAFE_PLAN, REFUSED_PLAN, AWAY, RESTLESS),
+)
+
+NO_BELIEFS = Check(
+    "no-beliefs",
+    MAPPING,
+    "The agent reports where it is and what it knows. A led walk can show nothing else.",
+)
+
 
 def breakdown(kind: str, area: Area) -> Check:
     """Return the check that an `AgentFailure` of this kind fails."""
@@ -123,7 +137,7 @@ class Trial:
 
     name: str
     keys: Keys
-    areas: tuple[Area, ...]  # Those in which passing it earns marks.
+    areas: tuple[Area, ...]  # Those in which passing it earns marks; none, if idling passes it.
     script: tuple[str, ...] = ()  # The agent is led along these actions first.
     plays: bool = False  # Then it chooses its own.
     offers_plans: bool = False  # Or it is given plans to test.
@@ -162,7 +176,7 @@ class Finding:
         return self.fault.check.is_advice
 
     @property
-    def topic(self) -> tuple[str, str]:
+    def topic(self) -> Topic:
         """What a report gives one example of. A failed reset is one, however it shows."""
         return self.area.name, "" if self.area in RESETS else self.fault.check.name
 

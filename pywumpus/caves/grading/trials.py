@@ -1,7 +1,9 @@
 """The trials of one grading: designed, seeded at random, or from the user's own scenarios."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import replace
 from random import Random
+from typing import Any
 
 from pywumpus.caves.grading.play_checks import InitialState, holds_hazard, plain_ground
 from pywumpus.caves.grading.rubric import (
@@ -29,6 +31,7 @@ from pywumpus.caves.vocabulary import (
     Cave,
 )
 from pywumpus.caves.world import CaveWorld
+from pywumpus.core.errors import InputError
 from pywumpus.core.grading import Area
 from pywumpus.core.scenario import Scenario
 from pywumpus.core.seeds import stream
@@ -54,12 +57,23 @@ _RECIPES = (
     {"walls": 2, "coins": 2},
 )
 _WALK = 40
+_MOST_DRAWS = 1000
+
+# The designed trials in which each habit shows. No other shows while the opening is wrong.
+_ALL_ROUND = ("two stenches and a kill", "tingles", "death after a miss", "past both hazards")
+_PROBES = {
+    "opening": _ALL_ROUND,
+    "solutions": _ALL_ROUND,
+    "portal": ("a portal after a bump", "a portal after a kill", "play after a portal"),
+    "pickup": ("coins", "past both hazards"),
+    "bump": ("tingles", "past both hazards"),
+}
 
 
 def designed_trials() -> Iterator[Trial]:
     beliefs, play = (MAPPING, INFERENCE), (PATHS, HOME)
+    yield _trial("turns", _ROOM, (MAPPING,), "llllrrrrlrrl")
     for name, rows, script in (
-        ("turns", _ROOM, "llllrrrrlrrl"),
         ("round a wall", _ROOM, "ffrflffrffrfffrfffffrf"),
         ("coins", _COINS, "pfpplflfrfrfflfpllf"),
         ("two stenches and a kill", _LAIR, "ffllflflsfflf"),
@@ -76,9 +90,10 @@ def designed_trials() -> Iterator[Trial]:
         ("past both hazards", _BYPASS),
         ("round a portal", _ISLAND),
     ):
-        yield _trial(name, rows, play, plays=True)
-    yield _trial("plans beside the wumpus", _LAIR, (PATHS,), "ffr", offers_plans=True)
-    yield _trial("plans beside a portal", _PORTALS, (PATHS,), "ff", offers_plans=True)
+        yield _credited(_trial(name, rows, play, plays=True))
+    # Only Prolog can be offered a plan, and refusing every one passes, so these earn nothing.
+    yield _trial("plans beside the wumpus", _LAIR, (), "ffr", offers_plans=True)
+    yield _trial("plans beside a portal", _PORTALS, (), "ff", offers_plans=True)
 
     yield _trial("a portal after a bump", _BOTH, (PORTAL,), "lffrrflfffrl")
     yield _trial("a portal after a kill", _BOTH, (PORTAL,), "ffrslfrl")
@@ -90,6 +105,12 @@ def designed_trials() -> Iterator[Trial]:
     yield _trial("play in a second game", _BYPASS, (REBIRTH,), plays=True, twice=True)
 
 
+def probe_trials() -> dict[str, list[Trial]]:
+    """Return the trials that decide each habit of a Prolog agent, whatever it is graded on."""
+    designed = {trial.name: trial for trial in designed_trials()}
+    return {habit: [designed[name] for name in names] for habit, names in _PROBES.items()}
+
+
 def _trial(name: str, rows: str, areas: tuple[Area, ...], script: str = "", **parts: bool) -> Trial:
     inner = [f"#{row}#\n" for row in rows.split()]
     edge = "#" * len(inner[0].strip()) + "\n"
@@ -97,13 +118,15 @@ def _trial(name: str, rows: str, areas: tuple[Area, ...], script: str = "", **pa
     return Trial(name, keys, areas, tuple(_ACTIONS[letter] for letter in script), **parts)
 
 
-def standard_trials(cave: Cave, seed: int, worlds: int) -> list[Trial]:
+def standard_trials(
+    cave: Cave, seed: int, worlds: int, recipe: Mapping[str, Any] | None = None
+) -> list[Trial]:
     chance = stream(seed, "grading")
     if not cave.has_portals:
-        return [_random_game(cave, number, {}, chance) for number in range(1, 1 + worlds)]
+        return [_random_game(cave, number, recipe or {}, chance) for number in range(1, 1 + worlds)]
     trials = list(designed_trials())
     for index in range(worlds):
-        play = _random_game(cave, index + 1, _RECIPES[index % len(_RECIPES)], chance)
+        play = _random_game(cave, index + 1, recipe or _RECIPES[index % len(_RECIPES)], chance)
         trials += [play, *_random_walks(play.name, play.keys, chance, index)]
     return [trial for trial in trials if is_fair(trial)]
 
@@ -112,26 +135,40 @@ def is_fair(trial: Trial) -> bool:
     """Tell whether the agent can finish a trial without subtle deductions, which are advice."""
     if not trial.plays:
         return True
-    scenario = scenario_of(trial.keys)
-    world = world_of(scenario)
-    for action in trial.script:
-        world.step(action)
+    world = _after_script(trial)
     beyond = world.things[GLITTER] - plain_ground(world, world.pose.cell)
     return not beyond or beyond.isdisjoint(InitialState(world).reachable_gold())
+
+
+def _after_script(trial: Trial) -> CaveWorld:
+    world = world_of(scenario_of(trial.keys))
+    for action in trial.script:
+        world.step(action)
+    return world
+
+
+def _has_work(world: CaveWorld) -> bool:
+    """Tell whether an agent that did nothing from here on would leave its game unfinished."""
+    return not world.things[GLITTER].isdisjoint(plain_ground(world, world.pose.cell))
+
+
+def _credited(trial: Trial) -> Trial:
+    """A game with nothing to do can show a failure, but earns no marks."""
+    return trial if _has_work(_after_script(trial)) else replace(trial, areas=())
 
 
 def scenario_trials(scenario: Scenario) -> Iterator[Trial]:
     """Yield every trial that a scenario allows, so that a counterexample's file replays it."""
     name, keys, is_lab = scenario.name, drawn_out(scenario), world_of(scenario).cave.has_portals
-    yield Trial(name, keys, (PATHS, HOME, *[REBIRTH] * is_lab), plays=True, twice=is_lab)
+    yield _credited(Trial(name, keys, (PATHS, HOME, *[REBIRTH] * is_lab), plays=True, twice=is_lab))
     if not is_lab:
         return
     script = tuple(action for sequence in scenario.script or () for action in sequence)
     landings = list(_landings(world_of(scenario), script))
     yield Trial(name, keys, (MAPPING, INFERENCE, REBIRTH), script, twice=True)
-    yield Trial(name, keys, (PATHS,), script, offers_plans=True)
+    yield Trial(name, keys, (), script, offers_plans=True)
     if landings:
-        yield Trial(name, keys, (PORTAL,), script[: landings[0]], plays=True)
+        yield _credited(Trial(name, keys, (PORTAL,), script[: landings[0]], plays=True))
 
 
 def _landings(world: CaveWorld, script: tuple[str, ...]) -> Iterator[int]:
@@ -142,13 +179,16 @@ def _landings(world: CaveWorld, script: tuple[str, ...]) -> Iterator[int]:
                 yield step
 
 
-def _random_game(cave: Cave, number: int, recipe: Keys, chance: Random) -> Trial:
-    while True:  # Most worlds are fair.
+def _random_game(cave: Cave, number: int, recipe: Mapping[str, Any], chance: Random) -> Trial:
+    for _ in range(_MOST_DRAWS):
         seed = chance.randrange(10**6)
-        keys = drawn_out(scenario_of({"game": cave.name, "seed": seed, "generate": recipe}))
-        trial = Trial(f"random world {number}", keys, (PATHS, HOME), plays=True)
-        if is_fair(trial):
+        keys = drawn_out(scenario_of({"game": cave.name, "seed": seed, "generate": dict(recipe)}))
+        trial = _credited(Trial(f"random world {number}", keys, (PATHS, HOME), plays=True))
+        # Every other world must earn marks. The rest show what the agent does when it is stuck.
+        if (trial.areas or number % 2 == 0) and is_fair(trial):
             return trial
+    cause = f"none of {_MOST_DRAWS:,} random worlds has gold that plain deductions reach"
+    raise InputError(cause, "Give 'generate' more gold, or fewer hazards.")
 
 
 def _random_walks(name: str, keys: Keys, chance: Random, index: int) -> Iterator[Trial]:
@@ -161,7 +201,7 @@ def _random_walks(name: str, keys: Keys, chance: Random, index: int) -> Iterator
         script += _walk_into(world, {world.wumpus} if world.wumpus else ())
         yield Trial(name, keys, (REBIRTH,), script, twice=True)
     elif fall := _walk_into(world, world.layout.traps):
-        plays = index % 4 == 0
+        plays = index % 4 == 0 and _has_work(world)
         script += fall + (() if plays else _wander(world, chance, _WALK // 3))
         yield Trial(name, keys, (PORTAL,), script, plays=plays)
 

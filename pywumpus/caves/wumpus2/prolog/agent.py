@@ -2,10 +2,11 @@
 
 from collections import deque
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from pywumpus.caves.beliefs import map_terms
-from pywumpus.caves.grid import NORTH, ORIGIN, Pose, neighbours
+from pywumpus.caves.grading.habits import Habits
+from pywumpus.caves.grid import NORTH, ORIGIN, Cell, Pose, neighbours
 from pywumpus.caves.vocabulary import BUMP, CONFOUNDED, FORWARD, GLITTER, PICKUP, TURNS
 from pywumpus.caves.wumpus2.prolog.engine import MOST_ANSWERS, Engine
 from pywumpus.caves.wumpus2.world import CAVE
@@ -14,32 +15,19 @@ from pywumpus.core.io.text import prolog_atom
 
 MOVE, REPOSITION, REBORN = "move", "reposition", "reborn"
 
-
-class Habits(NamedTuple):
-    """How a driver calls its agent, where the lab leaves that open."""
-
-    exhausts: bool = True  # Asks for every solution of a call, not only the first.
-    opening: tuple[str, ...] = (REBORN, REPOSITION)  # Later games always begin with reborn.
-    portal: tuple[str, ...] = (MOVE, REPOSITION)
-    glitters_after_pickup: bool = False
-    bumps_silently: bool = False  # Sends every other indicator off with a bump.
-
-
-# For each habit, the alternatives to the usual one, and how a report words them.
-ALTERNATIVES: dict[str, dict[object, str]] = {
-    "exhausts": {False: "only the first solution of each call is taken"},
-    "opening": {
-        (REPOSITION,): "the first game begins without reborn",
-        (REBORN,): "a game begins without reposition",
-    },
-    "portal": {
-        (REPOSITION,): "a portal is reposition alone",
-        (MOVE,): "a portal is move alone",
-        (REPOSITION, MOVE): "a portal is reposition and then move",
-    },
-    "glitters_after_pickup": {True: "Glitter is still on in the percept after pickup"},
-    "bumps_silently": {True: "a bump comes with every other indicator off"},
+# The lab's words for the protocol's, so that a message names what the student wrote.
+TERMS = {
+    "start": "reborn or reposition(L)",
+    "observe": "move(A,L)",
+    "decide": "explore(L)",
+    "accepts": "explore(L) for a given L",
+    "beliefs": "current(X,Y,D), hasarrow or a map term such as safe(X,Y)",
+    "position": "X,Y in current(X,Y,D)",
+    "facing": "D in current(X,Y,D)",
 }
+
+# A `safe` that only negates the hazards lists nothing, and yet holds of cells like these.
+_DISTANT = ((1, 1), (0, 2), (-3, 0), (5, 5), (-5, -5), (5, -5), (-5, 5), (0, -4))
 
 
 class PrologAgent(Agent):
@@ -47,16 +35,20 @@ class PrologAgent(Agent):
 
     def __init__(self, engine: Engine, habits: Habits) -> None:
         self._engine = engine
-        self._habits = habits
-        self._opening = habits.opening
+        self.habits = habits
+        self._has_played = False
         self._plan: deque[str] = deque()
         self._on_coin = False
         self._pose = Pose(ORIGIN, NORTH)  # By the driver's own reckoning.
         self._in_view = {ORIGIN}
 
     def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
-        self._arrive(self._opening, percept)
-        self._opening = tuple(dict.fromkeys((REBORN, *self._opening)))
+        calls = [call for call in self.habits["opening"].split("-") if call != "none"]
+        if self._has_played and REBORN not in calls:
+            calls.insert(0, REBORN)
+        self._has_played = True
+        self._engine.first(f"set_random(seed({seed:d}))")  # So that a game can be repeated.
+        self._arrive(calls, percept)
 
     def decide(self) -> str | None:
         if self._on_coin:
@@ -71,12 +63,12 @@ class PrologAgent(Agent):
     def observe(self, action: str, percept: Percept) -> None:
         self.reason = ""
         if percept[CONFOUNDED]:
-            self._arrive(self._habits.portal, percept)
+            self._arrive(self.habits["portal"].split("-"), percept)
             return
         told = dict(percept)
-        if action == PICKUP and self._habits.glitters_after_pickup:
+        if action == PICKUP and self.habits["pickup"] == "glitter-on":
             told[GLITTER] = self._on_coin
-        if percept[BUMP] and self._habits.bumps_silently:
+        if percept[BUMP] and self.habits["bump"] == "alone":
             told = {BUMP: True}
         self._call(f"move({action}, {_switches(told)})")
 
@@ -92,8 +84,8 @@ class PrologAgent(Agent):
 
     def beliefs(self) -> Beliefs:
         terms = ", ".join(map_terms(CAVE))
-        in_view = ", ".join(f"({x})-({y})" for x, y in sorted(self._in_view))
-        goal = f"pywumpus_driver:belief([{terms}], [{in_view}], {MOST_ANSWERS}, Term, X, Y, D)"
+        asked = f"{_pairs(sorted(self._in_view))}, {_pairs(_DISTANT)}"
+        goal = f"pywumpus_driver:belief([{terms}], {asked}, {MOST_ANSWERS}, Term, X, Y, D)"
         beliefs: dict[str, Any] = {}
         for term, x, y, facing in self._engine.every(goal, "Term,X,Y,D", "the map"):
             if term == "current":
@@ -128,7 +120,11 @@ class PrologAgent(Agent):
 
     def _call(self, goal: str) -> None:
         """Make a call for its effects. Drivers do not look at whether it succeeds."""
-        (self._engine.every if self._habits.exhausts else self._engine.first)(goal)
+        (self._engine.every if self.habits["solutions"] == "all" else self._engine.first)(goal)
+
+
+def _pairs(cells: Sequence[Cell]) -> str:
+    return f"[{', '.join(f'({x})-({y})' for x, y in cells)}]"
 
 
 def _switches(percept: Percept) -> str:

@@ -10,7 +10,7 @@
 :- module(pywumpus_driver, []).
 
 :- use_module(library(apply), [maplist/2]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 
 :- dynamic loading/0, complaint/2.
@@ -49,17 +49,19 @@ within(Inferences, Goal) :-
     ( Result == inference_limit_exceeded -> throw(Result) ; true ).
 
 % All beliefs in one query, since PySWIP takes longer over a query than most agents do.
-belief(_, _, _, current, X, Y, D) :-
+belief(_, _, _, _, current, X, Y, D) :-
     current_predicate(user:current/3),
     naming('current(X,Y,D)', once(user:current(X, Y, D))).
-belief(_, _, _, hasarrow, Holds, _, _) :-
+belief(_, _, _, _, hasarrow, Holds, _, _) :-
     current_predicate(user:hasarrow/0),
     ( naming(hasarrow, user:hasarrow) -> Holds = true ; Holds = false ).
-belief(Terms, InView, Most, Term, X, Y, _) :-
+belief(Terms, InView, Distant, Most, Term, X, Y, _) :-
     member(Term, Terms),
     current_predicate(user:Term/2),
     atom_concat(Term, '(X,Y)', Shown),
-    naming(Shown, cells(Term, InView, Most, Cells)),
+    % A hazard may indeed be anywhere far off, so only safety is asked about there.
+    ( Term == safe -> append(InView, Distant, Asked) ; Asked = InView ),
+    naming(Shown, cells(Term, Asked, Most, Cells)),
     ( true ; member(X-Y, Cells) ).  % The first solution says that the term is defined.
 
 % Drivers ask a map term unbound or about one cell, and some agents answer only one of the two.
@@ -86,7 +88,7 @@ error_row(Error, Goal, [Kind, Message]) :-
     message_text(Error, Message).
 
 error_kind(error(existence_error(procedure, Missing), _), Goal, undefined) :-
-    strip_module(Missing, _, Name/Arity), functor(Goal, Name, Arity, _), !.
+    strip_module(Missing, _, Name/Arity), functor(Goal, Name, Arity), !.
 error_kind(endless, _, endless) :- !.
 error_kind(error(resource_error(_), _), _, memory) :- !.
 error_kind(_, _, error).

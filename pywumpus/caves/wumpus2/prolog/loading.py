@@ -1,7 +1,8 @@
-"""Loading a Prolog agent, and finding the calling habits that it was written for.
+"""Loading a Prolog agent, and guessing the calling habits that it was written for.
 
 Each habit has a probe: a few steps, and beliefs that must follow. The usual habit is kept unless
 another gets more of them right. A probe runs in a forked copy, so the agent remembers none of it.
+Grading starts from this guess, and tests it on whole games.
 """
 
 import os
@@ -10,9 +11,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from pywumpus.agents.limits import CLOCK_FACTOR
+from pywumpus.caves.grading.habits import HABITS, USUAL, Habits, departures
 from pywumpus.caves.percepts import read_percept
 from pywumpus.caves.vocabulary import FORWARD, LEFT, PICKUP, RIGHT, SHOOT
-from pywumpus.caves.wumpus2.prolog.agent import ALTERNATIVES, Habits, PrologAgent
+from pywumpus.caves.wumpus2.prolog.agent import TERMS, PrologAgent
 from pywumpus.caves.wumpus2.prolog.engine import Engine
 from pywumpus.caves.wumpus2.world import CAVE
 from pywumpus.core.agent import Agent
@@ -21,14 +24,14 @@ Step = tuple[str | None, str, Mapping[str, Any]]  # An action, its percept, and 
 Probe = list[Step]
 
 _PROBE_INFERENCES = 2_000_000
-_PROBE_SECONDS = 10
+_PROBE_SECONDS = 3  # Of CPU time.
 _BROKEN = 100  # More mistakes than any probe has room for.
 
 _START: Step = (None, "confounded", {})
 _AT_ORIGIN = {"position": [0, 0], "facing": "rnorth", "visited": [[0, 0]]}
 _AROUND = [[-1, 0], [0, -1], [0, 1], [1, 0]]
 _PROBES: dict[str, Probe] = {
-    "exhausts": [
+    "solutions": [
         _START,
         (RIGHT, "", {"facing": "reast"}),
         (FORWARD, "", {"position": [1, 0], "visited": [[0, 0], [1, 0]]}),
@@ -47,8 +50,8 @@ _PROBES: dict[str, Probe] = {
         (FORWARD, "tingle", {}),
         (FORWARD, "confounded stench", {**_AT_ORIGIN, "tingle": [], "wumpus": _AROUND}),
     ],
-    "glitters_after_pickup": [_START, (FORWARD, "glitter", {}), (PICKUP, "", {"glitter": []})],
-    "bumps_silently": [
+    "pickup": [_START, (FORWARD, "glitter", {}), (PICKUP, "", {"glitter": []})],
+    "bump": [
         _START,
         (FORWARD, "tingle", {}),
         (FORWARD, "tingle bump", {"tingle": [[0, 1]], "confundus": [[-1, 1], [1, 1]]}),
@@ -56,20 +59,19 @@ _PROBES: dict[str, Probe] = {
 }
 
 
-def load_prolog(file: Path) -> tuple[Agent, list[str]]:
-    """Return the agent, and remarks on its file and on how it is called."""
+def load_prolog(file: Path) -> tuple[Agent, dict[str, Any]]:
+    """Return the agent, and what its host says of its file and of how it is called."""
     engine = Engine(file)
     remarks = [f"SWI-Prolog complained: {complaint}" for complaint in engine.complaints]
-    habits = Habits()
-    for habit, alternatives in ALTERNATIVES.items():
+    habits = USUAL
+    for habit, (_, *alternatives) in HABITS.items():
         fewest = _mistakes_in_a_copy(engine, habits, _PROBES[habit])
-        for value in alternatives:
-            other = habits._replace(**{habit: value})  # type: ignore[arg-type]
+        for choice in alternatives:
+            other = {**habits, habit: choice}
             if fewest and (mistakes := _mistakes_in_a_copy(engine, other, _PROBES[habit])) < fewest:
                 habits, fewest = other, mistakes
-        if words := alternatives.get(getattr(habits, habit)):
-            remarks.append(f"To suit the agent, {words}.")
-    return PrologAgent(engine, habits), remarks
+    greeting = {"remarks": remarks + departures(habits), "habits": habits, "terms": TERMS}
+    return PrologAgent(engine, habits), greeting
 
 
 def _mistakes_in_a_copy(engine: Engine, habits: Habits, probe: Probe) -> int:
@@ -79,7 +81,9 @@ def _mistakes_in_a_copy(engine: Engine, habits: Habits, probe: Probe) -> int:
     mistakes = _BROKEN
     try:
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
-        signal.alarm(_PROBE_SECONDS)
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_PROF, _PROBE_SECONDS)
+        signal.alarm(CLOCK_FACTOR * _PROBE_SECONDS)
         silence = os.open(os.devnull, os.O_WRONLY)
         os.dup2(silence, 1)
         os.dup2(silence, 2)

@@ -1,0 +1,45 @@
+"""Local worker processes, which leave Ctrl-C to their owner and end when it does."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from multiprocessing import resource_tracker
+
+import loky
+
+_WATCH_SECONDS = 0.2
+
+
+def new_pool(jobs: int) -> loky.ProcessPoolExecutor:
+    """Return a pool. Its first `submit` starts the workers, and belongs in `interrupt_held`."""
+    return loky.ProcessPoolExecutor(jobs, initializer=_serve, initargs=(os.getpid(),))
+
+
+@contextmanager
+def interrupt_held() -> Iterator[None]:
+    """Put off Ctrl-C. A new worker inherits that, and so is spared it while Python loads."""
+    if os.name != "posix":
+        yield
+        return
+    resource_tracker.ensure_running()  # Starting it lets Ctrl-C through.
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
+
+
+def _serve(owner: int) -> None:
+    """Make a worker leave Ctrl-C to its owner, and end when that is killed."""
+
+    def watch() -> None:
+        while os.getppid() == owner:
+            time.sleep(_WATCH_SECONDS)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":  # Elsewhere, a launcher may stand between the two.
+        threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,247 @@
+"""A class's folder as it was handed in, and the agent of each student in it."""
+
+import ast
+import hashlib
+import os
+import re
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from pywumpus.agents.archives import Unpacker, archive_stem
+from pywumpus.agents.naming import PROLOG_SUFFIXES, SUFFIXES
+from pywumpus.core.errors import InputError
+from pywumpus.core.game import AnyGame
+from pywumpus.core.io.text import read_bytes
+
+# Canvas puts the student's name and number and the file's number first. It adds -1 to a name
+# that was handed in before.
+_CANVAS = re.compile(
+    r"(?P<student>.+?)(?:_late)?_(?P<id>\d{3,})_(?P<upload>\d{3,})_(?P<name>[^.].*)", re.IGNORECASE
+)
+_HANDED_IN_AGAIN = re.compile(r"-\d+(?=(\.tar)?\.\w+$)")
+_BACKUP = re.compile(r"(?<![a-z])(backups?|bak|old|orig|copy)(?![a-z])|\(\d+\)", re.IGNORECASE)
+_ROLE = re.compile(r"agent|driver", re.IGNORECASE)
+_NOT_WORK = ("venv", "site-packages", "node_modules")
+_UNOPENED = (".7z", ".rar")
+_DEEPEST = 2  # Archives in archives.
+
+
+class Submission(NamedTuple):
+    """What one student handed in."""
+
+    name: str
+    file: Path | None
+    problem: str = ""  # Why there is no one file to grade.
+    code: Sequence[Path] = ()  # That file, and those that it may load.
+
+    def digest(self) -> str:
+        """Return a fingerprint of the code, whatever its files are called."""
+        parts = sorted({hashlib.sha256(read_bytes(file)).digest() for file in self.code})
+        return hashlib.sha256(b"".join(parts)).hexdigest()
+
+
+class Finder:
+    """Finds agents. What has to be unpacked or renamed lasts as long as this does."""
+
+    def __init__(self, game: AnyGame, patterns: Sequence[str] = ()) -> None:
+        self._suffixes = SUFFIXES if game.prolog_loader else (".py",)
+        self._patterns = [pattern.lower() for pattern in patterns]
+        self._scratch = tempfile.mkdtemp(prefix="pywumpus-")
+        self.close = weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
+
+    def in_class(self, folder: Path, leaving_out: Iterable[Path] = ()) -> list[Submission]:
+        """Return a submission for each student, in the order of their names."""
+        outputs = {path.resolve() for path in leaving_out}
+        try:
+            entries = sorted(folder.absolute().iterdir())
+        except OSError as error:
+            raise InputError(f"cannot be read: {error.strerror}", source=str(folder)) from None
+        entries = [e for e in entries if _is_visible(e.name) and e.resolve() not in outputs]
+        uploads: dict[str, list[tuple[int, str, Path]]] = {}
+        found = []
+        for entry in entries:
+            if entry.is_file() and (canvas := _CANVAS.fullmatch(entry.name)):
+                upload = int(canvas["upload"]), _HANDED_IN_AGAIN.sub("", canvas["name"]), entry
+                uploads.setdefault(f"{canvas['student']}_{canvas['id']}", []).append(upload)
+            elif entry.is_dir() or archive_stem(entry.name):
+                found.append(self.in_submission(entry))
+            elif submission := self._loose(entry, entries):
+                found.append(submission)
+        for student, files in uploads.items():
+            latest = {name: file for _, name, file in sorted(files)}
+            found.append(self._guarded(student, lambda: self._renamed(latest)))  # noqa: B023
+        if not found:
+            remedy = "Give each student a .py or .pl file in it, or a folder or archive with one."
+            raise InputError("holds no submissions", remedy, source=str(folder))
+        names = [submission.name for submission in found]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise InputError(f"holds two submissions of {twice}", "Remove one.", source=str(folder))
+        return sorted(found, key=lambda submission: submission.name)
+
+    def in_submission(self, path: Path) -> Submission:
+        """Return the agent in one student's folder or archive."""
+        path = path.absolute()
+        return self._guarded(
+            path.name, lambda: _listing(path) if path.is_dir() else {path.name: path}
+        )
+
+    def _guarded(self, name: str, listing: Callable[[], dict[str, Path]]) -> Submission:
+        """One student's broken files cost one row, and not the class."""
+        try:
+            return self._choose(name, self._unpacked(listing(), Unpacker()))
+        except InputError as error:
+            return Submission(name, None, f"{Path(error.source).name} {error.cause}".strip())
+        except OSError as error:
+            return Submission(name, None, f"cannot be read: {error.strerror}")
+
+    def _loose(self, file: Path, entries: Sequence[Path]) -> Submission | None:
+        """Return the submission that a file in the class's own folder is, if it is one."""
+        suffixes = [suffix.lower().rstrip("~") for suffix in file.suffixes]
+        if file.suffix.lower() in _UNOPENED:
+            return Submission(file.name, None, "unpack it first")
+        if set(suffixes).isdisjoint(SUFFIXES):
+            return None
+        if file.suffix.lower() not in SUFFIXES:
+            if any(
+                file.name.rstrip("~") == e.name != file.name or file.stem == e.name for e in entries
+            ):
+                return None  # A backup, beside its original.
+            return Submission(file.name, None, f"remove {file.suffix} from its name")
+        found = self._guarded(file.name, lambda: {file.name: file})
+        if found.file:
+            return found._replace(code=_with_imports(file, entries))
+        others = (e for e in entries if e.suffix.lower() in SUFFIXES and _role(e) != "driver")
+        has_agent = _role(file) == "driver" and any(_team(e) == _team(file) for e in others)
+        return None if has_agent else found
+
+    def _new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self._scratch))
+
+    def _renamed(self, files: dict[str, Path]) -> dict[str, Path]:
+        """Give files back the names by which they load each other."""
+        folder = self._new_folder()
+        return {name: Path(shutil.copyfile(file, folder / name)) for name, file in files.items()}
+
+    def _unpacked(
+        self, files: dict[str, Path], unpacker: Unpacker, depth: int = 0
+    ) -> dict[str, Path]:
+        """Return files by their place in the submission, with archives as folders."""
+        found = dict(files)
+        for place, file in files.items():
+            if archive_stem(file.name) and depth < _DEEPEST:
+                try:
+                    unpacker.unpack(file, folder := self._new_folder())
+                except InputError:
+                    if any(other.suffix.lower() in self._suffixes for other in files.values()):
+                        continue  # The work is beside it.
+                    raise
+                inner = self._unpacked(_listing(folder), unpacker, depth + 1)
+                found |= {f"{place}/{n}" if len(files) > 1 else n: f for n, f in inner.items()}
+        return found
+
+    def _choose(self, student: str, files: dict[str, Path]) -> Submission:
+        code = {place: f for place, f in files.items() if f.suffix.lower() in self._suffixes}
+        places = [place for place, file in code.items() if not _is_driver(file)]
+        if not places:
+            return Submission(student, None, _lack(code, files))
+        bases = {place: _modules_extended(code[place]) for place in places}
+        extended = set().union(*(bases[place] - {code[place].stem} for place in places))
+        stems = {code[place].stem for place in places}
+
+        def is_named(place: str) -> bool:
+            spellings = code[place].name, place, f"{student}/{place}"
+            return any(fnmatchcase(s.lower(), p) for s in spellings for p in self._patterns)
+
+        preferences: Sequence[Callable[[str], object]] = (
+            is_named,
+            lambda place: code[place].suffix != ".py" or code[place].stem not in extended,
+            lambda place: _role(code[place]) or bases[place] & {"pywumpus", *stems},
+            lambda place: not _BACKUP.search(place),
+            lambda place: code[place].suffix.lower() in PROLOG_SUFFIXES,
+        )
+        for is_better in preferences:
+            places = list(filter(is_better, places)) or places
+        distinct: dict[str, tuple[str, Submission]] = {}
+        for place in sorted(places, key=lambda place: (place.count("/"), len(place))):
+            found = Submission(student, code[place], "", _with_imports(code[place], code.values()))
+            distinct.setdefault(found.digest(), (place, found))
+        if len(distinct) == 1:
+            return distinct.popitem()[1][1]
+        names = ", ".join(sorted(place for place, _ in distinct.values()))
+        return Submission(student, None, f"several agent files: {names}")
+
+
+def _lack(code: dict[str, Path], files: dict[str, Path]) -> str:
+    if unopened := [place for place, file in files.items() if file.suffix.lower() in _UNOPENED]:
+        return f"unpack {unopened[0]} first"
+    return f"no agent file, only a driver: {', '.join(code)}" if code else "no agent file"
+
+
+def _listing(folder: Path) -> dict[str, Path]:
+    files = {}
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if _is_visible(name) and name not in _NOT_WORK)
+        for file in (Path(parent, name) for name in sorted(names) if _is_visible(name)):
+            if file.is_file():
+                files[file.relative_to(folder).as_posix()] = file
+    return files
+
+
+def _is_visible(name: str) -> bool:
+    return not name.startswith((".", "__"))  # Such as __MACOSX and __pycache__.
+
+
+def _role(file: Path) -> str:
+    """Return "agent" or "driver" if the name says so. A team's name may hold either, first."""
+    return "".join(_ROLE.findall(file.stem)[-1:]).lower()
+
+
+def _team(file: Path) -> str:
+    return re.sub(r"[\W_]+", "", _ROLE.sub("", file.stem)).lower()
+
+
+def _is_driver(file: Path) -> bool:
+    """Go by the name, or by Python that runs Prolog and decides nothing itself."""
+    if _role(file) == "driver":
+        return True
+    nodes = list(_nodes(file))
+    modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+    modules += [node.name for node in nodes if isinstance(node, ast.alias)]
+    decides = any(isinstance(node, ast.FunctionDef) and node.name == "decide" for node in nodes)
+    return not decides and any(name and name.startswith("pyswip") for name in modules)
+
+
+def _nodes(file: Path) -> Iterator[ast.AST]:
+    """Read a Python file without running it. One that cannot be parsed has nothing to say."""
+    try:
+        return ast.walk(ast.parse(read_bytes(file))) if file.suffix.lower() == ".py" else iter(())
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return iter(())
+
+
+def _modules_extended(file: Path) -> set[str]:
+    """Return the modules from which a Python file's classes inherit."""
+    nodes = list(_nodes(file))
+    imports = (node for node in nodes if isinstance(node, ast.ImportFrom))
+    homes = {alias.asname or alias.name: node.module for node in imports for alias in node.names}
+    bases = (base for node in nodes if isinstance(node, ast.ClassDef) for base in node.bases)
+    names = (ast.unparse(base).partition(".")[0] for base in bases)
+    return {homes.get(name) or name for name in names}
+
+
+def _with_imports(file: Path, others: Iterable[Path]) -> list[Path]:
+    """Return a file with those in or below its folder that a line of it loads, and so on."""
+    near = [f for f in others if f.suffix.lower() in SUFFIXES and file.parent in f.parents]
+    found = [file]
+    for each in found:
+        loads = rb"(?m)^.*(?:import|consult|include|ensure_loaded|use_module|:-\s*\[).*"
+        lines = b"\n".join(re.findall(loads, read_bytes(each))).decode(errors="replace")
+        for other in near:
+            if other not in found and re.search(rf"\b{re.escape(other.stem)}\b", lines):
+                found.append(other)
+    return found

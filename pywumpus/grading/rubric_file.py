@@ -1,0 +1,111 @@
+"""Rubric files, in which an instructor sets the worlds, the weights and the marks by score."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, FiniteFloat, model_validator
+
+from pywumpus.core.errors import InputError, look_up, quote
+from pywumpus.core.grading import Rubric
+from pywumpus.core.io.document import Document
+from pywumpus.core.io.schema import (
+    FORMAT_VERSION,
+    Section,
+    Version,
+    check_version,
+    refusal,
+    validate,
+)
+from pywumpus.core.io.text import read_text
+from pywumpus.core.io.yaml import parse_yaml
+
+MAX_WORLDS = 100_000
+
+Weight = Annotated[int, Field(ge=0, le=10**6)]
+
+
+class ScoreKeys(Section):
+    """The `score` section: marks for the mean score over random worlds."""
+
+    weight: Annotated[Weight, Field(gt=0)]
+    worlds: Annotated[int, Field(ge=1, le=MAX_WORLDS)] = 100
+    max_steps: Annotated[int, Field(ge=1)] = 1000
+    thresholds: dict[FiniteFloat, Annotated[FiniteFloat, Field(ge=0)]] = Field(default={})
+    relative: bool = False
+    best: FiniteFloat | None = None  # The class's, once it is known.
+
+    @model_validator(mode="after")
+    def _check_scale(self) -> Self:
+        if bool(self.thresholds) == self.relative:
+            raise refusal("'score' needs either 'thresholds' or 'relative: true'", "Give one.")
+        if self.best is not None and not self.relative:
+            raise refusal("'best' applies only to relative marks", "Remove it.", "best")
+        marks = [marks for _, marks in sorted(self.thresholds.items())]
+        if marks and (marks != sorted(marks) or marks[-1] != self.weight):
+            cause = f"the marks of 'thresholds' must rise with the score, to {self.weight}"
+            raise refusal(cause, "Write each as 'MEAN SCORE: MARKS'.", "thresholds")
+        return self
+
+
+class LimitKeys(Section):
+    """The `limits` section."""
+
+    seconds: Annotated[float, Field(gt=0, le=10**6)] = 5
+    memory_mb: Annotated[int, Field(gt=0, le=10**9)] = 2048
+
+
+class RubricKeys(Section):
+    """The keys of a rubric file. What is left out is as in the game's standard rubric."""
+
+    version: Version = FORMAT_VERSION
+    game: str | None = None
+    description: str = ""
+    seed: int = 0
+    worlds: Annotated[int, Field(ge=0, le=MAX_WORLDS)] | None = None
+    generate: dict[str, Any] | None = None
+    scenarios: tuple[str, ...] = ()
+    gambles: bool | None = None
+    weights: dict[str, Weight] = Field(default={})
+    failures: tuple[str, ...] = ()
+    advice: tuple[str, ...] = ()
+    habits: dict[str, str] = Field(default={})
+    limits: LimitKeys = LimitKeys()
+    score: ScoreKeys | None = None
+
+
+def load_rubric(path: Path | None) -> tuple[RubricKeys, Document]:
+    document = parse_yaml(read_text(path), str(path)) if path else Document({})
+    check_version(document)
+    return validate(RubricKeys, document), document
+
+
+def read_weights(keys: RubricKeys, document: Document, rubric: Rubric) -> dict[str, int]:
+    weights = {area.name: area.weight for area in rubric.areas}
+    for name, weight in keys.weights.items():
+        with document.blaming("weights", name):
+            weights[_known("area", name, weights)] = weight
+    if not (any(weights.values()) or keys.score):
+        raise document.error(("weights",), "every weight is 0", "Give some area marks.")
+    return weights
+
+
+def read_advice(keys: RubricKeys, document: Document, rubric: Rubric) -> dict[str, bool]:
+    """Return whether each check that the file lists is advice."""
+    is_advice: dict[str, bool] = {}
+    for key, names in (("failures", keys.failures), ("advice", keys.advice)):
+        for index, name in enumerate(names):
+            with document.blaming(key, index):
+                check = _known("check", name, rubric.checks)
+                if is_advice.setdefault(check, key == "advice") != (key == "advice"):
+                    raise InputError(f"{quote(name)} is both a failure and advice", "Keep one.")
+    return is_advice
+
+
+def read_habits(habits: Mapping[str, object], known: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    names = {_known("habit", name, known): choice for name, choice in habits.items()}
+    return {name: _known(f"'{name}' habit", choice, known[name]) for name, choice in names.items()}
+
+
+def _known(kind: str, name: object, names: Iterable[str]) -> str:
+    return look_up(kind, name, {each: each for each in names})

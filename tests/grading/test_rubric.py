@@ -1,0 +1,107 @@
+"""Rubric files."""
+
+import json
+import shlex
+
+import pytest
+
+from pywumpus.core.errors import InputError
+from pywumpus.grading.grader import Grader
+from tests.grading import planted
+from tests.grading.test_command import SOLVED, starter
+from tests.grading.test_faults import graded
+
+IDLE = starter(('"""Return the next action, or None to stop."""', "return None"))
+SCORE_ONLY = "weights: {mapping: 0, inference: 0, portal: 0, paths: 0, home: 0, rebirth: 0}\n"
+
+
+def marks(report):
+    return {mark["area"]: mark["score"] for mark in report["areas"]}
+
+
+def test_weights_and_advice_change_the_marks(write):
+    rubric = "scenarios: [empty-cave]\nweights: {home: 30, rebirth: 0}\nadvice: [not-home]"
+    report = graded(Grader(rubric=write(rubric)), planted.StaysOut)
+    assert marks(report) == {"mapping": 12, "inference": 24, "paths": 12, "home": 30}
+    assert [advice["check"] for advice in report["advice"]] == ["not-home"]
+
+
+def test_advice_can_be_made_a_failure(write):
+    rubric = write("scenarios: [two-stenches]\nfailures: [missed-indicator]")
+    report = graded(Grader(rubric=rubric), planted.Shallow)
+    assert report["areas"][1]["lost"] == {"inference:missed-indicator": 1}
+
+
+def test_with_no_weight_on_beliefs_none_are_asked_for(write):
+    rubric = write("worlds: 0\nweights: {mapping: 0, inference: 0}")
+    report = graded(Grader(rubric=rubric), planted.Mute)
+    assert (report["score"], report["max_score"], report["passed"]) == (36, 36, True)
+
+
+def test_the_recipe_makes_the_worlds(write):
+    grader = Grader(rubric=write("game: textbook\nworlds: 2\ngenerate: {width: 7, height: 3}"))
+    assert [len(trial.keys["map"].split()[0]) for trial in grader.exam.trials] == [9, 9]
+
+
+def test_the_report_says_how_to_replay_it(cli, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rubric = write("game: textbook\nseed: 41\nworlds: 9", "lab 2.yaml")
+    first = cli("grade", "cautious", "--rubric", rubric, "--worlds", 2).stdout
+    assert "Rubric       lab 2.yaml (SHA-256 " in first
+    assert "seed 41" in first
+    assert str(tmp_path) not in first
+    assert cli(*shlex.split(first.splitlines()[-1])[2:]).stdout == first
+
+
+def test_marks_by_thresholds_in_a_game_with_no_checks(write):
+    mean = Grader(
+        rubric=write("game: money-maze\nscore: {weight: 1, worlds: 2, thresholds: {0: 1}}")
+    )
+    mean = mean.grade("greedy")["areas"][0]["mean_score"]
+    steps = f"{{-1000.5: 2, {mean}: 4.5, {mean + 1}: 8}}"
+    rubric = write(f"game: money-maze\nscore: {{weight: 8, worlds: 2, thresholds: {steps}}}")
+    report = Grader(rubric=rubric).grade("greedy")
+    assert (report["score"], report["max_score"]) == (4.5, 8)
+
+
+@pytest.mark.slow
+def test_marks_relative_to_the_best_in_the_class(cli, write, tmp_path):
+    (tmp_path / "class").mkdir()
+    crashes = starter(SOLVED, ('return "pickup"', "return 1 / 0"))
+    for name, text in {"a": starter(SOLVED), "b": starter(), "c": IDLE, "d": crashes}.items():
+        write(text, f"class/{name}.py")
+    text = SCORE_ONLY + "generate: {coins: 6}\nscore: {weight: 80, worlds: 4, relative: true"
+    rubric = write(text + "}")
+    cli("grade", tmp_path / "class", "--rubric", rubric, "--out", tmp_path / "o", status=1)
+    a, b, c, d = (json.loads((tmp_path / f"o/{n}.py/report.json").read_text()) for n in "abcd")
+    best, mean = a["areas"][0]["mean_score"], b["areas"][0]["mean_score"]
+    assert 0 < mean < best
+    assert [r["score"] for r in (a, b, c, d)] == [80, int(800 * mean / best) / 10, 0, 0]
+    assert "ZeroDivisionError" in d["notes"][0]
+    with pytest.raises(InputError, match="need the best in the class"):
+        Grader(rubric=rubric).grade("cautious")
+    appeal = Grader(rubric=write(f"{text}, best: {best}}}")).grade(str(tmp_path / "class/b.py"))
+    assert (appeal["score"], appeal["notes"]) == (b["score"], b["notes"])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("seed: 1\nweights:\n  maping: 3", ":3: unknown area 'maping'. Did you mean 'mapping'?"),
+        ("game: textbook\nweights: {portal: 3}", ":2: unknown area 'portal'"),
+        ("weights: {home: -1}", ":1: 'weights.home' cannot be"),
+        (SCORE_ONLY, "every weight is 0"),
+        ("advice: [crash]", "unknown check 'crash'"),
+        ("advice: [wall]\nfailures: [wall]", "is both a failure and advice"),
+        ("habits: {opening: late}", ":1: unknown 'opening' habit 'late'"),
+        ("scenarios: [gone.yaml]", "no such file"),
+        ("scenarios: [demo]\nworlds: 3", ":2: a number of random worlds does not apply"),
+        ("generate: {widht: 9}", ":1: unknown key 'widht'"),
+        ("score: {weight: 5}", "needs either 'thresholds' or 'relative: true'"),
+        ("score: {weight: 5, thresholds: {1: 5, 2: 3}}", "must rise with the score, to 5"),
+        ("game: beebot\nscore: {weight: 5, relative: true}", "no score to mark"),
+        ("version: 2\nnovelty: 1", "format version 2"),
+    ],
+)
+def test_a_bad_rubric_is_named(cli, write, text, message):
+    assert message in cli("grade", "cautious", "--rubric", write(text), status=2).stderr
