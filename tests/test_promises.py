@@ -20,14 +20,16 @@ COMMANDS = {
     "reason": "HISTORY --step --json --with",
     "facts": "HISTORY --step --standalone --with",
     "explain": "HISTORY [CELL] --step --json --with",
+    "ask": "HISTORY [QUERY] --assume --worlds --step --json --with",
     "replay": "TRACE --html --svg --step",
     "play": "[SCENARIO] --seed --rule --handout --reveal --gui --trace",
     "best": "SCENARIO --seed --rule --time-limit --json",
     "list": "[GAME] --json",
     "generate": "[GAME] --seed --width --height --portals --coins --walls --loops --rooms "
-    "--widgets --obstacles --targets --reachable --pits --pit-chance --format --rule --out",
+    "--widgets --obstacles --targets --reachable --pits --pit-chance --format --rule --out "
+    "--counts --set",
     "check": "FILE --plan --rule --handout",
-    "grade": "AGENT --game --seed --worlds --scenario --gambles --no-gambles --time-limit "
+    "grade": "AGENT --cave --game --seed --worlds --scenario --gambles --no-gambles --time-limit "
     "--memory-limit --json --printout --out --gradescope --csv --rubric --habit --file --jobs",
     "assignment": "DIR --language --rubric --seed",
     "agent": "[NAME]",
@@ -43,6 +45,8 @@ CALLS = {
     "stop_at_score=None, added_rules=None)",
     "reason": "(history, *, step=None, added_rules=None)",
     "explain": "(history, cell=None, *, step=None, added_rules=None)",
+    "ask": "(history, query=None, *, assume=(), worlds=0, step=None, added_rules=None)",
+    "facts": "(history, *, step=None)",
     "grade": "(agent, *, game=None, seed=0, worlds=None, scenarios=(), gambles=None, "
     "time_limit=None, memory_limit=None)",
     "experiment": "(source, out, *, jobs=None, scheduler=None, plots=False, progress=None)",
@@ -77,6 +81,7 @@ ENVIRONMENTS = {
     "Wumpus2-v0": _CAVE,
     "GunCave-v0": _CAVE,
     "Textbook-v0": _CAVE,
+    "Custom-v0": {"knowledge": True},
     "MoneyMaze-v0": {"side": 20},
     "BeeBot-v0": {},
 }
@@ -88,6 +93,7 @@ RESULT = ["game", "scenario", "agent", "seed", "outcome", "score", "actions", "f
 # The first of each game's agents is its default.
 AGENTS = {
     "wumpus2": ["cautious", "bold"],
+    "custom": ["cautious"],
     "gun-cave": ["rational", "cautious", "random"],
     "textbook": ["rational", "cautious"],
     "money-maze": ["earner", "greedy", "dead-end"],

@@ -48,8 +48,12 @@ class Submission(NamedTuple):
 class Finder:
     """Finds agents. What has to be unpacked or renamed lasts as long as this does."""
 
-    def __init__(self, game: AnyGame, patterns: Sequence[str] = ()) -> None:
-        self._suffixes = SUFFIXES if game.prolog_loader else (".py",)
+    def __init__(
+        self, game: AnyGame, patterns: Sequence[str] = (), suffixes: Sequence[str] = ()
+    ) -> None:
+        """`suffixes` are for an assignment in which something other than an agent is handed in."""
+        self._suffixes = suffixes or (SUFFIXES if game.prolog_loader else (".py",))
+        self._kinds = suffixes or SUFFIXES
         self._patterns = [pattern.lower() for pattern in patterns]
         self._scratch = tempfile.mkdtemp(prefix="pywumpus-")
         self.close = weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
@@ -76,7 +80,8 @@ class Finder:
             latest = {name: file for _, name, file in sorted(files)}
             found.append(self._guarded(student, lambda: self._renamed(latest)))  # noqa: B023
         if not found:
-            remedy = "Give each student a .py or .pl file in it, or a folder or archive with one."
+            kinds = " or ".join(self._kinds[:2])
+            remedy = f"Give each student a {kinds} file in it, or a folder or archive with one."
             raise InputError("holds no submissions", remedy, source=str(folder))
         names = [submission.name for submission in found]
         if twice := next((name for name in names if names.count(name) > 1), None):
@@ -104,9 +109,9 @@ class Finder:
         suffixes = [suffix.lower().rstrip("~") for suffix in file.suffixes]
         if file.suffix.lower() in _UNOPENED:
             return Submission(file.name, None, "unpack it first")
-        if set(suffixes).isdisjoint(SUFFIXES):
+        if set(suffixes).isdisjoint(self._kinds):
             return None
-        if file.suffix.lower() not in SUFFIXES:
+        if file.suffix.lower() not in self._kinds:
             if any(
                 file.name.rstrip("~") == e.name != file.name or file.stem == e.name for e in entries
             ):

@@ -44,6 +44,11 @@ def generate(
         if key not in chosen.recipe.model_fields:
             flags = ", ".join(map(_flag, chosen.recipe.model_fields)) or "no such flag"
             raise InputError(f"{_flag(key)} does not apply to {chosen.name}", f"It takes {flags}.")
+    given |= {  # A flag's value is text, which a mapping cannot be.
+        key: read_settings([f"{key}={value}"], _flag(key))[key]
+        for key, value in given.items()
+        if isinstance(value, str) and value.startswith(("{", "["))
+    }
     scenario = read_scenario("generated", Document({"game": game, "seed": seed, "generate": given}))
     if rule:
         scenario = scenario.with_rules(read_settings(rule))

@@ -36,6 +36,9 @@ def grade(
         Path | None,
         _option("FILE", "Weights, checks, worlds and marks by score. Flags override it."),
     ] = None,
+    cave: Annotated[
+        str | None, _option("FILE", "Grade a cave file (.lp) against this one, or a bundled one.")
+    ] = None,
     seed: Annotated[int | None, _option("N", "Seed for the random worlds; by default 0.")] = None,
     worlds: Annotated[int | None, _option("N", "How many random worlds.", min=0)] = None,
     scenario: Annotated[
@@ -85,6 +88,7 @@ def grade(
     """
     from pywumpus.agents.archives import archive_stem
     from pywumpus.agents.submissions import Finder
+    from pywumpus.grading.cave_files import CaveFileGrader
     from pywumpus.grading.grader import Grader
 
     # Unlike these, Path's tests raise for a long command.
@@ -102,8 +106,9 @@ def grade(
     if printout and (as_json or out or gradescope):
         raise InputError("--printout gives no marks", "Leave out --json, --out and --gradescope.")
     terms = game, seed, worlds, scenario or (), gambles, time_limit, memory_limit, rubric
-    grader = Grader(*terms, read_settings(habit))
-    with closing(Finder(grader.game, file or ())) as finder:
+    _check_cave(agent, cave, [worlds, scenario, gambles, time_limit, memory_limit, rubric, habit])
+    grader = CaveFileGrader(cave, game, seed) if cave else Grader(*terms, read_settings(habit))
+    with closing(Finder(grader.game, file or (), grader.suffixes)) as finder:
         if is_class:
             raise typer.Exit(0 if _grade_class(grader, finder, Path(agent), csv, out, jobs) else 1)
         if is_folder or is_archive:
@@ -117,6 +122,15 @@ def grade(
             typer.echo(line)
 
 
+def _check_cave(agent: str, cave: str | None, for_agents: list[object]) -> None:
+    if cave and any(option not in (None, []) for option in for_agents):
+        raise InputError(
+            "those options are for agents", "With --cave, only --seed sets the trials."
+        )
+    if agent.lower().endswith(".lp") and not (cave or agent.startswith("cmd:")):
+        raise InputError("a cave file is graded against another", "Add --cave FILE.", source=agent)
+
+
 def _refuse(grader: "Grader", source: str, problem: str, gradescope: Path | None) -> NoReturn:
     from pywumpus.agents.process import one_line
     from pywumpus.core.io.text import write_whole
@@ -124,7 +138,8 @@ def _refuse(grader: "Grader", source: str, problem: str, gradescope: Path | None
 
     if not gradescope:
         raise InputError(one_line(problem), source=source)
-    why = f"Nothing was graded: {one_line(problem)}. Hand in one agent, as a .pl or .py file."
+    wanted = " or ".join(grader.suffixes) or "agent, as a .pl or .py"
+    why = f"Nothing was graded: {one_line(problem)}. Hand in one {wanted} file."
     with write_whole(gradescope, grader.sources) as file:  # Or the student would see nothing.
         file.write(json.dumps(gradescope_refusal(why), indent=2) + "\n")
     typer.echo(why)
@@ -138,14 +153,15 @@ def _grade_one(
     from pywumpus.core.io.text import write_whole
     from pywumpus.grading.reports import gradescope_results, make_folder, report_text, save_report
 
-    if gradescope and (source := agent_file(spec)) and not source.is_file():
+    source = Path(spec) if grader.suffixes else agent_file(spec)
+    if gradescope and source and not source.is_file():
         _refuse(grader, spec, f"the submission has no {source.name}", gradescope)
     grader.check(spec)
     if out:
         make_folder(out)
     with ExitStack() as stack:
         if gradescope:  # Opened first, so that a bad path costs no wait.
-            inputs = [*agent_sources(spec), *grader.sources]
+            inputs = [spec, *agent_sources(spec), *grader.sources]
             file = stack.enter_context(write_whole(gradescope, inputs))
         report = grader.grade(spec)
         if gradescope:
@@ -182,7 +198,8 @@ def _grade_class(
         make_folder(out)
     with ExitStack() as stack:
         if csv:  # Opened first, so that a bad path costs no wait.
-            code = {path for s in submissions if s.file for path in agent_sources(str(s.file))}
+            files = [str(each.file) for each in submissions if each.file]
+            code = {*files, *(path for file in files for path in agent_sources(file))}
             handed_in = [str(folder / submission.name) for submission in submissions]
             sheet = stack.enter_context(write_whole(csv, [*code, *handed_in, *grader.sources]))
         try:

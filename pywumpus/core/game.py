@@ -11,7 +11,7 @@ from pywumpus.core.encodings import Encodings, load
 from pywumpus.core.environment import Environment
 from pywumpus.core.errors import Contradiction, InputError, look_up
 from pywumpus.core.facts import Atom
-from pywumpus.core.grading import Rubric
+from pywumpus.core.grading import Assessment, Rubric
 from pywumpus.core.io.document import Document
 from pywumpus.core.io.schema import Section, validate
 from pywumpus.core.picture import Picture
@@ -189,6 +189,10 @@ class Game(ABC, Generic[W, R]):
     def rubric(self) -> Rubric:
         remedy = "Compare its agents by their scores, with 'pywumpus run'."
         raise InputError(f"'grade' does not apply to {self.name}, which is no cave", remedy)
+
+    def rule_file_exam(self, right: str, seed: int) -> tuple[Callable[[RuleFile], Assessment], str]:
+        """Return what marks a file of rules against the one that `right` names, and its text."""
+        raise self._does_not_apply("--cave")
 
     def best_score(self, world: W, seconds: float) -> Best:
         """Search for about `seconds` at most, in a fresh `world`, which this may play out."""

@@ -100,7 +100,7 @@ class Rubric(NamedTuple):
 
     areas: Sequence[Area]
     key: str  # A sentence on how to read the worlds in a report.
-    set_exam: Callable[[Terms], Exam]
+    set_exam: Callable[[Terms], Exam] | None  # None if it marks files of rules, and not agents.
     checks: Mapping[str, bool] = {}  # Whether each is advice, unless an instructor says otherwise.
     habits: Mapping[str, Sequence[str]] = {}  # The ways in which a Prolog agent can be called.
     starters: Mapping[str, Path] = {}  # An agent to hand out, by its language.

@@ -34,6 +34,10 @@ sys.exit(clingo.clingo_main(clingo.Application(), ["--mode=gringo", "--fast-exit
 _PATIENCE = 10  # How many times longer it may take by the clock.
 
 
+class Runaway(InputError):
+    """A grounding has passed a limit."""
+
+
 class Ground(NamedTuple):
     """A ground program. Atoms are numbered from 1, and a negative literal is `not` that atom."""
 
@@ -66,7 +70,7 @@ def ground_apart(sources: Sequence[Source], facts: Iterable[Atom]) -> Ground:
             sizes = f"{MOST_BYTES // MIB} MiB of rules or {MOST_MEMORY // MIB} MiB of memory"
             names = ", ".join(source.name for source in sources if not source.is_verified)
             remedy = "Look for a rule that never stops, or use a smaller board."
-            raise InputError(f"grounding takes over {SECONDS} s, {sizes}", remedy, source=names)
+            raise Runaway(f"grounding takes over {SECONDS} s, {sizes}", remedy, source=names)
         output.seek(0)
         return _read_aspif(output)
 

@@ -93,7 +93,7 @@ def _assess_all(
     if not files:
         return
     pool = new_pool(min(jobs or int(loky.cpu_count()), len(files)))
-    arguments = pickle.dumps(grader.arguments)
+    arguments = pickle.dumps((type(grader), grader.arguments))
     try:
         with interrupt_held():
             names = {pool.submit(_assess, arguments, str(f)): name for name, f in files.items()}
@@ -112,4 +112,6 @@ def _assess(arguments: bytes, spec: str) -> Assessment:
 
 @cached(1)  # A worker draws the worlds once.
 def _grader(arguments: bytes) -> Grader:
-    return Grader(*pickle.loads(arguments))
+    kind, given = pickle.loads(arguments)
+    grader: Grader = kind(*given)
+    return grader

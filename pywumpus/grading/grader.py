@@ -57,6 +57,9 @@ class Grader:
     An argument that is given overrides the rubric file.
     """
 
+    suffixes: Sequence[str] = ()  # Of what is handed in, if that is no agent.
+    arguments: tuple[object, ...]
+
     def __init__(
         self,
         game: str | None = None,
@@ -93,7 +96,8 @@ class Grader:
         self.habits: dict[str, str] = {}
         given = [(each.name, {**each.document.data, "game": self.game.name}) for each in loaded]
         # A game with no checks of its own can still be marked by score.
-        if not self.contest or type(self.game).rubric is not Game.rubric:
+        has_checks = type(self.game).rubric is not Game.rubric and self.game.rubric().set_exam
+        if not self.contest or has_checks:
             terms = Terms(self.seed, keys.worlds if worlds is None else worlds, given)
             terms = terms._replace(gambles=keys.gambles if gambles is None else gambles)
             self._set_exam(terms, keys, document, habits or {})
@@ -143,6 +147,9 @@ class Grader:
         self, terms: Terms, keys: RubricKeys, document: Document, habits: Mapping[str, object]
     ) -> None:
         rubric = self.game.rubric()
+        if rubric.set_exam is None:
+            remedy = "Give --cave to grade a cave file, or mark by 'score' in a --rubric."
+            raise InputError(f"{self.game.name} has no checks for agents", remedy)
         with document.blaming("habits"):
             self.habits = read_habits(keys.habits, rubric.habits)
         self.habits |= read_habits(habits, rubric.habits)

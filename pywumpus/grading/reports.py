@@ -73,7 +73,8 @@ def _key(report: Report) -> str:
 
 def _agent(report: Report) -> str:
     """Name the agent without its folder, since a report is passed on to its author."""
-    return one_line(Path(report["agent"]).name if agent_file(report["agent"]) else report["agent"])
+    is_file = agent_file(report["agent"]) or "--cave" in report["options"]
+    return one_line(Path(report["agent"]).name if is_file else report["agent"])
 
 
 def _provenance(report: Report) -> list[str]:
@@ -103,7 +104,9 @@ def _entries(report: Report, area: str | None = None) -> Iterator[str]:
                 yield f"{'' if index else '  World':<{_LABEL}}{row}"
             yield from _field("  Actions", _actions(entry["actions"]))
             yield from _field("  When", f"{entry['when'].capitalize()}.")
-            yield from _field("  The agent", entry["said"])
+            yield from _field(
+                "  The file" if "--cave" in report["options"] else "  The agent", entry["said"]
+            )
             yield from _field("  In truth", entry["truth"])
             yield from _field("  Why", entry["explanation"])
             if "file" in entry:

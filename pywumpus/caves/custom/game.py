@@ -18,10 +18,12 @@ from pywumpus.caves.custom.scenario import Recipe, ScenarioKeys, read_worlds
 from pywumpus.caves.custom.world import CustomWorld
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.textbook.game import GAME as TEXTBOOK
+from pywumpus.core.added_rules import RuleFile
 from pywumpus.core.agent import Beliefs, Percept, Rules, Steps
 from pywumpus.core.encodings import Encodings
 from pywumpus.core.facts import Atom
 from pywumpus.core.game import Game
+from pywumpus.core.grading import Assessment, Rubric
 from pywumpus.core.io.document import Document
 from pywumpus.core.io.schema import validate
 from pywumpus.core.picture import Picture
@@ -109,6 +111,17 @@ class CustomCave(Game[CustomWorld, CustomReasoner]):
 
     def belief_reader(self) -> Callable[[Mapping[str, Any]], Beliefs]:
         return read_custom_beliefs
+
+    def rubric(self) -> Rubric:
+        from pywumpus.caves.custom.grading import AREAS, KEY
+
+        return Rubric(AREAS, KEY, None)
+
+    def rule_file_exam(self, right: str, seed: int) -> tuple[Callable[[RuleFile], Assessment], str]:
+        from pywumpus.caves.custom.grading import CaveExam
+
+        rules = with_program(Document({"cave": right}))
+        return CaveExam(RuleFile(name=rules["name"], text=rules["program"]), seed), rules["program"]
 
 
 GAME = CustomCave()

@@ -30,7 +30,7 @@ class Recipe(Section):
     width: Side | None = None
     height: Side | None = None
     counts: dict[str, Annotated[int, Field(ge=0, le=LONGEST_SIDE**2)]] = Field(
-        default={}, description="How many of each kind, as --set 'counts={pit: 8}'"
+        default={}, description="How many of each kind, as '{pit: 8}'"
     )
 
 
