@@ -1,4 +1,4 @@
-"""A sixth game: walk along a beach with a metal detector, and dig up the chest."""
+"""Walk along a beach with a metal detector, and dig up the chest."""
 
 from pathlib import Path
 from random import Random
