@@ -2,7 +2,7 @@
 %
 % Input   __about(C)     the question may name cell C, however far off it is
 %         __asks(Term)   it uses this term
-%         __no_sides     the cave may have walls anywhere
+%         __no_sides     this is Wumpus World II, with walls anywhere and one thing a cell
 
 #defined __about/1. #defined __asks/1. #defined __no_sides/0.
 
@@ -16,3 +16,4 @@ cell((X+DX,Y+DY)) :- __about((X,Y)), direction((DX,DY)), __asks(I), sense(I), no
 
 % Test
 broken(empty_walls) :- wall(C), held(_,C).
+broken(bare_portals) :- __no_sides, trap(C), held(_,C).

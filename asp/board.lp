@@ -24,3 +24,4 @@
 #show chance(P,0,K) : chance(K,P), P = 0..100.
 #show symbol(0,0,(S,K)) : symbol(K,S).
 #show stray(0,0,at(K,C)) : at(K,C), not cell(C).
+#show swapped(0,0,sensed(C,I)) : sensed(C,I), cell(C), not cell(I).

@@ -22,6 +22,7 @@ BOOK = {"game": "custom", "rules": {"size": 4}, "start": [], "steps": [{"forward
         ("three-rooms", "pit(-5,9)", "impossible"),
         ("cornered", "wumpus(1,1)", "known"),
         ("cornered", "wumpus(7,7)", "impossible"),
+        ("cornered", "confundus(9,9), glitter(9,9)", "impossible"),
         ("cornered", "wall(5,5)", "possible"),
         ("cornered", "wall(0,0)", "impossible"),
         ("gun-miss", "see_gun(0,0), not visited(0,0)", "impossible"),

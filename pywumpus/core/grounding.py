@@ -14,7 +14,7 @@ from typing import NamedTuple
 from pywumpus.core.errors import InputError
 from pywumpus.core.facts import Atom, format_facts
 from pywumpus.core.limits import MIB
-from pywumpus.core.solver import UNDEFINED, Rule, Source, clingo_error, numbered
+from pywumpus.core.solver import Rule, Source, clingo_error, is_undefined, numbered
 
 SECONDS = 20  # Of CPU.
 MOST_BYTES = 32 * MIB  # Of ground program, which is about a million rules.
@@ -64,7 +64,7 @@ def ground_apart(sources: Sequence[Source], facts: Iterable[Atom]) -> Ground:
         except subprocess.TimeoutExpired:
             messages, has_failed = "", True
         for message in messages.replace("\r", "").split("\n\n"):
-            if ": error: " in message or UNDEFINED in message:
+            if ": error: " in message or is_undefined(message, sources):
                 raise clingo_error(message, sources)
         if has_failed or output.tell() >= MOST_BYTES:
             sizes = f"{MOST_BYTES // MIB} MiB of rules or {MOST_MEMORY // MIB} MiB of memory"

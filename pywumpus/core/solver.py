@@ -19,7 +19,6 @@ T = TypeVar("T")
 
 MOST_GROUND_RULES = 500_000  # From unverified sources, on top of what the facts call for.
 SOLVE_SECONDS = 30  # For one question to a `GroundSolver`.
-UNDEFINED = "does not occur in any rule head"
 
 _QUICK_CONFLICTS = 2000  # A search that needs more goes on in a thread, where it can be stopped.
 _RULES_A_FACT = 100
@@ -33,6 +32,7 @@ class Source(NamedTuple):
     name: str
     text: str
     is_verified: bool = False  # Whether it is known to be sound, and to ground and solve in time.
+    is_lenient: bool = False  # Whether it may use an atom that no rule defines.
 
 
 class Statement(NamedTuple):
@@ -319,7 +319,7 @@ def _reporting(sources: Sequence[Source]) -> Iterator[clingo.Logger]:
     faults: list[str] = []
 
     def log(code: clingo.MessageCode, message: str) -> None:
-        if code == clingo.MessageCode.RuntimeError or UNDEFINED in message:
+        if code == clingo.MessageCode.RuntimeError or is_undefined(message, sources):
             faults.append(message)
 
     try:
@@ -333,12 +333,20 @@ def _reporting(sources: Sequence[Source]) -> Iterator[clingo.Logger]:
 def clingo_error(message: str, sources: Sequence[Source]) -> InputError:
     """Return one of clingo's messages about some `numbered` sources, with its file and line."""
     place = _PLACE.search(message)
-    error = InputError(f"clingo: {' '.join(_PLACE.sub('', message).split())}")
+    words = _PLACE.sub("", message).replace("[#inc_base];", "").replace("[#inc_base]", "").split()
+    error = InputError(f"clingo: {' '.join(words)}")
     for source, before in zip(sources, _lines_before(sources), strict=False):
         if place and int(place[1]) > before:
             last = source.text.rstrip().count("\n") + 1  # The end of the text lies past it.
             error.source, error.line = source.name, min(int(place[1]) - before, last)
     return error
+
+
+def is_undefined(message: str, sources: Sequence[Source]) -> bool:
+    """Tell whether a message is about an atom that no rule defines, where that is a fault."""
+    lenient = [source.name for source in sources if source.is_lenient]
+    is_about_one = "does not occur in any rule head" in message
+    return is_about_one and clingo_error(message, sources).source not in lenient
 
 
 def numbered(sources: Sequence[Source]) -> str:

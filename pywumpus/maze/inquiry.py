@@ -14,6 +14,7 @@ from pywumpus.maze.reasoner import MazeReasoner
 from pywumpus.maze.rules import Cell
 from pywumpus.maze.verdicts import subject
 
+_GLUE = "cell(C) :- __about(C).  __belief(money_seen(X,Y,M)) :- __belief(worth(X,Y,M))."
 _WORDS = {
     "entrance": "the game began in {}",
     "saw": "the sensor showed {} as {}",
@@ -27,10 +28,10 @@ _WORDS = {
 class MazeInquiry(Inquiry):
     """In the terms of `asp/maze.lp`."""
 
-    terms = {"square": 2, "wall": 2, "money": 2, "visited": 2, "worth": 3}  # noqa: RUF012
+    terms = {"square": 2, "wall": 2, "money": 2, "visited": 2, "money_seen": 3}  # noqa: RUF012
     things = ("square",)
     scope = "Variables range over the cells in or beside the history; name any other cell."
-    glue = Source("the terms", "cell(C) :- __about(C).", is_verified=True)
+    glue = Source("the terms", _GLUE, is_verified=True)
 
     def __init__(self, reasoner: MazeReasoner) -> None:
         self._reasoner, self.step = reasoner, reasoner.standing.step

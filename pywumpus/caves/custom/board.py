@@ -1,5 +1,6 @@
 """A custom cave's rules, ground for a whole board with every observation left open."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -155,9 +156,11 @@ def board_for(setting: Setting, deeds: tuple[Atom, ...] = ()) -> Board:
         remedy = "A cell is a pair, from (1,1) to ({},{}).".format(*setting.size)
         line = placing_line(file, stray[3:].partition(",")[0])
         raise InputError(f"{stray} is not on the board", remedy, source=file.name, line=line)
-    for word in sorted({*EVENTS} & {*board.indicators}):
+    faults = [(w, f"every cave senses {w} already") for w in EVENTS if w in board.indicators]
+    faults += [("", f"{atom} has its cell first") for atom in board.terms("swapped")]
+    for word, cause in faults:
         line = file.text[: max(0, file.text.find(f"sensed({word}"))].count("\n") + 1
-        cause, remedy = f"every cave senses {word} already", "Give your indicator another name."
+        remedy = "Write sensed(Indicator,Cell), with a name of your own."
         raise InputError(cause, remedy, source=file.name, line=line)
     return board
 
@@ -165,6 +168,11 @@ def board_for(setting: Setting, deeds: tuple[Atom, ...] = ()) -> Board:
 @cached(2)
 def waived_board(setting: Setting, deeds: tuple[Atom, ...] = ()) -> WaivedBoard:
     return WaivedBoard(setting, deeds)
+
+
+def loosely(term: str) -> str:
+    """Return a kind or an indicator as it is matched: in any case, and without quotes."""
+    return re.sub(r'[\s"]', "", term).lower()
 
 
 def broken_rules(cause: str, rules: Sequence[tuple[str, str]], remedy: str) -> InputError:

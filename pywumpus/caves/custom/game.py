@@ -70,9 +70,8 @@ class CustomCave(Game[CustomWorld, CustomReasoner]):
     def recognise(self, text: str, source: str) -> Document | None:
         if not source.lower().endswith(".lp"):
             return map_files.recognise(text, source)
-        rules = {"name": Path(source).name, "program": text}
-        recipe = {"width": _BARE_SIDE, "height": _BARE_SIDE}
-        return Document({"game": self.name, "rules": rules, "generate": recipe}, source)
+        rules = {"name": Path(source).name, "program": text, "size": _BARE_SIDE}
+        return Document({"game": self.name, "rules": rules, "generate": {}}, source)
 
     def facts(self, percept: Percept, rules: Rules, steps: Steps) -> list[Atom]:
         history = CustomHistory(rules)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from pywumpus.caves.custom.board import EVENTS, HARM, SENSED, Board, Claim, board_for
+from pywumpus.caves.custom.board import EVENTS, HARM, SENSED, Board, Claim, board_for, loosely
 from pywumpus.caves.custom.rules import Setting
 from pywumpus.caves.grid import DIRECTIONS, EAST, ORIGIN, Cell, Pose
 from pywumpus.caves.percepts import BLANKS, read_switch
@@ -27,7 +27,7 @@ def read_percept(value: object) -> dict[str, bool]:
     for piece in map(str, value or ()):  # A list is cut at every comma, even in `near(1,2)`.
         is_cut = words and words[-1].count("(") > words[-1].count(")")
         words.append(f"{words.pop()},{piece}" if is_cut else piece)
-    return {word: True for word in words if word.lower() not in BLANKS}
+    return dict.fromkeys(words, True)
 
 
 class Shot(NamedTuple):
@@ -66,7 +66,7 @@ class CustomHistory:
         self.emptied: dict[Cell, int] = {}  # Each with the number of shots before that.
         self._board: Board = board_for(self.setting)
         indicators = [*self._board.indicators, *EVENTS]
-        self._exact, self._loose = set(indicators), {_loosely(word): word for word in indicators}
+        self._exact, self._loose = set(indicators), {loosely(word): word for word in indicators}
 
     @property
     def arrows(self) -> int:
@@ -74,7 +74,8 @@ class CustomHistory:
 
     def read(self, action: str | None, percept: Percept) -> Move:
         """Return what a step says. `action` is None for the first percept."""
-        on = {self._indicator(word) for word in percept if percept[word]}
+        blanks = {*BLANKS} - self._loose.keys()
+        on = {self._indicator(w) for w in percept if percept[w] and w.lower() not in blanks}
         before, pose, shots = self.standing, self.standing.pose, self.standing.shots
         step, is_blocked = before.step + 1, not self.setting.has(pose.ahead())
         if before.has_left:
@@ -135,8 +136,4 @@ class CustomHistory:
 
     def _indicator(self, word: str) -> str:
         """Only the file's own text for a term goes further, so a percept cannot state a rule."""
-        return word if word in self._exact else look_up("indicator", _loosely(word), self._loose)
-
-
-def _loosely(word: str) -> str:
-    return re.sub(r'[\s"]', "", word).lower()
+        return word if word in self._exact else look_up("indicator", loosely(word), self._loose)

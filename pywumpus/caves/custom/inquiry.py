@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from pywumpus.caves.custom.board import WaivedBoard
+from pywumpus.caves.custom.board import DEADLY, PRIZE, TARGET, WaivedBoard
 from pywumpus.caves.custom.drawing import draw_example
 from pywumpus.caves.custom.proofs import refute
 from pywumpus.caves.custom.reasoner import CustomReasoner
@@ -13,7 +13,8 @@ from pywumpus.core.picture import Picture
 from pywumpus.core.reasoner import Citations
 from pywumpus.core.solver import Source
 
-_PLAIN = re.compile(r"([a-z]\w*)(?:\(([-\w,]+)\))?")
+_NAMED = re.compile(r'([a-z]\w*)(?:\((.*)\))?|"([a-z]\w*)"', re.ASCII)
+_BODIES = {"at": "__there", "sensed": "sensed"}
 _SHARED = {
     "safe": "cell((X,Y)), not __danger(_,(X,Y))",
     "glitter": "__there(K,(X,Y)), prize(K)",
@@ -30,18 +31,20 @@ class CustomInquiry(Inquiry):
         self.facts, self.cells = history.facts(), history.setting.cells()
         around = {near for cell in history.visited for near in neighbours(cell)}
         self.frontier = set(filter(history.setting.has, around - history.visited))
-        terms: dict[str, int] = {}
         rules = [f"__visited(({x},{y}))." for x, y in sorted(history.visited)]
-        for body, words in (
-            ("__there", reasoner.board.kinds),
-            ("sensed", reasoner.board.indicators),
-        ):
-            for match in filter(None, map(_PLAIN.fullmatch, words)):
-                arguments = ["X", "Y", *(match[2].split(",") if match[2] else ())]
-                terms.setdefault(match[1], len(arguments))
-                atom = f"{match[1]}({','.join(arguments)})"
-                rules.append(f"__belief({atom}) :- {body}({match[0]},(X,Y)).")
-        self.things = [term for term in terms if term in reasoner.board.kinds]
+        board, roles = reasoner.board, dict[str, tuple[str, int]]()
+        kinds = sorted(
+            {*board.kinds, *(k for role in (DEADLY, TARGET, PRIZE) for k in board.at(role))}
+        )
+        for role, words in (("at", kinds), ("sensed", board.indicators)):
+            for word in words:
+                term, rest, arity = _split(role, word)
+                # One name must not mean two things, as with a kind and an indicator called `pit`.
+                names = (term, f"{role}_{term}", f"{role}_{term}_{arity}")
+                term = next(n for n in names if roles.setdefault(n, (role, arity)) == (role, arity))
+                rules.append(f"__belief({term}(X,Y{rest})) :- {_BODIES[role]}({word},(X,Y)).")
+        terms = {term: arity for term, (_, arity) in roles.items()}
+        self.things = [term for term, (role, _) in roles.items() if role == "at"]
         shared = {term: body for term, body in _SHARED.items() if term not in terms}
         rules += [f"__belief({term}(X,Y)) :- {body}." for term, body in shared.items()]
         self.terms = terms | dict.fromkeys(shared, 2)
@@ -54,3 +57,14 @@ class CustomInquiry(Inquiry):
     def draw(self, world: Example, centre: Cell | None) -> Picture:
         things = {term: [row[:2] for row in rows] for term, rows in world["things"].items()}
         return draw_example(self._history, things, world["title"])
+
+
+def _split(role: str, word: str) -> tuple[str, str, int]:
+    """Return a term's name, its arguments after the cell, and how many it has in all."""
+    match = _NAMED.fullmatch(word)
+    term, rest = (match[1] or match[3], match[2]) if match else (role, word)
+    outer, depth = 0, 0
+    for character in re.sub(r'"(?:\\.|[^"])*"', "", rest or ""):
+        depth += (character == "(") - (character == ")")
+        outer += character == "," and not depth
+    return (term, f",{rest}", 3 + outer) if rest else (term, "", 2)

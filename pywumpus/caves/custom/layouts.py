@@ -15,12 +15,14 @@ from pywumpus.caves.custom.board import (
     Claim,
     WaivedBoard,
     broken_rules,
+    loosely,
     no_layout,
 )
 from pywumpus.caves.custom.rules import placing_line
 from pywumpus.caves.grid import Cell
 from pywumpus.core.errors import InputError, look_up
 from pywumpus.core.facts import Term, format_atom
+from pywumpus.core.seeds import stream
 from pywumpus.core.solver import GroundSolver, Rule, Source
 from pywumpus.core.wording import join, name
 
@@ -29,11 +31,9 @@ USUAL_CHANCE = 10  # In percent.
 Things = Collection[tuple[str, Cell]]  # Each a kind, and where one lies.
 
 
-def find_kind(board: Board, kind: object) -> str:
-    text = "".join(str(kind).split())
-    return (
-        kind if kind in board.kinds else look_up("kind", text, {k.lower(): k for k in board.kinds})
-    )
+def find_kind(board: Board, kind: str) -> str:
+    loose = {loosely(each): each for each in board.kinds}
+    return kind if kind in board.kinds else look_up("kind", loosely(kind), loose)
 
 
 def draw_things(board: Board, chance: Random, counts: Mapping[str, int]) -> Things:
@@ -62,38 +62,49 @@ def draw_things(board: Board, chance: Random, counts: Mapping[str, int]) -> Thin
     return [(claim.term, claim.cell) for claim, atom in places.items() if atom in found]
 
 
-def complete(board: Board, things: Things) -> set[Claim]:
-    """Return all that holds of the layout that has these things, and only what follows besides."""
+def complete(board: Board, things: Things, seed: int | None = None) -> set[Claim]:
+    """Return all that holds of the layout that has these things, and only what follows besides.
+
+    The seed settles any senses that the layout leaves open.
+    """
     named = list(board.claims(AT, SENSED, DEADLY, TARGET, PRIZE))
     listed = [Claim(AT, cell, kind) for kind, cell in sorted(things)]
-    unharmed = board.literal(_unharmed(board))
-    given = list(map(board.literal, listed))
-    others = sorted({atom for claim, atom in named if claim.predicate == AT} - {*given})
-    asked = [atom for _, atom in named]
-    rules = board.rules_for([*asked, -unharmed])
-    solver = GroundSolver(rules, [*asked, -unharmed])
-    found, _ = solver.solve([*given, *(-atom for atom in others)])
+    given, harm = list(map(board.literal, listed)), -board.literal(_unharmed(board))
+    absent = {-atom for _, atom in board.claims(AT)} - {-atom for atom in given}
+    chance = stream(seed, "senses")
+    wishes = [chance.choice((atom, -atom)) for _, atom in board.claims(SENSED)]
+    asked = [harm, *(atom for _, atom in named)]
+    found, _ = GroundSolver(board.rules_for(asked), asked, wishes).solve([*given, *sorted(absent)])
     if found is None:
-        decided = solver.decided(given)
-        if decided is None:
-            raise _misfit(board, listed, [])
-        forced = {atom for atom, holds in decided if holds}
-        given += [-atom for atom in others if _is_chosen(board, atom) and atom not in forced]
-        found, _ = GroundSolver(rules, [*asked, -unharmed], [-a for a in others]).solve(given)
-        if found is None:
-            absent = [c._replace(holds=False) for c, a in board.claims(AT) if -a in given]
-            raise _misfit(board, listed, absent)
-        for claim, atom in board.claims(AT):
-            if (
-                atom in found
-                and atom not in forced
-                and solver.solve([*given, -atom])[0] is not None
-            ):
-                cause = f"the rules call for more, such as {_thing(claim)}, and leave open where"
-                raise _at_placing(board, claim.term, cause, "Add it to the layout.")
-    if -unharmed in found:
+        return complete(board, _with_what_follows(board, listed), seed)
+    if harm in found:
         raise InputError(f"the start, {name(board.setting.start)}, is deadly", "Move one of them.")
     return {claim for claim, atom in named if atom in found}
+
+
+def _with_what_follows(board: Board, listed: list[Claim]) -> Things:
+    """A thing that the rules choose freely is absent, unless the listed ones force it."""
+    places, given = dict(board.claims(AT)), list(map(board.literal, listed))
+    rules, atoms = board.rules_for(places.values()), list(places.values())
+    solver = GroundSolver(rules, atoms)
+    decided = solver.decided(given)
+    if decided is None:
+        raise _misfit(board, listed, [])
+    forced = {atom for atom, holds in decided if holds}
+    absent = [
+        c._replace(holds=False)
+        for c, a in places.items()
+        if _is_chosen(board, a) and a not in forced
+    ]
+    given += map(board.literal, absent)
+    found, _ = GroundSolver(rules, atoms, [-atom for atom in atoms]).solve(given)
+    if found is None:
+        raise _misfit(board, listed, absent)
+    for claim, atom in places.items():
+        if atom in found and atom not in forced and solver.solve([*given, -atom])[0] is not None:
+            cause = f"the rules call for more, such as {_thing(claim)}, and leave open where"
+            raise _at_placing(board, claim.term, cause, "Add it to the layout.")
+    return [(claim.term, claim.cell) for claim, atom in places.items() if atom in found]
 
 
 def _unharmed(board: Board) -> Claim:
@@ -119,7 +130,7 @@ def _misfit(board: Board, listed: list[Claim], absent: list[Claim]) -> InputErro
     freely = Source("layout", "".join(f"{{ {atom} }}.\n" for atom in atoms), is_verified=True)
     things, rules = WaivedBoard(board.setting, (), [freely]).clash(listed, absent) or ([], [])
     if rules:
-        words = join(list(map(_thing, things[:6]))) if things else "so little"
+        words = join(list(map(_thing, things[:6]))) if things else "nothing more"
         return broken_rules(
             f"a layout with {words} breaks", rules, "Change the layout, or the rule."
         )

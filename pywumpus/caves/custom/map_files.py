@@ -35,7 +35,10 @@ def recognise(text: str, source: str) -> Document | None:
 
 def _read(rows: Sequence[Row], stated: int | None, source: str) -> Document:
     is_dotted = not any(re.search(r"[^.\s][\s,]+[^.\s]|\.[\s,]+\.", row.text) for row in rows)
-    grid = [re.split(r"\s*\.\s*" if is_dotted else r"[\s,]+", r.text.strip(" \t\r,")) for r in rows]
+    grid = [
+        re.split(r"\s*\.\s*" if is_dotted else r"[\s,]+", r.text.strip(" \t\r," + "." * is_dotted))
+        for r in rows
+    ]
     width = common_width(rows, list(map(len, grid)), stated)
     if stated not in (None, len(rows)):
         raise InputError(

@@ -121,10 +121,10 @@ def _cave_file(written: Source) -> Source:
     file = users_source(written)
     if placing_line(file) is None:
         raise never_places(file)
-    return file
+    return file._replace(is_lenient=True)
 
 
 def never_places(file: Source) -> InputError:
-    remedy = "Say where things may lie, as in '{ at(pit,C) } :- cell(C), not start(C).'"
+    remedy = "It takes a kind and then a cell, as in '{ at(pit,C) } :- cell(C), not start(C).'"
     line = placing_line(file) or file.text.rstrip().count("\n") + 1
     return InputError("the file never defines at/2", remedy, source=file.name, line=line)

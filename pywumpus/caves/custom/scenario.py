@@ -60,14 +60,14 @@ def read_worlds(document: Document) -> Callable[[int | None], CustomWorld]:
     board = board_for(Setting.of(rules))
     things = {*_listed(document, keys, board), *(_drawn(drawn, board) if drawn else ())}
     try:
-        holding = complete(board, things)
+        complete(board, things)
     except PywumpusError as error:
         if error.source:  # The fault lies between two files.
             error.cause, error.source = f"{error.source}:{error.line}: {error.cause}", ""
         error.line = None
         error.locate(document.source, document.line(("map" if drawn else "at",)))
         raise
-    return lambda seed: CustomWorld(board, holding, rules)
+    return lambda seed: CustomWorld(board, complete(board, things, seed), rules)
 
 
 def _generated(document: Document, keys: ScenarioKeys) -> Callable[[int | None], CustomWorld]:
@@ -84,7 +84,7 @@ def _generated(document: Document, keys: ScenarioKeys) -> Callable[[int | None],
         with document.blaming("generate", "counts"):
             counts = {find_kind(board, kind): count for kind, count in recipe.counts.items()}
             things = draw_things(board, stream(seed, "world"), counts)
-        return CustomWorld(board, complete(board, things), rules)
+        return CustomWorld(board, complete(board, things, seed), rules)
 
     return make
 

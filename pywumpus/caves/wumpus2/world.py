@@ -41,6 +41,7 @@ CAVE = Cave(
         **SHARED_LAWS,
         STENCH: "There is a stench when, and only when, the live wumpus is in a neighbouring cell.",
         TINGLE: "There is a tingle when, and only when, a portal is in a neighbouring cell.",
+        "bare_portals": "A portal's cell holds no coin.",
         "no_sharing": "The cell where the wumpus is, or died, holds no portal and no coin.",
         CONFOUNDED: "Only walking into a portal confounds the agent.",
         "teleport": "Only a portal sends the agent elsewhere.",

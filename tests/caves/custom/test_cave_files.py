@@ -179,3 +179,34 @@ def test_the_maps_of_courses_are_read(write, text):
 )
 def test_a_doubtful_map_is_refused(cli, write, text, words):
     assert words in cli("check", write(text, "map.txt"), status=2).stderr
+
+
+PITS = "deadly(pit). { at(pit,C) } :- cell(C), not start(C), not lake(C).\n"
+
+
+def history(rules, start):
+    return {"game": "custom", "rules": {"program": PITS + rules, "size": "3x1"}, "start": start}
+
+
+def test_an_indicator_may_have_any_name():
+    calm = history("sensed(none,C) :- cell(C), not at(pit,D) : adjacent(C,D).", ["none"])
+    assert pywumpus.reason(calm)["safe"] == [[1, 1], [2, 1]]
+    twin = history("sensed(pit,C) :- adjacent(C,D), at(pit,D).", ["pit"])
+    assert pywumpus.ask(twin, "pit(X,Y)")["known"] == [{"X": 2, "Y": 1}]
+    assert pywumpus.ask(twin, "sensed_pit(1,1)")["verdict"] == "known"
+    nested = history("sensed(near((1,0)),(X,Y)) :- at(pit,(X+1,Y)).", ["near((1", "0))"])
+    assert pywumpus.ask(nested, "near(1,1,D)")["known"] == [{"D": (1, 0)}]
+
+
+def test_the_seed_settles_what_a_layout_leaves_open():
+    cave = scenario(PITS + "1 { sensed(east,C); sensed(west,C) } 1 :- start(C).", at={})
+    assert {cave.world(seed).percept["east"] for seed in range(12)} == {True, False}
+
+
+def test_a_bare_file_takes_a_size(cli, write):
+    assert "steps" in cli("run", write(TWO, "two.lp"), "--rule", "size=5x3").stdout
+
+
+def test_swapped_arguments_are_refused():
+    with pytest.raises(pywumpus.InputError, match=r"mine.lp:2: sensed.* has its cell first"):
+        scenario(PITS + "sensed(C,smell) :- at(pit,C).", at={})
