@@ -162,8 +162,8 @@ def test_the_labs_terms():
 
 
 def test_what_a_plug_in_relies_on():
-    names = "Agent Atom Beliefs Board Document Environment Game Note Percept Picture PlainReasoner "
-    names += "Reasoner Rules Scene Section Steps Tile World validate"
+    names = "DIED Agent Atom Beliefs Board Document Environment Game Note Percept Picture "
+    names += "PlainReasoner Reasoner Rules Scene Section Steps Tile World validate"
     assert plugin.__all__ == names.split()
     assert plugin.Game.__abstractmethods__ == {"read_scenario", "read_percept", "facts", "draw"}
     assert plugin.World.__abstractmethods__ == {"step", "scenario_keys"}

@@ -48,7 +48,7 @@ SAVINGS = {
 }
 GRIDS = "(wumpus2|gun-cave|textbook|money-maze)-scenario"
 WRITINGS = {  # Each with the samples to which it applies.
-    "capitals": (".", shouting),
+    "capitals": ("^(?!custom-(history|trace))", shouting),  # In ASP, a capital is a variable.
     "small letters": (GRIDS + "|maze-drawing", lambda name, text: text.lower()),
     "quoted numbers": (r"(?<!plan)\.yaml|jsonl", quoting),
     "trailing tabs": (".", lambda name, text: text.replace("\n", "\t\n")),

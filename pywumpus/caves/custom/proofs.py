@@ -55,7 +55,8 @@ def refute(
 
 
 def in_brief(citations: Citations) -> str:
-    words = [f"{seen['text']} (step {seen['step']})" for seen in citations["observations"]]
+    cited = sorted([*citations["given"], *citations["observations"]], key=lambda c: c["step"])
+    words = [f"{seen['text']} (step {seen['step']})" for seen in cited]
     return "; ".join([*words, *(rule["name"] for rule in citations["rules"])])
 
 

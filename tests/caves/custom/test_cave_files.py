@@ -189,7 +189,7 @@ def history(rules, start):
 
 
 def test_an_indicator_may_have_any_name():
-    calm = history("sensed(none,C) :- cell(C), not at(pit,D) : adjacent(C,D).", ["none"])
+    calm = history("sensed(none,C) :- cell(C), not at(pit,D) : adjacent(C,D).", ["NONE"])
     assert pywumpus.reason(calm)["safe"] == [[1, 1], [2, 1]]
     twin = history("sensed(pit,C) :- adjacent(C,D), at(pit,D).", ["pit"])
     assert pywumpus.ask(twin, "pit(X,Y)")["known"] == [{"X": 2, "Y": 1}]
