@@ -17,15 +17,24 @@ from pywumpus.agents.naming import PROLOG_SUFFIXES, SUFFIXES
 from pywumpus.core.errors import InputError
 from pywumpus.core.game import AnyGame
 from pywumpus.core.io.text import read_bytes
+from pywumpus.core.resources import SCENARIOS
 
 # Canvas puts the student's name and number and the file's number first. It adds -1 to a name
 # that was handed in before.
 _CANVAS = re.compile(
-    r"(?P<student>.+?)(?:_late)?_(?P<id>\d{3,})_(?P<upload>\d{3,})_(?P<name>[^.].*)", re.IGNORECASE
+    r"(?P<student>[^A-Z]+?)(?i:_late)?_(?P<id>[1-9]\d{2,})_(?P<upload>[1-9]\d{2,})_(?P<name>[^.].*)"
 )
-_HANDED_IN_AGAIN = re.compile(r"-\d+(?=(\.tar)?\.\w+$)")
-_BACKUP = re.compile(r"(?<![a-z])(backups?|bak|old|orig|copy)(?![a-z])|\(\d+\)", re.IGNORECASE)
-_ROLE = re.compile(r"agent|driver", re.IGNORECASE)
+_HANDED_IN_AGAIN = re.compile(r"(-\d+| ?\(\d+\))+(?=(\.tar)?\.\w+$)")
+_BACKUP = re.compile(  # The word ends a name, since a team's own may begin with it.
+    r"(?<![a-z])(backups?|bak|old|orig|copy)[\W_]*\d*(/|\.\w+$)|copy of |\(\d+\)", re.IGNORECASE
+)
+_TEST = re.compile(r"^tests?[\W_]|[\W_]tests?$", re.IGNORECASE)
+_ROLE = re.compile(r"(?i:agent|driver(?!s))")
+_LOADS = re.compile(
+    rb"(?m)^.*import.*|(?:consult|include|ensure_loaded|use_module|load_files)\s*\([^)]*"
+    rb"|[:?]-\s*\[[^\]]*"
+)
+_UNSEEN = ("__MACOSX", "__pycache__", "__init__.py", "__main__.py")
 _NOT_WORK = ("venv", "site-packages", "node_modules")
 _UNOPENED = (".7z", ".rar")
 _DEEPEST = 2  # Archives in archives.
@@ -36,7 +45,7 @@ class Submission(NamedTuple):
 
     name: str
     file: Path | None
-    problem: str = ""  # Why there is no one file to grade.
+    problem: str = ""  # Why there is no one file to grade, or which others were passed over.
     code: Sequence[Path] = ()  # That file, and those that it may load.
 
     def digest(self) -> str:
@@ -70,14 +79,14 @@ class Finder:
         found = []
         for entry in entries:
             if entry.is_file() and (canvas := _CANVAS.fullmatch(entry.name)):
-                upload = int(canvas["upload"]), _HANDED_IN_AGAIN.sub("", canvas["name"]), entry
+                upload = int(canvas["upload"]), canvas["name"], entry
                 uploads.setdefault(f"{canvas['student']}_{canvas['id']}", []).append(upload)
             elif entry.is_dir() or archive_stem(entry.name):
                 found.append(self.in_submission(entry))
             elif submission := self._loose(entry, entries):
                 found.append(submission)
         for student, files in uploads.items():
-            latest = {name: file for _, name, file in sorted(files)}
+            latest = _latest([(name, file) for _, name, file in sorted(files)])
             found.append(self._guarded(student, lambda: self._renamed(latest)))  # noqa: B023
         if not found:
             kinds = " or ".join(self._kinds[:2])
@@ -151,19 +160,26 @@ class Finder:
 
     def _choose(self, student: str, files: dict[str, Path]) -> Submission:
         code = {place: f for place, f in files.items() if f.suffix.lower() in self._suffixes}
+
+        def is_named(place: str) -> bool:
+            spellings = code[place].name, place, f"{student}/{place}"
+            return any(fnmatchcase(s.lower(), p) for s in spellings for p in self._patterns)
+
         places = [place for place, file in code.items() if not _is_driver(file)]
         if not places:
             return Submission(student, None, _lack(code, files))
         bases = {place: _modules_extended(code[place]) for place in places}
         extended = set().union(*(bases[place] - {code[place].stem} for place in places))
         stems = {code[place].stem for place in places}
-
-        def is_named(place: str) -> bool:
-            spellings = code[place].name, place, f"{student}/{place}"
-            return any(fnmatchcase(s.lower(), p) for s in spellings for p in self._patterns)
-
+        loads = {place: _with_imports(code[place], code.values()) for place in places}
+        rivals = [place for place in places if not _TEST.search(code[place].stem)]
+        helpers = {f for p in rivals for f in loads[p][1:] if f.suffix.lower() in PROLOG_SUFFIXES}
+        starters = {read_bytes(file) for file in (SCENARIOS / "starters").glob("*.p[ly]")}
         preferences: Sequence[Callable[[str], object]] = (
             is_named,
+            rivals.__contains__,
+            lambda place: read_bytes(code[place]) not in starters,
+            lambda place: code[place] not in helpers,
             lambda place: code[place].suffix != ".py" or code[place].stem not in extended,
             lambda place: _role(code[place]) or bases[place] & {"pywumpus", *stems},
             lambda place: not _BACKUP.search(place),
@@ -173,12 +189,32 @@ class Finder:
             places = list(filter(is_better, places)) or places
         distinct: dict[str, tuple[str, Submission]] = {}
         for place in sorted(places, key=lambda place: (place.count("/"), len(place))):
-            found = Submission(student, code[place], "", _with_imports(code[place], code.values()))
+            found = Submission(student, code[place], "", loads[place])
             distinct.setdefault(found.digest(), (place, found))
         if len(distinct) == 1:
-            return distinct.popitem()[1][1]
+            place, found = distinct.popitem()[1]
+            used = set(map(read_bytes, found.code))
+            others = [p for p in rivals if read_bytes(code[p]) not in used and not is_named(place)]
+            return found._replace(problem=f"chosen over {', '.join(others)}" if others else "")
         names = ", ".join(sorted(place for place, _ in distinct.values()))
         return Submission(student, None, f"several agent files: {names}")
+
+
+def _latest(uploads: Sequence[tuple[str, Path]]) -> dict[str, Path]:
+    """Return a student's files by name. A number at the end may be Canvas's or the student's."""
+    groups: dict[str, list[tuple[str, Path]]] = {}
+    for name, file in uploads:
+        groups.setdefault(_HANDED_IN_AGAIN.sub("", name).lower(), []).append((name, file))
+    files = {}
+    for plain, group in groups.items():
+        name, last = group[-1]
+        if plain in (each.lower() for each, _ in group):
+            files[_HANDED_IN_AGAIN.sub("", name)] = last
+        else:
+            files |= dict(group)
+            if len(group) == 1 and not archive_stem(name):  # It may be loaded by either name.
+                files[_HANDED_IN_AGAIN.sub("", name)] = last
+    return files
 
 
 def _lack(code: dict[str, Path], files: dict[str, Path]) -> str:
@@ -198,7 +234,7 @@ def _listing(folder: Path) -> dict[str, Path]:
 
 
 def _is_visible(name: str) -> bool:
-    return not name.startswith((".", "__"))  # Such as __MACOSX and __pycache__.
+    return not name.startswith(".") and name not in _UNSEEN
 
 
 def _role(file: Path) -> str:
@@ -236,16 +272,15 @@ def _modules_extended(file: Path) -> set[str]:
     homes = {alias.asname or alias.name: node.module for node in imports for alias in node.names}
     bases = (base for node in nodes if isinstance(node, ast.ClassDef) for base in node.bases)
     names = (ast.unparse(base).partition(".")[0] for base in bases)
-    return {homes.get(name) or name for name in names}
+    return {part for name in names for part in (homes.get(name) or name).split(".")}
 
 
 def _with_imports(file: Path, others: Iterable[Path]) -> list[Path]:
-    """Return a file with those in or below its folder that a line of it loads, and so on."""
-    near = [f for f in others if f.suffix.lower() in SUFFIXES and file.parent in f.parents]
+    """Return a file with those that it loads, and so on."""
+    near = [f for f in others if f.suffix.lower() in SUFFIXES]
     found = [file]
     for each in found:
-        loads = rb"(?m)^.*(?:import|consult|include|ensure_loaded|use_module|:-\s*\[).*"
-        lines = b"\n".join(re.findall(loads, read_bytes(each))).decode(errors="replace")
+        lines = b"\n".join(_LOADS.findall(read_bytes(each))).decode(errors="replace")
         for other in near:
             if other not in found and re.search(rf"\b{re.escape(other.stem)}\b", lines):
                 found.append(other)

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from pywumpus.agents.limits import Limits
-from pywumpus.agents.naming import agent_file, make_agent, open_agent
+from pywumpus.agents.naming import PROLOG_SUFFIXES, agent_file, make_agent, open_agent
 from pywumpus.agents.outside import OutsideAgent
 from pywumpus.api import Source, load_scenario
 from pywumpus.core.agent import Agent
@@ -93,6 +93,7 @@ class Grader:
         self.contest = self._set_contest(keys, document)
         self.areas = [self.contest.area] if self.contest else []
         self.exam: Exam | None = None
+        self._audition: Exam | None = None  # Unmarked: it only finds how to call a Prolog agent.
         self.habits: dict[str, str] = {}
         given = [(each.name, {**each.document.data, "game": self.game.name}) for each in loaded]
         # A game with no checks of its own can still be marked by score.
@@ -162,6 +163,8 @@ class Grader:
                     recipe=keys.generate, weights=weights, is_advice=is_advice, habits=self.habits
                 )
             )
+        elif rubric.habits:
+            self._audition = rubric.set_exam(Terms(worlds=0, habits=self.habits))
 
     def check(self, spec: str) -> None:
         """Raise `InputError` if `spec` names no agent that can be run here."""
@@ -182,15 +185,23 @@ class Grader:
         made: list[Agent] = []
         if self.exam:
             found = self.exam.grade(partial(self._make, spec, made))
+        elif self._audition and spec.lower().endswith(PROLOG_SUFFIXES):
+            self._audition.grade(partial(self._make, spec, made))
         if self.contest:
             mark, notes = self.contest.play(partial(self._make, spec, made))
             found["areas"].append(mark)
             found["notes"] += notes
         file = agent_file(spec)
-        folder = f"{file.absolute().parent}/" if file and file.absolute().parent.name else "\0"
-        found["notes"] = [_FOLDERS.sub("", note.replace(folder, "")) for note in found["notes"]]
+        folders = [f"{each}/" for each in file.absolute().parents if each.name] if file else []
+
+        def without_folders(text: str) -> str:
+            for folder in folders:  # These may have spaces.
+                text = text.replace(folder, "")
+            return _FOLDERS.sub("", text)
+
+        found["notes"] = list(map(without_folders, found["notes"]))
         for entry in found["failures"]:
-            entry["said"] = _FOLDERS.sub("", entry["said"].replace(folder, ""))
+            entry["said"] = without_folders(entry["said"])
         return found
 
     def reports(self, names: Sequence[str], assessments: Sequence[Assessment]) -> list[Report]:

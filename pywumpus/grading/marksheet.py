@@ -78,6 +78,14 @@ def summary(rows: Sequence[Row]) -> str:
             "The same, byte for byte",
             [f"  {one_line(', '.join(names), 5000)}" for names in sorted(twins)],
         ),
+        (
+            "Graded, but with other agents beside it",
+            [
+                f"  {one_line(s.name)}: {one_line(s.problem)}"
+                for s, report, _ in rows
+                if report and s.problem
+            ],
+        ),
         ("Not graded", [f"  {one_line(each.name)}: {one_line(each.problem)}" for each in problems]),
     ):
         lines += ["", title, *items] if items else []

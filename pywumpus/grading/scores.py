@@ -45,7 +45,9 @@ class Contest:
                     continue
             except AgentFailure as failure:
                 kind = failure.kind
-                notes.setdefault(kind, f"In the game for score with seed {seed}, {failure.cause}.")
+                notes.setdefault(
+                    kind, f"In the game for score with seed {seed}, {failure.cause.rstrip('.')}."
+                )
             kinds[kind] += 1
             # Breaking down keeps what was lost by then, and forfeits what was won.
             scores.append(min(idle_scores[-1], match.world.score if match else idle_scores[-1]))
@@ -68,6 +70,8 @@ class Contest:
         """Enter the marks for a mean score, and return their reason."""
         keys, mean, idle = self.keys, mark["mean_score"], mark["idle_score"]
         said = f"The mean score is {mean:.10g}."
+        if not mark["trials_passed"]:
+            return f"{said} No game was completed, which earns no marks."
         if keys.relative:
             # From what doing nothing scores, since a game's scores may well be negative.
             share = min(1, (mean - idle) / (max(best, mean) - idle)) if mean > idle else 0

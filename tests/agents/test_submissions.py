@@ -9,7 +9,9 @@ import pytest
 from pywumpus.agents import archives
 from pywumpus.agents.submissions import Finder
 from pywumpus.core.registry import find_game
+from pywumpus.core.resources import SCENARIOS
 
+PACKAGED = "from lib.core import S\nclass Mine(S): ..."
 DRIVER = "from pyswip import Prolog"
 
 
@@ -44,6 +46,18 @@ def chosen(folder, files, *patterns):
         ({"Agent - Copy.pl": "a", "Agent.pl.bak": "b"}, "a"),
         ({"Bold-Agent.pl": "a", "Bold-Agent-old.pl": "b"}, "a"),
         ({"Drivers-Agent.pl": "a", "Agents-Driver.pl": "b"}, "a"),
+        ({"Old-Boys-Agent.pl": "a", "Old-Boys-Agent-old.pl": "b"}, "a"),
+        ({"wumpus.pl": "a", "test_agent.py": "import subprocess"}, "a"),
+        ({"wumpus.pl": "a", "Agent.pl": (SCENARIOS / "starters/Agent.pl").read_bytes()}, "a"),
+        ({"Agent.pl": ":- [agent_kb].", "agent_kb.pl": "b"}, ":- [agent_kb]."),
+        ({"ScrewDrivers.pl": "a"}, "a"),
+        (
+            {
+                "agent.py": PACKAGED,
+                "lib/core.py": "from pywumpus import Agent\nclass S(Agent): ...",
+            },
+            PACKAGED,
+        ),
         ({"inner.zip": zipped({"lab\\Agent.pl": "a"})}, "a"),
         ({"Agent.pl": "a", "printouts.zip": "damaged"}, "a"),
         ({"agent_test.py": DRIVER, "mine.py": "a"}, "a"),
@@ -112,3 +126,37 @@ def test_an_archive_stays_in_its_folder_and_within_the_limits(tmp_path, monkeypa
         "many.zip": "many.zip was not unpacked: it holds over 5 files",
     }
     assert [path.name for path in tmp_path.iterdir()] == ["class"]
+
+
+def test_a_number_that_the_student_chose_is_not_canvass(tmp_path):
+    files = {
+        "wu_777_1000_Agent.pl": ":- ['kb-2'].",
+        "wu_777_1001_kb-2.pl": "kb",
+        "ng_444_1000_lab-2.zip": zipped({"Agent.pl": "ng"}),
+        "ng_444_1001_lab-1.zip": zipped({"report.txt": ""}),
+        "kim_333_1000_Agent.pl": "early",
+        "kim_333_2000_agent (1).pl": "late",
+        "Team_2023_001_Agent.pl": "one",
+        "Team_2023_002_Agent.pl": "two",
+        "__Team__-Agent.pl": "three",
+    }
+    finder = Finder(find_game("wumpus2"))
+    found = {each.name: each for each in finder.in_class(hand_in(tmp_path, files))}
+    assert [each.file.read_text() for each in found.values()] == [
+        "one",
+        "two",
+        "three",
+        "late",
+        "ng",
+        ":- ['kb-2'].",
+    ]
+    assert found["wu_777"].file.with_name("kb-2.pl").read_text() == "kb"
+
+
+def test_all_that_is_loaded_counts_and_a_rival_is_named(tmp_path):
+    files = {"s/src/Agent.pl": ":- [\n kb\n].\n:- consult('../lib/more').", "s/other.pl": "x"}
+    files |= {"s/src/kb.pl": "kb", "s/lib/more.pl": "more"}
+    finder = Finder(find_game("wumpus2"))
+    (found,) = finder.in_class(hand_in(tmp_path, files))
+    assert {file.name for file in found.code} == {"Agent.pl", "kb.pl", "more.pl"}
+    assert found.problem == "chosen over other.pl"

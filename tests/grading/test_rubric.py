@@ -105,3 +105,10 @@ def test_marks_relative_to_the_best_in_the_class(cli, write, tmp_path):
 )
 def test_a_bad_rubric_is_named(cli, write, text, message):
     assert message in cli("grade", "cautious", "--rubric", write(text), status=2).stderr
+
+
+def test_no_rubric_rewards_doing_nothing_or_failing_to_load(write):
+    with pytest.raises(InputError, match="unknown check 'unfinished'"):
+        Grader(rubric=write("advice: [unfinished]"))
+    rubric = write(SCORE_ONLY + "score: {weight: 10, worlds: 2, thresholds: {0: 4, 1: 10}}")
+    assert Grader(rubric=rubric).grade(str(write("foo(", "broken.py")))["score"] == 0

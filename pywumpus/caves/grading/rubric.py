@@ -112,11 +112,12 @@ REFUSED_PLAN = Check(
 AWAY = Check("not-home", HOME, "The agent ends at its origin, and climbs out where the game can.")
 RESTLESS = Check("never-stops", HOME, "With nothing left to do, the agent stops, and stays so.")
 
-# What an instructor may count as a failure or as advice. Those below always fail.
+# What an instructor may count as a failure or as advice. Those below always fail, and so does
+# UNFINISHED, without which an agent could earn marks by doing nothing.
 CHECKS = (
     *(POSE, VISITED, WALL, ARROW, DEADLY_SAFE, UNPROVED_SAFE, OVERLOOKED_SAFE, OVERLOOKED_HAZARD),
     *(BASELESS_HAZARD, INDICATOR, SUBTLE_HAZARD, SUBTLE_SAFE, SUBTLE_SIGN, UNSAFE_STEP, FATAL_STEP),
-    *(GAMBLE, UNFINISHED, MISSED_GOLD, UNSAFE_PLAN, REFUSED_PLAN, AWAY, RESTLESS),
+    *(GAMBLE, MISSED_GOLD, UNSAFE_PLAN, REFUSED_PLAN, AWAY, RESTLESS),
 )
 
 NO_BELIEFS = Check(
