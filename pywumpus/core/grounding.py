@@ -23,8 +23,9 @@ MOST_MEMORY = 1024 * MIB
 _GROUNDER = """
 import sys
 if sys.platform != "win32":
-    import resource
-    for kind, most in zip(("CPU", "FSIZE", "DATA"), map(int, sys.argv[1:])):
+    import resource, signal
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)  # Python ignores it, and clingo would go on.
+    for kind, most in zip(("CORE", "CPU", "FSIZE", "DATA"), [0, *map(int, sys.argv[1:])]):
         limit = getattr(resource, "RLIMIT_" + kind)
         if not 0 <= resource.getrlimit(limit)[1] < most:
             resource.setrlimit(limit, (most, most))

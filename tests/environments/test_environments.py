@@ -10,7 +10,7 @@ import pywumpus.environments
 from pywumpus.core.registry import OURS
 
 IDS = {s.kwargs["game"]: s.id for s in gymnasium.registry.values() if s.namespace == "pywumpus"}
-CAVES = [game for game in OURS if "Cave" in gymnasium.spec(IDS[game]).entry_point]
+CAVES = ["wumpus2", "gun-cave", "textbook", "custom"]
 
 
 def make(game, **options):
