@@ -1,6 +1,7 @@
 """A cave as numbers."""
 
 from collections.abc import Iterator, Sequence
+from typing import Generic, TypeVar
 
 from pywumpus.caves.full_reasoner import FullReasoner
 from pywumpus.caves.reasoner import CLEAR, TRAP, WUMPUS, CaveReasoner
@@ -10,19 +11,37 @@ from pywumpus.core.agent import Beliefs
 from pywumpus.core.environment import STOP, Environment
 from pywumpus.core.io.schema import whole_number
 from pywumpus.core.limits import MAX_SIDE
+from pywumpus.core.reasoner import Reasoner
 from pywumpus.core.world import DIED
+
+W = TypeVar("W", bound=CaveWorld)
+R = TypeVar("R", bound=Reasoner)
 
 LAYERS = ("visited", "safe", "wall", "wumpus", "trap", "glitter")
 
 
-class CaveEnvironment(Environment[CaveWorld]):
+class ReasoningEnvironment(Environment[W], Generic[W, R]):
+    """One whose game a reasoner follows, if `begin` sets one."""
+
+    _reasoner: R | None = None
+
+    def act(self, action: str) -> float:
+        reward = super().act(action)
+        if self._reasoner and action != STOP and self.world.outcome != DIED:
+            self._reasoner.observe(action, self.world.percept)
+        return reward
+
+    def beliefs(self) -> Beliefs | None:
+        return self._reasoner.beliefs() if self._reasoner else None
+
+
+class CaveEnvironment(ReasoningEnvironment[CaveWorld, CaveReasoner]):
     """With `knowledge`, the observation adds the reasoner's map around the agent."""
 
     def __init__(self, world: CaveWorld, *, knowledge: bool = False, radius: int = 3) -> None:
         whole_number("radius", radius, least=1)
         self.world, self._cave = world, world.cave
         self._has_knowledge = knowledge
-        self._reasoner: CaveReasoner | None = None
         columns = range(-radius, radius + 1)
         self._window = [(x, y) for y in reversed(columns) for x in columns]
         flags = len(self._cave.indicators) + 1 + knowledge * len(LAYERS) * len(self._window)
@@ -42,12 +61,6 @@ class CaveEnvironment(Environment[CaveWorld]):
         if self._has_knowledge:
             self._reasoner = FullReasoner(self._cave, world.percept, world.rules)
 
-    def act(self, action: str) -> float:
-        reward = super().act(action)
-        if self._reasoner and action != STOP and self.world.outcome != DIED:
-            self._reasoner.observe(action, self.world.percept)
-        return reward
-
     def observe(self) -> Sequence[float]:
         world = self.world
         alive = world.outcome != DIED  # The dead sense nothing.
@@ -65,6 +78,3 @@ class CaveEnvironment(Environment[CaveWorld]):
                 yield ((hazard in hazards.possible) + (hazard in hazards.certain)) / 2
         yield from (cell in trail.lying[GLITTER] for cell in cells)
         yield from pose.relative(trail.observations[0].cell)
-
-    def beliefs(self) -> Beliefs | None:
-        return self._reasoner.beliefs() if self._reasoner else None

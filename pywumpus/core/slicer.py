@@ -53,6 +53,10 @@ class Dependencies:
                 pending += new
         return found
 
+    def bearing_on(self, atoms: Iterable[int]) -> set[int]:
+        """Return the rules that define some atoms, the tests, and all that those depend on."""
+        return self.cone([*self.tests, *(n for atom in atoms for n in self.defining[atom])])
+
     def _cyclic(self) -> set[int]:
         """Return the atoms on or between cycles, by peeling all others off from both ends."""
         edges = [(abs(n), atom) for r in self.rules for atom in r.head for n, _ in r.body]
@@ -86,10 +90,8 @@ class Slicer:
 
     def start(self, asked: Iterable[int]) -> bool:
         """Decide what can be decided of the `asked` atoms. Tell whether there is an answer set."""
-        program, asked = self.program, list(asked)
-        self._active = program.cone(
-            [*program.tests, *(n for a in asked for n in program.defining[a])]
-        )
+        asked = list(asked)
+        self._active = self.program.bearing_on(asked)
         return self._settle(sorted(self._active), asked, [])
 
     def assume(self, literals: Iterable[int]) -> list[int] | None:

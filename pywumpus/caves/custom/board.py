@@ -77,9 +77,7 @@ class Board:
 
     def rules_for(self, atoms: Iterable[int]) -> list[Rule]:
         """Return the rules that settle which values some atoms can take together."""
-        program = self.program
-        cone = program.cone([*program.tests, *(n for a in atoms for n in program.defining[a])])
-        return [program.rules[number] for number in sorted(cone)]
+        return [self.program.rules[number] for number in sorted(self.program.bearing_on(atoms))]
 
     @cached_property
     def program(self) -> Dependencies:
@@ -149,7 +147,7 @@ class WaivedBoard(Board):
 
 
 @cached(4)
-def board_for(setting: Setting, deeds: tuple[Atom, ...] = ()) -> Board:
+def board_for(setting: Setting, deeds: tuple[Atom, ...]) -> Board:
     """Return the board, or raise `InputError` if the file can be no cave."""
     board, file = Board(setting, deeds), setting.file
     for stray in board.terms("stray")[:1]:
@@ -166,7 +164,7 @@ def board_for(setting: Setting, deeds: tuple[Atom, ...] = ()) -> Board:
 
 
 @cached(2)
-def waived_board(setting: Setting, deeds: tuple[Atom, ...] = ()) -> WaivedBoard:
+def waived_board(setting: Setting, deeds: tuple[Atom, ...]) -> WaivedBoard:
     return WaivedBoard(setting, deeds)
 
 
@@ -183,10 +181,10 @@ def broken_rules(cause: str, rules: Sequence[tuple[str, str]], remedy: str) -> I
     return InputError(cause, remedy, source=source, line=int(line))
 
 
-def no_layout(setting: Setting, fixed: Sequence[Claim] = (), wanted: str = "") -> InputError:
-    cause = "no layout{} fits on {} x {}".format(wanted, *setting.size)
+def no_layout(setting: Setting, fixed: Sequence[Claim] = ()) -> InputError:
+    cause = "no layout fits on {} x {}".format(*setting.size)
     remedy = "Change the rules, or the size."
-    _, rules = waived_board(setting).clash([], fixed) or ([], [])
+    _, rules = waived_board(setting, ()).clash([], fixed) or ([], [])
     if rules:
         return broken_rules(f"{cause}, because of", rules, remedy)
     return InputError(cause, remedy, source=setting.file.name, line=placing_line(setting.file))

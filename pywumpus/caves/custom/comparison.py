@@ -44,7 +44,7 @@ class Side:
     """One file on one board."""
 
     def __init__(self, rules: Rules) -> None:
-        self.rules, self.board = rules, board_for(Setting.of(rules))
+        self.rules, self.board = rules, board_for(Setting.of(rules), ())
         self._places = {(claim.term, claim.cell): n for claim, n in self.board.claims(AT)}
         self._signs = dict(self.board.claims(*_CLAUSES))
         self._placing = self.board.rules_for(self._places.values())

@@ -39,7 +39,7 @@ def draw_beliefs(board: Board, beliefs: Beliefs) -> Picture:
 
 
 def draw_example(history: CustomHistory, things: Beliefs, title: str) -> Picture:
-    board = board_for(history.setting)
+    board = board_for(history.setting, ())
     keys: dict[Cell, Key] = dict.fromkeys(history.visited, _VISITED)
     keys |= {cell: _key(board, kinds) for cell, kinds in _by_cell(things).items()}
     return _picture(title, board, keys, BLANK)

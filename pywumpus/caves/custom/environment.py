@@ -4,30 +4,22 @@ from collections.abc import Sequence
 
 from pywumpus.caves.custom.reasoner import CustomReasoner
 from pywumpus.caves.custom.world import CustomWorld
+from pywumpus.caves.environment import ReasoningEnvironment
 from pywumpus.caves.vocabulary import FORWARD
-from pywumpus.core.agent import Beliefs
-from pywumpus.core.environment import STOP, Environment
 from pywumpus.core.world import DIED
 
 
-class CustomEnvironment(Environment[CustomWorld]):
+class CustomEnvironment(ReasoningEnvironment[CustomWorld, CustomReasoner]):
     """The indicators and whether an arrow is left. `knowledge` adds the reasoner's mask."""
 
     def __init__(self, world: CustomWorld, *, knowledge: bool = False) -> None:
         super().__init__(world.cave.actions, world)
         self.low, self.high = [0] * len(self.low), [1] * len(self.high)
         self._has_knowledge = knowledge
-        self._reasoner: CustomReasoner | None = None
 
     def begin(self, world: CustomWorld) -> None:
         self.world = world
         self._reasoner = CustomReasoner(world.percept, world.rules) if self._has_knowledge else None
-
-    def act(self, action: str) -> float:
-        reward = super().act(action)
-        if self._reasoner and action != STOP and self.world.outcome != DIED:
-            self._reasoner.observe(action, self.world.percept)
-        return reward
 
     def observe(self) -> Sequence[float]:
         alive = self.world.outcome != DIED  # The dead sense nothing.
@@ -38,6 +30,3 @@ class CustomEnvironment(Environment[CustomWorld]):
             return None
         may_walk = not self._reasoner.dangers(self._reasoner.history.standing.pose.ahead())
         return [may_walk or name != FORWARD for name in self.action_names]
-
-    def beliefs(self) -> Beliefs | None:
-        return self._reasoner.beliefs() if self._reasoner else None

@@ -64,7 +64,7 @@ class CustomHistory:
         self.observations: dict[Claim, int] = {}  # Each with the first step that made it.
         self.visited: set[Cell] = set()
         self.emptied: dict[Cell, int] = {}  # Each with the number of shots before that.
-        self._board: Board = board_for(self.setting)
+        self._board: Board = board_for(self.setting, ())
         indicators = [*self._board.indicators, *EVENTS]
         self._exact, self._loose = set(indicators), {loosely(word): word for word in indicators}
 

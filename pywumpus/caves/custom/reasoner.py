@@ -38,7 +38,7 @@ class CustomReasoner(Reasoner):
 
     def __init__(self, percept: Percept, rules: Rules) -> None:
         self.history = CustomHistory(rules)
-        self.board = board_for(self.history.setting)
+        self.board = board_for(self.history.setting, ())
         if self.board.opening is None:
             raise no_layout(self.history.setting)
         self._slicer = self.board.opening.copy()

@@ -57,7 +57,7 @@ def read_worlds(document: Document) -> Callable[[int | None], CustomWorld]:
         raise document.error(("rules", "size"), cause, "Give the right one, as 'rules: {size: 6}'.")
     with document.blaming("rules", "start"):
         rules = keys.rules.told(size, drawn.start.cell if drawn else None)
-    board = board_for(Setting.of(rules))
+    board = board_for(Setting.of(rules), ())
     things = {*_listed(document, keys, board), *(_drawn(drawn, board) if drawn else ())}
     try:
         complete(board, things)
@@ -80,7 +80,7 @@ def _generated(document: Document, keys: ScenarioKeys) -> Callable[[int | None],
     setting = Setting.of(rules)
 
     def make(seed: int | None) -> CustomWorld:
-        board = board_for(setting)
+        board = board_for(setting, ())
         with document.blaming("generate", "counts"):
             counts = {find_kind(board, kind): count for kind, count in recipe.counts.items()}
             things = draw_things(board, stream(seed, "world"), counts)

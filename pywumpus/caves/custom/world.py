@@ -6,14 +6,12 @@ from typing import Any
 
 from pywumpus.caves.custom.board import AT, DEADLY, EVENTS, PRIZE, SENSED, TARGET, Board, Claim
 from pywumpus.caves.grid import EAST, ORIGIN, Cell, Pose, distance
-from pywumpus.caves.textbook.world import TextbookWorld
+from pywumpus.caves.textbook.world import TextbookWorld, stakes
 from pywumpus.caves.vocabulary import GLITTER, SCREAM
 from pywumpus.caves.world import Layout
 from pywumpus.core.agent import Rules
 from pywumpus.core.wording import join, listed
 from pywumpus.core.world import DIED
-
-PRIZE_POINTS = 1000
 
 
 class CustomWorld(TextbookWorld):
@@ -55,7 +53,8 @@ class CustomWorld(TextbookWorld):
         return [f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count]
 
     def state(self) -> dict[str, Any]:
-        pose = {key: super(CustomWorld, self).state()[key] for key in ("position", "facing")}
+        usual = super().state()
+        pose = {key: usual[key] for key in ("position", "facing")}
         return pose | {"arrows": self.arrows, "prizes": self.prizes}
 
     def figures(self) -> dict[str, Any]:
@@ -96,7 +95,7 @@ class CustomWorld(TextbookWorld):
         taken = sorted(self.there[self.pose.cell] & self.prize_kinds)
         self.there[self.pose.cell] -= self.prize_kinds
         self.prizes += len(taken)
-        self.stakes = self.stakes._replace(gold=PRIZE_POINTS * self.prizes)
+        self.stakes = self.stakes._replace(gold=stakes(self.rules).gold * self.prizes)
         self.event = f"The agent picks up the {join(taken)}."
 
     def _farewell(self) -> str:
