@@ -20,3 +20,6 @@ off(I,C,T) :- _use(N), _item(N,(off,I,C,T)).
 bumped(C,D,T) :- _use(N), _item(N,(bumped,C,D,T)).
 teleported(C,T) :- _use(N), _item(N,(teleported,C,T)).
 waived(R) :- _item(N,(rule,R)), not _use(N).
+
+% Display
+#show _use/1.

@@ -224,8 +224,8 @@ def test_bold_gambles_only_on_cells_that_it_can_reach():
 
 
 def test_a_runaway_rule_is_refused(monkeypatch):
-    monkeypatch.setattr("pywumpus.core.solver.MOST_GROUND_RULES", 1000)
-    with pytest.raises(pywumpus.InputError, match="grounding gives over 1,000 rules"):
+    monkeypatch.setattr("pywumpus.core.grounder.MOST_BYTES", 2**20)
+    with pytest.raises(pywumpus.InputError, match="grounding takes over 1 MiB of rules"):
         pywumpus.reason("cornered", added_rules="n(0). n(X+1) :- n(X).")
 
 

@@ -6,7 +6,7 @@ the very texts that `asp/verified.txt` lists. Any other rules get the plain solv
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,8 @@ from pywumpus.core.agent import Rules
 from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError, quote
 from pywumpus.core.resources import ASP
-from pywumpus.core.solver import Program, Source, Statement, statements
+from pywumpus.core.solver import Program, Source
+from pywumpus.core.syntax import Statement, edited, parsed_rules, statements
 
 _COMMENT = re.compile(r"%(?!\*).*")  # A block comment stays, since it may hide rules.
 _NOT_CODE = re.compile(r'%\*[\s\S]*?\*%|%.*|"(?:\\["\\n]|[^"\\\n])*"')
@@ -27,6 +28,7 @@ _REFUSED = {
     "Minimize": "the reasoner considers every world that fits, so it cannot optimise",
     "ProjectAtom": "'#project' would hide beliefs from the reasoner",
     "ProjectSignature": "'#project' would hide beliefs from the reasoner",
+    "TheoryDefinition": "the reasoner has nothing that interprets a '#theory'",
     "Edge": "a proof could not cite '#edge'",
     "Program": "only the base program is solved, so '#program' would hide these rules",
 }
@@ -117,7 +119,7 @@ def waivable(
                 yield rule.span, f"{text[:-1]}{joint} not {predicate}({len(own)})."
                 own.append(OwnRule(f"{source.name}:{rule.line}", code))
 
-    return [_edited(source, edits(source)) for source in encodings.sources], own
+    return [edited(source, edits(source)) for source in encodings.sources], own
 
 
 @cached(1)
@@ -133,7 +135,9 @@ def _load(
     files = tuple(map(encoding, names))
     encodings = Encodings(files, tuple(map(users_source, added)), tuple(map(encoding, helpers)))
     if not encodings.is_verified:
-        predicates = Program(encodings.sources, []).signatures()  # This reports any fault.
+        Program(encodings.sources, [])  # This reports any fault.
+        rules = (rule for source in encodings.sources for rule in parsed_rules(source))
+        predicates = {atom.signature for rule in rules for atom in rule.defines()}
         for source in encodings.sources:
             for statement in () if source.is_verified else statements(source):
                 _refuse_misleading(source, statement, predicates)
@@ -147,8 +151,7 @@ def users_source(source: Source) -> Source:
     found = statements(source)
     for statement in found:
         _refuse_misleading(source, statement, ())
-    shows = (each.span for each in found if each.kind.startswith("Show"))
-    return _edited(source, ((span, "\n" * source.text[span].count("\n")) for span in shows))
+    return edited(source, ((each.span, "") for each in found if each.kind.startswith("Show")))
 
 
 @cached(64)
@@ -158,12 +161,10 @@ def as_beliefs(source: Source) -> Source:
     def rule(show: Statement) -> str:
         text = source.text[show.span]
         term, _, body = text.removeprefix("#show")[:-1].partition(":")
-        return (
-            f"__belief({term}) :- {body}." if show.kind == "ShowTerm" else "\n" * text.count("\n")
-        )
+        return f"__belief({term}) :- {body}." if show.kind == "ShowTerm" else ""
 
     shows = (each for each in statements(source) if each.kind.startswith("Show"))
-    return _edited(source, ((show.span, rule(show)) for show in shows))
+    return edited(source, ((show.span, rule(show)) for show in shows))
 
 
 def _refuse_unreadable(source: Source) -> None:
@@ -191,10 +192,3 @@ def _refuse_misleading(
 
 def _strings_only(match: re.Match[str]) -> str:
     return match[0] if match[0].startswith('"') else " "
-
-
-def _edited(source: Source, edits: Iterable[tuple[slice, str]]) -> Source:
-    text = source.text
-    for span, replacement in reversed(list(edits)):
-        text = text[: span.start] + replacement + text[span.stop :]
-    return source._replace(text=text)

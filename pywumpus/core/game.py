@@ -70,6 +70,13 @@ class Game(ABC, Generic[W, R]):
     def read_scenario(self, document: Document) -> Callable[[int | None], W]:
         """Validate the game's own keys of a scenario. Return what makes its world from a seed."""
 
+    def read_recorded_scenario(self, document: Document) -> Callable[[int | None], W]:
+        """Do the same for the scenario in a trace, whose world must open even if its ASP is faulty.
+
+        Only the reasoner may then refuse the rules, and the game is shown without beliefs.
+        """
+        return self.read_scenario(document)
+
     def read_own_rules(self, document: Document) -> Rules:
         """Validate the game's own keys of `rules`, and return them in the protocol's form."""
         return validate(Section, document).model_dump()

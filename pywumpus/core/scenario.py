@@ -102,7 +102,10 @@ class Scenario:
     _make_world: Callable[[int | None], World]
 
     @classmethod
-    def read(cls, name: str, game: AnyGame, document: Document) -> "Scenario":
+    def read(
+        cls, name: str, game: AnyGame, document: Document, is_recorded: bool = False
+    ) -> "Scenario":
+        """Validate a scenario. One that a trace recorded opens even if its ASP is refused."""
         shared_keys = list(_SharedKeys.model_fields)
         known_keys = [*shared_keys, *game.scenario_keys.model_fields]
         for key in document.without(known_keys).data:
@@ -122,9 +125,10 @@ class Scenario:
             document = replace(document, data=document.data | whole)
             rules = document.section("rules")
             added = read_added(rules)
-            game.add_rules({}, added)
+            if not is_recorded:
+                game.add_rules({}, added)
             own = replace(own, data={**own.data, "rules": rules.without([ADDED_RULES]).data})
-        make_world = game.read_scenario(own)
+        make_world = game.read_recorded_scenario(own) if is_recorded else game.read_scenario(own)
         return cls(
             name=name,
             game=game,

@@ -1,4 +1,4 @@
-"""The one module that talks to clingo. Only plain values go in and come out."""
+"""Solving with clingo. Only plain values go in and come out."""
 
 import math
 import re
@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import accumulate
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
 import clingo
@@ -17,13 +18,11 @@ from pywumpus.core.facts import Atom, format_atom, format_facts
 
 T = TypeVar("T")
 
-MOST_GROUND_RULES = 500_000  # From unverified sources, on top of what the facts call for.
 SOLVE_SECONDS = 30  # For one question to a `GroundSolver`.
 
 _QUICK_CONFLICTS = 2000  # A search that needs more goes on in a thread, where it can be stopped.
-_RULES_A_FACT = 100
 _POLL_SECONDS = 0.1  # Python notices Ctrl-C only between waits.
-_PLACE = re.compile(r"(?:<\w+>|-):(\d+):[-:\d]+ (?:error: |info: )?")
+_PLACE = re.compile(r"(?:<\w+>|-):(\d+):[-:\d]+ (?:error: |warning: |info: )?")
 
 
 class Source(NamedTuple):
@@ -33,16 +32,6 @@ class Source(NamedTuple):
     text: str
     is_verified: bool = False  # Whether it is known to be sound, and to ground and solve in time.
     is_lenient: bool = False  # Whether it may use an atom that no rule defines.
-
-
-class Statement(NamedTuple):
-    """A rule or a directive, and where it stands in its source."""
-
-    kind: str  # In clingo's words, such as "Rule" or "ShowTerm".
-    line: int
-    span: slice
-    head: str = ""  # Of a rule, as clingo prints it.
-    has_body: bool = False
 
 
 class Consequences(NamedTuple):
@@ -94,14 +83,12 @@ class Program:
         self, sources: Sequence[Source], facts: Iterable[Atom], options: Sequence[str] = ()
     ) -> None:
         self._is_verified = all(source.is_verified for source in sources)
-        text = format_facts(facts)
-        limit = None if self._is_verified else _Limit(text.count("\n"))
-        try:
-            self._control = _ground(sources, text, options, limit)
-        except _Runaway:
-            names = ", ".join(source.name for source in sources if not source.is_verified)
-            cause = f"grounding gives over {MOST_GROUND_RULES:,} rules"
-            raise InputError(cause, "Look for one that never stops.", source=names) from None
+        if self._is_verified:
+            self._control = _ground(sources, format_facts(facts), options, None)
+        else:
+            self._control = clingo.Control(options)
+            with ground_within_limits(sources, facts) as (aspif, _):
+                self._control.load_aspif([str(aspif)])
         self._literals: dict[Atom, int] = {}
 
     def consequences(self) -> Consequences | None:
@@ -118,7 +105,8 @@ class Program:
     ) -> Answer:
         """Find an answer set that holds `assumptions`: the best, if the program minimises.
 
-        `tell` gets each answer on the way there.
+        `tell` gets each answer on the way there. With unverified rules, only an atom that is shown
+        can be assumed.
         """
         self._configure("auto", models=-1)
         assumed = {self._literal(atom): atom for atom in assumptions}
@@ -145,10 +133,6 @@ class Program:
             if _wait(handle, SOLVE_SECONDS).interrupted:
                 raise too_slow()
         return found
-
-    def signatures(self) -> set[tuple[str, int]]:
-        """Return the name and arity of every predicate."""
-        return {(name, arity) for name, arity, _ in self._control.symbolic_atoms.signatures}
 
     def _last_model(self, mode: str) -> frozenset[Atom] | None:
         # Consequences are refined model by model; only the last of them all is the answer.
@@ -281,54 +265,55 @@ def ground(sources: Sequence[Source], facts: Iterable[Atom]) -> GroundProgram:
     return GroundProgram({_atom(atom.symbol): atom.literal for atom in chosen}, recorder.rules)
 
 
-def statements(source: Source) -> list[Statement]:
-    """Parse a source, or raise `InputError` with clingo's message."""
-    from clingo import ast  # Slow to import, and only users' own rules need it.
+@contextmanager
+def ground_within_limits(
+    sources: Sequence[Source], facts: Iterable[Atom]
+) -> Iterator[tuple[Path, list[InputError]]]:
+    """Yield the ground program's file, and clingo's remarks, each with its file and line.
 
-    data, found = source.text.encode(), []
-    starts = list(accumulate((len(line) + 1 for line in data.split(b"\n")), initial=0))
+    Raises `InputError` for a fault in the rules, and `Runaway` at a limit.
+    """
+    from pywumpus.core.grounder import grounded  # Slow to import, and only users' rules need it.
 
-    def offset(place: ast.Position) -> int:  # clingo counts columns in bytes.
-        return len(data[: starts[place.line - 1] + place.column - 1].decode())
-
-    def keep(node: ast.AST) -> None:
-        begin, end = node.location
-        statement = Statement(node.ast_type.name, begin.line, slice(offset(begin), offset(end)))
-        if statement.kind == "Rule":
-            statement = statement._replace(head=str(node.head), has_body=bool(node.body))
-        found.append(statement)
-
-    with _reporting([source]) as logger:
-        ast.parse_string(source.text, keep, logger=logger)
-    return found[1:]  # clingo begins with a `#program base.` of its own.
+    text = format_facts(facts)
+    blamed = ", ".join(source.name for source in sources if not source.is_verified)
+    with grounded([*_numbered(sources), text], text.count("\n"), blamed) as result:
+        undefined = (message for message in result.remarks if _is_undefined(message, sources))
+        if faults := [*result.errors, *undefined]:
+            raise _clingo_error(faults[0], sources)
+        yield result.aspif, [_clingo_error(message, sources) for message in result.remarks]
 
 
 def _ground(
     sources: Sequence[Source], facts: str, options: Sequence[str], observer: clingo.Observer | None
 ) -> clingo.Control:
-    with _reporting(sources) as logger:
+    with reporting(sources) as logger:
         control = clingo.Control(options, logger)
         if observer:
             control.register_observer(observer)
-        for source, lines_before in zip(sources, _lines_before(sources), strict=False):
-            control.add("\n" * lines_before + source.text)
-        control.add(facts)
+        for text in (*_numbered(sources), facts):
+            control.add(text)
         control.ground()
     return control
 
 
+def _numbered(sources: Sequence[Source]) -> list[str]:
+    """clingo gives a text no name, so each source gets line numbers that no other has."""
+    starts = zip(sources, _lines_before(sources), strict=False)
+    return ["\n" * lines_before + source.text for source, lines_before in starts]
+
+
 def _lines_before(sources: Sequence[Source]) -> Iterator[int]:
-    """clingo gives text no name, so each source gets lines of its own, with some to spare."""
     return accumulate((source.text.count("\n") + 3 for source in sources), initial=0)
 
 
 @contextmanager
-def _reporting(sources: Sequence[Source]) -> Iterator[clingo.Logger]:
+def reporting(sources: Sequence[Source]) -> Iterator[clingo.Logger]:
     """Yield a logger, and raise the first fault that it hears of, with its file and line."""
     faults: list[str] = []
 
     def log(code: clingo.MessageCode, message: str) -> None:
-        if code == clingo.MessageCode.RuntimeError or is_undefined(message, sources):
+        if code == clingo.MessageCode.RuntimeError or _is_undefined(message, sources):
             faults.append(message)
 
     try:
@@ -336,11 +321,11 @@ def _reporting(sources: Sequence[Source]) -> Iterator[clingo.Logger]:
     except RuntimeError as error:
         faults.append(str(error))
     if faults:
-        raise clingo_error(faults[0], sources)
+        raise _clingo_error(faults[0], sources)
 
 
-def clingo_error(message: str, sources: Sequence[Source]) -> InputError:
-    """Return one of clingo's messages about some `numbered` sources, with its file and line."""
+def _clingo_error(message: str, sources: Sequence[Source]) -> InputError:
+    """Return one of clingo's messages about some sources, with its file and line."""
     place = _PLACE.search(message)
     words = _PLACE.sub("", message).replace("[#inc_base];", "").replace("[#inc_base]", "").split()
     error = InputError(f"clingo: {' '.join(words)}")
@@ -351,16 +336,11 @@ def clingo_error(message: str, sources: Sequence[Source]) -> InputError:
     return error
 
 
-def is_undefined(message: str, sources: Sequence[Source]) -> bool:
+def _is_undefined(message: str, sources: Sequence[Source]) -> bool:
     """Tell whether a message is about an atom that no rule defines, where that is a fault."""
     lenient = [source.name for source in sources if source.is_lenient]
     is_about_one = "does not occur in any rule head" in message
-    return is_about_one and clingo_error(message, sources).source not in lenient
-
-
-def numbered(sources: Sequence[Source]) -> str:
-    """Return sources that are known to parse as one text, in which each has its own lines."""
-    return "".join(f"{source.text}\n\n\n" for source in sources)
+    return is_about_one and _clingo_error(message, sources).source not in lenient
 
 
 def _wait(handle: clingo.SolveHandle, seconds: float) -> clingo.SolveResult:
@@ -369,22 +349,6 @@ def _wait(handle: clingo.SolveHandle, seconds: float) -> clingo.SolveResult:
         if time.monotonic() >= deadline:
             handle.cancel()
     return handle.get()
-
-
-class _Runaway(Exception):
-    """A grounding has passed its limit."""
-
-
-class _Limit(clingo.Observer):
-    """Stops a grounding that runs away. Being Python, it also lets Ctrl-C through."""
-
-    def __init__(self, facts: int) -> None:
-        self._left = MOST_GROUND_RULES + _RULES_A_FACT * facts
-
-    def rule(self, choice: bool, head: Sequence[int], body: Sequence[int]) -> None:
-        self._left -= 1
-        if self._left < 0:
-            raise _Runaway
 
 
 class _Recorder(clingo.Observer):

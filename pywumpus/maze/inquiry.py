@@ -49,6 +49,7 @@ class MazeInquiry(Inquiry):
             f"{{ {atom}; __use({n}) }}. :- __use({n}), not {atom}.\n"
             for n, atom in enumerate(map(format_atom, facts))
         )
+        optional += "#show __use/1."
         own = [*map(as_beliefs, self.encodings.sources), Source("facts", optional, True)]
         program = Program([*own, *sources], [("cell", cell) for cell in sorted(self.cells)])
 

@@ -18,7 +18,7 @@ from pywumpus.core.added_rules import RuleFile
 from pywumpus.core.agent import Rules
 from pywumpus.core.errors import InputError, PywumpusError
 from pywumpus.core.grading import Area, Assessment, Entry, Mark
-from pywumpus.core.grounding import Runaway
+from pywumpus.core.grounder import Runaway
 from pywumpus.core.io.yaml import format_yaml
 from pywumpus.core.seeds import stream
 from pywumpus.core.solver import OutOfTime

@@ -18,7 +18,8 @@ from pywumpus.core.io.schema import Section, refusal, validate
 from pywumpus.core.io.text import read_text
 from pywumpus.core.limits import MAX_ADDED_CHARACTERS
 from pywumpus.core.resources import SCENARIOS
-from pywumpus.core.solver import Source, statements
+from pywumpus.core.solver import Source
+from pywumpus.core.syntax import statements
 from pywumpus.core.wording import name
 
 ENCODING = "custom.lp"

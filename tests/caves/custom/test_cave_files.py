@@ -7,7 +7,7 @@ import pytest
 
 import pywumpus
 from pywumpus.caves.custom.rules import bundled_caves
-from pywumpus.core import grounding
+from pywumpus.core import grounder
 
 TWO = """deadly(wumpus). target(wumpus). prize(gold; gem). symbol(gem,"D").
 room(C) :- cell(C), not start(C).
@@ -87,7 +87,7 @@ def test_a_fault_has_its_cause_and_line(keys, words):
 
 
 def test_a_runaway_rule_is_refused(monkeypatch):
-    monkeypatch.setattr(grounding, "MOST_BYTES", 2**20)
+    monkeypatch.setattr(grounder, "MOST_BYTES", 2**20)
     with pytest.raises(pywumpus.InputError, match=r"mine.lp: grounding takes over"):
         scenario(TWO + "n(0). n(N+1) :- n(N).", generate={}).world()
 
