@@ -4,7 +4,7 @@
 %
 % The underscores keep these names apart from any in a user's added rules.
 
-#defined _deny/2.
+#defined _deny/2. #defined _wall/1.
 
 % Define
 cell(C) :- _deny(_,C).
@@ -17,3 +17,4 @@ _hazard(C) :- wumpus(C).
 :- _deny(wumpus,C), wumpus(C).
 :- _deny(trap,C), trap(C).
 :- _deny(wall,C), wall(C).
+:- _deny(wall,C), _wall(C).  % See added_walls.lp.

@@ -93,10 +93,10 @@ def draw_example(
         (believed_cells(hazards, "wumpus"), _WUMPUS),
     ):
         keys |= dict.fromkeys(cells, key)
+    beside = [cell for each in believed_cells(beliefs, "visited") for cell in neighbours(each)]
     near = [
         cell
-        for visited in believed_cells(beliefs, "visited")
-        for cell in neighbours(visited)
+        for cell in (*beside, *believed_cells(hazards, cave.trap_term))
         if max(abs(cell[0] - focus[0]), abs(cell[1] - focus[1])) <= _EXAMPLE_RADIUS
     ]
     return lay_out(title, box_around([*near, *neighbours(focus)]), lambda c: keys.get(c, BLANK))

@@ -21,6 +21,7 @@ from pywumpus.caves.vocabulary import (
     TURNS,
     Cave,
 )
+from pywumpus.core.added_rules import ADDED_RULES
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.errors import InputError, unknown
 from pywumpus.core.facts import Atom
@@ -66,6 +67,7 @@ class Premises(NamedTuple):
     max_width: int | None = None
     min_height: int | None = None
     max_height: int | None = None
+    portal_taken: int | None = None  # The step at which this trail began. Only added rules ask.
 
     def facts(self) -> list[Atom]:
         return [(name, value) for name, value in self._asdict().items() if value is not None]
@@ -178,7 +180,10 @@ class CaveHistory:
         rules = self.rules
         size = *read_span(rules.get("width")), *read_span(rules.get("height"))
         traps = rules.get(f"{self.cave.trap}s")
-        trail = Trail(self.cave, Premises(self.trail.killed_at, traps, self.coins_due, *size))
+        premises = Premises(self.trail.killed_at, traps, self.coins_due, *size)
+        if number and rules.get(ADDED_RULES):
+            premises = premises._replace(portal_taken=number)
+        trail = Trail(self.cave, premises)
         return self._read(number, None, on - {CONFOUNDED}, trail, self.cave.start)
 
     def _read(

@@ -234,7 +234,12 @@ class CaveReasoner(CaveHistory, Reasoner):
         if verdict is None:
             return None
         safe = verdict.known.get(SAFE, set()) - verdict.known.get(WALL, set())
-        return safe - self.knowledge.safe - self.knowledge.wall
+        opened = safe - self.knowledge.safe - self.knowledge.wall
+        return {cell for cell in opened if self.is_beside_trail(cell)}
+
+    def is_beside_trail(self, cell: Cell) -> bool:
+        """Tell whether a cell is one step from a visited one. Added rules can decide others too."""
+        return not self.trail.visited.isdisjoint(neighbours(cell))
 
     def _record(self, step: Step) -> None:
         if step.portal:

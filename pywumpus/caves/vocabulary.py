@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
+from pywumpus.caves.added_terms import scope_with_pits, scope_with_portals
 from pywumpus.caves.grid import NORTH, ORIGIN, Cell, Pose, distance
 from pywumpus.core.agent import Rules
 from pywumpus.core.encodings import Encodings, load
@@ -86,7 +87,10 @@ class Cave:
         return CONFOUNDED in self.indicators
 
     def load_encodings(self, rules: Rules) -> Encodings:
-        return load(self.encodings, rules, helpers=("slice.lp", "fewest.lp"))
+        scope = scope_with_portals()
+        if self.has_sides:
+            scope = scope_with_pits(rules, self.starts_in_corner)
+        return load(self.encodings, rules, ("slice.lp", "fewest.lp"), scope)
 
     def hits(self, pose: Pose, target: Cell) -> bool:
         """Tell whether a shot from `pose` reaches `target`."""

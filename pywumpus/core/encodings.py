@@ -16,10 +16,18 @@ from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError, quote
 from pywumpus.core.resources import ASP
 from pywumpus.core.solver import Program, Source
-from pywumpus.core.syntax import Statement, edited, parsed_rules, statements
+from pywumpus.core.syntax import (
+    COMMENT_OR_STRING,
+    Statement,
+    edited,
+    further_condition,
+    parsed_rules,
+    statements,
+    without_comments,
+)
+from pywumpus.core.whole_map import Scope
 
 _COMMENT = re.compile(r"%(?!\*).*")  # A block comment stays, since it may hide rules.
-_NOT_CODE = re.compile(r'%\*[\s\S]*?\*%|%.*|"(?:\\["\\n]|[^"\\\n])*"')
 # clingo would read another file, run a script, or crash as it quotes half a character.
 _UNREADABLE = re.compile(r"#(?:include|script)|[^\t\r\n -~]")
 _FILES_OWN = re.compile(r"#false|broken\(([a-z]\w*)\)")
@@ -47,6 +55,7 @@ class Encodings(NamedTuple):
     files: tuple[Source, ...]
     added: tuple[Source, ...] = ()
     helpers: tuple[Source, ...] = ()  # Further files of `asp/`, which only short cuts use.
+    covers_board: bool = False  # Whether the added rules put every room of the map in view.
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -89,10 +98,18 @@ def digest(text: str) -> str:
     return hashlib.sha256(" ".join(_COMMENT.sub("", text).split()).encode()).hexdigest()[:16]
 
 
-def load(names: Sequence[str | Path], rules: Rules, helpers: Sequence[str] = ()) -> Encodings:
-    """Return some files of `asp/`, with what a game's `rules` add."""
+def load(
+    names: Sequence[str | Path],
+    rules: Rules,
+    helpers: Sequence[str] = (),
+    scope: Scope | None = None,
+) -> Encodings:
+    """Return some files of `asp/`, with what a game's `rules` add.
+
+    A game whose encodings cover only the cells in view gives a `scope` for the added rules.
+    """
     added = tuple(Source(file["name"], file["text"]) for file in rules.get(ADDED_RULES, ()))
-    return _load(tuple(names), added, tuple(helpers))
+    return _load(tuple(names), added, tuple(helpers), scope if added else None)
 
 
 @cached(64)
@@ -111,13 +128,14 @@ def waivable(
         return source in encodings.added or bool(is_test and "waived" not in source.text[rule.span])
 
     def edits(source: Source) -> Iterator[tuple[slice, str]]:
-        for rule in () if source.is_verified else statements(source):
+        if source.is_verified:
+            return
+        written = source._replace(text=source.written or source.text)
+        for rule, as_written in zip(statements(source), statements(written), strict=True):
             if rule.kind == "Rule" and is_own(source, rule):
-                text = source.text[rule.span]
-                code = " ".join(_NOT_CODE.sub(_strings_only, text).split())
-                joint = ";" if rule.has_body else "" if code[:-1].rstrip().endswith(":-") else " :-"
-                yield rule.span, f"{text[:-1]}{joint} not {predicate}({len(own)})."
-                own.append(OwnRule(f"{source.name}:{rule.line}", code))
+                yield further_condition(source, rule, f"not {predicate}({len(own)})")
+                text = without_comments(written.text[as_written.span])
+                own.append(OwnRule(f"{source.name}:{as_written.line}", text))
 
     return [edited(source, edits(source)) for source in encodings.sources], own
 
@@ -130,7 +148,10 @@ def verified() -> list[str]:
 
 @cached(64)
 def _load(
-    names: Sequence[str | Path], added: Sequence[Source], helpers: Sequence[str]
+    names: Sequence[str | Path],
+    added: Sequence[Source],
+    helpers: Sequence[str],
+    scope: Scope | None,
 ) -> Encodings:
     files = tuple(map(encoding, names))
     encodings = Encodings(files, tuple(map(users_source, added)), tuple(map(encoding, helpers)))
@@ -141,7 +162,14 @@ def _load(
         for source in encodings.sources:
             for statement in () if source.is_verified else statements(source):
                 _refuse_misleading(source, statement, predicates)
-    return encodings
+    if scope is None:
+        return encodings
+
+    from pywumpus.core.whole_map.rewriting import rewrite  # Slow to import.
+
+    sources, covers_board = rewrite(files, encodings.added, scope)
+    glue = map(encoding, scope.vocabulary.glue)
+    return encodings._replace(added=(*sources, *glue), covers_board=covers_board)
 
 
 @cached(64)
@@ -168,7 +196,9 @@ def as_beliefs(source: Source) -> Source:
 
 
 def _refuse_unreadable(source: Source) -> None:
-    code = _NOT_CODE.sub(lambda match: re.sub("[^\n\0\ud800-\udfff]", " ", match[0]), source.text)
+    code = COMMENT_OR_STRING.sub(
+        lambda match: re.sub("[^\n\0\ud800-\udfff]", " ", match[0]), source.text
+    )
     if found := _UNREADABLE.search(code):
         remedy = "Put the rules themselves here." if len(found[0]) > 1 else "Type it in ASCII."
         cause, line = f"{quote(found[0])} is not allowed", code.count("\n", 0, found.start()) + 1
@@ -188,7 +218,3 @@ def _refuse_misleading(
     else:
         return
     raise InputError(cause, remedy, source=source.name, line=statement.line)
-
-
-def _strings_only(match: re.Match[str]) -> str:
-    return match[0] if match[0].startswith('"') else " "

@@ -7,6 +7,7 @@ from typing import Any, TypedDict
 from pywumpus.core.encodings import Encodings, as_beliefs
 from pywumpus.core.errors import InputError
 from pywumpus.core.facts import Atom, format_facts
+from pywumpus.core.grounder import Runaway
 from pywumpus.core.picture import Picture
 from pywumpus.core.queries import Literal, read_query
 from pywumpus.core.reasoner import Citations
@@ -176,7 +177,14 @@ class _Question:
     ) -> Program:
         own = map(as_beliefs, self._inquiry.encodings.sources)
         sources = [*own, *self._sources(f"#show.\n{rules}", drawn)]
-        return Program(sources, self._inquiry.facts, options)
+        try:
+            return Program(sources, self._inquiry.facts, options)
+        except Runaway:
+            if not self._variables:
+                raise
+            # The reasoner has already ground the rules with this history, so they are not at fault.
+            cause = f"the query's {len(self._variables)} variables have too many combinations"
+            raise InputError(cause, "Name some of the cells, or ask in parts.") from None
 
     def _sources(self, rules: str, drawn: Collection[Cell]) -> list[Source]:
         about = {*self._named, *drawn, *(self._inquiry.cells if self._variables else ())}
@@ -189,7 +197,8 @@ class _Question:
         lines = [f"__answer(({values})) :- {', '.join(body)}."]
         lines += [f":- {_believed(each._replace(holds=not each.holds))}." for each in self._assumed]
         text = _DECLARED + format_facts(facts) + "\n".join([*lines, rules])
-        return [self._inquiry.glue, Source("the query", text)]
+        # Only variables can make a query so large that its grounding needs limits.
+        return [self._inquiry.glue, Source("the query", text, is_verified=not self._variables)]
 
 
 def _believed(literal: Literal) -> str:

@@ -5,6 +5,7 @@ Its script is a list of actions as text, in which `forward*3` is a run of three.
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
 from itertools import groupby, islice
@@ -20,6 +21,7 @@ from pywumpus.core.io.document import Document
 from pywumpus.core.io.schema import FORMAT_VERSION, Section, Version, validate
 from pywumpus.core.limits import MAX_TRACE_STEPS
 from pywumpus.core.registry import find_game
+from pywumpus.core.whole_map import OutOfSight
 from pywumpus.core.world import World
 
 Script = Sequence[Sequence[str]]  # Sequences of actions, played one after another.
@@ -126,7 +128,9 @@ class Scenario:
             rules = document.section("rules")
             added = read_added(rules)
             if not is_recorded:
-                game.add_rules({}, added)
+                # The world says whether the size is known, so the reasoner checks what needs that.
+                with suppress(OutOfSight):
+                    game.add_rules({}, added)
             own = replace(own, data={**own.data, "rules": rules.without([ADDED_RULES]).data})
         make_world = game.read_recorded_scenario(own) if is_recorded else game.read_scenario(own)
         return cls(
@@ -151,8 +155,7 @@ class Scenario:
 
     def adding(self, added: Sequence[RuleFile]) -> "Scenario":
         """Return this scenario with further rules for the reasoner."""
-        rules = self.game.add_rules({ADDED_RULES: self.added_rules}, added)
-        return self.with_rules(rules) if added else self
+        return self.with_rules({ADDED_RULES: [*self.added_rules, *added]}) if added else self
 
     def with_rules(self, rules: Mapping[str, Any]) -> "Scenario":
         """Return this scenario with some of its `rules` replaced."""

@@ -32,6 +32,7 @@ class Source(NamedTuple):
     text: str
     is_verified: bool = False  # Whether it is known to be sound, and to ground and solve in time.
     is_lenient: bool = False  # Whether it may use an atom that no rule defines.
+    written: str = ""  # If the text was rewritten, the same statements as the user wrote them.
 
 
 class Consequences(NamedTuple):

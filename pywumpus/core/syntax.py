@@ -1,5 +1,6 @@
 """The syntax of ASP files as plain values, for checking and rewriting users' rules."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
@@ -20,6 +21,8 @@ POOL, INTERVAL, ARITHMETIC = "pool", "interval", "arithmetic"
 # In the order of clingo's own enumerations.
 _OPERATORS = (">", "<", "<=", ">=", "!=", "=")
 _AGGREGATES = ("count", "sum", "sum+", "min", "max")
+
+COMMENT_OR_STRING = re.compile(r'%\*[\s\S]*?\*%|%.*|"(?:\\["\\n]|[^"\\\n])*"')
 
 MIRRORED = {">": "<", "<": ">", "<=": ">=", ">=": "<=", "!=": "!=", "=": "="}
 NEGATED = {">": "<=", "<": ">=", "<=": ">", ">=": "<", "!=": "=", "=": "!="}
@@ -168,6 +171,26 @@ def edited(source: Source, edits: Iterable[tuple[slice, str]]) -> Source:
     return source._replace(text="".join([*pieces, source.text[done:]]))
 
 
+def further_condition(source: Source, rule: Statement, literal: str) -> tuple[slice, str]:
+    """Return the edit that adds a literal to the body of a rule."""
+    if rule.has_body:
+        joint = ";"
+    elif rule.kind == "External":
+        joint = " :"
+    elif without_comments(source.text[rule.span][:-1]).endswith(":-"):
+        joint = ""
+    else:
+        joint = " :-"
+    full_stop = rule.span.stop - 1
+    return slice(full_stop, full_stop), f"{joint} {literal}"
+
+
+def without_comments(text: str) -> str:
+    """Return some rules on one line."""
+    code = COMMENT_OR_STRING.sub(lambda match: match[0] if match[0][0] == '"' else " ", text)
+    return " ".join(code.split())
+
+
 class _Parser:
     """Turns clingo's syntax trees into the values above."""
 
@@ -206,7 +229,8 @@ class _Parser:
         span = slice(self._offset(begin), self._offset(end))
         if node.ast_type.name == "Rule":
             return Statement("Rule", begin.line, span, str(node.head), bool(node.body))
-        return Statement(node.ast_type.name, begin.line, span)
+        has_body = node.ast_type.name == "External" and bool(node.body)
+        return Statement(node.ast_type.name, begin.line, span, has_body=has_body)
 
     def _offset(self, place: "Position") -> int:
         """clingo counts columns in bytes, and Python counts characters."""

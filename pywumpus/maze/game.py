@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pywumpus.agents.prolog.source import read_source
 from pywumpus.core.agent import Agent, Beliefs, Percept, Rules, Steps
+from pywumpus.core.encodings import Encodings
 from pywumpus.core.facts import Atom
 from pywumpus.core.game import Best, Game
 from pywumpus.core.grading import Rubric
@@ -38,7 +39,7 @@ from pywumpus.maze.rules import (
 )
 from pywumpus.maze.scenario import Recipe, ScenarioKeys, read_scenario, recognise
 from pywumpus.maze.scene import MazeScene
-from pywumpus.maze.verdicts import ENCODINGS
+from pywumpus.maze.verdicts import ENCODINGS, load_encodings
 from pywumpus.maze.world import MazeWorld
 
 if TYPE_CHECKING:
@@ -76,6 +77,9 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
 
     def reasoner(self, percept: Percept, rules: Rules) -> MazeReasoner:
         return MazeReasoner(percept, rules)
+
+    def encodings(self, rules: Rules) -> Encodings:
+        return load_encodings(rules)
 
     def facts(self, percept: Percept, rules: Rules, steps: Steps) -> list[Atom]:
         history = MazeHistory(percept, rules)

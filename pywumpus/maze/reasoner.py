@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import NotRequired, Self, TypedDict
 
 from pywumpus.core.agent import Percept, Rules, Steps
-from pywumpus.core.encodings import load
 from pywumpus.core.errors import Contradiction
 from pywumpus.core.facts import Atom
 from pywumpus.core.picture import Picture
@@ -15,10 +14,10 @@ from pywumpus.maze.drawing import draw_beliefs
 from pywumpus.maze.history import MazeHistory
 from pywumpus.maze.rules import AMOUNTS, MISS_CHANCE, MONEY_CHANCE, Cell, neighbours
 from pywumpus.maze.verdicts import (
-    ENCODINGS,
     Slice,
     Verdict,
     broken_rule,
+    load_encodings,
     solve,
     solve_slice,
     subject,
@@ -58,7 +57,7 @@ class MazeReasoner(MazeHistory, Reasoner):
     """Keeps clingo's verdict on every cell in question. Agents read its sets, and change none."""
 
     def __init__(self, percept: Percept, rules: Rules, is_eager: bool = True) -> None:
-        self.encodings = load(ENCODINGS, rules)
+        self.encodings = load_encodings(rules)
         self.verdicts: dict[Cell, Verdict] = {}
         self.squares: set[Cell] = set()
         self.walls: set[Cell] = set()

@@ -8,13 +8,29 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from pywumpus.core.agent import Rules
 from pywumpus.core.caches import cached
-from pywumpus.core.encodings import Encodings
+from pywumpus.core.encodings import Encodings, load
 from pywumpus.core.facts import Atom
 from pywumpus.core.solver import Program
+from pywumpus.core.whole_map import Scope, Vocabulary
 from pywumpus.maze.rules import Cell, ahead
 
 ENCODINGS = ("maze.lp",)
+
+_HISTORY = frozenset(
+    {"entrance/1", "saw/3", "view_ends/3", "entered/3", "landed/2", "failed/2", "visited/1"}
+)
+# What a user's added rules can say of the maze, and how much of it the reasoner sees.
+_ADDED_TERMS = Vocabulary(
+    complete=_HISTORY | {"direction/1", "found/1", "blocked/1", "emptied/2"},
+    local={f"{term}/1": term for term in ("cell", "square", "wall", "dealt", "money")},
+    partial=frozenset({"amount/2", "on_grid/1", "broken/1"}),
+    derivable=_HISTORY | {"cell/1", "amount/2", "broken/1"},
+    only_in_view=frozenset({"cell/1", "square/1", "wall/1"}),
+    remedy="A maze has no known size, so state only what cannot be, as in ':- 40 { square(C) }.'",
+    never_negative={"amount/2": 1},
+)
 
 _ON_GRID, _OFF_GRID = (1, 1), (-1, -1)
 _BEFORE, _AT, _AFTER = range(3)  # Of a step, only its order to the first entry matters.
@@ -53,6 +69,10 @@ class Verdict(NamedTuple):
     visited: bool = False
     may_hold_money: bool = False
     worth: int | None = None  # The money that is known to lie there.
+
+
+def load_encodings(rules: Rules) -> Encodings:
+    return load(ENCODINGS, rules, scope=Scope(_ADDED_TERMS))
 
 
 def subject(fact: Atom) -> Cell:

@@ -56,11 +56,11 @@ class BoldAgent(CautiousAgent):
         reasoner = self.reasoner
         if self._lost_gambles >= MOST_LOST_GAMBLES:
             return best_shot(reasoner) or go_home(reasoner, "Too many gambles have been lost.")
-        deadly, visited = reasoner.knowledge.possible(WUMPUS), reasoner.trail.visited
+        deadly = reasoner.knowledge.possible(WUMPUS)
         chances = {
             cell: chance
             for cell, chance in floor_chances(reasoner).items()
-            if cell not in deadly and not visited.isdisjoint(neighbours(cell))
+            if cell not in deadly and reasoner.is_beside_trail(cell)
         }
         best = max(chances.values(), default=0)
         if best >= _LEAST_CHANCE or (chances and self._has_more_to_find()):

@@ -58,7 +58,7 @@ def why_stuck(reasoner: CaveReasoner) -> str:
         certain = knowledge.certain(hazard)
         if certain:
             clauses.append(f"{noun} is at {names(certain)}")
-        if doubtful := knowledge.possible(hazard) - certain:
+        if doubtful := set(filter(reasoner.is_beside_trail, knowledge.possible(hazard) - certain)):
             beside = {near for cell in doubtful for near in neighbours(cell)}
             evidence = beside & signs & reasoner.trail.visited
             source = f" ({sign} at {names(evidence)})" if evidence else ""

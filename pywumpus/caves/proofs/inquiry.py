@@ -28,6 +28,9 @@ class CaveInquiry(Inquiry):
         self.terms = dict.fromkeys([*self.things, *map_terms(cave)], 2)
         self.frontier = {n for cell in base.trail.visited for n in neighbours(cell)}
         self.cells = self.frontier | base.trail.visited
+        if self.encodings.covers_board:
+            self.cells |= base.latest.hazards.keys()
+            self.scope = ""
         self.frontier -= base.trail.visited
         glue = encoding("ask_cave.lp")
         self.glue = glue if cave.has_sides else glue._replace(text=f"{glue.text}\n__no_sides.")
