@@ -85,7 +85,7 @@ class CaveGame(Game[W, CaveReasoner]):
         truth = draw_world(world)
         return [truth] if beliefs is None else [truth, draw_beliefs(self.cave, beliefs, world)]
 
-    def scene(self, world: W, reasoner: Callable[[], CaveReasoner]) -> Scene:
+    def scene(self, world: W, reasoner: Callable[[], CaveReasoner] | None) -> Scene:
         from pywumpus.caves.scene import CaveScene
 
         return CaveScene(world, reasoner)

@@ -199,7 +199,7 @@ class CaveScene(Scene):
         Board(MIND, "What the agent knows", "unknown"),
     )
 
-    def __init__(self, world: CaveWorld, reasoner: Callable[[], CaveReasoner]) -> None:
+    def __init__(self, world: CaveWorld, reasoner: Callable[[], CaveReasoner] | None) -> None:
         self._world, self._reasoner = world, reasoner
         layout, cave = world.layout, world.cave
         self.columns, self.rows = layout.width, layout.height
@@ -209,11 +209,19 @@ class CaveScene(Scene):
         self._stale |= {*layout.traps, *layout.coins, *filter(None, [layout.gun])}
 
     def tiles(self) -> Mapping[str, Tiles]:
-        world, reasoner = self._world, self._reasoner()
+        world = self._world
         lively = {world.home, world.pose.cell, *filter(None, [world.layout.wumpus])}
         truth = {self._spot(cell): self._true_tile(cell) for cell in self._stale | lively}
         self._stale = {world.home}  # A portal may move it.
-        known = self._beliefs.follow(reasoner)
+        if self._reasoner is None:
+            return {WORLD: truth}
+        reasoner = self._reasoner()
+        # An agent that does not know where it started also has beliefs about cells off the board.
+        known = {
+            (column, row): tile
+            for (column, row), tile in self._beliefs.follow(reasoner).items()
+            if 0 <= column < self.columns and 0 <= row < self.rows
+        }
         self._landing = reasoner.step if self.has_jumped() else self._landing
         self.caveat = " ".join(self._beliefs.caveats)
         return {WORLD: truth, MIND: known}

@@ -98,15 +98,19 @@ def _check(file: str, update: bool, is_named: bool) -> list[str]:
     from pywumpus.files.scenarios import names_game, parse_document, read_scenario
     from pywumpus.files.traces import is_trace, parse_trace
     from pywumpus.grading.rubric_file import load_rubric
-    from pywumpus.replay.rerun import Rerun
+    from pywumpus.replay.rerun import Rerun, why_beliefs_are_withheld
 
     path = locate(file, "scenario", all_bundled())
     text = read_text(path)
     if is_trace(text):
         trace = parse_trace(text, str(path))
-        history_of_trace(trace).reasoner()
+        verdict = [f"ok, a {trace.game.name} trace to step {len(trace.steps)}"]
+        if withheld := why_beliefs_are_withheld(trace):
+            verdict.append(withheld)
+        else:
+            history_of_trace(trace).reasoner()
         Rerun(trace).result()
-        return [f"ok, a {trace.game.name} trace to step {len(trace.steps)}"]
+        return verdict
     if not is_named and (path.suffix == ".jsonl" or not (names_game(text) or f"{EXPECT}:" in text)):
         return ["passed over, since it is no trace and names no game"]
     if not is_named and path.suffix == ".json" and f'"{EXPECT}"' not in text:  # As in a report.
@@ -118,6 +122,7 @@ def _check(file: str, update: bool, is_named: bool) -> list[str]:
     kind, is_tested = kind_of(document, game_of(document)), bool(document.data.get(EXPECT))
     if kind == EXPERIMENT:
         experiment = read_experiment(path.stem, document)
+        experiment.check_added_rules()
         return [f"ok, a {experiment.game.name} experiment of {counted(len(experiment), 'game')}"]
     if update and path != Path(file):
         raise InputError("is bundled, and cannot be updated", "Give a path.", source=file)
@@ -130,7 +135,9 @@ def _check(file: str, update: bool, is_named: bool) -> list[str]:
         found = dict(reasoner.full_beliefs() if is_tested else reasoner.beliefs())
     else:
         scenario = read_scenario(path.stem, document)
-        remarks = scenario.game.remarks(scenario.world())
+        world = scenario.world()
+        scenario.game.encodings(world.rules)  # Only now is it known whether the agent has the size.
+        remarks = scenario.game.remarks(world)
         what = "; ".join([f"a {scenario.game.name} scenario", *(f"note: {r}" for r in remarks)])
         found = _played(scenario, document) if is_tested or update else {}
     return _compare(what, document, found, text if update else None)

@@ -49,7 +49,7 @@ def replay(
     from pywumpus.cli.screen import Screen
     from pywumpus.files.traces import load_trace
     from pywumpus.playing.terminal import full_screen, is_interactive
-    from pywumpus.replay.rerun import Rerun, review
+    from pywumpus.replay.rerun import Rerun, review, why_beliefs_are_withheld
 
     loaded = load_trace(trace)
     last = len(loaded.steps)
@@ -69,15 +69,20 @@ def replay(
     screen, judged = Screen(), review(loaded)
     if regret:
         _list_mistakes(screen, judged)
-    elif is_interactive():
+        return
+    withheld = why_beliefs_are_withheld(loaded)
+    if is_interactive():
         with full_screen() as terminal:
-            _browse(terminal, loaded, step or 0, judged)
+            _browse(terminal, Rerun(loaded, withheld), step or 0, judged)
         _list_mistakes(screen, judged)
     elif step is None:
-        tell_every_step(Rerun(loaded), screen)
+        tell_every_step(Rerun(loaded, withheld), screen)
+        if withheld:
+            screen.say()
+            screen.say(withheld)
         _list_mistakes(screen, judged, "")
     else:
-        rerun = _advance(Rerun(loaded), step)
+        rerun = _advance(Rerun(loaded, withheld), step)
         screen.table(_story(rerun, judged))
         screen.pictures(rerun.follower.pictures(rerun.world, is_revealed=True))
 
@@ -135,15 +140,16 @@ def _write(trace: "Trace", html: Path | None, svg: Path | None, step: int) -> No
             picture.write(still(sheet_at(timeline, step)))
 
 
-def _browse(terminal: "Terminal", trace: "Trace", step: int, judged: "Review | None") -> None:
+def _browse(terminal: "Terminal", rerun: "Rerun", step: int, judged: "Review | None") -> None:
     from pywumpus.playing.terminal import END_OF_INPUT
     from pywumpus.replay.rerun import Rerun
 
-    rerun, last = Rerun(trace), len(trace.steps)
+    trace, withheld = rerun.trace, rerun.follower.why_no_beliefs
+    last = len(trace.steps)
     is_playing, is_revealed = False, True
     title = f"{trace.game.title}: {rerun.scenario.name} ({trace.agent})"
     while True:
-        rerun = _advance(Rerun(trace) if step < len(rerun.actions) else rerun, step)
+        rerun = _advance(Rerun(trace, withheld) if step < len(rerun.actions) else rerun, step)
         pictures = rerun.follower.pictures(rerun.world, is_revealed)
         story = _story(rerun, judged)
         show_frame(terminal, title, pictures, story, [_KEYS | {"v": "world", "q": "quit"}])
@@ -168,6 +174,7 @@ def _story(rerun: "Rerun", judged: "Review | None") -> list[tuple[str, str]]:
         "action": f"{rerun.actions[-1]}. {world.event}".removesuffix(". ") if step else "",
         "regret": judged.at(step, len(trace.steps)) if judged else "",
         "percept": trace.game.describe_percept(world.percept),
+        "note": rerun.follower.why_no_beliefs,
     }
     if step < len(trace.steps):
         reasons = (earlier.record.get("reason") for earlier in reversed(trace.steps[: step + 1]))

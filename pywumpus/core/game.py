@@ -152,9 +152,16 @@ class Game(ABC, Generic[W, R]):
         words = (k if v is True else f"{k} {v}" for k, v in percept.items() if v is not False)
         return ", ".join(words) or "nothing"
 
-    def scene(self, world: W, reasoner: Callable[[], R]) -> Scene:
-        """Return what a page shows of a world, and of a reasoner that follows its game."""
-        return PictureScene(lambda: self.draw(world, reasoner().beliefs()), self.score_name)
+    def scene(self, world: W, reasoner: Callable[[], R] | None) -> Scene:
+        """Return what a page shows of a world, and of a reasoner that follows its game.
+
+        There is no reasoner if a trace's added rules are refused. Only the world is then shown.
+        """
+
+        def pictures() -> Sequence[Picture]:
+            return self.draw(world, reasoner().beliefs() if reasoner else None)
+
+        return PictureScene(pictures, self.score_name)
 
     def belief_sheet(self, beliefs: Beliefs) -> Sheet | None:
         """Return a still picture of some beliefs; None if it has none, or they are another's."""
@@ -255,10 +262,15 @@ class Game(ABC, Generic[W, R]):
     def default_agent(self) -> str:
         return next(iter(self.agents))
 
-    def read_rules(self, document: Document) -> Rules:
-        """Validate all that an agent is told, with any rules that are added for the reasoner."""
-        own = self.read_own_rules(document.without([ADDED_RULES]))
-        return self.add_rules(own, read_added(document))
+    def read_rules(self, document: Document, is_recorded: bool = False) -> Rules:
+        """Validate all that an agent is told, with any rules that are added for the reasoner.
+
+        Rules that a trace recorded are not given to clingo yet, so that the trace always opens.
+        """
+        own, added = self.read_own_rules(document.without([ADDED_RULES])), read_added(document)
+        if is_recorded and added:
+            return {**own, ADDED_RULES: added}
+        return self.add_rules(own, added)
 
     def add_rules(self, rules: Rules, added: Sequence[RuleFile]) -> Rules:
         """Return `rules` with more for the reasoner, or raise `InputError` if clingo objects."""

@@ -65,6 +65,12 @@ class Experiment:
     def __len__(self) -> int:
         return len(self.settings) * len(self.seeds) * len(self.players)
 
+    def check_added_rules(self) -> None:
+        """Raise `OutOfSight` if a rule needs a size that the agent is not told."""
+        for setting in self.settings:
+            if setting.scenario.added_rules:
+                self.game.encodings(setting.scenario.world(self.seeds[0]).rules)
+
     def trial(self, index: int) -> Trial:
         """Agents vary fastest, so that the games of one world are neighbours."""
         world, player = divmod(index, len(self.players))

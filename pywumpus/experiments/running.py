@@ -77,6 +77,7 @@ def run_experiment(
     experiment = as_begun(experiment, out)
     with open_folder(out, experiment) as folder:
         if folder.done < len(experiment):
+            experiment.check_added_rules()  # Finished results open even if their rules are refused.
             with closing(DaskExecutor(scheduler) if scheduler else LocalExecutor(jobs)) as executor:
                 if warning := folder.resume(experiment):
                     warnings.warn(warning, stacklevel=3)

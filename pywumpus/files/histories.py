@@ -69,7 +69,7 @@ class History:
     def reasoner(self, step: int | None = None) -> Reasoner:
         """Return a reasoner that has followed the history to `step`, or to its end."""
         last, solved = self._last(step), -1
-        # Unverified rules may speak of a cell that only a later step brings into view.
+        # Without the short cuts, following a history would solve it again at every step.
         if last <= _SOLVED_AT_ONCE or not self.game.encodings(self.rules).is_verified:
             whole: Reasoner | None = self._feed(self.game.solve, last)
             if whole:

@@ -112,7 +112,8 @@ class Trace:
         document = Document(_field(header, "scenario", dict), self.source, header.lines)
         if game_of(document) is not self.game:
             raise header.error((), "'scenario' is of another game", _RECORD_AGAIN)
-        return Scenario.read(str(self.header.get("name", "")), self.game, document)
+        name = str(self.header.get("name", ""))
+        return Scenario.read(name, self.game, document, is_recorded=True)
 
 
 def load_trace(path: Path) -> Trace:
@@ -136,7 +137,7 @@ def parse_trace(text: str, source: str) -> Trace:
     header = next(records)
     game = game_of(header)
     with header.blaming():
-        rules = game.read_rules(Document(_field(header, "rules", dict)))
+        rules = game.read_rules(Document(_field(header, "rules", dict)), is_recorded=True)
         percept = game.read_percept(_field(header, "percept", dict))
     steps: list[TracedStep] = []
     record = header

@@ -117,7 +117,7 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
         truth, size = draw_world(world), (world.layout.width, world.layout.height)
         return [truth] if beliefs is None else [truth, draw_beliefs(beliefs, *size)]
 
-    def scene(self, world: MazeWorld, reasoner: Callable[[], MazeReasoner]) -> Scene:
+    def scene(self, world: MazeWorld, reasoner: Callable[[], MazeReasoner] | None) -> Scene:
         return MazeScene(world, reasoner)
 
     def keys(self) -> Mapping[str, str]:

@@ -16,7 +16,7 @@ class MazeScene(Scene):
     figure = "walker"
     score_name = "balance"
 
-    def __init__(self, world: MazeWorld, reasoner: Callable[[], MazeReasoner]) -> None:
+    def __init__(self, world: MazeWorld, reasoner: Callable[[], MazeReasoner] | None) -> None:
         self._world, self._reasoner = world, reasoner
         self.columns, self.rows = world.layout.width, world.layout.height
         self.legend = {
@@ -34,19 +34,19 @@ class MazeScene(Scene):
         self._before = self._now = world.position
 
     def tiles(self) -> Mapping[str, Tiles]:
-        known = self._reasoner()
         self._before, self._now = self._now, self._world.position
         for square, status in self._sensed().items():
             if isinstance(status, int):
                 self._readings[square].append(status)
         squares, self._undrawn = {*self._undrawn, self._now}, set()
+        truth: Tiles = {square: self._true_tile(square) for square in squares}
+        if self._reasoner is None:
+            return {WORLD: truth}
+        known = self._reasoner()
         news = {*known.news, *self._sensed(), self._now}
         news.update(() if known.encodings.is_verified else known.verdicts)  # Any may have changed.
         on_board = [(x, y) for x, y in news if 0 <= x < self.columns and 0 <= y < self.rows]
-        return {
-            WORLD: {square: self._true_tile(square) for square in squares},
-            MIND: {cell: self._known_tile(known, cell) for cell in on_board},
-        }
+        return {WORLD: truth, MIND: {cell: self._known_tile(known, cell) for cell in on_board}}
 
     def pose(self) -> tuple[Spot, int]:
         return self._now, 0

@@ -9,24 +9,29 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from pywumpus.core.added_rules import ADDED_RULES
 from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
-from pywumpus.core.errors import InputError, quote
+from pywumpus.core.errors import Contradiction, InputError, quote
 from pywumpus.core.game import AnyGame
 from pywumpus.core.picture import Picture
 from pywumpus.core.reasoner import Reasoner
 from pywumpus.core.referee import Match, Result
 from pywumpus.core.regret import Review
 from pywumpus.core.world import Step, World
+from pywumpus.files.histories import history_of_trace
 from pywumpus.files.traces import Trace, TraceWriter, parse_trace
 
 
 class Follower(Agent):
     """Repeats given decisions. It reasons only when asked, so that skipping ahead is cheap."""
 
-    def __init__(self, game: AnyGame, decisions: Iterable[tuple[str, str]] = ()) -> None:
+    def __init__(
+        self, game: AnyGame, decisions: Iterable[tuple[str, str]] = (), why_no_beliefs: str = ""
+    ) -> None:
         self._game = game
         self._decisions = deque(decisions)  # Each an action and its reason.
         self._unread: deque[tuple[str, Percept]] = deque()
+        self.why_no_beliefs = why_no_beliefs
 
     def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
         self._opening = percept, rules
@@ -41,11 +46,13 @@ class Follower(Agent):
             self._decisions.popleft()
 
     def beliefs(self) -> Beliefs | None:
-        return self.reasoner().beliefs() if self._game.has_secrets else None
+        if self.why_no_beliefs or not self._game.has_secrets:
+            return None
+        return self.reasoner().beliefs()
 
     def pictures(self, world: World, is_revealed: bool) -> Sequence[Picture]:
         """Draw the agent's map. Alone, it gives away neither the world's size nor its north."""
-        if is_revealed or not self._game.has_secrets:
+        if is_revealed or self.why_no_beliefs or not self._game.has_secrets:
             return self._game.draw(world, self.beliefs())
         return self.reasoner().draw()
 
@@ -63,10 +70,10 @@ class Follower(Agent):
 class Rerun(Match):
     """The recorded actions in the recorded world. Refuses a trace that the world belies."""
 
-    def __init__(self, trace: Trace) -> None:
+    def __init__(self, trace: Trace, why_no_beliefs: str = "") -> None:
         self.trace = trace
         decisions = [(step.action, str(step.record.get("reason", ""))) for step in trace.steps]
-        self.follower = Follower(trace.game, decisions)
+        self.follower = Follower(trace.game, decisions, why_no_beliefs)
         super().__init__(trace.scenario(), self.follower, trace.agent, max_steps=len(decisions))
         self._insist_on(trace.percept, trace.line)
 
@@ -105,6 +112,18 @@ class Rerun(Match):
     def _mismatch(self, why: str, line: int | None) -> InputError:
         cause = f"the trace does not fit its own world: {why}"
         return InputError(cause, "Record it again.", source=self.trace.source, line=line)
+
+
+def why_beliefs_are_withheld(trace: Trace) -> str:
+    """Return why the reasoner cannot follow the user's rules in a trace, or "" if it can."""
+    try:
+        if ADDED_RULES in trace.rules:  # A false rule shows only when a percept contradicts it.
+            history_of_trace(trace).reasoner()
+        else:
+            trace.game.reasoner(trace.percept, trace.scenario().world().rules)
+    except (InputError, Contradiction) as error:
+        return f"Beliefs are withheld: {error}"
+    return ""
 
 
 def trace_of(result: Result) -> Trace:

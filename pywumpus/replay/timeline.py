@@ -8,7 +8,7 @@ from pywumpus.core.referee import SCRIPTED
 from pywumpus.core.scene import Axes, Scene, Spot, Tile, Tiles
 from pywumpus.core.world import Step
 from pywumpus.files.traces import Trace
-from pywumpus.replay.rerun import Rerun
+from pywumpus.replay.rerun import Rerun, why_beliefs_are_withheld
 
 _STEPS_PER_REPORT = 1000
 
@@ -76,7 +76,7 @@ class Timeline:
 
 def make_timeline(trace: Trace, progress: Callable[[str], None] | None = None) -> Timeline:
     """Play a trace again, and keep what each step changes."""
-    rerun = Rerun(trace)
+    rerun = Rerun(trace, why_beliefs_are_withheld(trace))
     recorder = _Recorder(rerun)
     snapshots = [recorder.take(Step(0, "", rerun.world.percept, "", ""))]
     for step in rerun:
@@ -94,7 +94,13 @@ class _Recorder:
     """Remembers what is on show, so as to keep only what differs."""
 
     def __init__(self, rerun: Rerun) -> None:
-        self.scene = rerun.game.scene(rerun.world, rerun.follower.reasoner)
+        game, world, follower = rerun.game, rerun.world, rerun.follower
+        if follower.why_no_beliefs:
+            self.scene = game.scene(world, None)
+            self.scene.boards = self.scene.boards[:1]
+            self.scene.caveat = follower.why_no_beliefs
+        else:
+            self.scene = game.scene(world, follower.reasoner)
         self._rerun = rerun
         self._tiles: dict[tuple[str, Spot], Tile | None] = {}
         self._axes: dict[str, Axes] = {}

@@ -97,7 +97,7 @@ class CustomCave(Game[CustomWorld, CustomReasoner]):
     def draw(self, world: CustomWorld, beliefs: Beliefs | None) -> Sequence[Picture]:
         return [draw_world(world), *([draw_beliefs(world.board, beliefs)] if beliefs else [])]
 
-    def scene(self, world: CustomWorld, reasoner: Callable[[], CustomReasoner]) -> Scene:
+    def scene(self, world: CustomWorld, reasoner: Callable[[], CustomReasoner] | None) -> Scene:
         from pywumpus.caves.custom.scene import CustomScene
 
         return CustomScene(world, reasoner)

@@ -38,7 +38,7 @@ class CustomScene(Scene):
 
     boards = CaveScene.boards
 
-    def __init__(self, world: CustomWorld, reasoner: Callable[[], CustomReasoner]) -> None:
+    def __init__(self, world: CustomWorld, reasoner: Callable[[], CustomReasoner] | None) -> None:
         self._world, self._reasoner = world, reasoner
         self.columns, self.rows = world.layout.width, world.layout.height
         self.legend = _LEGEND
@@ -47,10 +47,14 @@ class CustomScene(Scene):
         self._stale = {cell for row in world.layout.rows() for cell in row}
 
     def tiles(self) -> Mapping[str, Tiles]:
-        reasoner, world = self._reasoner(), self._world
+        world = self._world
         changed = self._stale | (set(world.there) if world.event else set())
         truth: Tiles = {self._spot(cell): self._true_tile(cell) for cell in changed}
-        cells, self._stale = sorted(self._stale | reasoner.judged), set()
+        undrawn, self._stale = self._stale, set()
+        if self._reasoner is None:
+            return {WORLD: truth}
+        reasoner = self._reasoner()
+        cells = sorted(undrawn | reasoner.judged)
         return {WORLD: truth, MIND: {self._spot(c): self._tile(reasoner, c) for c in cells}}
 
     def pose(self) -> tuple[Spot, int]:
