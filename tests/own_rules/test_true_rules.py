@@ -72,7 +72,9 @@ def test_no_belief_or_proof_is_false_of_the_cave(game, seed):
         verdict = pywumpus.explain(history, cell, added_rules=rules)["verdict"]
         fits = {
             "safe": cell not in hazards,
-            "unsafe": cell in hazards,
+            "hazard": cell in hazards,
+            "wumpus": cell in truth["wumpus"],
+            world.cave.trap: cell in truth["trap"],
             "wall": cell not in truth["cell"],
             "unknown": True,
         }

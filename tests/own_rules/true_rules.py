@@ -45,7 +45,7 @@ _CAVE_FORMS = [
     ":- {a}(C), {b}(N) : beside(C,N).",
     ":- cell(C), {n} {{ {a}(N) : beside(C,N) }}.",
     "{own}(N) :- {a}(C), beside(C,N). :- {b}(C), not {own}(C).",
-    "{own}({c}). {own}(N) :- {own}(C), beside(C,N), cell(N), not {a}(N). :- {b}(C), not {own}(C).",
+    "{own}({room}). {own}(N) :- {own}(C), beside(C,N), safe(N). :- {b}(C), not {own}(C).",
 ]
 
 
@@ -88,7 +88,8 @@ def is_true(rules, terms):
         lines += [f"{term}({cell}). really({term},{cell})." for cell in cells]
         lines.append(f":- {term}(C), not really({term},C).")
     if "trap" in terms:
-        lines += [f"beside({cell},{near})." for cell in terms["cell"] for near in neighbours(cell)]
+        lines.append("place(C) :- cell(C). place(C) :- wall(C).")
+        lines.append("beside((X,Y),(X+1,Y; X-1,Y; X,Y+1; X,Y-1)) :- place((X,Y)).")
     control = clingo.Control(["--warn=none"])
     control.add("\n".join(lines))
     control.ground()
