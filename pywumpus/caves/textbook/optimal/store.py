@@ -18,6 +18,8 @@ from pywumpus.core.io.text import write_bytes
 CACHE_VARIABLE = "PYWUMPUS_CACHE"
 
 _QUICK = 12  # So many rooms take a second at most.
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+_PICKLE_PROTOCOL = 5  # Several versions of Python may share the folder.
 
 
 @cached(4)
@@ -30,15 +32,31 @@ def solved(problem: Problem) -> Search:
         with suppress(OSError):
             file.parent.mkdir(parents=True, exist_ok=True)
             stack.enter_context(FileLock(f"{file}.lock"))  # Other workers wait, and then read.
-        with suppress(Exception):  # A damaged pickle may raise anything.
-            search.table, search.bounds.table = pickle.loads(file.read_bytes())
+        if tables := _read_if_sound(file):
+            search.table, search.bounds.table = pickle.loads(tables)
             return search
         if problem.width * problem.height > _QUICK:
             logging.getLogger(__name__).warning("solving this cave for the best play, just once")
         search.opening_value()
+        tables = pickle.dumps((search.table, search.bounds.table), _PICKLE_PROTOCOL)
         with suppress(InputError):
-            write_bytes(file, pickle.dumps((search.table, search.bounds.table)))
+            write_bytes(file, _checksum(file, tables) + tables)
     return search
+
+
+def _read_if_sound(file: Path) -> bytes | None:
+    """A damaged pickle may still load, with wrong values, so the file starts with a checksum."""
+    try:
+        data = file.read_bytes()
+    except OSError:
+        return None
+    checksum, tables = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
+    return tables if checksum == _checksum(file, tables) else None
+
+
+def _checksum(file: Path, tables: bytes) -> bytes:
+    """The name counts too, so that one cave's file cannot pass for another's."""
+    return hashlib.sha256(file.name.encode() + tables).digest()
 
 
 def _file(problem: Problem) -> Path:
