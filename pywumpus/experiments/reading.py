@@ -19,6 +19,7 @@ from pywumpus.agents.submissions import Finder
 from pywumpus.core.errors import InputError, look_up, quote
 from pywumpus.core.game import AnyGame
 from pywumpus.core.io.document import Document, Place
+from pywumpus.core.io.keys import in_lower_case
 from pywumpus.core.io.schema import FORMAT_VERSION, Section, Version, validate
 from pywumpus.core.io.text import read_bytes, read_text
 from pywumpus.core.io.yaml import parse_yaml
@@ -162,7 +163,8 @@ def _swept(document: Document, game: AnyGame, keys: _Keys) -> Iterator[Setting]:
     varying = [key for key in names if len({repr(recipe.get(key)) for _, recipe in recipes}) > 1]
     for scenario, (_, recipe) in zip(scenarios, recipes, strict=True):
         swept = {key: recipe.get(key) for key in varying}
-        name = "_".join(f"{key}-{value}" for key, value in swept.items() if value is not None)
+        parts = in_lower_case(swept).items()
+        name = "_".join(f"{key}-{value}" for key, value in parts if value is not None)
         yield Setting(name or "generated", scenario, swept)
 
 

@@ -11,6 +11,7 @@ import yaml
 
 from pywumpus.core.errors import InputError, unknown
 from pywumpus.core.io.document import Document, Place
+from pywumpus.core.io.keys import read_key
 from pywumpus.core.scenario import EXPECT
 
 _IN_ORDER = ("actions", "try_scores")
@@ -44,23 +45,32 @@ def differences(document: Document, found: Mapping[str, Any]) -> list[Difference
             if not _agree(expected, value, is_ordered=place[-1] in _IN_ORDER):
                 yield Difference(place, expected, value)
             return
-        by_key = {key.lower(): inner for key, inner in value.items()}
         for key in expected:
-            if key not in by_key:
+            match = _matching_key(key, value)
+            if match is None:
                 error = unknown("key", key, list(value))
                 raise document.error((*place, key), error.cause, error.remedy)
-            yield from within((*place, key), expected[key], by_key[key])
+            yield from within((*place, key), expected[key], value[match])
 
     expected = document.data.get(EXPECT)
     return list(within((EXPECT,), expected, json.loads(json.dumps(found)))) if expected else []
 
 
+def _matching_key(key: str, found: Mapping[str, Any]) -> str | None:
+    """Letter case matters only between keys that differ in nothing else."""
+    if key in found:
+        return key
+    matches = [each for each in found if each.lower() == key.lower()]
+    return matches[0] if len(matches) == 1 else None
+
+
 def _agree(expected: Any, found: Any, is_ordered: bool = False) -> bool:
     """A file's scalars are all text, so what was found says how to read each."""
     if isinstance(found, dict):
-        by_key = {key.lower(): inner for key, inner in found.items()}
-        is_part = isinstance(expected, dict) and expected.keys() <= by_key.keys()
-        return is_part and all(_agree(expected[key], by_key[key]) for key in expected)
+        if not isinstance(expected, dict):
+            return False
+        pairs = ((inner, _matching_key(key, found)) for key, inner in expected.items())
+        return all(match is not None and _agree(inner, found[match]) for inner, match in pairs)
     if isinstance(found, list):
         if not isinstance(expected, list) or len(expected) != len(found):
             return False
@@ -109,8 +119,9 @@ def with_values(text: str, changes: Sequence[Difference], source: str) -> str:
     spans = []
     for change in changes:
         key = node = root
-        for word in change.place:
-            key, node = next(pair for pair in node.value if pair[0].value.strip().lower() == word)
+        for depth, word in enumerate(change.place):
+            outer = change.place[:depth]
+            key, node = next(p for p in node.value if read_key(p[0].value.strip(), outer) == word)
             if node.start_mark.index < key.end_mark.index:
                 raise InputError("'expect' uses an alias", "Write its values out.", source=source)
         spans.append((key.end_mark.index, _end(node, text), _flow(change.found, root)))

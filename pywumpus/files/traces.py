@@ -147,9 +147,30 @@ def parse_trace(text: str, source: str) -> Trace:
             if extra := next(records, None):
                 raise extra.error((), "the trace goes on after its result", "Keep one game a file.")
             line = header.line(())
-            return Trace(source, line, header.data, game, rules, percept, steps, result)
+            trace = Trace(source, line, header.data, game, rules, percept, steps, result)
+            return _with_worlds_indicators(trace)
         steps.append(_read_step(game, record, len(steps) + 1))
     raise record.error((), "the trace is cut off: it ends without a result", _RECORD_AGAIN)
+
+
+def _with_worlds_indicators(trace: Trace) -> Trace:
+    """Put an indicator in lower case if the trace has capitals where its world has none."""
+    written = set(trace.percept).union(*(step.percept for step in trace.steps))
+    if all(word == word.lower() for word in written):
+        return trace
+    try:
+        known = trace.scenario().world().percept
+    except InputError:  # A trace without a sound world still serves as a history.
+        return trace
+
+    def respelt(percept: Percept) -> Percept:
+        words = [word if word in known else word.lower() for word in percept]
+        if len(set(words)) < len(words):  # The history refuses an indicator that is given twice.
+            return percept
+        return dict(zip(words, percept.values(), strict=True))
+
+    steps = [step._replace(percept=respelt(step.percept)) for step in trace.steps]
+    return replace(trace, percept=respelt(trace.percept), steps=steps)
 
 
 def _records(text: str, source: str) -> Iterator[Document]:

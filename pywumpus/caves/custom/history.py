@@ -1,7 +1,8 @@
 """A history in a custom cave as claims and facts. This is bookkeeping, and deduces nothing."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from pywumpus.caves.custom.board import EVENTS, HARM, SENSED, Board, Claim, board_for, loosely
@@ -10,9 +11,9 @@ from pywumpus.caves.grid import DIRECTIONS, EAST, ORIGIN, Cell, Pose
 from pywumpus.caves.percepts import BLANKS, read_switch
 from pywumpus.caves.vocabulary import BUMP, CLIMB, FORWARD, GLITTER, PICKUP, SCREAM, SHOOT, TURNS
 from pywumpus.core.agent import Percept, Rules
-from pywumpus.core.errors import Contradiction, InputError, look_up, quote
+from pywumpus.core.errors import Contradiction, InputError, quote, unknown
 from pywumpus.core.facts import Atom, Term
-from pywumpus.core.wording import name
+from pywumpus.core.wording import join, name
 
 
 def read_percept(value: object) -> dict[str, bool]:
@@ -28,6 +29,28 @@ def read_percept(value: object) -> dict[str, bool]:
         is_cut = words and words[-1].count("(") > words[-1].count(")")
         words.append(f"{words.pop()},{piece}" if is_cut else piece)
     return dict.fromkeys(words, True)
+
+
+def find_term(noun: str, word: str, terms: Collection[str]) -> str:
+    """Return the kind or the indicator that `word` stands for.
+
+    Quotes and letter case may differ from the cave file's, as long as only one term fits.
+    """
+    if word in terms:
+        return word
+    matches = [term for term in terms if loosely(term) == loosely(word)]
+    if not matches:
+        raise unknown(noun, word, terms)
+    same_case = [term for term in matches if _bare(term) == _bare(word)]
+    matches = same_case or matches
+    if len(matches) > 1:
+        cause = f"the {noun} {quote(word)} could be {join(sorted(matches), 'or')}"
+        raise InputError(cause, "Write it as the cave file does.")
+    return matches[0]
+
+
+def _bare(term: str) -> str:
+    return re.sub(r'[\s"]', "", term)
 
 
 class Shot(NamedTuple):
@@ -65,8 +88,8 @@ class CustomHistory:
         self.visited: set[Cell] = set()
         self.emptied: dict[Cell, int] = {}  # Each with the number of shots before that.
         self._board: Board = board_for(self.setting, ())
-        indicators = [*self._board.indicators, *EVENTS]
-        self._exact, self._loose = set(indicators), {loosely(word): word for word in indicators}
+        self._indicators = [*self._board.indicators, *EVENTS]
+        self._blanks = set(BLANKS).difference(map(loosely, self._indicators))
 
     @property
     def arrows(self) -> int:
@@ -74,8 +97,7 @@ class CustomHistory:
 
     def read(self, action: str | None, percept: Percept) -> Move:
         """Return what a step says. `action` is None for the first percept."""
-        blanks = {*BLANKS} - self._loose.keys()
-        on = {self._indicator(w) for w in percept if percept[w] and w.lower() not in blanks}
+        on = self._indicators_on(percept)
         before, pose, shots = self.standing, self.standing.pose, self.standing.shots
         step, is_blocked = before.step + 1, not self.setting.has(pose.ahead())
         if before.has_left:
@@ -134,6 +156,18 @@ class CustomHistory:
             observed = f"{predicate}({arguments or f'({x},{y}),{term}'})"
             yield "__on" if holds else "__off", Term(observed)
 
-    def _indicator(self, word: str) -> str:
+    def _indicators_on(self, percept: Percept) -> set[str]:
         """Only the file's own text for a term goes further, so a percept cannot state a rule."""
-        return word if word in self._exact else look_up("indicator", loosely(word), self._loose)
+        on, off = set(), set()
+        for word, is_on in percept.items():
+            if word.lower() in self._blanks:
+                continue
+            if is_on:
+                on.add(find_term("indicator", word, self._indicators))
+            else:
+                with suppress(InputError):  # That an unknown indicator is off says nothing.
+                    off.add(find_term("indicator", word, self._indicators))
+        if on & off:
+            cause = f"the indicator {min(on & off)} is given twice"
+            raise InputError(cause, "Keep one of the two.")
+        return on

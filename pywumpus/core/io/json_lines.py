@@ -1,20 +1,31 @@
 """JSON objects, and JSON Lines as traces and the protocols use them."""
 
 import json
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from typing import IO, Any
 
 from pywumpus.core.errors import InputError, quote
+from pywumpus.core.io.keys import read_keys, repeated_key
 from pywumpus.core.limits import MAX_DEPTH
 
 _TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep"
 
 
-def parse_object(text: str, spelling: Callable[[str], str] = str.lower) -> dict[str, Any]:
-    """Return the object in `text`, with its keys in the given `spelling`."""
+def parse_object(text: str, keeps_case: bool = False) -> dict[str, Any]:
+    """Return the object in `text`, with our own keys in lower case unless it `keeps_case`."""
+    keys: set[str] = set()
+
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        for key, item in pairs:
+            if key in mapping:
+                raise repeated_key(key)
+            mapping[key] = item
+        keys.update(mapping)
+        return mapping
+
     try:
-        value = json.loads(text, object_pairs_hook=partial(_without_repeats, spelling))
+        value = json.loads(text, object_pairs_hook=without_repeats)
     except RecursionError:
         raise InputError(_TOO_DEEP) from None
     except ValueError as error:
@@ -25,7 +36,10 @@ def parse_object(text: str, spelling: Callable[[str], str] = str.lower) -> dict[
         raise InputError(f"{quote(text.strip())} is not a JSON object")
     if text.count("[") + text.count("{") > MAX_DEPTH and _is_too_deep(value):
         raise InputError(_TOO_DEEP)
-    return value
+    all_keys = "".join(keys)
+    if keeps_case or all_keys == all_keys.lower():  # The usual case needs no second pass.
+        return value
+    return dict(read_keys(value))
 
 
 def request_lines(stream: IO[bytes], longest: int) -> Iterator[str | None]:
@@ -37,17 +51,6 @@ def request_lines(stream: IO[bytes], longest: int) -> Iterator[str | None]:
             yield None
         elif (line := data.decode(errors="replace").removeprefix("\ufeff")).strip():
             yield line
-
-
-def _without_repeats(
-    spelling: Callable[[str], str], pairs: list[tuple[str, Any]]
-) -> dict[str, Any]:
-    mapping: dict[str, Any] = {}
-    for written, value in pairs:
-        if (key := spelling(written)) in mapping:
-            raise InputError(f"key {quote(key)} is given twice", "Keep one of the two.")
-        mapping[key] = value
-    return mapping
 
 
 def _is_too_deep(value: object) -> bool:

@@ -9,6 +9,7 @@ from pydantic_core import ErrorDetails, PydanticCustomError
 
 from pywumpus.core.errors import InputError, quote, unknown
 from pywumpus.core.io.document import Document, Place
+from pywumpus.core.io.keys import repeated_key
 
 FORMAT_VERSION = 1
 
@@ -41,11 +42,18 @@ class Section(BaseModel):
     def _check_keys(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        for key in data:
+        values = {}
+        for written, value in data.items():
+            # The keys of a percept arrive as they were written.
+            key = written if written in cls.model_fields else str(written).lower()
             if key not in cls.model_fields:
-                error = unknown("key", key, cls.model_fields)
-                raise refusal(error.cause, error.remedy, key)
-        return {key: _spelt(value) for key, value in data.items() if value is not None}
+                error = unknown("key", written, cls.model_fields)
+                raise refusal(error.cause, error.remedy, written)
+            if key in values:
+                error = repeated_key(key)
+                raise refusal(error.cause, error.remedy, written)
+            values[key] = value
+        return {key: _spelt(value) for key, value in values.items() if value is not None}
 
 
 def _spelt(value: Any) -> Any:

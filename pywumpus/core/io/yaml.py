@@ -1,8 +1,8 @@
 """YAML, read without its traps.
 
 Every scalar stays text until a schema says what it is, so `on` is not a boolean and `010` is not
-eight. Keys ignore letter case, a repeated key is an error, and so is any way in which a wall's `#`
-would turn a part of a map into a comment.
+eight. Our own keys ignore letter case, a repeated key is an error, and so is any way in which a
+wall's `#` would turn a part of a map into a comment.
 """
 
 import re
@@ -13,6 +13,7 @@ import yaml
 
 from pywumpus.core.errors import InputError, quote
 from pywumpus.core.io.document import Document, Place
+from pywumpus.core.io.keys import read_key
 from pywumpus.core.limits import (
     MAX_ALIASED_CHARACTERS,
     MAX_DEPTH,
@@ -186,7 +187,7 @@ class _Builder:
         for event in members:
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._error(event, "a key must be a plain name", "Write 'name: value'.")
-            key = event.value.strip().lower()
+            key = read_key(event.value.strip(), place)
             self._size += len(key)
             inner = (*place, key)
             if key in mapping:
