@@ -8,21 +8,23 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pywumpus.cli.options import Handout, RuleSettings, vary
-from pywumpus.core.errors import CheckFailed, InputError, PywumpusError
+from pywumpus.core.errors import CheckFailed, Contradiction, InputError, PywumpusError
 
 if TYPE_CHECKING:
     from pywumpus.core.io.document import Document
     from pywumpus.core.scenario import Scenario
+    from pywumpus.files.histories import History
 
 _SUFFIXES = (".yaml", ".yml", ".json", ".jsonl")
-_RUBRIC_KEYS = {"worlds", "gambles", "weights", "failures", "advice", "habits", "score", "regret"}
+_CONTRADICTION = "contradiction"  # In a history's `expect`, the first step that no world fits.
 
 
 def check(
     files: Annotated[
         list[str],
         typer.Argument(
-            metavar="FILE", help="Scenarios, histories, traces, experiments, or folders of them."
+            metavar="FILE",
+            help="Scenarios, histories, traces, experiments, rubrics, or folders of them.",
         ),
     ],
     update: Annotated[
@@ -38,8 +40,8 @@ def check(
 ) -> None:
     """Validate files, and hold each scenario and history to its 'expect'.
 
-    A history must be free of contradiction, and a trace must fit its world. The exit status is 1
-    if a value differs or a plan fails, and 2 if any file is wrong.
+    A history must be free of contradiction, unless it expects one, and a trace must fit its world.
+    The exit status is 1 if a value differs or a plan fails, and 2 if any file is wrong.
     """
     if plan is None and (rule or handout):
         raise InputError("--rule and --handout are for checking a plan", "Add --plan FILE.")
@@ -97,8 +99,8 @@ def _check(file: str, update: bool, is_named: bool) -> list[str]:
     from pywumpus.files.locate import EXPERIMENT, HISTORY, all_bundled, game_of, kind_of, locate
     from pywumpus.files.scenarios import names_game, parse_document, read_scenario
     from pywumpus.files.traces import is_trace, parse_trace
-    from pywumpus.grading.rubric_file import load_rubric
     from pywumpus.replay.rerun import Rerun, why_beliefs_are_withheld
+    from pywumpus.grading.rubric_file import is_rubric
 
     path = locate(file, "scenario", all_bundled())
     text = read_text(path)
@@ -116,9 +118,8 @@ def _check(file: str, update: bool, is_named: bool) -> list[str]:
     if not is_named and path.suffix == ".json" and f'"{EXPECT}"' not in text:  # As in a report.
         return [f"passed over, since it is JSON without '{EXPECT}'"]
     document = parse_document(text, str(path))
-    if document.data.keys() & _RUBRIC_KEYS and not document.data.keys() & {"map", "start", EXPECT}:
-        load_rubric(path)
-        return ["ok, a rubric"]
+    if is_rubric(document):
+        return [_check_rubric(path)]
     kind, is_tested = kind_of(document, game_of(document)), bool(document.data.get(EXPECT))
     if kind == EXPERIMENT:
         experiment = read_experiment(path.stem, document)
@@ -130,9 +131,8 @@ def _check(file: str, update: bool, is_named: bool) -> list[str]:
         raise InputError("is in a course's format, which has no 'expect'", source=file)
     if kind == HISTORY:
         history = read_history(document)
-        reasoner = history.reasoner()
         what = f"a {history.game.name} history to step {len(history.entries) - 1}"
-        found = dict(reasoner.full_beliefs() if is_tested else reasoner.beliefs())
+        found = _solved(history, document, update)
     else:
         scenario = read_scenario(path.stem, document)
         world = scenario.world()
@@ -141,6 +141,36 @@ def _check(file: str, update: bool, is_named: bool) -> list[str]:
         what = "; ".join([f"a {scenario.game.name} scenario", *(f"note: {r}" for r in remarks)])
         found = _played(scenario, document) if is_tested or update else {}
     return _compare(what, document, found, text if update else None)
+
+
+def _check_rubric(path: Path) -> str:
+    from pywumpus.files.locate import game_of
+    from pywumpus.grading.rubric_file import listed_scenarios, load_rubric
+
+    keys, document = load_rubric(path)
+    if keys.game:
+        game_of(document)
+    listed_scenarios(keys, document)
+    if document.data.keys() <= {"version", "game", "description", "seed", "generate"}:
+        return "ok, a rubric; note: a scenario would need both 'game' and a world"
+    return "ok, a rubric"
+
+
+def _solved(history: "History", document: "Document", update: bool) -> dict[str, Any]:
+    """Return the beliefs; or the step of a contradiction that is expected, or is to be."""
+    from pywumpus.core.scenario import EXPECT
+
+    expected = document.data.get(EXPECT) or {}
+    try:
+        reasoner = history.reasoner()
+    except Contradiction as error:
+        if expected.keys() == {_CONTRADICTION} or (update and not expected):
+            return {_CONTRADICTION: error.step}
+        error.remedy += f" If it is meant, expect only '{_CONTRADICTION}: {error.step}'."
+        raise
+    if not expected:
+        return dict(reasoner.beliefs())
+    return {**reasoner.full_beliefs(), _CONTRADICTION: None}
 
 
 def _played(scenario: "Scenario", document: "Document") -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Rubric files, in which an instructor sets the worlds, the weights and the marks by score."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -19,8 +20,13 @@ from pywumpus.core.io.schema import (
 )
 from pywumpus.core.io.text import read_text
 from pywumpus.core.io.yaml import parse_yaml
+from pywumpus.core.scenario import EXPECT, Scenario
+from pywumpus.files.scenarios import load_scenario, read_scenario
 
 MAX_WORLDS = 100_000
+
+_OWN_KEYS = {"worlds", "gambles", "weights", "failures", "advice", "habits", "score", "regret"}
+_OTHER_FILES_KEYS = {"map", "start", EXPECT, "agents", "seeds", "yardsticks"}
 
 Weight = Annotated[int, Field(ge=0, le=10**6)]
 
@@ -97,6 +103,43 @@ def load_rubric(path: Path | None) -> tuple[RubricKeys, Document]:
     document = parse_yaml(read_text(path), str(path)) if path else Document({})
     check_version(document)
     return validate(RubricKeys, document), document
+
+
+def is_rubric(document: Document) -> bool:
+    """Tell a rubric from the other files, with which it shares some keys.
+
+    A file that is a sound scenario or experiment as well is taken for that.
+    """
+    keys = document.data.keys()
+    if keys & _OWN_KEYS:
+        return not keys & _OTHER_FILES_KEYS
+    if not keys <= RubricKeys.model_fields.keys():
+        return False
+    recipe = document.data.get("generate")
+    is_swept = isinstance(recipe, list) or (
+        isinstance(recipe, dict) and any(isinstance(value, list) for value in recipe.values())
+    )
+    if is_swept:
+        return False
+    if keys & {"scenarios", "limits"}:  # An experiment has these too, but never a `seed`.
+        return "seed" in keys or "game" not in keys or keys >= {"scenarios", "generate"}
+    if keys >= {"game", "generate"}:
+        return False
+    try:
+        read_scenario("", document)  # A game of another package may need no map.
+    except InputError:
+        return True
+    return False
+
+
+def listed_scenarios(keys: RubricKeys, document: Document) -> list[Scenario]:
+    """Load those of `scenarios`. Paths start from the rubric's folder."""
+    folder, loaded = Path(document.source).parent, []
+    for index, name in enumerate(keys.scenarios):
+        is_bare_name = re.fullmatch(r"[\w-]+", name)
+        with document.blaming("scenarios", index):
+            loaded.append(load_scenario(name if is_bare_name else folder / name))
+    return loaded
 
 
 def read_weights(keys: RubricKeys, document: Document, rubric: Rubric) -> dict[str, int]:

@@ -6,3 +6,5 @@ steps:
   - moveforward: []
   - moveforward: []
   - moveforward: [stench]
+expect:
+  contradiction: 4

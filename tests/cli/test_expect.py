@@ -11,9 +11,7 @@ CAVE = "game: textbook\nmap: |\n  ####\n  #W.#\n  #>G#\n  ####\nactions: [forwar
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "name", sorted({*bundled_scenarios(), *bundled_histories()} - {"impossible"})
-)
+@pytest.mark.parametrize("name", sorted({*bundled_scenarios(), *bundled_histories()}))
 def test_every_bundled_file_states_its_lesson_and_teaches_it(cli, name):
     assert "as expected" in cli("check", name).stdout
 
