@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from pywumpus.core.errors import InputError, quote
 from pywumpus.core.grading import Report
+from pywumpus.core.priors import odds_assume, reasons_assume
 from pywumpus.core.referee import Match, Result
 from pywumpus.core.registry import all_games
 from pywumpus.core.scenario import Scenario
@@ -86,16 +87,21 @@ def _scenario(scenario: Scenario) -> Iterator[str]:
 def _result(result: Result) -> Iterator[str]:
     yield _heading(f"{result.scenario}, played by {result.agent}")
     trace = trace_of(result)
+    remark = ""
     if len(result.actions) <= _MOST_STEPS:
-        yield _picture(sheet_at(make_timeline(trace), len(result.actions))._replace(caption=()))
+        timeline = make_timeline(trace)
+        yield _picture(sheet_at(timeline, len(result.actions))._replace(caption=()))
+        remark = timeline.snapshots[-1].remark  # It names the prior of any odds in the picture.
+    if not remark and result.agent in trace.game.agents:
+        remark = reasons_assume(trace.scenario().world(), [result.reason])
     figures = {trace.game.score_name: result.score, "steps": len(result.actions), **result.figures}
-    yield _pairs({"outcome": result.outcome, **figures}) + _paragraphs([result.reason])
+    yield _pairs({"outcome": result.outcome, **figures}) + _paragraphs([result.reason, remark])
 
 
 def _beliefs(beliefs: Mapping[str, Any]) -> Iterator[str]:
     with suppress(KeyError):  # Part of some beliefs makes a table, but no map.
         if sheet := next(filter(None, (game.belief_sheet(beliefs) for game in all_games())), None):
-            yield _picture(sheet)
+            yield _picture(sheet._replace(caption=()))
     yield _pairs({key: value for key, value in beliefs.items() if key != "probabilities"})
     odds = beliefs.get("probabilities", {})
     terms = [key for cell in odds.get("cells", ())[:1] for key in cell if key not in _NO_CHANCE]
@@ -103,7 +109,8 @@ def _beliefs(beliefs: Mapping[str, Any]) -> Iterator[str]:
         {"cell": cell["cell"], **{term: f"{cell[term]:.4g}" for term in terms}}
         for cell in odds.get("cells", ())
     ]
-    yield _records(chances) + _paragraphs([odds.get("note", "")])
+    assumption = odds_assume(odds["prior"]) if chances and "prior" in odds else ""
+    yield _records(chances) + _paragraphs([assumption, odds.get("note", "")])
 
 
 def _proof(proof: Mapping[str, Any]) -> Iterator[str]:

@@ -13,6 +13,7 @@ from pywumpus.caves.reasoner import CLEAR, TRAP, WUMPUS, CaveReasoner, Knowledge
 from pywumpus.caves.vocabulary import CONFOUNDED, GLITTER, SEE_GUN, STENCH, Cave
 from pywumpus.caves.world import CaveWorld
 from pywumpus.core.agent import Rules
+from pywumpus.core.priors import odds_assume
 from pywumpus.core.reasoner import Citations
 from pywumpus.core.scene import MIND, WORLD, Axes, Board, Note, Scene, Spot, Tile, Tiles
 from pywumpus.core.solver import OutOfTime
@@ -38,11 +39,17 @@ class BeliefBoard:
 
     def _begin(self, base: KnowledgeBase, rules: Rules) -> None:
         self._base, self._observed, self._drawn = base, 0, set()
-        self._odds = RunningOdds(base, Prior.stated(base.cave, rules))
+        prior = Prior.stated(base.cave, rules)
+        self._odds = RunningOdds(base, prior)
+        self._assumption = odds_assume(prior.written(base.cave), rules)
         self._stench: set[Cell] = set()
         if not (base.encodings.is_verified or self.caveats):
             self.caveats.append(base.encodings.why_no_odds)
         self._proofs: dict[tuple[Cell, str], Note] = {}
+
+    def assumption(self) -> str:
+        """Say what the odds on the board assume, while it shows any."""
+        return self._assumption if self._is_weighing and self._odds.cells else ""
 
     def follow(self, reasoner: CaveReasoner) -> Tiles:
         """Return the tiles that the latest step may have changed."""
@@ -236,10 +243,13 @@ class CaveScene(Scene):
         return (DEAD if world.outcome == DIED else super().player()) + " sharing" * bool(is_sharing)
 
     def remark(self) -> str:
-        return (
-            f"Since the teleport at step {self._landing}, the agent has new coordinates: it calls "
-            "the cell where it landed (0,0), and the way that it then faced north."
-        ) * bool(self._landing)
+        sentences = [self._beliefs.assumption()]
+        if self._landing:
+            sentences.append(
+                f"Since the teleport at step {self._landing}, the agent has new coordinates: it "
+                "calls the cell where it landed (0,0), and the way that it then faced north."
+            )
+        return " ".join(sentences).strip()
 
     def axes(self, board: str) -> Axes:
         if board == WORLD:

@@ -12,6 +12,7 @@ from pywumpus.caves.vocabulary import STENCH, Cave
 from pywumpus.core.added_rules import ADDED_RULES
 from pywumpus.core.agent import TRIES, TRY_NUMBER, Beliefs, Rules
 from pywumpus.core.picture import Picture
+from pywumpus.core.priors import odds_assume
 from pywumpus.core.scene import MIND, Axes, Board, Panel, Question, Sheet, Tile
 from pywumpus.core.wording import join, name
 
@@ -35,7 +36,9 @@ def belief_sheet(cave: Cave, beliefs: Beliefs, title: str = ANSWER) -> Sheet:
         if marks := marks_to_draw(cave, cell, {mark for mark in holds if cell in holds[mark]}):
             tiles[cell] = Tile(" ".join(marks), risks.get(cell, "") * ("doubtful" in marks))
     pose = Pose(tuple(beliefs["position"]), cave.facings.index(beliefs["facing"]))
-    return Sheet(title, [panel(title, in_view, tiles, pose)], (), legend(cave))
+    has_odds = any(tile.label for tile in tiles.values())
+    caption = [odds_assume(beliefs["probabilities"]["prior"])] if has_odds else []
+    return Sheet(title, [panel(title, in_view, tiles, pose)], caption, legend(cave))
 
 
 def panel(title: str, cells: Iterable[Cell], tiles: Mapping[Cell, Tile], pose: Pose) -> Panel:
@@ -55,10 +58,11 @@ def question_of(reasoner: CaveReasoner) -> Question:
     signs = [f"{s.capitalize()} at {every(sensed[s])}." for s in cave.lasting if sensed.get(s)]
     answer = {**reasoner.full_beliefs(), STENCH: sensed[STENCH]}  # Even one that a kill ended.
     in_view = _in_view(believed_cells(sensed, "visited"))
+    answer_sheet = belief_sheet(cave, answer)
     return Question(
         with_words(draw_beliefs(cave, sensed, showing=in_view), [*signs, *given]),
         belief_sheet(cave, sensed, QUESTION)._replace(caption=given),
-        belief_sheet(cave, answer)._replace(caption=given),
+        answer_sheet._replace(caption=[*given, *answer_sheet.caption]),
     )
 
 

@@ -19,9 +19,15 @@ Span = tuple[int | None, int | None]  # The least and the most, where there is o
 
 _SPAN = re.compile(r"([0-9]{0,9})\s*(?:\.\.|-|to)\s*([0-9]{0,9})|([0-9]{1,9})")
 
-_NUMBER = re.compile(r"[0-9]{1,9}/[1-9][0-9]{0,8}|(?=\.?[0-9])[0-9]{0,3}(\.[0-9]{0,18})?%?")
+# A fraction may have as many digits as it takes to write back the longest percentage.
+_NUMBER = re.compile(r"[0-9]{1,21}/[1-9][0-9]{0,20}|(?=\.?[0-9])[0-9]{0,3}(\.[0-9]{0,18})?%?")
 
 KNOWN = "known"
+
+# A chance of 0 or 1 rules worlds out, so it is told as a fact about the cave, not as a prior.
+PITTED_ROOMS = "pitted_rooms"
+NO_PITS, ALL_PITS = "none", "all"
+CERTAIN_PITS = {NO_PITS: Fraction(0), ALL_PITS: Fraction(1)}
 
 
 class CaveRules(TypedDict, total=False):
@@ -33,6 +39,7 @@ class CaveRules(TypedDict, total=False):
     width: int | str
     height: int | str
     pit_prior: str
+    pitted_rooms: str
     side_prior: int | str
     shot_cost: int
     max_actions: int

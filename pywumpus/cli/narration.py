@@ -1,6 +1,7 @@
 """Telling a game on the screen as it is played."""
 
 from pywumpus.cli.screen import Screen
+from pywumpus.core.priors import reasons_assume
 from pywumpus.core.referee import SCRIPTED, Match
 from pywumpus.core.scenario import runs
 from pywumpus.core.wording import plain
@@ -15,28 +16,34 @@ def tell_briefly(match: Match, screen: Screen) -> None:
     _introduce(match, screen)
     start = match.game.draw(match.world, None) if match.searcher else []
     tell = _tell_plan if match.searcher else _tell_events
-    (_tell_decisions if match.agent.explaining else tell)(match, screen)
+    reasons = (_tell_decisions if match.agent.explaining else tell)(match, screen)
     end = match.game.draw(match.world, match.agent.beliefs())
     screen.pictures([*start, *end] if match.actions else end)
-    _summarise(match, screen)
+    _summarise(match, screen, reasons)
 
 
-def _tell_plan(match: Match, screen: Screen) -> None:
+def _tell_plan(match: Match, screen: Screen) -> list[str]:
+    """This and the next two return the reasons that they have shown."""
     if steps := list(match):
         screen.say(steps[0].reason)
         screen.say(", ".join(text for text, _ in runs(match.actions)), label="plan  ")
         screen.say()
+    return [step.reason for step in steps[:1]]
 
 
-def _tell_decisions(match: Match, screen: Screen) -> None:
+def _tell_decisions(match: Match, screen: Screen) -> list[str]:
+    shown = []
     for step in match:
         if story := f"{step.reason} {step.event}".strip():
             screen.say(story, label=_label(step))
+            shown.append(step.reason)
     if match.actions:
         screen.say()
+    return shown
 
 
-def _tell_events(match: Match, screen: Screen) -> None:
+def _tell_events(match: Match, screen: Screen) -> list[str]:
+    shown = []
     events = 0
     reason = ""
     for step in match:
@@ -45,17 +52,21 @@ def _tell_events(match: Match, screen: Screen) -> None:
         if step.event and events <= _MOST_EVENTS:
             story = step.event if reason == SCRIPTED else f"{reason} {step.event}"
             screen.say(story.strip(), label=_label(step))
+            shown.append(reason)
     if events > _MOST_EVENTS:
         screen.say(f"... and {events - _MOST_EVENTS} more; --steps shows every step.")
     if events:
         screen.say()
+    return shown
 
 
 def tell_every_step(match: Match, screen: Screen) -> None:
     _introduce(match, screen)
     screen.say(f"senses {match.game.describe_percept(match.world.percept)}", label="start     ")
     screen.pictures(match.game.draw(match.world, match.agent.beliefs()))
+    reasons = []
     for step in match:
+        reasons.append(step.reason)
         screen.say()
         senses = match.game.describe_percept(step.percept)
         screen.say(f"{step.action}, senses {senses}", label=_label(step))
@@ -63,7 +74,7 @@ def tell_every_step(match: Match, screen: Screen) -> None:
             if note and note != SCRIPTED:
                 screen.say(note, label=" " * len(_label(step)))
         screen.pictures(match.game.draw(match.world, match.agent.beliefs()))
-    _summarise(match, screen)
+    _summarise(match, screen, reasons)
 
 
 def _introduce(match: Match, screen: Screen) -> None:
@@ -76,7 +87,7 @@ def _introduce(match: Match, screen: Screen) -> None:
     screen.say()
 
 
-def _summarise(match: Match, screen: Screen) -> None:
+def _summarise(match: Match, screen: Screen, reasons: list[str]) -> None:
     report = match.timed_report()
     labels = {}
     if match.earlier_scores:
@@ -91,6 +102,11 @@ def _summarise(match: Match, screen: Screen) -> None:
         rows.append(("why it stopped", report["reason"]))
     screen.say()
     screen.table(rows)
+    if match.agent_name in match.game.agents:  # What an outside agent assumes is not known.
+        assumption = reasons_assume(match.world, [*reasons, report["reason"]])
+        if assumption:
+            screen.say()
+            screen.say(assumption)
 
 
 def _label(step: Step) -> str:

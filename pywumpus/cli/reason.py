@@ -13,6 +13,7 @@ from pywumpus.core.wording import name
 
 if TYPE_CHECKING:
     from pywumpus.cli.screen import Screen
+    from pywumpus.core.agent import Rules
     from pywumpus.core.reasoner import Citations
     from pywumpus.core.scene import Question
 
@@ -68,7 +69,7 @@ def reason(
     odds = beliefs.pop("probabilities", None)
     screen.table([(key.replace("_", " "), plain(value)) for key, value in beliefs.items()])
     if odds and (odds["cells"] or odds["note"]):
-        _show_probabilities(screen, odds)
+        _show_probabilities(screen, odds, loaded.rules)
 
 
 def _set_question(
@@ -85,17 +86,19 @@ def _set_question(
         file.write(still(question.answer if has_answer else question.sheet))
 
 
-def _show_probabilities(screen: "Screen", odds: dict[str, Any]) -> None:
-    prior = ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in odds["prior"].items())
+def _show_probabilities(screen: "Screen", odds: dict[str, Any], rules: "Rules") -> None:
+    from pywumpus.core.priors import odds_assume
+
     screen.say()
     if odds["cells"]:
-        screen.say(f"Probabilities, with {prior}", style="bold")
+        screen.say("Probabilities", style="bold")
         terms = [key for key in odds["cells"][0] if key not in ("cell", "exact")]
         rows = [
             [name(entry["cell"]), *(_chance(entry, term) for term in terms)]
             for entry in odds["cells"]
         ]
         screen.columns(["cell", *terms], rows)
+        screen.say(odds_assume(odds["prior"], rules))
     if odds["note"]:
         screen.say(odds["note"])
 

@@ -22,6 +22,7 @@ class Review(NamedTuple):
 
     mistakes: Sequence[Mistake]
     caveat: str = ""
+    assumption: str = ""  # A sentence that names the prior.
 
     @property
     def regret(self) -> float:
@@ -29,12 +30,12 @@ class Review(NamedTuple):
 
     def summary(self) -> str:
         if not self.mistakes:
-            return "Regret: none. Every decision was best."
+            return f"Regret: none. Every decision was best. {self.assumption}".strip()
         said = f"Regret: {points(self.regret)}"
         if slips := [mistake.cost for mistake in self.mistakes if mistake.cost < COSTLY]:
             share = "" if len(slips) == len(self.mistakes) else f" {points(sum(slips))} of it"
             said += f",{share} in {counted(len(slips), 'small slip')}"
-        return f"{said}. {self.caveat}".strip()
+        return " ".join(filter(None, [f"{said}.", self.assumption, self.caveat]))
 
     def costly(self) -> dict[int, str]:
         """Return, by step, a line for each costly decision."""

@@ -20,13 +20,16 @@ from filelock import FileLock, Timeout
 from pydantic import AfterValidator, BaseModel, ValidationError
 
 from pywumpus import __version__
+from pywumpus.core.agent import Rules
 from pywumpus.core.errors import InputError
 from pywumpus.core.game import AnyGame
 from pywumpus.core.io.document import Document
 from pywumpus.core.io.json_lines import parse_object
+from pywumpus.core.io.keys import in_lower_case
 from pywumpus.core.io.schema import FORMAT_VERSION, check_version
 from pywumpus.core.io.text import read_text, write_whole
 from pywumpus.core.io.yaml import format_yaml
+from pywumpus.core.priors import RecipeWithPrior
 from pywumpus.core.scenario import Scenario
 from pywumpus.experiments.design import Experiment, Setting
 from pywumpus.experiments.playing import Played, result_columns
@@ -62,22 +65,80 @@ def describe(experiment: Experiment) -> dict[str, Any]:
 
 
 def scenario_keys(setting: Setting) -> dict[str, Any]:
-    """Return a setting's scenario, with numbers as numbers however the file wrote them."""
+    """Return a setting's scenario, with numbers as numbers however the file wrote them.
+
+    The prior that `generate` implies is written out, so that the folder records it.
+    """
     scenario = setting.scenario
     keys = {key: value for key, value in scenario.document.data.items() if key != "description"}
+    if implied := _implied_rules(scenario):
+        keys["rules"] = {**scenario.document.section("rules").data, **implied}
     plain: dict[str, Any] = _plain(keys | {"game": scenario.game.name})
     return plain
 
 
-def as_begun(experiment: Experiment, path: Path) -> Experiment:
-    """Return the experiment without the rules that a course's file has come to imply since."""
+def _implied_rules(scenario: Scenario) -> Rules:
+    recipe, document = scenario.game.recipe, scenario.document
+    if "generate" not in document.data or not issubclass(recipe, RecipeWithPrior):
+        return {}
+    return recipe.read(document.section("generate").data).implied_rules(
+        document.section("rules").data
+    )
+
+
+def default_prior(game: AnyGame) -> Rules:
+    """Return the rules that state the prior of the game's standard worlds, if it has one."""
+    return game.recipe().prior_rules() if issubclass(game.recipe, RecipeWithPrior) else {}
+
+
+def _with_prior(game: AnyGame, keys: Any) -> Any:
+    """State the prior of a scenario in a manifest. One that records none had the default."""
+    if not (issubclass(game.recipe, RecipeWithPrior) and isinstance(keys, dict)):
+        return keys
+    rules = keys.get("rules") or {}
+    if not isinstance(rules, dict) or game.recipe.is_prior_stated(rules):
+        return keys
+    return keys | {"rules": {**rules, **default_prior(game)}}
+
+
+def with_stored_priors(experiment: Experiment, path: Path) -> tuple[Experiment, list[str]]:
+    """Return the experiment with the priors that a folder was played with.
+
+    Also name the scenarios in which that is the default prior, and not the one of their worlds.
+    """
+    stored, game = _stored_scenarios(path), experiment.game
+    settings, changed = [], []
+    for setting in experiment.settings:
+        if setting.name in stored and _implied_rules(setting.scenario):
+            former = setting._replace(scenario=setting.scenario.with_rules(default_prior(game)))
+            if scenario_keys(former) == _with_prior(game, stored[setting.name]):
+                changed.append(setting.name)
+                setting = former
+        settings.append(setting)
+    return replace(experiment, settings=settings), changed
+
+
+def _stored_scenarios(path: Path) -> dict[str, Any]:
     if not (path / MANIFEST).is_file():
-        return experiment
-    stored = _read_manifest(path / MANIFEST)["experiment"]["scenarios"]
+        return {}
+    return dict(_read_manifest(path / MANIFEST)["experiment"]["scenarios"])
+
+
+def as_begun(experiment: Experiment, path: Path) -> Experiment:
+    """Return the experiment as an earlier version recorded it in a folder.
+
+    That knew nothing of the rules that a course's file has come to imply since, and it wrote the
+    kinds of a cave file in lower case.
+    """
+    stored = _stored_scenarios(path)
 
     def begun(setting: Setting) -> Setting:
         keys, file = scenario_keys(setting), setting.scenario.document.source
-        if stored.get(setting.name, keys) == keys or not Path(file).is_file():
+        if stored.get(setting.name, keys) == keys:
+            return setting
+        if stored[setting.name] == in_lower_case(keys):
+            return _in_stored_case(setting, stored[setting.name])
+        if not Path(file).is_file():
             return setting
         own = experiment.game.recognise(read_text(Path(file)), file)
         for implied in own.section("rules").data.items() if own else ():
@@ -88,6 +149,14 @@ def as_begun(experiment: Experiment, path: Path) -> Experiment:
         return setting
 
     return replace(experiment, settings=list(map(begun, experiment.settings)))
+
+
+def _in_stored_case(setting: Setting, stored: dict[str, Any]) -> Setting:
+    """Take the stored spelling of the kinds, unless it names others that differ only in case."""
+    current = setting.scenario
+    former = Scenario.read(setting.name, current.game, Document(stored, current.document.source))
+    is_same = former.world().scenario_keys() == current.world().scenario_keys()
+    return setting._replace(scenario=former) if is_same else setting
 
 
 def _plain(value: Any) -> Any:
@@ -121,6 +190,12 @@ def new_manifest(experiment: Experiment, columns: Sequence[str]) -> dict[str, An
         "played_with": [versions(experiment.game)],
         "experiment": describe(experiment),
     }
+
+
+def _comparable(game: AnyGame, description: dict[str, Any]) -> dict[str, Any]:
+    """Stating the default prior does not make another experiment."""
+    scenarios = {name: _with_prior(game, keys) for name, keys in description["scenarios"].items()}
+    return description | {"scenarios": scenarios}
 
 
 def _digest(source: bytes | None) -> str | None:
@@ -180,9 +255,10 @@ class Folder:
                     raise InputError(cause, _ELSEWHERE, source=str(self.path))
             return self._save(new_manifest(experiment, result_columns(experiment)))
         stored = _read_manifest(self.path / MANIFEST)
-        wanted = describe(experiment)
-        differing = [key for key in wanted if stored["experiment"].get(key) != wanted[key]]
-        if list(stored["experiment"]["scenarios"]) != list(wanted["scenarios"]):
+        found = _comparable(experiment.game, stored["experiment"])
+        wanted = _comparable(experiment.game, describe(experiment))
+        differing = [key for key in wanted if found.get(key) != wanted[key]]
+        if list(found["scenarios"]) != list(wanted["scenarios"]):
             differing = differing or ["scenarios"]  # In another order, rows would be other games.
         if differing:
             cause = f"holds a different experiment, with other {' and '.join(differing)}"
@@ -221,7 +297,7 @@ def _check_columns(columns: list[str]) -> list[str]:
 def _read_manifest(path: Path) -> dict[str, Any]:
     text = read_text(path)
     try:
-        data = parse_object(text, spelling=str)  # Some keys are the names of users' scenarios.
+        data = parse_object(text, keeps_case=True)  # Some keys are the names of users' scenarios.
     except InputError as error:
         cause = f"is not the manifest of an experiment: {error.cause}"
         raise InputError(cause, _ELSEWHERE, source=str(path), line=error.line) from None

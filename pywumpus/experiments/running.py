@@ -14,9 +14,15 @@ from pywumpus.core.io.document import Document
 from pywumpus.core.io.schema import whole_number
 from pywumpus.core.io.text import write_whole
 from pywumpus.experiments.design import Experiment
-from pywumpus.experiments.folder import as_begun, open_folder
+from pywumpus.experiments.folder import (
+    Folder,
+    as_begun,
+    default_prior,
+    open_folder,
+    with_stored_priors,
+)
 from pywumpus.experiments.reading import load_experiment, read_experiment
-from pywumpus.experiments.summary import Summary, format_summary, summarise
+from pywumpus.experiments.summary import Summary, first_of, format_summary, summarise
 from pywumpus.experiments.workers import DaskExecutor, LocalExecutor, play_in_order
 
 Progress = Callable[[int, int], object]  # Is told the games done and the games in all.
@@ -74,8 +80,9 @@ def run_experiment(
     if scheduler:
         import_extra("distributed", "dask", "--scheduler")
     tell = progress or (lambda done, total: None)
-    experiment = as_begun(experiment, out)
+    experiment, outdated = with_stored_priors(as_begun(experiment, out), out)
     with open_folder(out, experiment) as folder:
+        _check_priors(experiment, outdated, folder)
         if folder.done < len(experiment):
             experiment.check_added_rules()  # Finished results open even if their rules are refused.
             with closing(DaskExecutor(scheduler) if scheduler else LocalExecutor(jobs)) as executor:
@@ -100,3 +107,16 @@ def run_experiment(
 
             draw_plots(summary, out / "plots")
     return summary
+
+
+def _check_priors(experiment: Experiment, outdated: list[str], folder: Folder) -> None:
+    """Results of an outdated prior still open, but are not added to, so priors are never mixed."""
+    if not outdated:
+        return
+    rule = ", ".join(f"{key}: {value}" for key, value in default_prior(experiment.game).items())
+    cause = f"was played with '{rule}', which does not fit the worlds of {first_of(outdated)}"
+    remedy = "Use a new folder to play with their own prior"
+    if folder.done < len(experiment):
+        remedy += f", or add 'rules: {{{rule}}}' to finish the experiment as it began."
+        raise InputError(cause, remedy, source=str(folder.path))
+    warnings.warn(f"{folder.path} {cause}. {remedy}.", stacklevel=4)

@@ -14,6 +14,7 @@ from typing import Any, Final, NotRequired, TypedDict
 from rich.cells import cell_len, set_cell_size
 
 from pywumpus.core.io.text import counted
+from pywumpus.core.priors import WorldWithPrior, regret_assumes
 from pywumpus.core.regret import REGRET
 from pywumpus.experiments.design import Experiment
 from pywumpus.experiments.playing import FAILED
@@ -90,6 +91,7 @@ class Summary(TypedDict):
     all: Comparison
     scenarios: list[ScenarioSummary]
     crash_score: NotRequired[float]
+    regret_assumes: NotRequired[list[str]]  # A sentence for each prior.
     ranking: NotRequired[list[Standing]]  # This and the next two are only in a tournament.
     ranked_by: NotRequired[str]
     not_entered: NotRequired[dict[str, str]]
@@ -211,11 +213,30 @@ def summarise(experiment: Experiment, results: Path) -> Summary:
     }
     if experiment.crash_score is not None:
         summary["crash_score"] = experiment.crash_score
+    if REGRET in experiment.yardsticks:
+        summary["regret_assumes"] = _regret_assumptions(experiment)
     if experiment.is_tournament:
         summary["ranking"] = _ranking(summary[ALL]["agents"], compared[-1])
         summary["ranked_by"] = compared[-1]
         summary["not_entered"] = dict(experiment.not_entered)
     return summary
+
+
+def _regret_assumptions(experiment: Experiment) -> list[str]:
+    """Name the prior. If there are several, name the scenarios that have each."""
+    scenarios: dict[str, list[str]] = defaultdict(list)
+    for setting in experiment.settings:
+        world = setting.scenario.world()
+        if isinstance(world, WorldWithPrior):
+            scenarios[regret_assumes(world.prior())].append(setting.name)
+    if len(scenarios) == 1:
+        return list(scenarios)
+    return [f"{first_of(names)}: {sentence}" for sentence, names in scenarios.items()]
+
+
+def first_of(names: Sequence[str]) -> str:
+    """Name the first of some scenarios, and count the rest."""
+    return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1:,} more"
 
 
 def _ranking(agents: Sequence[AgentSummary], score: str) -> list[Standing]:
@@ -267,6 +288,8 @@ def summary_parts(summary: Summary) -> Iterator[str | Table]:
     yield "Means, with their 95% confidence intervals."
     if "crash_score" in summary:
         yield f"A game in which an agent broke down counts as {summary['crash_score']:g}."
+    for sentence in summary.get("regret_assumes", ()):
+        yield from wrap(sentence, _WIDTH)
     if "ranking" in summary:
         yield from ("", *_league_table(summary))
         return

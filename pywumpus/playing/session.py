@@ -10,6 +10,7 @@ from pywumpus.core.errors import InputError, PywumpusError
 from pywumpus.core.game import SHARED_KEYS, AnyGame
 from pywumpus.core.io.text import write_whole
 from pywumpus.core.picture import Picture
+from pywumpus.core.priors import reasons_assume
 from pywumpus.core.referee import Match
 from pywumpus.core.scenario import Scenario
 from pywumpus.files.traces import TraceWriter
@@ -80,7 +81,8 @@ class Session:
         advice = advisor.decide()
         if isinstance(advisor, Searcher) and advisor.failure:
             return f"No hint from here. {advisor.reason}"
-        return f"Hint: {advice or 'stop here'}. {advisor.reason}".strip()
+        assumption = reasons_assume(self.match.world, [advisor.reason])
+        return f"Hint: {advice or 'stop here'}. {advisor.reason} {assumption}".strip()
 
     def pictures(self) -> Sequence[Picture]:
         is_open = self.is_revealed or self.match.world.outcome is not None

@@ -48,7 +48,7 @@ class Part:
         return self._weighings[outside]
 
     def _weigh(self, prior: Number, outside: frozenset[Cell]) -> Weighing:
-        even = prior / (2 * prior)  # A half, which weighs each place of the one wumpus alike.
+        even = type(prior)(1) / 2  # A half, which weighs each place of the one wumpus alike.
         dx, dy = self._origin
         chances: list[Number] = []
         index: dict[tuple[str, Cell], int] = {}

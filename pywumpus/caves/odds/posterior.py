@@ -23,12 +23,13 @@ from pywumpus.caves.odds.circuits import Number
 from pywumpus.caves.odds.parts import Odds, Part, split, traps_left
 from pywumpus.caves.odds.prior import Prior, Shape, Shapes
 from pywumpus.caves.reasoner import CLEAR, LAIR, TRAP, WUMPUS, Hazards, KnowledgeBase
-from pywumpus.caves.told import write_span
 from pywumpus.core.agent import Rules
 from pywumpus.core.wording import listed
 
 MOST_SUMS = 20_000  # Parts times the traps that a count leaves. So many take a few seconds.
 _LONGEST_FRACTION = 12_000  # In bits. Python refuses to print much longer numbers.
+
+RULED_OUT = "There are no probabilities, since the percepts contradict the rule 'pitted_rooms'."
 
 
 class Risks(NamedTuple):
@@ -43,7 +44,7 @@ class Posterior(NamedTuple):
     """The probabilities after a history."""
 
     cells: dict[Cell, Risks]  # Every cell that may hold a hazard, but for the uncounted.
-    uncounted: Sequence[Cell]  # Those in parts too large to count, or all under unverified rules.
+    uncounted: Sequence[Cell]  # Those in parts too large to count, or all if there are no odds.
     shapes: Sequence[Shape] = ()  # With their probabilities, in a cave with sides.
     omitted: str = ""  # What the figures had to leave out, which makes them estimates.
 
@@ -60,9 +61,7 @@ def probabilities(base: KnowledgeBase, rules: Rules) -> Probabilities:
     """Return the posterior as `reason` gives it."""
     cave, prior = base.cave, Prior.stated(base.cave, rules)
     found = posterior(base, prior)
-    stated: dict[str, int | str] = {f"{cave.trap}_prior": str(prior.trap)}
-    if cave.has_sides:
-        stated["side_prior"] = write_span((prior.shortest, prior.longest))
+    stated = prior.written(cave)
     terms = cave.trap_term, "wumpus", "risk"
     cells = [
         {
@@ -73,7 +72,9 @@ def probabilities(base: KnowledgeBase, rules: Rules) -> Probabilities:
         for cell, odds in found.cells.items()
     ]
     notes = [base.encodings.why_no_odds]
-    if found.uncounted and base.encodings.is_verified:
+    if prior.rules_out(base):
+        notes.append(RULED_OUT)
+    elif found.uncounted and base.encodings.is_verified:
         notes.append(f"{len(found.uncounted)} cells are linked in a part too large to count.")
     if found.omitted:
         notes.append(f"These figures are estimates: they leave out {found.omitted}.")
@@ -88,7 +89,7 @@ def posterior(
     """Return exact fractions; or, with `float` as the `number`, the same sooner and rounded."""
     knowledge, trap_prior = base.knowledge, number(prior.trap)
     hazardous = {*knowledge.possible(TRAP), *knowledge.possible(WUMPUS)}
-    if not base.encodings.is_verified:
+    if not base.encodings.is_verified or prior.rules_out(base):
         return Posterior({}, sorted(hazardous))
     parts, uncounted, ladders = split(base, knowledge.suspects)
     left = traps_left(base) or 0

@@ -16,9 +16,10 @@ from pywumpus.caves.grid import Cell
 from pywumpus.caves.history import ON, SHOT
 from pywumpus.caves.odds.circuits import Number
 from pywumpus.caves.reasoner import LAIR, KnowledgeBase
-from pywumpus.caves.told import Span, is_within, read_span
+from pywumpus.caves.told import CERTAIN_PITS, PITTED_ROOMS, Span, is_within, read_span, write_span
 from pywumpus.caves.vocabulary import SCREAM, Cave
 from pywumpus.core.agent import Rules
+from pywumpus.core.priors import SIDE_PRIOR
 
 LONGEST_LIKELY_SIDE = 30
 UNLIKELY = 50  # How many times less likely each other length is.
@@ -39,9 +40,27 @@ class Prior(NamedTuple):
 
     @classmethod
     def stated(cls, cave: Cave, rules: Rules) -> "Prior":
-        shortest, longest = read_span(rules.get("side_prior", _LIKELY_SIDES))
-        trap = Fraction(rules.get(f"{cave.trap}_prior", cave.trap_prior))
+        shortest, longest = read_span(rules.get(SIDE_PRIOR, _LIKELY_SIDES))
+        usual = CERTAIN_PITS[rules[PITTED_ROOMS]] if PITTED_ROOMS in rules else cave.trap_prior
+        trap = Fraction(rules.get(f"{cave.trap}_prior", usual))
         return cls(trap, shortest or 1, longest or LONGEST_LIKELY_SIDE)
+
+    def written(self, cave: Cave) -> dict[str, int | str]:
+        """Return the prior as `reason --json` gives it."""
+        keys: dict[str, int | str] = {f"{cave.trap}_prior": str(self.trap)}
+        if cave.has_sides:
+            keys[SIDE_PRIOR] = write_span((self.shortest, self.longest))
+        return keys
+
+    def rules_out(self, base: KnowledgeBase) -> bool:
+        """Tell whether a history has no chance at all, which takes a prior of 0 or 1."""
+        if 0 < self.trap < 1:
+            return False
+        visited = base.trail.visited
+        has_sign = not visited.isdisjoint(base.knowledge.trap_sign)
+        if self.trap == 0:
+            return has_sign
+        return not has_sign or len(visited) > 1
 
 
 class Extent(NamedTuple):

@@ -38,6 +38,7 @@ from pywumpus.core.errors import quote
 from pywumpus.core.io.document import Document
 from pywumpus.core.io.schema import Section, refusal
 from pywumpus.core.limits import MAX_SIDE
+from pywumpus.core.priors import RecipeWithPrior
 from pywumpus.core.seeds import stream
 from pywumpus.core.wording import name
 from pywumpus.core.world import World
@@ -141,6 +142,8 @@ def read_worlds(
     if is_generated(document):
         recipe = keys.generate
         rules = keys.rules.told(told, (recipe.width, recipe.height))
+        if isinstance(recipe, RecipeWithPrior):
+            rules |= cast(CaveRules, recipe.implied_rules(rules))
         return lambda seed: make(recipe.layout(stream(seed, "layout")), rules)
     layout = _read_layout(cave, document, keys)
     rules = keys.rules.told(told, (layout.width - 2, layout.height - 2))

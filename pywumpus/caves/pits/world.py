@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.maps import draw_map
+from pywumpus.caves.odds.prior import Prior
 from pywumpus.caves.vocabulary import (
     BREEZE,
     FORWARD,
@@ -17,6 +18,7 @@ from pywumpus.caves.vocabulary import (
     STENCH,
 )
 from pywumpus.caves.world import CaveWorld
+from pywumpus.core.priors import StatedPrior, WorldWithPrior
 from pywumpus.core.world import DIED
 
 ENCODINGS = ("grid.lp", "cave.lp", "pits.lp", SIDES)
@@ -63,7 +65,7 @@ class Stakes(NamedTuple):
         return min(self.max_actions or inf, by_score - (self.shot - 1) * shoots)
 
 
-class PitWorld(CaveWorld):
+class PitWorld(CaveWorld, WorldWithPrior):
     """A cave whose traps kill."""
 
     @property
@@ -73,6 +75,9 @@ class PitWorld(CaveWorld):
     @property
     def has_gold(self) -> bool:
         return len(self.things[GLITTER]) < len(self.layout.coins)
+
+    def prior(self) -> StatedPrior:
+        return Prior.stated(self.cave, self.rules).written(self.cave)
 
     def signs_at(self, cell: Cell) -> dict[str, bool]:
         signs = super().signs_at(cell)

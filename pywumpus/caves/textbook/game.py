@@ -1,5 +1,6 @@
 """The textbook cave as a game, with its random worlds."""
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -8,7 +9,7 @@ from pathlib import Path
 from random import Random
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from pywumpus.caves.game import CaveGame
 from pywumpus.caves.pits.agent import CautiousPitAgent
@@ -19,27 +20,36 @@ from pywumpus.caves.textbook.optimal.agent import OptimalAgent, told_problem
 from pywumpus.caves.textbook.optimal.regret import critic
 from pywumpus.caves.textbook.world import CAVE, HOLDER_RULES, TextbookWorld, stakes
 from pywumpus.caves.textbook.world_files import WRITERS, recognise
-from pywumpus.caves.told import CaveRules, Chance
+from pywumpus.caves.told import ALL_PITS, CERTAIN_PITS, NO_PITS, PITTED_ROOMS, CaveRules, Chance
 from pywumpus.caves.world import Layout
 from pywumpus.core.agent import Agent, Rules
-from pywumpus.core.errors import InputError
+from pywumpus.core.errors import InputError, quote
 from pywumpus.core.game import Best
 from pywumpus.core.io.document import Document
 from pywumpus.core.io.schema import refusal, validate
 from pywumpus.core.limits import MAX_TRACE_STEPS
+from pywumpus.core.priors import RecipeWithPrior
 from pywumpus.core.regret import Critic
 
 _MOST_TRIES = 10_000
 
 
-class Recipe(PitRecipe):
+class Recipe(PitRecipe, RecipeWithPrior):
     """A random cave, in which things may share a room."""
+
+    prior_keys = ("pit_prior", PITTED_ROOMS)
 
     width: Side = 4
     height: Side = 4
     pit_chance: Chance = Field(
         default=str(CAVE.trap_prior), description="The chance of a pit in a room"
     )
+
+    def prior_rules(self) -> Rules:
+        for word, chance in CERTAIN_PITS.items():
+            if Fraction(self.pit_chance) == chance:
+                return {PITTED_ROOMS: word}
+        return {"pit_prior": self.pit_chance}
 
     def layout(self, chance: Random) -> Layout:
         rooms = self.rooms()
@@ -56,9 +66,18 @@ class Recipe(PitRecipe):
         return self
 
 
+def _read_pitted_rooms(value: object) -> str:
+    word = str(value).strip().lower()
+    if word not in CERTAIN_PITS:
+        remedy = f"Write '{NO_PITS}' or '{ALL_PITS}', or give a chance as 'pit_prior'."
+        raise refusal(f"the rule '{PITTED_ROOMS}' cannot be {quote(value)}", remedy)
+    return word
+
+
 class TextbookRules(ScenarioRules):
     """Those of a cave with pits, the price of the arrow, the ending, and tries at one world."""
 
+    pitted_rooms: Annotated[str, BeforeValidator(_read_pitted_rooms)] | None = None
     shot_cost: Annotated[int, Field(ge=1, le=1000)] | None = None
     max_actions: Annotated[int, Field(ge=1, le=MAX_TRACE_STEPS)] | None = None
     tries: Annotated[int, Field(ge=1, le=_MOST_TRIES)] | None = None
@@ -93,7 +112,18 @@ class Textbook(CaveGame[TextbookWorld]):
         }
 
     def read_scenario(self, document: Document) -> Callable[[int | None], TextbookWorld]:
-        return read_worlds(CAVE, document, validate(ScenarioKeys, document), TextbookWorld)
+        keys = validate(ScenarioKeys, document)
+        make_world = read_worlds(CAVE, document, keys, TextbookWorld)
+        if told := keys.rules.pitted_rooms:
+            if "generate" in document.data:
+                share = Fraction(keys.generate.pit_chance)
+            else:
+                layout = make_world(None).layout
+                share = Fraction(len(layout.traps), (layout.width - 2) * (layout.height - 2) - 1)
+            if share != CERTAIN_PITS[told]:
+                cause = f"the agent would be told '{PITTED_ROOMS}: {told}', which is not true here"
+                raise document.error(("rules", PITTED_ROOMS), cause, "Remove that rule.")
+        return make_world
 
     def read_own_rules(self, document: Document) -> CaveRules:
         return validate(TextbookRules, document).told(document)
@@ -135,7 +165,14 @@ class Textbook(CaveGame[TextbookWorld]):
 
 
 def _write(write: Callable[[Layout], str], world: TextbookWorld) -> str:
-    return write(world.layout)
+    text = write(world.layout)
+    for key in Recipe.prior_keys:
+        if key in world.rules:
+            rule = f"--rule {key}={world.rules[key]}"
+            warnings.warn(
+                f"this format has no place for the prior: run it with {rule}", stacklevel=1
+            )
+    return text
 
 
 GAME = Textbook()

@@ -65,8 +65,8 @@ class Model:
         """By inclusion and exclusion: all layouts, less those that leave one breeze unexplained."""
         if not breezy:
             pit, either = self._prior.as_integer_ratio()
-            count = clear.bit_count()
-            return int((either - pit) ** count * either ** (self._size - count))
+            count = (clear & ~(1 << START)).bit_count()  # No pit is ever drawn at the start.
+            return int((either - pit) ** count * either ** (self._size - 1 - count))
         room = breezy.bit_length() - 1
         others, calmed = breezy ^ 1 << room, clear | self.rooms.beside[room]
         return 0 if calmed == clear else self._cover(clear, others) - self._cover(calmed, others)

@@ -15,6 +15,7 @@ from pywumpus.caves.textbook.world import EXHAUSTED, TextbookWorld
 from pywumpus.caves.world import Layout
 from pywumpus.core.agent import Rules
 from pywumpus.core.errors import InputError
+from pywumpus.core.priors import regret_assumes
 from pywumpus.core.regret import Critic, Mistake, Review
 
 _UNTOLD = "The best play is that of an agent that is told the size, and this one was not."
@@ -51,4 +52,4 @@ def _review(problem: Problem, layout: Layout, rules: Rules, actions: Sequence[st
     if world.outcome in (None, EXHAUSTED):
         judge(len(actions) + 1, known, pose, STOP)
     is_told = (rules.get("width"), rules.get("height")) == problem[:2]
-    return Review(mistakes, "" if is_told else _UNTOLD)
+    return Review(mistakes, "" if is_told else _UNTOLD, regret_assumes(world.prior()))

@@ -21,6 +21,8 @@ class Narrator:
         self._rooms, self._weight = search.model.rooms, search.model.weight(known)
 
     def reason(self, best: Option) -> str:
+        if not self._search.model.pits(self._known.visited, self._known.breezy):
+            return "The percepts contradict the rule 'pitted_rooms'. Going home."
         if not self._weight:
             return "The cave has no gold. Going home."
         doing = self._doing(best)
