@@ -23,6 +23,7 @@ from pywumpus.core.registry import DEFAULT_GAME, find_game
 from pywumpus.core.scenario import Scenario
 from pywumpus.grading.rubric_file import (
     RubricKeys,
+    listed_scenarios,
     load_rubric,
     read_advice,
     read_habits,
@@ -291,11 +292,7 @@ def _load_scenarios(
     if isinstance(scenarios, str | Path | Mapping | Scenario):
         raise InputError("'scenarios' is not a list", "Put the scenario in one.")
     loaded = [each if isinstance(each, Scenario) else load_scenario(each) for each in scenarios]
-    for index, name in enumerate(() if loaded else keys.scenarios):
-        with document.blaming("scenarios", index):
-            beside = Path(document.source).parent / name
-            loaded.append(load_scenario(name if re.fullmatch(r"[\w-]+", name) else beside))
-    return loaded
+    return loaded or listed_scenarios(keys, document)
 
 
 def _public(file: Path) -> str:

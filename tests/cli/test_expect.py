@@ -1,12 +1,14 @@
 """`check` holds scenarios and histories to their `expect`."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from pywumpus.files.locate import bundled_histories, bundled_scenarios
 
 ROOMS = "game: textbook\nstart: []\nsteps:\n  - forward: [breeze]\n"
+IMPOSSIBLE = f"{ROOMS}  - turnleft: []\n"  # The breeze stops, though the agent stays in its room.
 CAVE = "game: textbook\nmap: |\n  ####\n  #W.#\n  #>G#\n  ####\nactions: [forward, grab]\n"
 
 
@@ -133,3 +135,48 @@ def test_a_folder_is_checked_to_its_end(cli, tmp_path):
 
 def test_a_bundled_file_is_not_rewritten(cli):
     assert "cannot be updated" in cli("check", "demo", "--update", status=2).stderr
+
+
+@pytest.mark.slow
+def test_the_bundled_folder_passes(cli):
+    assert "impossible.yaml: ok" in cli("check", Path(__file__).parents[2] / "scenarios").stdout
+
+
+def test_a_history_may_expect_its_contradiction(cli, write):
+    path = write(IMPOSSIBLE)
+    assert "'contradiction: 2'" in " ".join(cli("check", path, status=2).stderr.split())
+    cli("check", path, "--update")
+    assert path.read_text() == f"{IMPOSSIBLE}expect:\n  contradiction: 2\n"
+    assert "1 value as expected" in cli("check", path).stdout
+
+
+@pytest.mark.parametrize(("text", "found"), [(IMPOSSIBLE, "2"), (ROOMS, "null")])
+def test_a_contradiction_must_come_at_the_expected_step(cli, write, text, found):
+    path = write(f"{text}expect: {{contradiction: 1}}\n")
+    assert f"contradiction: expected 1, found {found}" in cli("check", path, status=1).stdout
+
+
+def test_update_does_not_replace_expected_beliefs_by_a_contradiction(cli, write):
+    text = f"{IMPOSSIBLE}expect: {{pit: []}}\n"
+    path = write(text)
+    cli("check", path, "--update", status=2)
+    assert path.read_text() == text
+
+
+@pytest.mark.parametrize(
+    "rubric",
+    [
+        "game: textbook\nseed: 4\nscenarios: [cave.yaml, figure-7-2]",
+        "seed: 4\nscenarios: [cave.yaml]",
+        "game: textbook\nseed: 4\nlimits: {seconds: 2}",
+        "seed: 4",
+    ],
+)
+def test_a_rubric_may_share_all_its_keys_with_other_files(cli, write, rubric):
+    write(CAVE, "cave.yaml")
+    assert "ok, a rubric" in cli("check", write(rubric)).stdout
+
+
+def test_a_rubrics_scenarios_must_exist(cli, write):
+    path = write("game: textbook\nseed: 4\nscenarios: [absent.yaml]")
+    assert "absent.yaml" in cli("check", path, status=2).stderr
