@@ -15,12 +15,12 @@ from pywumpus.caves.custom.board import (
     Claim,
     WaivedBoard,
     broken_rules,
-    loosely,
     no_layout,
 )
+from pywumpus.caves.custom.history import find_term
 from pywumpus.caves.custom.rules import placing_line
 from pywumpus.caves.grid import Cell
-from pywumpus.core.errors import InputError, look_up
+from pywumpus.core.errors import InputError
 from pywumpus.core.facts import Term, format_atom
 from pywumpus.core.seeds import stream
 from pywumpus.core.solver import GroundSolver, Rule, Source
@@ -32,8 +32,7 @@ Things = Collection[tuple[str, Cell]]  # Each a kind, and where one lies.
 
 
 def find_kind(board: Board, kind: str) -> str:
-    loose = {loosely(each): each for each in board.kinds}
-    return kind if kind in board.kinds else look_up("kind", loosely(kind), loose)
+    return find_term("kind", kind, board.kinds)
 
 
 def draw_things(board: Board, chance: Random, counts: Mapping[str, int]) -> Things:
