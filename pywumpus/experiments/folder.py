@@ -9,7 +9,7 @@ import hashlib
 import json
 import platform
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib.metadata import version
@@ -218,12 +218,16 @@ class Folder:
             remedy = "Move it away, and the same command plays the games again."
             raise InputError(cause, remedy, source=str(self.results.path), line=self.done + 2)
 
-    def resume(self, experiment: Experiment) -> str:
-        """Get ready for more rows. Returns a warning if other versions played the earlier ones."""
+    def write_scenarios(self, settings: Iterable[Setting]) -> None:
+        """Write the files with which a row can be played again."""
         (self.path / SCENARIOS).mkdir(exist_ok=True)
-        for setting in experiment.settings:
+        for setting in settings:
             with write_whole(self.path / SCENARIOS / f"{setting.name}.yaml") as file:
                 file.write(format_yaml(scenario_keys(setting)))
+
+    def resume(self, experiment: Experiment) -> str:
+        """Get ready for more rows. Returns a warning if other versions played the earlier ones."""
+        self.write_scenarios(experiment.settings)
         for rows in (self.results, self._timings):
             rows.resume(self.done)
         played_with = self._manifest["played_with"] if self.done else []

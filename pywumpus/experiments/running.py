@@ -82,7 +82,7 @@ def run_experiment(
     tell = progress or (lambda done, total: None)
     experiment, outdated = with_stored_priors(as_begun(experiment, out), out)
     with open_folder(out, experiment) as folder:
-        _check_priors(experiment, outdated, folder)
+        _keep_priors_apart(experiment, outdated, folder)
         if folder.done < len(experiment):
             experiment.check_added_rules()  # Finished results open even if their rules are refused.
             with closing(DaskExecutor(scheduler) if scheduler else LocalExecutor(jobs)) as executor:
@@ -109,7 +109,7 @@ def run_experiment(
     return summary
 
 
-def _check_priors(experiment: Experiment, outdated: list[str], folder: Folder) -> None:
+def _keep_priors_apart(experiment: Experiment, outdated: list[str], folder: Folder) -> None:
     """Results of an outdated prior still open, but are not added to, so priors are never mixed."""
     if not outdated:
         return
@@ -119,4 +119,6 @@ def _check_priors(experiment: Experiment, outdated: list[str], folder: Folder) -
     if folder.done < len(experiment):
         remedy += f", or add 'rules: {{{rule}}}' to finish the experiment as it began."
         raise InputError(cause, remedy, source=str(folder.path))
+    # With the prior stated in its scenario, a row still plays again as it was recorded.
+    folder.write_scenarios(each for each in experiment.settings if each.name in outdated)
     warnings.warn(f"{folder.path} {cause}. {remedy}.", stacklevel=4)

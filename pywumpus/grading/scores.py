@@ -142,7 +142,8 @@ class RegretContest(Contest[RegretKeys]):
         # Many games begin alike, so the same mistake would fill the list.
         mistakes = {m.cost: (seed, m) for seed, each in reviews.items() for m in each.mistakes}
         worst = [mistakes[cost] for cost in nlargest(_MISTAKES_SHOWN, mistakes) if cost >= COSTLY]
-        return [f"With seed {seed}, at step {m.step}, {m.explain()}" for seed, m in worst]
+        notes = sorted({review.assumption for review in reviews.values() if review.assumption})
+        return notes + [f"With seed {seed}, at step {m.step}, {m.explain()}" for seed, m in worst]
 
     def award(self, marks: Sequence[Mark]) -> list[str]:
         return list(map(self._award, marks))

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import pickle
 import random
 import subprocess
 import sys
@@ -165,6 +166,12 @@ def test_the_best_score_is_that_of_a_plain_expectimax(width, height, prior, shot
     assert search.opening_value() == expectimax(width, height, Fraction(prior), shot_cost)
 
 
+@pytest.mark.parametrize(("pitted_rooms", "prior"), [("none", 0), ("all", 1)])
+def test_so_it_is_where_the_pits_are_certain(pitted_rooms, prior):
+    search = search_in(3, 2, pitted_rooms=pitted_rooms)
+    assert search.opening_value() == expectimax(3, 2, Fraction(prior), 11)
+
+
 @pytest.mark.slow
 def test_the_agent_earns_that_score_over_every_world():
     agent, total = GAME.agents["optimal"](), 0
@@ -297,8 +304,13 @@ def test_a_stored_solution_is_shared_and_a_damaged_one_replaced(tmp_path, monkey
     with monkeypatch.context() as patch:
         patch.delattr(Search, "opening_value")
         assert solve(problem).table
-    file.write_bytes(whole[:100])
-    assert solve(problem).opening_value() == Fraction(7794279, 15625)
-    assert file.stat().st_size > 100
+    flipped = [
+        whole[:index] + bytes([whole[index] ^ 1]) + whole[index + 1 :]
+        for index in range(0, len(whole), len(whole) // 10)
+    ]
+    for damaged in (b"", whole[:100], pickle.dumps(({}, {})), *flipped):
+        file.write_bytes(damaged)
+        assert solve(problem).opening_value() == Fraction(7794279, 15625)
+        assert file.read_bytes() != damaged
     monkeypatch.setenv(store.CACHE_VARIABLE, str(scenario))  # No folder can be made there.
     assert solve(problem).opening_value() == Fraction(7794279, 15625)
