@@ -156,7 +156,9 @@ def _in_stored_case(setting: Setting, stored: dict[str, Any]) -> Setting:
     current = setting.scenario
     former = Scenario.read(setting.name, current.game, Document(stored, current.document.source))
     is_same = former.world().scenario_keys() == current.world().scenario_keys()
-    return setting._replace(scenario=former) if is_same else setting
+    if not is_same:
+        return setting
+    return setting._replace(scenario=former, swept=in_lower_case(setting.swept))
 
 
 def _plain(value: Any) -> Any:

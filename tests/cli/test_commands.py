@@ -126,3 +126,8 @@ def test_a_trace_is_written_whole_though_the_reader_leaves(cli, tmp_path, output
         run.stdout.close()
         assert run.stderr.read() == b""
     assert f"to step {len(pywumpus.run('large').actions)}" in cli("check", trace).stdout
+
+
+@pytest.mark.parametrize("command", ["check", "replay", "experiment"])
+def test_a_missing_argument_is_named(cli, command):
+    assert "Missing argument" in cli(command, status=2).stderr

@@ -1,12 +1,14 @@
 """The names in a cave file keep their capitals in every file that mentions them."""
 
 import json
+import shutil
 
 import pytest
 import yaml
 
 import pywumpus
 from pywumpus.core.errors import InputError
+from tests.formats.samples import VERSION_1
 
 # Two kinds, and two indicators, that differ only in letter case.
 TWINS = """
@@ -75,3 +77,16 @@ def test_update_writes_only_what_check_accepts(cli, write, name, text):
 def test_our_own_keys_still_ignore_case(write, name):
     history = write(json.dumps({"GAME": "textbook", "Start": {"Breeze": True}}), name)
     assert pywumpus.reason(history)["pit"] == [[1, 2], [2, 1]]
+
+
+@pytest.mark.filterwarnings("ignore:the first 3 games were played with other versions")
+def test_results_that_were_stored_with_kinds_in_lower_case_are_resumed(tmp_path):
+    out = shutil.copytree(VERSION_1 / "capital-sweep-results", tmp_path / "out")
+    *kept, last = (out / "results.csv").read_text().splitlines(keepends=True)
+    (out / "results.csv").unlink()
+    (out / "results.csv.partial").write_text("".join(kept))
+    (out / "timings.csv").rename(out / "timings.csv.partial")
+    pywumpus.experiment(VERSION_1 / "capital-sweep.yaml", out, jobs=1)
+    *earlier, resumed = (out / "results.csv").read_text().splitlines(keepends=True)
+    assert earlier == kept
+    assert resumed.split(",")[:6] == last.split(",")[:6]  # All that says which game it is.

@@ -1,0 +1,13 @@
+game: custom
+generate:
+  width: 3
+  height: 3
+  counts:
+    bighole: 1
+rules:
+  name: capital-sweep.lp
+  program: |
+    deadly(bigHole). prize(gold).
+    { at(bigHole,C) } :- cell(C), not start(C).
+    1 { at(gold,C) : cell(C), not start(C) } 1.
+    sensed(coldAir,C) :- adjacent(C,D), at(bigHole,D).
