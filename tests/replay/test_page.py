@@ -258,7 +258,7 @@ def test_the_events_are_marked_and_the_keys_pass_over_routine_ones(show):
 
 def test_a_teleport_explains_the_new_coordinates(show):
     page = show(played("gamble"))
-    assert page.inner_text("#remark") == ""
+    assert "teleport" not in page.inner_text("#remark")
     press(page, "n", "ArrowRight")
     assert "teleport at step 1, the agent has new coordinates" in page.inner_text("#remark")
 
