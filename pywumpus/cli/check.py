@@ -99,8 +99,8 @@ def _check(file: str, update: bool, is_named: bool) -> list[str]:
     from pywumpus.files.locate import EXPERIMENT, HISTORY, all_bundled, game_of, kind_of, locate
     from pywumpus.files.scenarios import names_game, parse_document, read_scenario
     from pywumpus.files.traces import is_trace, parse_trace
-    from pywumpus.replay.rerun import Rerun, why_beliefs_are_withheld
     from pywumpus.grading.rubric_file import is_rubric
+    from pywumpus.replay.rerun import Rerun, why_beliefs_are_withheld
 
     path = locate(file, "scenario", all_bundled())
     text = read_text(path)
