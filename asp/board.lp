@@ -1,7 +1,7 @@
 % Names the atoms of custom.lp that Python works with, when a board is grounded with no observation.
 %
 % Input   those of custom.lp, and from the cave's file chance(K,Percent) and symbol(K,"Letter")
-%         __rules(N)   for a proof: the user's rules, 0 to N, each hold unless __waived
+%         __rules(N)   for a proof: each of the user's N rules holds unless it is __waived
 %
 % Each term has a cell and one more argument, so that Python reads them all alike.
 
@@ -22,6 +22,10 @@
 #show target(0,0,K) : target(K).
 #show prize(0,0,K) : prize(K).
 #show chance(P,0,K) : chance(K,P), P = 0..100.
-#show symbol(0,0,(S,K)) : symbol(K,S).
+#show symbol(0,0,symbol(K,S)) : symbol(K,S).
+
+% What may be a slip in the cave's file.
 #show stray(0,0,at(K,C)) : at(K,C), not cell(C).
+#show outside(0,0,sensed(I,C)) : sensed(I,C), not cell(C).
 #show swapped(0,0,sensed(C,I)) : sensed(C,I), cell(C), not cell(I).
+#show no_percent(0,0,chance(K,P)) : chance(K,P), not 0 <= P <= 100.

@@ -1,7 +1,9 @@
 """The command line. Each command imports what it needs when it runs, so `--help` is quick."""
 
 import inspect
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from importlib import import_module
 from typing import Annotated, Any
@@ -9,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from pywumpus import __version__
-from pywumpus.core.errors import PywumpusError
+from pywumpus.core.errors import InputWarning, PywumpusError
 
 # Each command's module and function.
 _COMMANDS = {
@@ -89,9 +91,25 @@ def _reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def guarded(**arguments: Any) -> None:
         try:
-            command(**arguments)
+            with _printing_warnings():
+                command(**arguments)
         except PywumpusError as error:
             typer.echo(f"error: {error}", err=True)
             raise typer.Exit(error.exit_status) from None
 
     return guarded
+
+
+@contextmanager
+def _printing_warnings() -> Iterator[None]:
+    """Print each warning once, without the line of Python that raised it."""
+    printed: set[str] = set()
+
+    def show(message: Warning | str, *_: object, **__: object) -> None:
+        if str(message) not in printed:
+            printed.add(str(message))
+            typer.echo(f"warning: {message}", err=True)
+
+    with warnings.catch_warnings(action="always", category=InputWarning):
+        warnings.showwarning = show
+        yield

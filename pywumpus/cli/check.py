@@ -1,6 +1,7 @@
 """`pywumpus check`."""
 
 import os
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -53,7 +54,7 @@ def check(
             if plan:
                 lines = [f"ok, {_judge(file, plan, rule, handout)}"]
             else:
-                lines = _check(file, update, is_named=file in files)
+                lines = _check_with_warnings(file, update, is_named=file in files)
             typer.echo(f"{file}: " + "\n  ".join(lines))
             status = max(status, CheckFailed.exit_status * lines[0].startswith("differs"))
         except PywumpusError as error:
@@ -80,6 +81,21 @@ def _files_in(wanted: str) -> Iterator[str]:
     if not found:
         raise InputError(f"holds no {', '.join(_SUFFIXES)} file", "Check the path.", source=wanted)
     yield from (str(wanted / path) for path in found)
+
+
+def _check_with_warnings(file: str, update: bool, is_named: bool) -> list[str]:
+    """Count the file's warnings in its verdict. The warnings themselves go to standard error."""
+    from pywumpus.core.io.text import counted
+
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            verdict, *details = _check(file, update, is_named)
+    finally:
+        for warning in caught:
+            warnings.warn(warning.message, stacklevel=1)
+    if count := len({str(warning.message) for warning in caught}):
+        verdict = verdict.replace(",", f" with {counted(count, 'warning')},", 1)
+    return [verdict, *details]
 
 
 def _judge(file: str, plan: Path, rule: list[str] | None, handout: bool) -> str:

@@ -1,7 +1,6 @@
 """`pywumpus experiment`."""
 
 import json
-import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -39,8 +38,7 @@ def experiment(
     loaded = load_experiment(file)
     out = out or Path("results", loaded.name)
     try:
-        with progress_bar("games") as progress, warnings.catch_warnings():
-            warnings.showwarning = lambda text, *_: typer.echo(f"warning: {text}", err=True)
+        with progress_bar("games") as progress:
             summary = run_experiment(loaded, out, jobs, scheduler, plots, progress)
     except KeyboardInterrupt:
         typer.echo("Stopped. The same command resumes the experiment.", err=True)

@@ -66,7 +66,6 @@ def generate(
         raise InputError(f"--format {file_format} has no place for rules", "Give --rule to 'run'.")
     else:
         with warnings.catch_warnings(action="always"):
-            warnings.showwarning = lambda text, *_: typer.echo(f"warning: {text}", err=True)
             text = chosen.writers()[name](world)
     if out is None:
         typer.echo(text, nl=False)

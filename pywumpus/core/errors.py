@@ -38,6 +38,10 @@ class InputError(PywumpusError):
     """A file, an argument or a request cannot be used."""
 
 
+class InputWarning(UserWarning):
+    """A file can be used, but may not say what its author meant."""
+
+
 class CheckFailed(PywumpusError):
     """The input is well formed, and the answer is no: a plan is bad, or there is none."""
 

@@ -2,10 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from pywumpus.caves.custom.faults import refuse_faults
+from pywumpus.caves.custom.letters import Letters, choose_letters
 from pywumpus.caves.custom.rules import Setting, never_places, placing_line
 from pywumpus.caves.grid import ORIGIN, Cell
 from pywumpus.caves.vocabulary import BUMP, GLITTER, SCREAM
@@ -22,6 +24,8 @@ AT, THERE, STAYS, DANGER, SENSED, HARM = "at", "there", "stays", "danger", "sens
 DEADLY, TARGET, PRIZE, CHANCE, SYMBOL = "deadly", "target", "prize", "chance", "symbol"
 
 EVENTS = (GLITTER, BUMP, SCREAM)  # The indicators that every cave has.
+
+_SHOWN = re.compile(r"(\w+)\((-?\d+),(-?\d+),(.*)\)")
 
 
 class Claim(NamedTuple):
@@ -41,7 +45,7 @@ class Board:
     ) -> None:
         """`deeds` are facts about shots. `sources` may stand in for the setting's own."""
         self.setting = setting
-        facts = [("size", *setting.size), ("start", setting.start), *deeds]
+        facts = [*setting.facts(), *deeds]
         try:
             self.ground: Ground = ground_apart(
                 [*(sources or setting.encodings.sources), encoding("board.lp")], facts
@@ -52,9 +56,8 @@ class Board:
             raise
         self.tables: dict[str, dict[Cell, dict[str, int]]] = defaultdict(dict)
         for text, atom in sorted(self.ground.shown.items()):
-            predicate, _, arguments = text[:-1].partition("(")
-            if predicate != "safe":
-                x, y, term = arguments.split(",", 2)
+            if match := _SHOWN.fullmatch(text):
+                predicate, x, y, term = match.groups()
                 self.tables[predicate].setdefault((int(x), int(y)), {})[term] = atom
         self.kinds, self.indicators = self.terms(AT), self.terms(SENSED)
 
@@ -99,47 +102,53 @@ class Board:
         return cells
 
     @cached_property
-    def letters(self) -> dict[str, str]:
-        """For each kind, its letter on a map."""
-        stated = (text[2:-1].partition('",') for text in self.at(SYMBOL))
-        initials = {kind: kind.strip('"(-')[:1].upper() for kind in self.kinds}
-        return initials | {kind: letter for letter, _, kind in stated if kind in initials}
+    def letters(self) -> Letters:
+        return choose_letters(self.kinds, self.indicators, self.terms(SYMBOL))
 
 
 class WaivedBoard(Board):
-    """A board on which each of the user's rules can be left out, so that a proof can cite it."""
+    """A board on which each of the user's rules can be left out, to find those that matter.
+
+    `__waived(N)` leaves out rule N. With one past the last rule, it makes such rules say nothing:
+    what they defined may then hold or not, since its falsity rested on them too.
+    """
 
     def __init__(
         self, setting: Setting, deeds: Sequence[Atom], extra: Sequence[Source] = ()
     ) -> None:
-        sources, self._own = waivable(setting.encodings, (), "__waived")
-        last = len(self._own) - 1
-        super().__init__(setting, [*deeds, ("__rules", last)], [*sources, *extra])
-        self._waivers = [self.at("waived")[str(number)] for number in range(last + 1)]
+        sources, self.own_rules = waivable(setting.encodings, (), "__waived")
+        count = len(self.own_rules)
+        super().__init__(setting, [*deeds, ("__rules", count)], [*sources, *extra])
+        *self._waivers, self._frees = (self.at("waived")[str(n)] for n in range(count + 1))
         self.solver = GroundSolver([*self.ground.rules, *self._freed()])
 
     def _freed(self) -> Iterator[Rule]:
-        """What a waived rule defined may hold or not, since its falsity rested on that rule too."""
         rules, using = self.program.rules, self.program.using
         for waiver in self._waivers:
-            heads = {atom for number in using[waiver] for atom in rules[number].head}
+            waived = (rules[number] for number in using[waiver])
+            heads = {atom for rule in waived if (-waiver, 1) in rule.body for atom in rule.head}
             # A choice with bounds hangs on one atom that stands for its body.
             chosen = (rules[n].head[0] for atom in heads for n in using[atom] if rules[n].is_choice)
-            yield from (
-                Rule(True, (atom,), ((waiver, 1),), 1) for atom in sorted({*heads, *chosen})
-            )
+            for atom in sorted({*heads, *chosen}):
+                yield Rule(True, (atom,), ((waiver, 1), (self._frees, 1)), 2)
 
     def clash(
         self, doubted: Sequence[Claim], fixed: Sequence[Claim] = ()
-    ) -> tuple[list[Claim], list[tuple[str, str]]] | None:
+    ) -> tuple[list[Claim], list[int]] | None:
         """Return the fewest `doubted` claims and rules that, with `fixed`, leave no layout."""
         claims = {self.literal(claim): claim for claim in reversed(doubted)}
-        given, in_force = list(map(self.literal, fixed)), [-waiver for waiver in self._waivers]
+        given = [self._frees, *map(self.literal, fixed)]
+        in_force = [-waiver for waiver in self._waivers]
         needed = minimal_core(self._core, list(reversed(claims)), [*given, *in_force])
         if needed is None:
             return None
         rules = minimal_core(self._core, in_force, [*given, *needed]) or []
-        return [claims[n] for n in needed], [self._own[in_force.index(n)] for n in rules]
+        return [claims[n] for n in needed], [in_force.index(n) for n in rules]
+
+    def allows(self, claims: Sequence[Claim], rules: Collection[int]) -> bool:
+        """Tell whether a layout fits some claims, if the file had only the rules so numbered."""
+        waivers = (-waiver if n in rules else waiver for n, waiver in enumerate(self._waivers))
+        return self._core([-self._frees, *waivers, *map(self.literal, claims)]) is None
 
     def _core(self, literals: Sequence[int]) -> set[int] | None:
         atoms, core = self.solver.solve(literals)
@@ -147,25 +156,18 @@ class WaivedBoard(Board):
 
 
 @cached(4)
+def unchecked_board(setting: Setting, deeds: tuple[Atom, ...]) -> Board:
+    """Return the board even if the file is faulty, as that of a stored trace may be."""
+    return Board(setting, deeds)
+
+
+@cached(4)
 def board_for(setting: Setting, deeds: tuple[Atom, ...]) -> Board:
     """Return the board, or raise `InputError` if the file can be no cave."""
-    board, file = Board(setting, deeds), setting.file
-    for stray in board.terms("stray")[:1]:
-        remedy = "A cell is a pair, from (1,1) to ({},{}).".format(*setting.size)
-        line = placing_line(file, stray[3:].partition(",")[0])
-        raise InputError(f"{stray} is not on the board", remedy, source=file.name, line=line)
-    faults = [(w, f"every cave senses {w} already") for w in EVENTS if w in board.indicators]
-    faults += [("", f"{atom} has its cell first") for atom in board.terms("swapped")]
-    for word, cause in faults:
-        line = file.text[: max(0, file.text.find(f"sensed({word}"))].count("\n") + 1
-        remedy = "Write sensed(Indicator,Cell), with a name of your own."
-        raise InputError(cause, remedy, source=file.name, line=line)
+    board = unchecked_board(setting, deeds)
+    if not deeds:  # Shots change nothing that the file states.
+        refuse_faults(setting, board.terms, EVENTS)
     return board
-
-
-@cached(2)
-def waived_board(setting: Setting, deeds: tuple[Atom, ...]) -> WaivedBoard:
-    return WaivedBoard(setting, deeds)
 
 
 def loosely(term: str) -> str:
@@ -184,7 +186,8 @@ def broken_rules(cause: str, rules: Sequence[tuple[str, str]], remedy: str) -> I
 def no_layout(setting: Setting, fixed: Sequence[Claim] = ()) -> InputError:
     cause = "no layout fits on {} x {}".format(*setting.size)
     remedy = "Change the rules, or the size."
-    _, rules = waived_board(setting, ()).clash([], fixed) or ([], [])
-    if rules:
-        return broken_rules(f"{cause}, because of", rules, remedy)
+    board = WaivedBoard(setting, ())
+    _, numbers = board.clash([], fixed) or ([], [])
+    if numbers:
+        return broken_rules(f"{cause}, because of", [board.own_rules[n] for n in numbers], remedy)
     return InputError(cause, remedy, source=setting.file.name, line=placing_line(setting.file))

@@ -15,7 +15,7 @@ _FLOOR, _VISITED = ((".", ""), ""), ((".", "green"), "visited")
 
 
 def draw_world(world: CustomWorld) -> Picture:
-    keys: dict[Cell, Key] = {world.home: (("H", "cyan"), "home")}
+    keys: dict[Cell, Key] = {world.home: ((world.board.letters.home, "cyan"), "home")}
     keys |= {cell: _key(world.board, sorted(kinds)) for cell, kinds in world.there.items() if kinds}
     keys[world.pose.cell] = agent_key(world.pose.facing)
     picture = _picture("World", world.board, keys, _FLOOR)
@@ -29,7 +29,7 @@ def draw_beliefs(board: Board, beliefs: Beliefs) -> Picture:
     keys: dict[Cell, Key] = dict.fromkeys(believed_cells(beliefs, "safe"), (("s", "green"), "safe"))
     keys |= dict.fromkeys(believed_cells(beliefs, "visited"), _VISITED)
     for cell, kinds in _by_cell(deadly).items():
-        letter = board.letters[kinds[0]].lower() if len(kinds) == 1 else "?"
+        letter = board.letters.kinds[kinds[0]].lower() if len(kinds) == 1 else "?"
         keys[cell] = (f"{letter}?", "red"), f"maybe {kinds[0] if len(kinds) == 1 else 'several'}"
     keys |= {c: _key(board, kinds) for c, kinds in _by_cell(beliefs.get("certain", {})).items()}
     if "position" in beliefs and "facing" in beliefs:
@@ -56,7 +56,9 @@ def _by_cell(things: Beliefs) -> dict[Cell, list[str]]:
 def _key(board: Board, kinds: list[str]) -> Key:
     roles = {DEADLY: "bold red", PRIZE: "bold yellow"}
     style = next((s for role, s in roles.items() if board.at(role).keys() & kinds), "bold blue")
-    return ("".join(board.letters.get(kind, kind[0]) for kind in kinds)[:2], style), join(kinds)
+    return ("".join(board.letters.kinds.get(kind, kind[0]) for kind in kinds)[:2], style), join(
+        kinds
+    )
 
 
 def _picture(title: str, board: Board, keys: Mapping[Cell, Key], usual: Key) -> Picture:

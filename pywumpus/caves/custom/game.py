@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from pywumpus.caves.beliefs import read_custom_beliefs
 from pywumpus.caves.custom import map_files
 from pywumpus.caves.custom.agent import CautiousAgent
+from pywumpus.caves.custom.board import unchecked_board
 from pywumpus.caves.custom.drawing import draw_beliefs, draw_world
 from pywumpus.caves.custom.environment import CustomEnvironment
 from pywumpus.caves.custom.history import CustomHistory, read_percept
@@ -15,6 +16,7 @@ from pywumpus.caves.custom.proofs import explain_cell
 from pywumpus.caves.custom.reasoner import CustomReasoner
 from pywumpus.caves.custom.rules import ENCODING, RuleKeys, load_encodings, with_program
 from pywumpus.caves.custom.scenario import Recipe, ScenarioKeys, read_worlds
+from pywumpus.caves.custom.slips import checked_board
 from pywumpus.caves.custom.world import CustomWorld
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.textbook.game import GAME as TEXTBOOK
@@ -52,8 +54,10 @@ class CustomCave(Game[CustomWorld, CustomReasoner]):
         return with_program(rules)
 
     def read_scenario(self, document: Document) -> Callable[[int | None], CustomWorld]:
-        rules = with_program(document.section("rules"))
-        return read_worlds(replace(document, data=document.data | {"rules": rules}))
+        return read_worlds(document, checked_board)
+
+    def read_recorded_scenario(self, document: Document) -> Callable[[int | None], CustomWorld]:
+        return read_worlds(document, lambda setting: unchecked_board(setting, ()))
 
     def read_own_rules(self, document: Document) -> Rules:
         keys = validate(RuleKeys, replace(document, data=with_program(document)))
@@ -75,6 +79,7 @@ class CustomCave(Game[CustomWorld, CustomReasoner]):
 
     def facts(self, percept: Percept, rules: Rules, steps: Steps) -> list[Atom]:
         history = CustomHistory(rules)
+        checked_board(history.setting)
         history.accept(history.read(None, percept))
         for action, sensed in steps:
             history.accept(history.read(action, sensed))

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from pywumpus.caves.custom.board import DEADLY, PRIZE, TARGET, WaivedBoard
+from pywumpus.caves.custom.board import DEADLY, PRIZE, TARGET
+from pywumpus.caves.custom.citing import ProofBoard
 from pywumpus.caves.custom.drawing import draw_example
 from pywumpus.caves.custom.proofs import refute
 from pywumpus.caves.custom.reasoner import CustomReasoner
@@ -52,7 +53,7 @@ class CustomInquiry(Inquiry):
 
     def prove(self, sources: Sequence[Source], centre: Cell) -> Citations | None:
         deeds = [fact for fact in self.facts if fact[0] in ("__shot", "__emptied")]
-        return refute(self._history, [], centre, WaivedBoard(self._history.setting, deeds, sources))
+        return refute(self._history, [], centre, ProofBoard(self._history.setting, deeds, sources))
 
     def draw(self, world: Example, centre: Cell | None) -> Picture:
         things = {term: [row[:2] for row in rows] for term, rows in world["things"].items()}

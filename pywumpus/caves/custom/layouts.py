@@ -127,8 +127,9 @@ def _misfit(board: Board, listed: list[Claim], absent: list[Claim]) -> InputErro
     # With these things free to be there, what is left to object is a rule that tests.
     atoms = (format_atom((AT, Term(claim.term), claim.cell)) for claim in listed)
     freely = Source("layout", "".join(f"{{ {atom} }}.\n" for atom in atoms), is_verified=True)
-    things, rules = WaivedBoard(board.setting, (), [freely]).clash(listed, absent) or ([], [])
-    if rules:
+    waived = WaivedBoard(board.setting, (), [freely])
+    things, numbers = waived.clash(listed, absent) or ([], [])
+    if rules := [waived.own_rules[number] for number in numbers]:
         words = join(list(map(_thing, things[:6]))) if things else "nothing more"
         return broken_rules(
             f"a layout with {words} breaks", rules, "Change the layout, or the rule."

@@ -9,10 +9,9 @@ from pywumpus.caves.custom.board import (
     STAYS,
     THERE,
     Claim,
-    WaivedBoard,
     board_for,
-    waived_board,
 )
+from pywumpus.caves.custom.citing import ProofBoard, proof_board
 from pywumpus.caves.custom.drawing import draw_example
 from pywumpus.caves.custom.history import CustomHistory, Move, Standing
 from pywumpus.caves.grid import COMPASS, Cell, distance
@@ -28,19 +27,19 @@ def refute(
     history: CustomHistory,
     denial: Sequence[Claim],
     centre: Cell,
-    board: WaivedBoard | None = None,
+    board: ProofBoard | None = None,
     move: Move | None = None,
 ) -> Citations | None:
     """Return what leaves no layout in which `denial` holds, or None if there is such a layout."""
     standing, steps = history.standing, history.observations
     if move:
         standing, steps = move.standing, steps | dict.fromkeys(move.claims, move.standing.step)
-    board = board or waived_board(history.setting, history.deeds(standing))
+    board = board or proof_board(history.setting, history.deeds(standing))
     # The last are dropped first, so what is kept is near and early.
     nearby = sorted(
         steps, key=lambda claim: (distance(claim.cell, centre), not claim.holds, steps[claim])
     )
-    found = board.clash(nearby, denial)
+    found = board.prove(nearby, denial)
     if found is None:
         return None
     observations = [_cited(claim, steps[claim], standing) for claim in found[0]]
@@ -74,7 +73,7 @@ def prove_cell(history: CustomHistory, cell: Cell) -> tuple[str, str, Citations]
     harm, where = _harm(history, cell), name(cell)
     if proof := refute(history, [harm], cell):
         return "safe", f"{where} is safe.", proof
-    kinds = list(waived_board(history.setting, history.deeds(history.standing)).at(DANGER, cell))
+    kinds = list(board_for(history.setting, history.deeds(history.standing)).at(DANGER, cell))
     for kind in kinds:
         if proof := refute(history, [Claim(DANGER, cell, kind, holds=False)], cell):
             return kind, f"{where} must hold: {kind}.", proof

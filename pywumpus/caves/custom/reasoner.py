@@ -14,6 +14,7 @@ from pywumpus.caves.custom.board import (
 from pywumpus.caves.custom.drawing import draw_beliefs
 from pywumpus.caves.custom.history import CustomHistory
 from pywumpus.caves.custom.proofs import explain_clash
+from pywumpus.caves.custom.slips import checked_board
 from pywumpus.caves.grid import COMPASS, Cell
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.picture import Picture
@@ -38,7 +39,7 @@ class CustomReasoner(Reasoner):
 
     def __init__(self, percept: Percept, rules: Rules) -> None:
         self.history = CustomHistory(rules)
-        self.board = board_for(self.history.setting, ())
+        self.board = checked_board(self.history.setting)
         if self.board.opening is None:
             raise no_layout(self.history.setting)
         self._slicer = self.board.opening.copy()

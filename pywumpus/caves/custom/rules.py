@@ -11,19 +11,40 @@ from pywumpus.caves.maps import Place
 from pywumpus.core.added_rules import ADDED_RULES
 from pywumpus.core.agent import Rules
 from pywumpus.core.caches import cached
-from pywumpus.core.encodings import Encodings, encoding, users_source
+from pywumpus.core.encodings import Encodings, OwnRule, encoding, users_source
 from pywumpus.core.errors import InputError, look_up, quote
+from pywumpus.core.facts import Atom
 from pywumpus.core.io.document import Document
 from pywumpus.core.io.schema import Section, refusal, validate
 from pywumpus.core.io.text import read_text
 from pywumpus.core.limits import MAX_ADDED_CHARACTERS
 from pywumpus.core.resources import SCENARIOS
 from pywumpus.core.solver import Source
-from pywumpus.core.syntax import statements
+from pywumpus.core.syntax import (
+    ParsedRule,
+    Signature,
+    Statement,
+    Term,
+    parsed_rules,
+    statements,
+    without_comments,
+)
 from pywumpus.core.wording import name
 
 ENCODING = "custom.lp"
 USUAL_CAVE, USUAL_SIDE, LONGEST_SIDE = "textbook", 4, 100
+
+# The predicates that a cave file is given, and those that it states for us to read.
+GIVEN: tuple[Signature, ...] = (("size", 2), ("start", 1), ("cell", 1), ("adjacent", 2))
+STATED: tuple[Signature, ...] = (
+    ("at", 2),
+    ("sensed", 2),
+    ("deadly", 1),
+    ("target", 1),
+    ("prize", 1),
+    ("chance", 2),
+    ("symbol", 2),
+)
 
 _PLACES = re.compile(r"(?<![\w'-])at\(")
 
@@ -64,15 +85,43 @@ class Setting(NamedTuple):
     encodings: Encodings
     size: tuple[int, int]
     start: Cell
+    shown: frozenset[str]  # The words in the file's `#show` statements, which are not ground.
 
     @classmethod
     def of(cls, rules: Rules) -> "Setting":
         x, y = rules["start"]
-        return cls(load_encodings(rules), _read_size(rules["size"]), (x, y))
+        encodings, size = load_encodings(rules), _read_size(rules["size"])
+        return cls(encodings, size, (x, y), _shown(Source(rules["name"], rules["program"])))
 
     @property
     def file(self) -> Source:
         return self.encodings.added[0]
+
+    def rules(self) -> list[tuple[Source, ParsedRule]]:
+        """Return the user's rules: those of the cave's file, and any added ones."""
+        return [(file, rule) for file in self.encodings.added for rule in parsed_rules(file)]
+
+    def defined(self) -> set[Signature]:
+        """Return the predicates that the user's rules define."""
+        return {atom.signature for _, rule in self.rules() for atom in rule.defines()}
+
+    def reads(self) -> list[Term]:
+        """Return the atoms that they read."""
+        literals = (literal for _, rule in self.rules() for literal in rule.reads())
+        return [atom for literal in literals for atom in literal.atoms]
+
+    def constants(self) -> dict[str, OwnRule]:
+        """Return the user's `#const` statements, by the name that each defines."""
+        found = {}
+        for file in self.encodings.added:
+            for statement in statements(file):
+                if statement.kind == "Definition":
+                    rule = as_cited(file, statement)
+                    found[rule.text.removeprefix("#const").partition("=")[0].strip()] = rule
+        return found
+
+    def facts(self) -> list[Atom]:
+        return [("size", *self.size), ("start", self.start)]
 
     def cells(self) -> list[Cell]:
         width, height = self.size
@@ -123,6 +172,16 @@ def _cave_file(written: Source) -> Source:
     if placing_line(file) is None:
         raise never_places(file)
     return file._replace(is_lenient=True)
+
+
+@cached(64)
+def _shown(written: Source) -> frozenset[str]:
+    shows = (written.text[each.span] for each in statements(written) if "Show" in each.kind)
+    return frozenset(re.findall(r"[\w']+", " ".join(shows)))
+
+
+def as_cited(file: Source, statement: Statement) -> OwnRule:
+    return OwnRule(f"{file.name}:{statement.line}", without_comments(file.text[statement.span]))
 
 
 def never_places(file: Source) -> InputError:

@@ -1,6 +1,5 @@
 """A custom cave on a page or a sheet. A kind that has no symbol is drawn as its letter."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import product
 
@@ -48,7 +47,8 @@ class CustomScene(Scene):
 
     def tiles(self) -> Mapping[str, Tiles]:
         world = self._world
-        changed = self._stale | (set(world.there) if world.event else set())
+        things = set(filter(world.board.setting.has, world.there)) if world.event else set()
+        changed = self._stale | things
         truth: Tiles = {self._spot(cell): self._true_tile(cell) for cell in changed}
         undrawn, self._stale = self._stale, set()
         if self._reasoner is None:
@@ -116,7 +116,7 @@ def question_of(reasoner: CustomReasoner) -> Question:
     words = []
     for cell in sorted(history.visited):
         on = _signs(reasoner, cell)
-        sensed[cell] = Tile("visited", "".join(map(_initial, on))[:4])
+        sensed[cell] = Tile("visited", _sense_letters(board, on)[:4])
         on += [GLITTER] * any(c[:2] == (GLITTER, cell) and c.holds for c in history.observations)
         words += [f"{name(cell)} {', '.join(on)}"] * bool(on)
     given = [f"Sensed: {'; '.join(words) or 'nothing'}."]
@@ -146,7 +146,7 @@ def _known_tile(reasoner: CustomReasoner, cell: Cell) -> Tile:
     label = _letters(reasoner.board, certain)
     if cell not in history.visited:
         return Tile("deadly" if dangers else "safe", label)
-    return Tile("visited", (label + "".join(map(_initial, _signs(reasoner, cell))))[:4])
+    return Tile("visited", (label + _sense_letters(reasoner.board, _signs(reasoner, cell)))[:4])
 
 
 def _signs(reasoner: CustomReasoner, cell: Cell) -> list[str]:
@@ -155,15 +155,15 @@ def _signs(reasoner: CustomReasoner, cell: Cell) -> list[str]:
 
 
 def _key(board: Board) -> str:
-    kinds = ", ".join(f"{letter} {kind}" for kind, letter in board.letters.items())
-    return f"Key: {kinds}; with ?, maybe. A visited room has the initials of what was sensed there."
+    kinds = ", ".join(f"{letter} {kind}" for kind, letter in board.letters.kinds.items())
+    senses = ", ".join(f"{letter} {sense}" for sense, letter in board.letters.sense_key.items())
+    key = f"Key: {kinds}; with ?, maybe."
+    return f"{key} Sensed in a visited room: {senses}." if senses else key
 
 
 def _letters(board: Board, kinds: Iterable[str]) -> str:
-    return "".join(board.letters[kind] for kind in kinds)
+    return "".join(board.letters.kinds[kind] for kind in kinds)
 
 
-def _initial(indicator: str) -> str:
-    """Return the number in `mines(2)`, or else the first letter."""
-    found = re.search(r"-?\d+(?=\)$)", indicator)
-    return found[0] if found else indicator.strip('"')[:1]
+def _sense_letters(board: Board, indicators: Iterable[str]) -> str:
+    return "".join(board.letters.senses[indicator] for indicator in indicators)

@@ -75,9 +75,9 @@ def test_what_follows_from_a_map_is_completed():
             {
                 "program": "{ at((pit; pond),C) } :- cell(C).",
                 "size": None,
-                "map": ["###", "#>#", "###"],
+                "map": ["####", "#>P#", "####"],
             },
-            "pond cannot have the letter 'P', which pit has",
+            r"'P' at \(2,1\) could be pit or pond",
         ),
     ],
 )
@@ -181,7 +181,7 @@ def test_a_doubtful_map_is_refused(cli, write, text, words):
     assert words in cli("check", write(text, "map.txt"), status=2).stderr
 
 
-PITS = "deadly(pit). { at(pit,C) } :- cell(C), not start(C), not lake(C).\n"
+PITS = "deadly(pit). { at(pit,C) } :- cell(C), not start(C).\n"
 
 
 def history(rules, start):
