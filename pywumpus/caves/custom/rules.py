@@ -46,8 +46,6 @@ STATED: tuple[Signature, ...] = (
     ("symbol", 2),
 )
 
-_PLACES = re.compile(r"(?<![\w'-])at\(")
-
 
 def _read_size(value: object) -> tuple[int, int]:
     match = re.fullmatch(r"(\d{1,9})(?:\s*x\s*(\d{1,9}))?", str(value).strip().lower())
@@ -161,9 +159,13 @@ def load_encodings(rules: Rules) -> Encodings:
 
 def placing_line(file: Source, kind: str = "") -> int | None:
     """Return the line of the first rule that may place a thing: one of `kind`, for choice."""
-    placing = [rule for rule in statements(file) if _PLACES.search(rule.head)]
-    placing.sort(key=lambda rule: f"at({kind}," not in rule.head)
-    return placing[0].line if placing else None
+    placing = [
+        (not atom.text.startswith(f"at({kind},"), rule.statement.line)
+        for rule in parsed_rules(file)
+        for atom in rule.defines()
+        if atom.name == "at"
+    ]
+    return min(placing)[1] if placing else None
 
 
 @cached(64)

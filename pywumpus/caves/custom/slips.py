@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from difflib import get_close_matches
 
 from pywumpus.caves.custom.board import (
@@ -27,14 +27,20 @@ from pywumpus.core.solver import Source
 from pywumpus.core.syntax import (
     ARITHMETIC,
     FUNCTION,
+    INTERVAL,
     NUMBER,
     POOL,
     STRING,
     VARIABLE,
+    BodyPart,
+    Comparison,
+    Element,
     Literal,
     ParsedRule,
     Signature,
     Term,
+    flattened,
+    terms_in,
 )
 from pywumpus.core.wording import join
 
@@ -48,6 +54,7 @@ _CELL_ARGUMENTS = {
     ("start", 1): [0],
     ("adjacent", 2): [0, 1],
 }
+_NUMERIC = (NUMBER, ARITHMETIC, INTERVAL)
 _UNDEFINED = "does not occur in any rule head"
 
 
@@ -71,9 +78,7 @@ def find_slips(setting: Setting) -> list[InputError]:
         *_wrong_chances(board),
         *_wrong_symbols(board),
     ]
-    # A slip often leaves its rule with nothing to derive, which needs no second message.
-    lines = {(slip.source, slip.line) for slip in found}
-    found += [slip for slip in _absent_names(board) if (slip.source, slip.line) not in lines]
+    found += list(_absent_names(board, found))
     distinct = {str(slip): slip for slip in found}.values()
     return sorted(distinct, key=lambda slip: (slip.source, slip.line or 0))
 
@@ -139,8 +144,8 @@ def _wrong_cells(board: Board) -> Iterator[InputError]:
                     cause, what_a_cell_is(setting), source=file.name, line=literal.line
                 )
     for file, rule in setting.rules():
-        for variable in _cells_and_coordinates(rule):
-            cause = f"{variable} stands both for a cell and for a coordinate"
+        for variable in _cells_and_numbers(rule):
+            cause = f"{variable} stands both for a cell and for a number"
             line = rule.statement.line
             yield InputError(cause, what_a_cell_is(setting), source=file.name, line=line)
 
@@ -151,17 +156,30 @@ def _may_be_cell(term: Term, constants: Collection[str]) -> bool:
     if term.kind == FUNCTION and term.signature == ("", 2):
         coordinates = [each for argument in term.arguments for each in _alternatives(argument)]
         return all(c.kind not in (FUNCTION, STRING) or c.text in constants for c in coordinates)
-    return term.kind == ARITHMETIC  # clingo itself says if that is undefined.
+    return False
 
 
-def _cells_and_coordinates(rule: ParsedRule) -> list[str]:
-    """Return the variables that are used as both. Local ones may share a name, and are skipped."""
-    parts = [*rule.body, *(element.literal for element in rule.head if not element.condition)]
-    atoms = (atom for part in parts if isinstance(part, Literal) for atom in part.atoms)
-    cells = [cell for atom in atoms for cell in _cells_in(atom)]
-    whole = {cell.text for cell in cells if cell.kind == VARIABLE} - {"_"}
-    pairs = (cell for cell in cells if cell.kind == FUNCTION)
-    return sorted(whole & {coordinate.text for pair in pairs for coordinate in pair.arguments})
+def _cells_and_numbers(rule: ParsedRule) -> list[str]:
+    """Return the variables that are used as both. Each element has local ones of its own."""
+    outer = [part for part in rule.body if isinstance(part, Literal | Comparison)]
+    inner = [part for part in flattened([*rule.body, *rule.head]) if isinstance(part, Element)]
+    found = _used_as_both(outer).union(*(_used_as_both([*outer, each]) for each in inner))
+    return sorted(found - {"_"})
+
+
+def _used_as_both(parts: Sequence[BodyPart]) -> set[str]:
+    cells: list[Term] = []
+    numbers: list[Term] = []
+    for part in flattened(parts):
+        if isinstance(part, Literal):
+            cells += [cell for atom in part.atoms for cell in _cells_in(atom)]
+        elif isinstance(part, Comparison) and any(term.kind in _NUMERIC for term in part.terms):
+            numbers += part.terms
+    for cell in cells:
+        numbers += cell.arguments
+    for term in terms_in(parts):
+        numbers += [arg for sub in term.parts() if sub.kind in _NUMERIC for arg in sub.arguments]
+    return {cell.text for cell in cells if cell.kind == VARIABLE and cell in numbers}
 
 
 def _wrong_chances(board: Board) -> Iterator[InputError]:
@@ -198,16 +216,29 @@ def _wrong_symbols(board: Board) -> Iterator[InputError]:
         yield at_rule_for(board.setting, atom, cause, remedy)
 
 
-def _absent_names(board: Board) -> Iterator[InputError]:
+def _absent_names(board: Board, earlier: Collection[InputError]) -> Iterator[InputError]:
     """Find the kinds that are never placed, and the indicators that are never sensed."""
     setting, constants = board.setting, board.setting.constants()
-    written = set()
-    for file, literal, atom in _atoms(setting):
-        for term in _alternatives(atom.arguments[0]) if atom.signature in STATED else ():
-            if _is_plain(term, constants):
-                written.add(term.text)
-                if absence := _absence(board, atom.name, term.text):
-                    yield InputError(*absence, source=file.name, line=literal.line)
+    named = [
+        (file, literal, atom.name, term.text)
+        for file, literal, atom in _atoms(setting)
+        if atom.signature in STATED
+        for term in _alternatives(atom.arguments[0])
+        if _is_plain(term, constants)
+    ]
+    heads = [literal for _, rule in setting.rules() for literal in rule.head_literals()]
+    with_rules = {(predicate, name) for _, literal, predicate, name in named if literal in heads}
+    for file, literal, predicate, name in named:
+        place, giver = (file.name, literal.line), SENSED if predicate == SENSED else AT
+        said = [slip.cause for slip in earlier if (slip.source, slip.line) == place]
+        if (giver, name) in with_rules:
+            # Its own rule derives nothing. Say so there, unless another warning explains why.
+            is_news = predicate == giver and literal in heads and not said
+        else:
+            is_news = not any(f"{_UNDEFINED}: {predicate}({name}," in cause for cause in said)
+        if is_news and (absence := _absence(board, predicate, name)):
+            yield InputError(*absence, source=file.name, line=literal.line)
+    written = {name for *_, name in named}
     # The same for kinds that reach these predicates through a variable.
     for predicate in (DEADLY, TARGET, PRIZE, CHANCE):
         for kind in board.terms(predicate):

@@ -1,13 +1,17 @@
 """Cave files, their worlds, and the commands on them."""
 
 import json
+import re
 from pathlib import Path
 
+import clingo
 import pytest
 
 import pywumpus
 from pywumpus.caves.custom.rules import bundled_caves
 from pywumpus.core import grounder
+
+pytestmark = pytest.mark.filterwarnings("error::pywumpus.core.errors.InputWarning")
 
 TWO = """deadly(wumpus). target(wumpus). prize(gold; gem). symbol(gem,"D").
 room(C) :- cell(C), not start(C).
@@ -210,3 +214,54 @@ def test_a_bare_file_takes_a_size(cli, write):
 def test_swapped_arguments_are_refused():
     with pytest.raises(pywumpus.InputError, match=r"mine.lp:2: sensed.* has its cell first"):
         scenario(PITS + "sensed(C,smell) :- at(pit,C).", at={})
+
+
+ALIKE = """deadly(mould; moth; mud; vine). prize(medal; harp).
+{ at(K,C) } :- deadly(K), cell(C), not start(C).
+{ at(K,C) } :- prize(K), cell(C).
+sensed(rustle,C) :- adjacent(C,D), at(moth,D).
+sensed(reek,C) :- adjacent(C,D), at(mould,D).
+sensed(puddles(N),C) :- cell(C), N = #count { D : adjacent(C,D), at(mud,D) }, N > 0.
+sensed(pods(N),C) :- cell(C), N = #count { D : adjacent(C,D), at(vine,D) }, N > 0.
+"""
+
+
+def test_kinds_and_senses_get_distinct_letters(cli, write, tmp_path):
+    at = {"moth": [[1, 2]], "mould": [[2, 1]], "mud": [[2, 1], [3, 2]], "vine": [[3, 1]]}
+    rules = {"program": ALIKE, "size": "3x2"}
+    path = write(json.dumps({"game": "custom", "rules": rules, "at": at}), "alike.json")
+    printed = cli("run", path, "--html", tmp_path / "a.html").stdout
+    assert {"O moth", "M mud", "I vine"} <= set(re.split(r"\s\s+", printed))
+    page = (tmp_path / "a.html").read_text()
+    assert "H harp, E medal, O moth, U mould, M mud, I vine" in page
+    assert "pN pods(N), dN puddles(N), r reek, s rustle" in page
+    assert "d1rs" in page  # What is sensed at the start.
+
+
+def test_a_symbol_keeps_its_letter_and_the_others_give_way():
+    program = ALIKE + 'symbol(moth,"M"). symbol(reek,"~").'
+    world = scenario(program, None, map=["####", "#>M#", "####"]).world()
+    assert world.scenario_keys()["at"] == {"moth": [[2, 1]]}
+    letters = world.board.letters
+    assert (letters.kinds["mud"], letters.senses["reek"], letters.home) == ("U", "~", "@")
+
+
+@pytest.mark.parametrize(
+    ("rules", "certain"),
+    [
+        ("#external wet. [true]\nwet :- at(pit,(3,1)).", [[3, 1]]),
+        ("#external rain. [true]\nwet :- rain. wet :- at(pit,(3,1)).", []),
+        ("#external rain. [free]\nwet :- rain. wet :- at(pit,(3,1)).", []),
+        ("#external rain.\nwet :- rain. wet :- at(pit,(3,1)).", [[3, 1]]),
+    ],
+)
+def test_an_external_is_as_in_plain_clingo(rules, certain):
+    drip = history(rules + "\nsensed(drip,C) :- start(C), wet.", ["drip"])
+    assert pywumpus.reason(drip)["certain"]["pit"] == certain
+    control = clingo.Control(["--enum-mode=cautious"])
+    control.add(drip["rules"]["program"])
+    control.add("cell((1..3,1)). start((1,1)). :- not sensed(drip,(1,1)). #show at/2.")
+    control.ground()
+    with control.solve(yield_=True) as models:
+        known = [list(map(str, model.symbols(shown=True))) for model in models][-1]
+    assert known == [f"at(pit,({x},{y}))" for x, y in certain]

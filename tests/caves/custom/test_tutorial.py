@@ -15,6 +15,7 @@ def test_the_tutorial(cli, tmp_path, monkeypatch):
     files = re.findall(r"```(?:prolog|yaml)\n(.*?)```", PAGE, re.DOTALL)
     for name, text in zip(("bats.lp", "bats.yaml", "mine.lp"), files, strict=True):
         Path(name).write_text(text)
+    assert cli("check", "bats.lp", "bats.yaml", "mine.lp").stderr == ""
     printed = [cli(*shlex.split(line)).stdout for line in re.findall(r"(?m)^pywumpus (.*)", PAGE)]
     assert re.search(r"outcome +won", printed[0])
     assert "bat(3,1) is known" in printed[3]

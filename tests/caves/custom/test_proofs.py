@@ -1,0 +1,113 @@
+"""The rules and observations that a proof cites force its conclusion, under plain clingo."""
+
+import re
+
+import clingo
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pywumpus
+from pywumpus.caves.custom.game import GAME
+from pywumpus.caves.custom.proofs import prove_cell
+from pywumpus.core.facts import format_facts
+from pywumpus.core.resources import ASP
+from tests.caves.custom.test_beliefs import programs, wander
+
+# Further rules in which a conclusion may rest on what is never ground.
+NARROW = [
+    "",
+    "deadly(rock). { at(rock,(X,Y)) } :- room((X,Y)), X != 2.\n"
+    "sensed(dust,C) :- adjacent(C,D), at(rock,D).",
+    "deadly(rock). { at(rock,C) } :- room(C). west((X-1,Y),(X,Y)) :- cell((X,Y)), X > 1.\n"
+    "sensed(dust,C) :- west(C,D), at(rock,D).",
+    "deadly(rock). #const row=2. #external fall. [true]\n"
+    "{ at(rock,(X,row)) } :- room((X,row)). at(rock,(3,3)) :- fall.",
+    "deadly(rock). #external at(rock,(2..3,1)). [free]\n"
+    "sensed(dust,C) :- adjacent(C,D), at(rock,D).",
+]
+
+
+def has_answer_set(*texts):
+    control = clingo.Control(["--warn=none"])
+    for text in ((ASP / "custom.lp").read_text(), *texts):
+        control.add(text)
+    control.ground()
+    return control.solve().satisfiable
+
+
+def observed(proof):
+    for seen in proof["observations"]:
+        cell = "({},{})".format(*seen["cell"])
+        shots = sum(shot["step"] <= seen["step"] for shot in proof["given"])
+        atom = {
+            None: f"harm({cell},{shots})",
+            "glitter": f"glitter({cell},{shots})",
+            "scream": f"scream({shots})",
+        }.get(seen["indicator"], f"sensed({seen['indicator']},{cell})")
+        yield f"__on({atom})." if seen["kind"] == "on" else f"__off({atom})."
+
+
+def check_proofs(program, seed):
+    rules = {"program": program, "size": "3x3", "arrows": 1}
+    world = pywumpus.load_scenario({"game": "custom", "rules": rules, "generate": {}}).world(seed)
+    reasoner = GAME.reasoner(world.percept, world.rules)
+    for step in wander(world, seed, 10):
+        reasoner.observe(*step)
+    history = reasoner.history
+    deeds = format_facts(fact for fact in history.facts() if fact[0] not in ("__on", "__off"))
+    roles = " ".join(re.findall(r"(?:deadly|target|prize)\(.*?\)\.", program))
+    for cell in history.setting.cells():
+        proved = prove_cell(history, cell)
+        assert proved or cell not in reasoner.safe
+        if proved is None:
+            continue
+        verdict, _, proof = proved
+        cited = [rule["text"] for rule in proof["rules"]]
+        premises = deeds, "\n".join([*cited, *observed(proof)])
+        danger = "__danger({},({},{}))".format(
+            verdict if verdict in reasoner.possible else "_", *cell
+        )
+        denial = f":- not {danger}." if verdict == "safe" else f":- {danger}."
+        assert has_answer_set(*premises), (cell, proof)
+        assert not has_answer_set(*premises, denial), (cell, proof)
+        # Nor does it rest on the mere absence of a kind whose rules it leaves out.
+        placed = re.findall(r"(?<!-)at\((\w+),", " ".join(r.partition(":-")[0] for r in cited))
+        anywhere = [f"{{ at({k},C) }} :- cell(C)." for k in reasoner.possible if k not in placed]
+        assert not has_answer_set(*premises, roles, *anywhere, denial), (cell, proof)
+
+
+@pytest.mark.slow
+@settings(max_examples=25, deadline=None)
+@given(programs(), st.sampled_from(NARROW), st.integers(0, 1000))
+def test_under_generated_rules(program, narrow, seed):
+    check_proofs(f"{program}\n{narrow}", seed)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("narrow", NARROW[1:])
+def test_where_a_rule_leaves_cells_out(narrow, seed):
+    check_proofs(f"chance(rock,40). room(C) :- cell(C), not start(C).\n{narrow}", seed)
+
+
+LEDGE = """deadly(rock).
+loose((X,Y)) :- cell((X,Y)), X > 1.
+{ at(rock,C) } :- loose(C).
+1 { at(ruby,C) : cell(C) } 1.
+sensed(dust,C) :- adjacent(C,D), at(rock,D).
+"""
+
+
+@pytest.mark.parametrize(
+    ("percept", "cell", "verdict", "lines"),
+    [
+        ([], (1, 3), "safe", [2, 3]),
+        ([], (2, 1), "safe", [5]),
+        (["dust"], (2, 1), "rock", [1, 2, 3, 5]),
+    ],
+)
+def test_a_choice_is_cited_just_where_it_matters(percept, cell, verdict, lines):
+    history = {"game": "custom", "rules": {"program": LEDGE, "size": 3}, "start": percept}
+    proof = pywumpus.explain(history, cell)
+    assert proof["verdict"] == verdict
+    assert [rule["name"] for rule in proof["rules"]] == [f"program:{line}" for line in lines]
