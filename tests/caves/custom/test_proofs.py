@@ -87,7 +87,9 @@ def test_under_generated_rules(program, narrow, seed):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("narrow", NARROW[1:])
 def test_where_a_rule_leaves_cells_out(narrow, seed):
-    check_proofs(f"chance(rock,40). room(C) :- cell(C), not start(C).\n{narrow}", seed)
+    check_proofs(
+        f"chance(rock,40). room(C) :- cell(C), not start(C). #show room/1.\n{narrow}", seed
+    )
 
 
 LEDGE = """deadly(rock).
