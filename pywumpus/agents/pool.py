@@ -5,12 +5,15 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing import resource_tracker
 
 import loky
 from loky.backend import resource_tracker as loky_tracker
+
+from pywumpus.core.errors import InputWarning
 
 _WATCH_SECONDS = 0.2
 
@@ -54,5 +57,6 @@ def _serve(owner: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    warnings.simplefilter("ignore", InputWarning)  # The owner reads the same files, and warns.
     if os.name == "posix":  # Elsewhere, a launcher may stand between the two.
         threading.Thread(target=watch, daemon=True).start()

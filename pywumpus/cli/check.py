@@ -140,6 +140,9 @@ def _check(file: str, update: bool, is_named: bool) -> list[str]:
     if kind == EXPERIMENT:
         experiment = read_experiment(path.stem, document)
         experiment.check_added_rules()
+        scenarios = {each.scenario.document.source: each.scenario for each in experiment.settings}
+        for each in scenarios.values():  # Some faults show only once a world is made.
+            each.world(experiment.seeds[0])
         return [f"ok, a {experiment.game.name} experiment of {counted(len(experiment), 'game')}"]
     if update and path != Path(file):
         raise InputError("is bundled, and cannot be updated", "Give a path.", source=file)

@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -155,6 +157,16 @@ def test_the_commands_print_a_warning_once(cli, write):
     assert checked.stderr == warning
     verdicts = re.findall(r": (ok.*?),", checked.stdout)
     assert verdicts == ["ok with 1 warning", "ok with 1 warning", "ok"]
+
+
+@pytest.mark.slow
+def test_an_experiment_warns_once_however_many_workers_play(cli, write, tmp_path):
+    write(RIGHT + "dedly(ruby).", "c.lp")
+    path = write("game: custom\nrules: {cave: c.lp}\ngenerate: {}\nagents: [cautious]\nseeds: 4\n")
+    assert "ok with 1 warning" in cli("check", path).stdout
+    command = [sys.executable, "-m", "pywumpus", "experiment", path, "--jobs", "2", "--out"]
+    done = subprocess.run([*command, tmp_path / "out"], capture_output=True, text=True, check=True)
+    assert done.stderr.count("nothing reads dedly/1") == 1
 
 
 def test_check_gives_the_warning_that_explains_an_error(cli, write):
