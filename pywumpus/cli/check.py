@@ -14,6 +14,7 @@ from pywumpus.core.errors import CheckFailed, Contradiction, InputError, Pywumpu
 if TYPE_CHECKING:
     from pywumpus.core.io.document import Document
     from pywumpus.core.scenario import Scenario
+    from pywumpus.experiments.design import Experiment
     from pywumpus.files.histories import History
 
 _SUFFIXES = (".yaml", ".yml", ".json", ".jsonl")
@@ -140,9 +141,7 @@ def _check(file: str, update: bool, is_named: bool) -> list[str]:
     if kind == EXPERIMENT:
         experiment = read_experiment(path.stem, document)
         experiment.check_added_rules()
-        scenarios = {each.scenario.document.source: each.scenario for each in experiment.settings}
-        for each in scenarios.values():  # Some faults show only once a world is made.
-            each.world(experiment.seeds[0])
+        _make_a_world_of_each_file(experiment)
         return [f"ok, a {experiment.game.name} experiment of {counted(len(experiment), 'game')}"]
     if update and path != Path(file):
         raise InputError("is bundled, and cannot be updated", "Give a path.", source=file)
@@ -190,6 +189,13 @@ def _solved(history: "History", document: "Document", update: bool) -> dict[str,
     if not expected:
         return dict(reasoner.beliefs())
     return {**reasoner.full_beliefs(), _CONTRADICTION: None}
+
+
+def _make_a_world_of_each_file(experiment: "Experiment") -> None:
+    """A slip in a cave file shows only once a world is made."""
+    scenarios = {each.scenario.document.source: each.scenario for each in experiment.settings}
+    for scenario in scenarios.values():
+        scenario.world(experiment.seeds[0])
 
 
 def _played(scenario: "Scenario", document: "Document") -> dict[str, Any]:

@@ -198,3 +198,12 @@ def test_a_kind_and_a_sense_may_be_any_term(cli, write, tmp_path, term):
     trace = tmp_path / "t.jsonl"
     cli("run", path, "--max-steps", 2, "--trace", trace, "--html", tmp_path / "t.html")
     assert json.loads(cli("explain", trace, "1,1", "--json").stdout)["verdict"] == "safe"
+
+
+def test_a_stored_trace_replays_though_its_file_is_refused(cli, write, tmp_path):
+    trace = tmp_path / "old.jsonl"
+    cli("run", write(RIGHT + "chance(bog,10).", "c.lp"), "--trace", trace)
+    trace.write_text(trace.read_text().replace("chance(bog,10)", "chance(bog,101)"))
+    cli("replay", trace, "--html", page := tmp_path / "old.html")
+    for shown in cli("check", trace).stdout, cli("replay", trace).output, page.read_text():
+        assert "c.lp:8: chance(bog,101) gives no percentage" in " ".join(shown.split())
