@@ -132,9 +132,7 @@ def grade(
 
 def _check_cave(agent: str, cave: str | None, for_agents: list[object]) -> None:
     if cave and any(option not in (None, []) for option in for_agents):
-        raise InputError(
-            "those options are for agents", "With --cave, only --seed sets the trials."
-        )
+        raise InputError("those options are for agents", "With --cave, the trials are fixed.")
     if agent.lower().endswith(".lp") and not (cave or agent.startswith("cmd:")):
         raise InputError("a cave file is graded against another", "Add --cave FILE.", source=agent)
 
@@ -194,8 +192,7 @@ def _grade_class(
     from pywumpus.agents.naming import agent_sources
     from pywumpus.cli.progress import progress_bar
     from pywumpus.core.io.text import write_whole
-    from pywumpus.grading.classes import Checkpoint, grade_class
-    from pywumpus.grading.marksheet import spreadsheet, summary
+    from pywumpus.grading.classes import Checkpoint, class_sheet, class_summary, grade_class
     from pywumpus.grading.reports import make_folder, save_report
 
     kept = out / ".partial" if out else None
@@ -221,15 +218,15 @@ def _grade_class(
             typer.echo(f"Stopped. {advice}", err=True)
             raise
         if csv:
-            sheet.write(spreadsheet(grader.areas, rows))
+            sheet.write(class_sheet(grader, rows))
         else:
-            typer.echo(spreadsheet(grader.areas, rows), nl=False)
+            typer.echo(class_sheet(grader, rows), nl=False)
     if out:
         for submission, report, _ in rows:
             if report:
                 save_report(report, out / submission.name, grader.sources, is_feedback=True)
         with write_whole(out / "summary.txt", grader.sources) as file:
-            file.write(summary(rows))
+            file.write(class_summary(grader, rows))
     checkpoint.discard()
-    typer.echo(summary(rows), nl=False, err=True)
+    typer.echo(class_summary(grader, rows), nl=False, err=True)
     return all(row.report and row.report["passed"] for row in rows)

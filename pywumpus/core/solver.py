@@ -182,23 +182,32 @@ class GroundSolver:
                 backend.add_heuristic(self._literal(abs(literal)), kind, level, 0, [])
 
     def add(self, rules: Iterable[Rule]) -> None:
-        """Add constraints."""
+        """Add constraints, and rules whose heads are new atoms."""
         with self._control.backend() as self._backend:
             self._add(rules)
 
-    def solve(self, assumed: Sequence[int] = ()) -> tuple[set[int] | None, set[int]]:
-        """Return the asked atoms of an answer set; or None, and assumptions that leave none."""
-        return self._search("auto", assumed)
+    def solve(
+        self, assumed: Sequence[int] = (), seconds: float = math.inf
+    ) -> tuple[set[int] | None, set[int]]:
+        """Return the asked atoms of an answer set; or None, and assumptions that leave none.
 
-    def decided(self, assumed: Sequence[int] = ()) -> list[tuple[int, bool]] | None:
+        Raise `OutOfTime` after `seconds`, or after `SOLVE_SECONDS` if that is sooner.
+        """
+        return self._search("auto", assumed, seconds)
+
+    def decided(
+        self, assumed: Sequence[int] = (), seconds: float = math.inf
+    ) -> list[tuple[int, bool]] | None:
         """Return the asked atoms that are in every answer set or in none; None if there is none."""
-        brave, _ = self._search("brave", assumed)
+        brave, _ = self._search("brave", assumed, seconds)
         if brave is None:
             return None
-        cautious = self._search("cautious", assumed)[0] or set()
+        cautious = self._search("cautious", assumed, seconds)[0] or set()
         return [(a, a in cautious) for a in self._asked.values() if a in cautious or a not in brave]
 
-    def _search(self, mode: str, assumed: Sequence[int]) -> tuple[set[int] | None, set[int]]:
+    def _search(
+        self, mode: str, assumed: Sequence[int], seconds: float
+    ) -> tuple[set[int] | None, set[int]]:
         if absent := [n for n in assumed if n > 0 and n not in self._own]:
             return None, {absent[0]}  # No rule mentions it, so it is false.
         literals = {self._literal(n): n for n in assumed if abs(n) in self._own}
@@ -210,7 +219,7 @@ class GroundSolver:
             with cast(clingo.SolveHandle, solving) as handle:
                 if not in_thread:
                     deque(handle, maxlen=0)
-                result = _wait(handle, SOLVE_SECONDS) if in_thread else handle.get()
+                result = _wait(handle, min(seconds, SOLVE_SECONDS)) if in_thread else handle.get()
                 if result.unsatisfiable:
                     return None, {literals[n] for n in handle.core() if n in literals}
                 if (model := handle.last()) and (result.exhausted or mode == "auto"):

@@ -12,13 +12,14 @@ import loky
 
 from pywumpus import __version__
 from pywumpus.agents.pool import interrupt_held, new_pool
+from pywumpus.agents.process import one_line
 from pywumpus.agents.submissions import Submission
 from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError
 from pywumpus.core.grading import Assessment
 from pywumpus.core.io.text import read_bytes, write_whole
 from pywumpus.grading.grader import Grader
-from pywumpus.grading.marksheet import Row
+from pywumpus.grading.marksheet import Row, spreadsheet, summary
 from pywumpus.grading.reports import make_folder
 
 Progress = Callable[[int, int], object]  # Is told the agents done and the agents in all.
@@ -85,6 +86,29 @@ def grade_class(
         )
         for each in submissions
     ]
+
+
+def class_sheet(grader: Grader, rows: Sequence[Row]) -> str:
+    """Return the spreadsheet, with the grader's remarks in its `problem` column."""
+    remarked = []
+    for row in rows:
+        if row.report and (remark := grader.remark(row.report)):
+            problem = f"{remark} {row.submission.problem}".strip()
+            row = row._replace(submission=row.submission._replace(problem=problem))
+        remarked.append(row)
+    return spreadsheet(grader.areas, remarked)
+
+
+def class_summary(grader: Grader, rows: Sequence[Row]) -> str:
+    """Return the summary, followed by the grader's remarks."""
+    lines = [
+        f"  {one_line(submission.name)}: {one_line(remark)}\n"
+        for submission, report, _ in rows
+        if report and (remark := grader.remark(report))
+    ]
+    if not lines:
+        return summary(rows)
+    return "".join([summary(rows), "\nGraded, but unusable or not fully proved\n", *lines])
 
 
 def _assess_all(

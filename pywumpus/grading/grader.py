@@ -259,6 +259,10 @@ class Grader:
             for name, found in zip(names, assessments, strict=True)
         ]
 
+    def remark(self, report: Report) -> str:
+        """Return what an instructor should know about a report before trusting its marks."""
+        return ""
+
     def printout(self, spec: str) -> Iterator[str]:
         if self.exam is None:
             raise InputError("marks by score alone have no printout", "Try 'run --printout'.")

@@ -152,6 +152,8 @@ def save_report(
     make_folder(folder)
     texts = {}
     for entry in (*report["failures"], *report["advice"]):
+        if not entry["scenario"]:  # A file that cannot be read has no counterexample.
+            continue
         path = folder / f"{entry['area']}-{entry['check']}.yaml"
         entry["file"] = path.name if is_feedback else str(path)
         texts[path] = entry["scenario"]

@@ -1,197 +1,315 @@
-"""Where two cave files differ on one small board: in layouts, in percepts, or in beliefs."""
+"""Where two cave files differ on one board: in layouts, in chances, in percepts or in beliefs.
 
-from collections.abc import Iterable, Iterator, Sequence
-from random import Random
+A *world* is a layout with all that an agent could meet in it. Each search runs both ways, for a
+world of the student's file that the instructor's lacks, and then for the reverse.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain, count, islice
 from typing import NamedTuple
 
-from pywumpus.caves.custom.board import AT, DANGER, HARM, SENSED, TARGET, Claim, board_for
-from pywumpus.caves.custom.layouts import complete
-from pywumpus.caves.custom.reasoner import CustomReasoner
-from pywumpus.caves.custom.rules import Setting
-from pywumpus.caves.custom.world import CustomWorld
-from pywumpus.caves.grid import ORIGIN, Cell
-from pywumpus.caves.vocabulary import FORWARD, GLITTER, LEFT, PICKUP, RIGHT, SHOOT
-from pywumpus.core.agent import Percept, Rules
-from pywumpus.core.errors import Contradiction, InputError
-from pywumpus.core.solver import GroundSolver, Rule
-from pywumpus.core.wording import name
+from pywumpus.caves.custom.board import (
+    AT,
+    CHANCE,
+    DEADLY,
+    HARM,
+    PRIZE,
+    SENSED,
+    TARGET,
+    Board,
+    Claim,
+)
+from pywumpus.caves.custom.circuit import FALSE, TRUE, Checker, Circuit, LoopBody
+from pywumpus.caves.custom.counterexamples import Deadline, Example, Judge, Search
+from pywumpus.caves.custom.layouts import USUAL_CHANCE
+from pywumpus.caves.custom.walks import Believer, Step, disagreement, walk
+from pywumpus.caves.grid import DIRECTIONS
+from pywumpus.caves.vocabulary import GLITTER, SHOOT
+from pywumpus.core.solver import GroundSolver, OutOfTime, Rule, minimal_core
+from pywumpus.core.wording import join, name
 
-LISTED, DRAWN, SENSED_IN, WALKS, STEPS = 300, 24, 60, 6, 30  # On each board.
+# Where two files' worlds differ, beliefs are compared in so many such worlds of each file.
+WALKS = 20
+WALKS_WITH_A_SHOT = 2  # Fewer, since each shot is ground anew.
 
-_DENSITIES = (0.1, 0.3, 0.6, 0.9)
-_CLAUSES = {
-    SENSED: "{term} is sensed in {cell}",
-    HARM: "{cell} is deadly",
-    GLITTER: "{cell} glitters",
-    TARGET: "an arrow kills a {term}",
+_WORDING_SECONDS = 10  # For describing a difference, which must not be lost for lack of time.
+
+# What an agent can meet in a room, besides `SENSED` and `HARM`.
+_BARRED = "barred"  # It kills even after an arrow has hit it.
+_SHOT = "shot"  # An arrow kills this kind of thing there.
+_TAKEN = "taken"  # This kind of thing is picked up there.
+
+_CHECKS = {SENSED: SENSED, HARM: HARM, _SHOT: TARGET, _TAKEN: GLITTER, _BARRED: HARM}
+# How to say that a claim holds, and that it does not.
+_WORDS = {
+    SENSED: ("gives {term} in {cell}", "gives no {term} in {cell}"),
+    HARM: ("makes {cell} deadly", "makes {cell} safe"),
+    _SHOT: ("lets an arrow kill the {term} in {cell}", "lets no arrow kill the {term} in {cell}"),
+    _TAKEN: ("makes the {term} in {cell} a prize", "does not make the {term} in {cell} a prize"),
+    _BARRED: ("leaves {cell} deadly after a shot", "makes {cell} safe after a shot"),
 }
-_MODES = {True: "it is so", None: "it may be so", False: "it is not so"}
-
-Layout = frozenset[tuple[str, Cell]]
 
 
 class Difference(NamedTuple):
     """What each file says of one layout, or of one history in it. It quotes no rule."""
 
     check: str
-    layout: Layout
+    layout: Sequence[Claim] | None  # None if it is about no layout in particular.
     said: str
     truth: str
-    steps: Sequence[tuple[str | None, Percept]] = ()
+    steps: Sequence[Step] = ()
 
 
-class Side:
+class Side(Judge):
     """One file on one board."""
 
-    def __init__(self, rules: Rules) -> None:
-        self.rules, self.board = rules, board_for(Setting.of(rules), ())
-        self._places = {(claim.term, claim.cell): n for claim, n in self.board.claims(AT)}
-        self._signs = dict(self.board.claims(*_CLAUSES))
-        self._placing = self.board.rules_for(self._places.values())
-        self._solver = GroundSolver(self.board.ground.rules, self._signs.values())
+    def __init__(self, board: Board) -> None:
+        self.board = board
+        named = dict(board.claims(AT, SENSED, HARM, DEADLY, TARGET, PRIZE))
+        self.places = [claim for claim in named if claim.predicate == AT]
+        rules, spare = board.rules_for(named.values()), count(board.ground.atoms)
+        for claim, body in _effects(board):
+            if claim not in named:
+                named[claim] = next(spare)
+            rules.append(Rule.of([named[claim]], body))
+        super().__init__(Checker(rules, named, self.places))
+        self.deadly_start = Claim(HARM, board.setting.start, "0")
 
-    def layouts(self, chance: Random) -> Iterator[Layout]:
-        """Yield the sparsest, which on a tiny board are all of them, and then some of any kind."""
-        atoms = list(self._places.values())
-        solver = GroundSolver(self._placing, atoms, [-atom for atom in atoms])
-        for _ in range(LISTED):
-            if (found := solver.solve()[0]) is None:
-                return
-            yield self._layout(found)
-            solver.add([Rule.of([], [atom if atom in found else -atom for atom in atoms])])
-        for _ in range(DRAWN):
-            density = {kind: chance.choice(_DENSITIES) for kind in self.board.kinds}
-            wishes = [
-                a if chance.random() < density[k] else -a for (k, _), a in self._places.items()
-            ]
-            chance.shuffle(wishes)
-            yield self._layout(GroundSolver(self._placing, atoms, wishes).solve()[0] or set())
+    def can_be_played(self, deadline: Deadline) -> bool:
+        return self.allows([self.deadly_start._replace(holds=False)], deadline)
 
-    def allows(self, layout: Layout) -> bool:
-        return (
-            layout <= self._places.keys()
-            and self._solver.solve(self._fixing(layout))[0] is not None
+    def playable_worlds(self) -> tuple[Circuit, dict[Claim, int]]:
+        """Return a circuit that holds a world whose start is safe, and its gates."""
+        circuit = Circuit()
+        return circuit, self.checker.solve_in(circuit, {self.deadly_start: FALSE})
+
+    def chance(self, kind: str) -> int:
+        chances = self.board.tables[CHANCE]
+        percents = {each: percent for (percent, _), kinds in chances.items() for each in kinds}
+        return percents.get(kind, USUAL_CHANCE)
+
+    def chance_matters(self, kind: str, deadline: Deadline) -> bool:
+        """It does if that kind is chosen, and not always in the same number."""
+        if not self._is_chosen(kind):
+            return False
+        circuit, values = self.playable_worlds()
+        things = [(values[claim], 1) for claim in self.places if claim.term == kind]
+        asked = {abs(gate) for gate, _ in things}
+        atoms, _ = GroundSolver(circuit.rules, asked).solve([], deadline.left())
+        if atoms is None:
+            return False
+        number = sum((abs(gate) in atoms) == (gate > 0) for gate, _ in things)
+        more, fewer = circuit.at_least(number + 1, things), -circuit.at_least(number, things)
+        circuit.require(circuit.any_of([more, fewer]))
+        return _has_answer_set(circuit, deadline)
+
+    def _is_chosen(self, kind: str) -> bool:
+        """Tell whether placing a kind takes any choice beyond placing the other kinds."""
+        program = self.board.program
+        own, others = set(), set()
+        for claim, atom in self.board.claims(AT):
+            if claim.term == kind:
+                own.update(program.defining[atom])
+            else:
+                others.update(program.defining[atom])
+        rules = [program.rules[number] for number in program.cone(own, others - own)]
+        return any(
+            rule.is_choice or len(rule.head) > 1 or any(-n in program.cyclic for n, _ in rule.body)
+            for rule in rules
         )
 
-    def signs(self, layout: Layout) -> dict[Claim, bool | None]:
-        """Return what must or may be met in a layout that it allows."""
-        values = dict(self._solver.decided(self._fixing(layout)) or ())
-        return {claim: values.get(atom) for claim, atom in self._signs.items()}
 
-    def _fixing(self, layout: Layout) -> list[int]:
-        return [atom if place in layout else -atom for place, atom in self._places.items()]
-
-    def _layout(self, atoms: set[int]) -> Layout:
-        return frozenset(place for place, atom in self._places.items() if atom in atoms)
+def _has_answer_set(circuit: Circuit, deadline: Deadline) -> bool:
+    return GroundSolver(circuit.rules).solve([], deadline.left())[0] is not None
 
 
-def compare(own: Side, right: Side, chance: Random) -> list[Difference | None]:
-    """Return the smallest difference that is found in layouts, in percepts and in beliefs."""
-    theirs = _by_size(right.layouts(chance))
-    # A stream of its own, so that the student's file cannot change the other trials.
-    layouts = _by_size([*theirs, *own.layouts(Random(chance.random()))])
-    disputed = [layout for layout in layouts if own.allows(layout) != right.allows(layout)]
-    shared = [layout for layout in theirs if own.allows(layout)]
-    # With no layout in common, nothing can show that the senses agree.
-    unshared = _in_layouts(own, right, disputed[0]) if disputed else None
-    sensed = (_in_percepts(own, right, layout) for layout in _sample(shared, SENSED_IN, chance))
-    walked = [_in_beliefs(own, right, layout, chance) for layout in _sample(theirs, WALKS, chance)]
-    return [
-        unshared,
-        next(filter(None, sensed), None) if shared else unshared,
-        min(
-            filter(None, walked),
-            key=lambda found: len(found.steps),
-            default=None if theirs else unshared,
-        ),
-    ]
+def _effects(board: Board) -> Iterator[tuple[Claim, list[int]]]:
+    """Yield rules for what `deadly`, `target` and `prize` do to the things that are there."""
+    for (_, cell, kind, _), there in board.claims(AT):
+        deadly, target, prize = (board.at(each).get(kind) for each in (DEADLY, TARGET, PRIZE))
+        spared = [-target] if target else []
+        if deadly:
+            yield Claim(_BARRED, cell, ""), [there, deadly, *spared]
+        if target:
+            yield Claim(_SHOT, cell, kind), [there, target]
+        if prize:  # The shot that opens a deadly room kills any prize that is a target.
+            harm = board.literal(Claim(HARM, cell, "0"))
+            yield Claim(_TAKEN, cell, kind), [there, prize, *spared]
+            yield Claim(_TAKEN, cell, kind), [there, prize, -harm]
 
 
-def _by_size(layouts: Iterable[Layout]) -> list[Layout]:
-    return sorted(set(layouts), key=lambda layout: (len(layout), sorted(layout)))
+class Comparison:
+    """The student's file and the instructor's, on one board.
+
+    Each search yields its differences, and raises `OutOfTime` if it cannot rule out others.
+    """
+
+    def __init__(self, own: Side, right: Side, shown: Collection[str]) -> None:
+        """The checks in `shown` have an example already, so theirs need not be the smallest."""
+        self._own, self._right, self._shown = own, right, shown
+        self._both_ways = ((own, right), (right, own))
+        self._places = sorted({*own.places, *right.places})
+        self._same_layouts = self._same_percepts = False  # Until that is proved.
+
+    def layouts(self, deadline: Deadline) -> Iterator[Difference]:
+        is_same = True
+        for first, second in self._both_ways:
+            circuit = Circuit()
+            values = first.checker.solve_in(circuit, {})
+            search = Search(circuit, values, dict.fromkeys(self._places, TRUE), second, deadline)
+            if example := search.find():
+                is_same = False
+                if first is self._own:
+                    check, said, truth = "allows-too-much", "allows", "It should not."
+                else:
+                    check, said, truth = "allows-too-little", "does not allow", "It should."
+                if check not in self._shown:
+                    example = search.smallest(example)
+                yield Difference(check, example.layout, f"Your file {said} this layout.", truth)
+        self._same_layouts = is_same
+        for kind in self._right.board.kinds:
+            mine, theirs = self._own.chance(kind), self._right.chance(kind)
+            is_shared = kind in self._own.board.kinds
+            if mine != theirs and is_shared and self._right.chance_matters(kind, deadline):
+                said = f"Your file gives {kind} a chance of {mine}% in each room."
+                yield Difference(CHANCE, None, said, f"It should be {theirs}%.")
+                return
+
+    def percepts(self, deadline: Deadline) -> Iterator[Difference]:
+        """Compare the worlds of the layouts that both files allow."""
+        if not self._same_layouts:
+            circuit, values = self._right.playable_worlds()
+            self._own.checker.solve_in(circuit, self._layout(values))
+            if not _has_answer_set(circuit, deadline):  # Then nothing shows that the senses agree.
+                said = "Your file allows none of the right layouts."
+                yield Difference("no-layout", None, said, "Percepts are compared in those.")
+                return
+        for first, second in self._both_ways:
+            circuit = Circuit()
+            values = first.checker.solve_in(circuit, {})
+            if not self._same_layouts:
+                second.checker.solve_in(circuit, self._layout(values))
+            search = Search(circuit, values, self._met(circuit, values), second, deadline)
+            if example := search.find():
+                difference = self._in_percepts(example, first, second)
+                if difference.check not in self._shown:
+                    difference = self._in_percepts(search.smallest(example), first, second)
+                yield difference
+                return
+        self._same_percepts = True
+
+    def beliefs(self, deadline: Deadline) -> Iterator[Difference]:
+        """Files with the same worlds have the same beliefs. Otherwise, walk where they differ."""
+        if self._same_layouts and self._same_percepts:
+            return
+        own, right = Believer(self._own.board), Believer(self._right.board)
+        histories = self._histories(deadline)
+        differences = (
+            Difference("differ", example.layout, *words, steps)
+            for example, steps in histories
+            if (words := disagreement(own, right, steps, deadline))
+        )
+        shortest = next(differences, None)
+        if shortest is None:
+            return
+        if "differ" not in self._shown:
+            with suppress(OutOfTime):
+                for found in chain([shortest], differences):
+                    for length in range(1, min(len(found.steps), len(shortest.steps)) + 1):
+                        steps = found.steps[:length]
+                        if words := disagreement(own, right, steps, deadline):
+                            shortest = Difference("differ", found.layout, *words, steps)
+                            break
+        yield shortest
+
+    def _histories(self, deadline: Deadline) -> Iterator[tuple[Example, list[Step]]]:
+        """Yield walks through worlds that only one file has. If there are any, end in doubt.
+
+        The worlds may be too many to walk, and in each there are other shots to try.
+        """
+        worlds, later = [], []
+        for first, second in self._both_ways:
+            circuit, values = first.playable_worlds()
+            search = Search(circuit, values, self._met(circuit, values), second, deadline)
+            for example in islice(iter(search.find, None), WALKS_WITH_A_SHOT):
+                worlds.append((first.board, example))
+                yield example, walk(first.board, example.holding)
+            later.append((first.board, search))
+        targets = {*self._own.board.at(TARGET), *self._right.board.at(TARGET)}
+        for board, example in worlds:
+            steps = walk(board, example.holding, targets)
+            if any(step.action == SHOOT for step in steps):
+                yield example, steps
+        for board, search in later:
+            for example in islice(iter(search.find, None), WALKS - WALKS_WITH_A_SHOT):
+                yield example, walk(board, example.holding)
+        if worlds:
+            raise OutOfTime("no history was found on which the beliefs differ")
+
+    def _layout(self, values: Mapping[Claim, int]) -> dict[Claim, int]:
+        return {claim: values.get(claim, FALSE) for claim in self._places}
+
+    def _met(self, circuit: Circuit, values: Mapping[Claim, int]) -> dict[Claim, int]:
+        """Return the claims to compare, each with a gate for whether an agent could meet it."""
+        setting = self._right.board.setting
+        start = self._right.deadly_start
+        is_playable = -values.get(start, FALSE)
+        numbers = {cell: number for number, cell in enumerate(setting.cells())}
+        ways_in: dict[int, list[LoopBody]] = {}
+        for (x, y), number in numbers.items():
+            is_open = ((-values.get(Claim(_BARRED, (x, y), ""), FALSE), 1),)
+            beside = [
+                numbers[x + dx, y + dy] for dx, dy in DIRECTIONS if setting.has((x + dx, y + dy))
+            ]
+            ways_in[number] = [(((other, 1),), is_open, 2) for other in beside]
+        ways_in[numbers[setting.start]] = [((), ((is_playable, 1),), 1)]
+        reached = circuit.least_fixpoint(ways_in)
+        met = dict.fromkeys([*self._places, start], TRUE)
+        for claim in sorted({*self._own.checker.named, *self._right.checker.named} - met.keys()):
+            if claim.predicate in (SENSED, _TAKEN) and claim.cell in numbers:
+                met[claim] = reached[numbers[claim.cell]]
+            elif claim.predicate in (HARM, _SHOT, _BARRED):  # Beliefs show these from afar.
+                met[claim] = is_playable
+        return met
+
+    def _in_percepts(self, example: Example, first: Side, second: Side) -> Difference:
+        """Say which claims of the example the second file cannot match together."""
+        deadline = Deadline(_WORDING_SECONDS)
+        layout = [claim for claim in example.compared if claim.predicate == AT]
+        others = [claim for claim in example.compared if claim.predicate != AT]
+        others.sort(key=lambda claim: (list(_CHECKS).index(claim.predicate), claim))
+
+        def core_of(claims: Sequence[Claim]) -> Collection[Claim] | None:
+            atoms, core = second.solver.solve(list(map(second.literal, claims)), deadline.left())
+            return {c for c in claims if second.literal(c) in core} if atoms is None else None
+
+        claims = minimal_core(core_of, others, layout) or others
+        claim, opposite = claims[0], claims[0]._replace(holds=not claims[0].holds)
+        if len(claims) == 1 and not first.allows([*layout, opposite], deadline):
+            said, truth = _plain_fault(claim if first is self._own else opposite)
+        else:
+            world = join([_words(each) for each in claims])
+            if first is self._own:
+                said, truth = f"Your file has an answer set that {world}.", "It should have none."
+            else:
+                said, truth = f"Your file has no answer set that {world}.", "It should have one."
+        return Difference(_CHECKS[claim.predicate], example.layout, said, truth)
 
 
-def _sample(layouts: list[Layout], count: int, chance: Random) -> list[Layout]:
-    """Return the smallest, the largest and some others, in order."""
-    third = count // 3
-    others = chance.sample(layouts, min(third, len(layouts)))
-    return _by_size([*layouts[:third], *others, *layouts[-third:]])
+def _words(claim: Claim) -> str:
+    holds, fails = _WORDS[claim.predicate]
+    return (holds if claim.holds else fails).format(term=claim.term, cell=name(claim.cell))
 
 
-def _in_layouts(own: Side, right: Side, layout: Layout) -> Difference:
-    for thing in sorted(layout):
-        if own.allows(layout - {thing}) != right.allows(layout - {thing}):
-            return _in_layouts(own, right, layout - {thing})
-    words = "This layout is allowed.", "This layout is not allowed."
-    if own.allows(layout):
-        return Difference("allows-too-much", layout, *words)
-    return Difference("allows-too-little", layout, *words[::-1])
-
-
-def _in_percepts(own: Side, right: Side, layout: Layout) -> Difference | None:
-    said, truth = own.signs(layout), right.signs(layout)
-    targets, kinds = right.board.at(TARGET), {kind for kind, _ in layout}
-    # Nothing is sensed in a room that no agent can enter and live.
-    barred = {c for kind, c in layout if kind in right.board.at(DANGER, c) and kind not in targets}
-    for claim in sorted({*said, *truth}):
-        predicate, cell, term, _ = claim
-        is_met = term in kinds if cell == ORIGIN else predicate == HARM or cell not in barred
-        if is_met and said.get(claim, False) != truth.get(claim, False):
-            clause = _CLAUSES[predicate].format(term=term, cell=name(cell))
-            mine, theirs = (_MODES[side.get(claim, False)] for side in (said, truth))
-            return Difference(
-                predicate, layout, f"Whether {clause}: {mine}.", f"{theirs.capitalize()}."
-            )
-    return None
-
-
-def _in_beliefs(own: Side, right: Side, layout: Layout, chance: Random) -> Difference | None:
-    try:
-        world = CustomWorld(right.board, complete(right.board, layout), right.rules)
-    except InputError:  # Its start is deadly.
-        return None
-    steps: list[tuple[str | None, Percept]] = [(None, world.percept)]
-    truth = CustomReasoner(world.percept, right.rules)
-    try:
-        said = CustomReasoner(_on(world.percept), own.rules)
-        while not (wrong := _first_wrong(said, truth)) and len(steps) <= STEPS:
-            action = _next_action(world, len(steps), chance)
-            world.step(action)
-            steps.append((action, world.percept))
-            truth.observe(action, world.percept)
-            said.observe(action, _on(world.percept))
-    except (Contradiction, InputError):
-        wrong = "No layout fits this history.", "This one does."
-    return wrong and Difference("differ", layout, *wrong, steps)
-
-
-def _next_action(world: CustomWorld, step: int, chance: Random) -> str:
-    if step == 1 and chance.random() < 1 / 3:  # Only now, since each new shot is ground anew.
-        return SHOOT
-    ahead = world.pose.ahead()
-    is_open = world.layout.is_floor(ahead) and not world.there.get(ahead, set()) & world.deadly
-    return (
-        PICKUP if world.percept[GLITTER] else chance.choice([LEFT, RIGHT, *[FORWARD] * 4 * is_open])
-    )
-
-
-def _first_wrong(said: CustomReasoner, truth: CustomReasoner) -> tuple[str, str] | None:
-    mine, theirs = _believed(said), _believed(truth)
-    for belief in sorted(mine ^ theirs)[:1]:
-        words = f"It follows that {belief}.", f"It does not follow that {belief}."
-        return words if belief in mine else (words[1], words[0])
-    return None
-
-
-def _believed(reasoner: CustomReasoner) -> set[str]:
-    modes = {"may": reasoner.possible, "must": reasoner.certain}
-    return {f"{name(cell)} is safe" for cell in reasoner.safe} | {
-        f"{name(cell)} {mode} hold a {kind}"
-        for mode, by_kind in modes.items()
-        for kind, cells in by_kind.items()
-        for cell in cells
-    }
-
-
-def _on(percept: Percept) -> Percept:
-    return {word: True for word in percept if percept[word]}
+def _plain_fault(claim: Claim) -> tuple[str, str]:
+    """Return the words for a claim that the student's file always makes, and should never."""
+    if claim.predicate == SENSED:
+        truth = "There should be none." if claim.holds else "There should be one."
+    elif claim.predicate in (HARM, _BARRED):
+        truth = "It should be safe." if claim.holds else "It should be deadly."
+    elif claim.predicate == _SHOT:
+        truth = "It should survive." if claim.holds else "An arrow should kill it."
+    else:
+        truth = "It should be no prize." if claim.holds else "It should be one."
+    return f"Your file {_words(claim)}.", truth

@@ -1,132 +1,265 @@
-"""Marks for a student's cave file, against the instructor's.
+"""Marks for a student's cave file, against the instructor's. See docs/cave-grading.md."""
 
-Each area has one trial on each of nine boards, from 2 x 1 to 5 x 5:
+import os
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import product
+from typing import Any, NamedTuple
 
-- Layouts: each file must allow the other's 300 sparsest layouts, and 24 random ones.
-- Percepts: in up to 60 shared layouts, what is sensed where an agent could stand, and what kills,
-  glitters and can be shot.
-- Brave and cautious answers: after each step of up to six walks of 30 steps.
-"""
-
-from collections.abc import Iterator
-from typing import Any
-
-from pywumpus.caves.custom.comparison import Difference, Side, compare
-from pywumpus.caves.custom.rules import RuleKeys, load_encodings
+from pywumpus.caves.custom.board import Board, board_for
+from pywumpus.caves.custom.comparison import Comparison, Difference, Side
+from pywumpus.caves.custom.counterexamples import Deadline
+from pywumpus.caves.custom.rules import RuleKeys, Setting
 from pywumpus.caves.grid import Cell
 from pywumpus.core.added_rules import RuleFile
-from pywumpus.core.agent import Rules
+from pywumpus.core.apart import run_apart
 from pywumpus.core.errors import InputError, PywumpusError
 from pywumpus.core.grading import Area, Assessment, Entry, Mark
 from pywumpus.core.grounder import Runaway
+from pywumpus.core.io.text import counted
 from pywumpus.core.io.yaml import format_yaml
-from pywumpus.core.seeds import stream
-from pywumpus.core.solver import OutOfTime
-from pywumpus.core.wording import listed, names
+from pywumpus.core.solver import SOLVE_SECONDS, OutOfTime
+from pywumpus.core.wording import join, listed, name, names
 
-AREAS = (
+LAYOUTS, PERCEPTS, BELIEFS = AREAS = (
     Area("layouts", "Layouts", 40),
     Area("percepts", "Percepts", 30),
     Area("beliefs", "Brave and cautious answers", 30),
 )
 KEY = "A world is a board, a start and where things lie. (1,1) is the south-west room."
 
-# Each a size and a start, the smallest first.
-BOARDS: tuple[tuple[Cell, Cell], ...] = (
-    *(((width, height), (1, 1)) for width, height in ((2, 1), (3, 1), (2, 2), (3, 2), (2, 3))),
-    ((3, 3), (1, 1)),
-    ((3, 3), (2, 2)),
-    ((4, 4), (1, 1)),
-    ((5, 5), (1, 1)),
-)
+LONGEST_SIDE, LONGEST_WITH_EVERY_START = 8, 4
+SECONDS = 120  # Of CPU, for one student's file.
+
+_PATIENCE = 5  # How many times longer a file may take by the clock.
+_SHARES = 3  # Most searches end at once, so each may take a few boards' share of the time left.
+_BOARDS_NAMED = 5
+
+
+class Grid(NamedTuple):
+    """The size of a board, and the start on it."""
+
+    size: Cell
+    start: Cell
+
+    def __str__(self) -> str:
+        return f"{self.size[0]}x{self.size[1]}, starting in {name(self.start)}"
+
+    def covers(self, other: "Grid") -> bool:
+        return self.size[0] >= other.size[0] and self.size[1] >= other.size[1]
+
+    def ground(self, file: RuleFile) -> Board:
+        keys = RuleKeys.read({"name": file["name"], "program": file["text"]})
+        return board_for(Setting.of(keys.told(self.size, self.start)), ())
+
+
+def _grids() -> Iterator[Grid]:
+    """Yield the boards with the fewest rooms first, and of those the squarest."""
+    sizes = product(range(1, LONGEST_SIDE + 1), repeat=2)
+    for width, height in sorted(sizes, key=lambda s: (s[0] * s[1], max(s), s[1])):
+        if max(width, height) <= LONGEST_WITH_EVERY_START:
+            for start in product(range(1, width + 1), range(1, height + 1)):
+                yield Grid((width, height), start)
+        else:
+            yield Grid((width, height), (1, 1))
+
+
+BOARDS = tuple(_grids())
+
+
+class Trial(NamedTuple):
+    """The outcome in one area on one board."""
+
+    area: Area
+    grid: Grid
+    differences: Sequence[Difference] = ()
+    is_finished: bool = True
 
 
 class CaveExam:
     """One trial in each area for each board on which the instructor's file is a cave."""
 
     def __init__(self, right: RuleFile, seed: int) -> None:
-        self._seed, self._sides, faults = seed, [], []
-        for board in BOARDS:
+        """Nothing is random, so the seed changes nothing."""
+        self._boards: dict[Grid, Board] = {}
+        self._too_large: list[Grid] = []
+        self._playable: list[Grid] = []
+        faults: list[PywumpusError] = []
+        for grid in BOARDS:
+            if any(map(grid.covers, self._too_large)):
+                self._too_large.append(grid)
+                continue
             try:
-                self._sides.append((board, Side(_rules(right, *board))))
-            except Runaway:
-                raise
+                board = grid.ground(right)
+                if Side(board).can_be_played(Deadline(SOLVE_SECONDS)):
+                    self._playable.append(grid)
+                self._boards[grid] = board
+            except (Runaway, OutOfTime) as error:
+                self._too_large.append(grid)
+                faults.append(error)
             except InputError as error:  # Such as a thing that it places off a small board.
                 faults.append(error)
-        if not any(side.board.opening for _, side in self._sides):
-            cause = "no layout fits on any board up to 5 x 5"
+        if not self._playable:
+            cause = f"no layout fits on any board up to {LONGEST_SIDE} x {LONGEST_SIDE}"
             raise faults[-1] if faults else InputError(cause, source=right["name"])
 
     def __call__(self, own: RuleFile) -> Assessment:
+        """The file is judged in a process of its own, so nothing that it does can stop a class."""
+        done: list[list[Trial]] = []
+        end = time.monotonic() + _PATIENCE * SECONDS
+        failure: Exception | None = None
         try:
-            load_encodings(_rules(own, *BOARDS[0]))
-            trials = list(self._trials(own))
-        except PywumpusError as error:
-            trials = [(rules, [_unusable(error)] * len(AREAS)) for rules in self._boards(own)]
-        marks: list[Mark] = []
-        failures: list[Entry] = []
-        for index, (area, title, weight) in enumerate(AREAS):
-            failed: dict[str, list[tuple[Rules, Difference]]] = {}
-            for rules, differences in trials:
-                if difference := differences[index]:
-                    failed.setdefault(difference.check, []).append((rules, difference))
-            failures += [_entry(area, len(each), *each[0]) for each in failed.values()]
-            lost = {f"{area}:{check}": len(each) for check, each in failed.items()}
-            passed = len(trials) - sum(lost.values())
-            score = round(weight * passed / len(trials), 2)
-            marks.append(
-                Mark(
-                    area=area,
-                    title=title,
-                    score=score,
-                    max_score=weight,
-                    trials=len(trials),
-                    trials_passed=passed,
-                    lost=lost,
-                )
-            )
-        return {"areas": marks, "failures": failures, "advice": [], "notes": []}
+            job = partial(self._try_boards, own, SECONDS)
+            run_apart(job, done.append, lambda: time.monotonic() < end)
+        except Exception as error:
+            failure = error
+        if not done and not failure:
+            failure = OutOfTime(f"clingo found no answer within {_PATIENCE * SECONDS} s")
+        for grid in list(self._boards)[len(done) :]:
+            done.append(self._unusable(grid, failure) if failure else self._untried(grid))
+        return self._assessment(own["name"], [trial for trials in done for trial in trials])
 
-    def _boards(self, own: RuleFile) -> list[Rules]:
-        return [_rules(own, *board) for board, _ in self._sides]
-
-    def _trials(self, own: RuleFile) -> Iterator[tuple[Rules, list[Difference | None]]]:
-        for rules, (board, right) in zip(self._boards(own), self._sides, strict=True):
-            try:
-                side = Side(rules)
-            except (Runaway, OutOfTime):
-                raise
-            except InputError as error:
-                yield rules, [_unusable(error)] * len(AREAS)
+    def _try_boards(
+        self, own: RuleFile, seconds: float, tell: Callable[[list[Trial]], None]
+    ) -> None:
+        """Tell each board's trials in turn, and stop when the time is used up."""
+        end = _cpu_seconds() + seconds
+        self._refuse_endless(own, min(seconds, SOLVE_SECONDS))
+        runaways: dict[Grid, Runaway] = {}
+        shown: set[str] = set()
+        for number, grid in enumerate(self._boards):
+            left = end - _cpu_seconds()
+            share = left / max(len(AREAS), (len(self._boards) - number) / _SHARES)
+            # Each runaway takes long to stop, and would run away on a larger board too.
+            if smaller := next(filter(grid.covers, runaways), None):
+                trials = self._unusable(grid, runaways[smaller])
+            elif left <= 0:
+                trials = self._untried(grid)
             else:
-                yield rules, compare(side, right, stream(self._seed, f"grading {board}"))
+                try:
+                    trials = list(self._compare(grid, Side(grid.ground(own)), shown, share))
+                except Exception as error:
+                    trials = self._unusable(grid, error)
+                    if isinstance(error, Runaway):
+                        runaways[grid] = error
+            shown.update(found.check for trial in trials for found in trial.differences)
+            tell(trials)
+
+    def _refuse_endless(self, own: RuleFile, seconds: float) -> None:
+        """A file that cannot be solved on the smallest board is no cave, whatever it may mean."""
+        grid = self._playable[0]
+        try:
+            Side(grid.ground(own)).can_be_played(Deadline(seconds))
+        except OutOfTime:
+            cause = f"clingo could not tell in {seconds:g} s whether any layout fits on {grid}"
+            raise InputError(cause, "Use simpler rules.", source=own["name"]) from None
+        except Runaway:
+            raise
+        except InputError:  # The trials report this, and other boards may do better.
+            return
+
+    def _compare(self, grid: Grid, own: Side, shown: set[str], seconds: float) -> Iterator[Trial]:
+        comparison = Comparison(own, Side(self._boards[grid]), shown)
+        searches = {LAYOUTS: comparison.layouts}
+        if grid in self._playable:
+            searches |= {PERCEPTS: comparison.percepts, BELIEFS: comparison.beliefs}
+        for area, search in searches.items():
+            differences: list[Difference] = []
+            try:
+                for difference in search(Deadline(seconds)):
+                    differences.append(difference)
+            except OutOfTime:
+                yield Trial(area, grid, differences, is_finished=False)
+            else:
+                # Where there is no game, a file earns nothing by having no layout either.
+                if differences or grid in self._playable:
+                    yield Trial(area, grid, differences)
+
+    def _unusable(self, grid: Grid, error: Exception) -> list[Trial]:
+        said = str(error)
+        if not isinstance(error, PywumpusError):
+            said = f"Grading met an unexpected error, {type(error).__name__}: {error}"
+        difference = Difference("unusable", None, said, "A cave file gives layouts here.")
+        return [Trial(area, grid, [difference]) for area in AREAS if grid in self._playable]
+
+    def _untried(self, grid: Grid) -> list[Trial]:
+        return [Trial(area, grid, is_finished=False) for area in AREAS if grid in self._playable]
+
+    def _assessment(self, file: str, trials: Sequence[Trial]) -> Assessment:
+        found: Assessment = {"areas": [], "failures": [], "advice": [], "notes": []}
+        for area in AREAS:
+            own = [trial for trial in trials if trial.area == area]
+            found["areas"].append(_mark(area, own))
+            examples = defaultdict(list)
+            for trial in own:
+                for difference in trial.differences:
+                    examples[difference.check].append((trial.grid, difference))
+            for each in examples.values():
+                found["failures"].append(_entry(area, len(each), file, *each[0]))
+            if unproved := [t.grid for t in own if not (t.is_finished or t.differences)]:
+                found["notes"].append(
+                    f"{area.title}: left unproved on {_boards(unproved)}. The search found no "
+                    "difference before it reached its limit. That costs no marks."
+                )
+        if self._too_large:
+            found["notes"].append(
+                f"The instructor's file is too large or slow on {_boards(self._too_large)}. "
+                "Those were not tried."
+            )
+        return found
 
 
-def _rules(file: RuleFile, size: Cell, start: Cell) -> Rules:
-    return RuleKeys.read({"name": file["name"], "program": file["text"]}).told(size, start)
+def _cpu_seconds() -> float:
+    """Count the processes that ground boards too."""
+    used = os.times()
+    return used.user + used.system + used.children_user + used.children_system
 
 
-def _unusable(error: PywumpusError) -> Difference:
-    return Difference("unusable", frozenset(), str(error), "A cave file gives layouts here.")
+def _boards(grids: Sequence[Grid]) -> str:
+    words = [f"{width}x{height} from {name(start)}" for (width, height), start in grids]
+    if len(words) > _BOARDS_NAMED:
+        words[_BOARDS_NAMED - 1 :] = [f"{len(words) - _BOARDS_NAMED + 1} more"]
+    return f"{counted(len(grids), 'board')}: {join(words)}"
 
 
-def _entry(area: str, trials: int, rules: Rules, difference: Difference) -> Entry:
+def _mark(area: Area, trials: Sequence[Trial]) -> Mark:
+    lost = Counter(f"{area.name}:{t.differences[0].check}" for t in trials if t.differences)
+    passed = len(trials) - lost.total()
+    mark = Mark(
+        area=area.name,
+        title=area.title,
+        score=round(area.weight * passed / len(trials), 2),
+        max_score=area.weight,
+        trials=len(trials),
+        trials_passed=passed,
+        lost=dict(lost),
+    )
+    if unproved := sum(not (trial.is_finished or trial.differences) for trial in trials):
+        mark["summary"] = f"{passed} of {len(trials)} trials passed, {unproved} of them unproved"
+    return mark
+
+
+def _entry(area: Area, trials: int, file: str, grid: Grid, difference: Difference) -> Entry:
     """The scenario or history names the student's own file, so it can be tried on that."""
     check, layout, said, truth, steps = difference
-    at = {kind: [c for k, c in layout if k == kind] for kind, _ in sorted(layout)}
+    at: dict[str, list[Cell]] = {}
+    for claim in sorted(layout or (), key=lambda claim: claim.term):
+        at.setdefault(claim.term, []).append(claim.cell)
     keys: dict[str, Any] = {"game": "custom"}
-    keys["rules"] = {"cave": rules["name"], "size": rules["size"], "start": rules["start"]}
-    sensed = [[word for word in percept if percept[word]] for _, percept in steps]
-    actions = [str(action) for action, _ in steps[1:]]
+    keys["rules"] = {"cave": file, "size": "{}x{}".format(*grid.size), "start": list(grid.start)}
+    actions = [str(step.action) for step in steps[1:]]
+    things = [f"{kind} at {names(cells)}" for kind, cells in at.items()] or ["nothing anywhere"]
     if steps:
-        keys["start"] = sensed[0]
-        keys["steps"] = [{a: on} for a, on in zip(actions, sensed[1:], strict=True)]
+        keys["start"] = steps[0].on
+        keys["steps"] = [{step.action: step.on} for step in steps[1:]]
+    elif layout is None:
+        keys["generate"], things = {}, []
     else:
         keys["at"] = {kind: listed(cells) for kind, cells in at.items()}
-    board = "{}, starting in ({},{})".format(rules["size"], *rules["start"])
-    things = [f"{kind} at {names(cells)}" for kind, cells in at.items()] or ["nothing anywhere"]
     return Entry(
-        area=area,
+        area=area.name,
         check=check,
         trials=trials,
         when=f"after step {len(actions)}" if actions else "at the start",
@@ -134,7 +267,7 @@ def _entry(area: str, trials: int, rules: Rules, difference: Difference) -> Entr
         actions=actions,
         said=said,
         truth=truth,
-        explanation="No smaller board that was tried shows this difference.",
-        world="\n".join([board, *things]),
+        explanation="No smaller board was found to show this difference.",
+        world="\n".join([str(grid), *things]),
         scenario=format_yaml(keys),
     )
