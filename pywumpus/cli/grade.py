@@ -192,7 +192,8 @@ def _grade_class(
     from pywumpus.agents.naming import agent_sources
     from pywumpus.cli.progress import progress_bar
     from pywumpus.core.io.text import write_whole
-    from pywumpus.grading.classes import Checkpoint, class_sheet, class_summary, grade_class
+    from pywumpus.grading.classes import Checkpoint, grade_class
+    from pywumpus.grading.marksheet import spreadsheet, summary
     from pywumpus.grading.reports import make_folder, save_report
 
     kept = out / ".partial" if out else None
@@ -218,15 +219,15 @@ def _grade_class(
             typer.echo(f"Stopped. {advice}", err=True)
             raise
         if csv:
-            sheet.write(class_sheet(grader, rows))
+            sheet.write(spreadsheet(grader.areas, rows))
         else:
-            typer.echo(class_sheet(grader, rows), nl=False)
+            typer.echo(spreadsheet(grader.areas, rows), nl=False)
     if out:
         for submission, report, _ in rows:
             if report:
                 save_report(report, out / submission.name, grader.sources, is_feedback=True)
         with write_whole(out / "summary.txt", grader.sources) as file:
-            file.write(class_summary(grader, rows))
+            file.write(summary(rows))
     checkpoint.discard()
-    typer.echo(class_summary(grader, rows), nl=False, err=True)
+    typer.echo(summary(rows), nl=False, err=True)
     return all(row.report and row.report["passed"] for row in rows)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from pywumpus.core.added_rules import RuleFile
-from pywumpus.core.errors import InputError
+from pywumpus.core.errors import InputError, PywumpusError
 from pywumpus.core.grading import Assessment, Entry, Mark, Report
 from pywumpus.core.io.text import read_text
 from pywumpus.core.registry import find_game
@@ -33,6 +33,8 @@ class CaveFileGrader(Grader):
         self.areas, self.contests = list(self.game.rubric().areas), []
         self.name = f"{Path(cave).name} (SHA-256 {hashlib.sha256(text.encode()).hexdigest()[:12]})"
         self.options = ["--cave", Path(cave).name]
+        if self.seed:
+            self.options += ["--seed", str(self.seed)]
         self.sources, self.arguments = [cave], (cave, game, seed, exam)
         self.fingerprint = repr((self.name, self.options))
 
@@ -41,19 +43,21 @@ class CaveFileGrader(Grader):
             raise InputError("is no cave file", f"With --cave, give a {SUFFIX} file.", source=spec)
 
     def assess(self, spec: str) -> Assessment:
+        """One student's file must not stop a class, whatever it raises."""
         file = Path(spec)
         try:
-            text = read_text(file)
-        except InputError as error:  # One student's unreadable file must not stop a class.
-            error.source = file.name
-            return self._unreadable(str(error))
-        return self._assess(RuleFile(name=file.name, text=text))
+            return self._assess(RuleFile(name=file.name, text=read_text(file)))
+        except PywumpusError as error:
+            error.source = file.name  # A report is passed on, so it names no folder.
+            return self._no_marks(str(error))
+        except Exception as error:
+            return self._no_marks(f"Grading met an unexpected error: {error!r}.")
 
     def remark(self, report: Report) -> str:
         reasons = [f["said"] for f in report["failures"] if f["check"] == _UNUSABLE]
         return " ".join([*reasons[:1], *report["notes"]])
 
-    def _unreadable(self, why: str) -> Assessment:
+    def _no_marks(self, why: str) -> Assessment:
         found: Assessment = {"areas": [], "failures": [], "advice": [], "notes": []}
         for area, title, weight in self.areas:
             found["areas"].append(
@@ -76,8 +80,8 @@ class CaveFileGrader(Grader):
                     step=0,
                     actions=[],
                     said=why,
-                    truth="A cave file is plain text.",
-                    explanation="No board could be tried.",
+                    truth="No board could be graded.",
+                    explanation="",
                     world="",
                     scenario="",
                 )

@@ -12,14 +12,13 @@ import loky
 
 from pywumpus import __version__
 from pywumpus.agents.pool import interrupt_held, new_pool
-from pywumpus.agents.process import one_line
 from pywumpus.agents.submissions import Submission
 from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError
 from pywumpus.core.grading import Assessment
 from pywumpus.core.io.text import read_bytes, write_whole
 from pywumpus.grading.grader import Grader
-from pywumpus.grading.marksheet import Row, spreadsheet, summary
+from pywumpus.grading.marksheet import Row
 from pywumpus.grading.reports import make_folder
 
 Progress = Callable[[int, int], object]  # Is told the agents done and the agents in all.
@@ -78,37 +77,14 @@ def grade_class(
             progress(len(done), len(files))
     reports = grader.reports([file.name for file in files.values()], [done[n] for n in files])
     by_name = dict(zip(files, reports, strict=True))
-    return [
-        Row(
-            each,
-            by_name.get(each.name),
-            [n for n in digests if n != each.name and digests[n] == digests.get(each.name)],
-        )
-        for each in submissions
-    ]
-
-
-def class_sheet(grader: Grader, rows: Sequence[Row]) -> str:
-    """Return the spreadsheet, with the grader's remarks in its `problem` column."""
-    remarked = []
-    for row in rows:
-        if row.report and (remark := grader.remark(row.report)):
-            problem = f"{remark} {row.submission.problem}".strip()
-            row = row._replace(submission=row.submission._replace(problem=problem))
-        remarked.append(row)
-    return spreadsheet(grader.areas, remarked)
-
-
-def class_summary(grader: Grader, rows: Sequence[Row]) -> str:
-    """Return the summary, followed by the grader's remarks."""
-    lines = [
-        f"  {one_line(submission.name)}: {one_line(remark)}\n"
-        for submission, report, _ in rows
-        if report and (remark := grader.remark(report))
-    ]
-    if not lines:
-        return summary(rows)
-    return "".join([summary(rows), "\nGraded, but unusable or not fully proved\n", *lines])
+    rows = []
+    for each in submissions:
+        report = by_name.get(each.name)
+        if report and (remark := grader.remark(report)):
+            each = each._replace(problem=f"{remark} {each.problem}".strip())
+        same_as = [n for n in digests if n != each.name and digests[n] == digests.get(each.name)]
+        rows.append(Row(each, report, same_as))
+    return rows
 
 
 def _assess_all(

@@ -81,7 +81,7 @@ def summary(rows: Sequence[Row]) -> str:
             [f"  {one_line(', '.join(names), 5000)}" for names in sorted(twins)],
         ),
         (
-            "Graded, but with other agents beside it",
+            "Graded, but worth a look",
             [
                 f"  {one_line(s.name)}: {one_line(s.problem)}"
                 for s, report, _ in rows

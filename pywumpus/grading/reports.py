@@ -10,7 +10,7 @@ from typing import Any
 from pywumpus.agents.naming import agent_file
 from pywumpus.agents.process import one_line
 from pywumpus.core.errors import InputError
-from pywumpus.core.grading import Mark, Report
+from pywumpus.core.grading import Entry, Mark, Report
 from pywumpus.core.io.text import write_whole
 from pywumpus.core.registry import find_game
 from pywumpus.core.scenario import runs
@@ -109,18 +109,25 @@ def _entries(report: Report, area: str | None = None) -> Iterator[str]:
             rows = [row.strip() for row in entry["world"].splitlines() if row != "map: |"]
             for index, row in enumerate(rows):
                 yield f"{'' if index else '  World':<{_LABEL}}{row}"
-            most = _MOST_COMPARED if "best" in entry else _MOST_ACTIONS
-            yield from _field("  Actions", _actions(entry["actions"], most))
-            if "best" in entry:
-                yield from _field("  Best play", _actions(entry["best"], most))
-            yield from _field("  When", f"{entry['when'][:1].upper()}{entry['when'][1:]}.")
-            yield from _field(
-                "  The file" if "--cave" in report["options"] else "  The agent", entry["said"]
-            )
-            yield from _field("  In truth", entry["truth"])
-            yield from _field("  Why", entry["explanation"])
+            if "--cave" in report["options"]:
+                if entry["actions"]:
+                    yield from _field("  Actions", _actions(entry["actions"], _MOST_ACTIONS))
+                yield from _field("  Fault", one_line(f"{entry['said']} {entry['truth']}", 5000))
+            else:
+                yield from _play(entry)
             if "file" in entry:
                 yield f"{'  Scenario':<{_LABEL}}{one_line(entry['file'])}"
+
+
+def _play(entry: Entry) -> Iterator[str]:
+    most = _MOST_COMPARED if "best" in entry else _MOST_ACTIONS
+    yield from _field("  Actions", _actions(entry["actions"], most))
+    if "best" in entry:
+        yield from _field("  Best play", _actions(entry["best"], most))
+    yield from _field("  When", f"{entry['when'][:1].upper()}{entry['when'][1:]}.")
+    yield from _field("  The agent", entry["said"])
+    yield from _field("  In truth", entry["truth"])
+    yield from _field("  Why", entry["explanation"])
 
 
 def _actions(actions: Sequence[str], most: int) -> str:
@@ -152,7 +159,7 @@ def save_report(
     make_folder(folder)
     texts = {}
     for entry in (*report["failures"], *report["advice"]):
-        if not entry["scenario"]:  # A file that cannot be read has no counterexample.
+        if not entry["scenario"]:  # A cave file that is unusable as a whole has none.
             continue
         path = folder / f"{entry['area']}-{entry['check']}.yaml"
         entry["file"] = path.name if is_feedback else str(path)

@@ -6,7 +6,7 @@ world of the student's file that the instructor's lacks, and then for the revers
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain, count, islice
+from itertools import count
 from typing import NamedTuple
 
 from pywumpus.caves.custom.board import (
@@ -23,9 +23,9 @@ from pywumpus.caves.custom.board import (
 from pywumpus.caves.custom.circuit import FALSE, TRUE, Checker, Circuit, LoopBody
 from pywumpus.caves.custom.counterexamples import Deadline, Example, Judge, Search
 from pywumpus.caves.custom.layouts import USUAL_CHANCE
-from pywumpus.caves.custom.walks import Believer, Step, disagreement, walk
+from pywumpus.caves.custom.walks import Believer, Step, disagreement, first_disagreement, walk
 from pywumpus.caves.grid import DIRECTIONS
-from pywumpus.caves.vocabulary import GLITTER, SHOOT
+from pywumpus.caves.vocabulary import GLITTER
 from pywumpus.core.solver import GroundSolver, OutOfTime, Rule, minimal_core
 from pywumpus.core.wording import join, name
 
@@ -204,48 +204,35 @@ class Comparison:
         if self._same_layouts and self._same_percepts:
             return
         own, right = Believer(self._own.board), Believer(self._right.board)
-        histories = self._histories(deadline)
-        differences = (
-            Difference("differ", example.layout, *words, steps)
-            for example, steps in histories
-            if (words := disagreement(own, right, steps, deadline))
-        )
-        shortest = next(differences, None)
-        if shortest is None:
-            return
-        if "differ" not in self._shown:
-            with suppress(OutOfTime):
-                for found in chain([shortest], differences):
-                    for length in range(1, min(len(found.steps), len(shortest.steps)) + 1):
-                        steps = found.steps[:length]
-                        if words := disagreement(own, right, steps, deadline):
-                            shortest = Difference("differ", found.layout, *words, steps)
-                            break
-        yield shortest
+        for example, steps in self._histories(deadline):
+            if words := disagreement(own, right, steps, deadline):
+                if "differ" not in self._shown:
+                    with suppress(OutOfTime):
+                        steps, words = first_disagreement(own, right, steps, deadline)
+                yield Difference("differ", example.layout, *words, steps)
+                return
 
     def _histories(self, deadline: Deadline) -> Iterator[tuple[Example, list[Step]]]:
-        """Yield walks through worlds that only one file has. If there are any, end in doubt.
+        """Yield walks through worlds that only one file has.
 
-        The worlds may be too many to walk, and in each there are other shots to try.
+        If there are any, end with `OutOfTime`, since other worlds and other shots were not tried.
         """
-        worlds, later = [], []
+        searches = []
         for first, second in self._both_ways:
             circuit, values = first.playable_worlds()
-            search = Search(circuit, values, self._met(circuit, values), second, deadline)
-            for example in islice(iter(search.find, None), WALKS_WITH_A_SHOT):
-                worlds.append((first.board, example))
-                yield example, walk(first.board, example.holding)
-            later.append((first.board, search))
+            met = self._met(circuit, values)
+            searches.append((first.board, Search(circuit, values, met, second, deadline)))
         targets = {*self._own.board.at(TARGET), *self._right.board.at(TARGET)}
-        for board, example in worlds:
-            steps = walk(board, example.holding, targets)
-            if any(step.action == SHOOT for step in steps):
-                yield example, steps
-        for board, search in later:
-            for example in islice(iter(search.find, None), WALKS - WALKS_WITH_A_SHOT):
+        for number in range(WALKS):
+            worlds = [(board, found) for board, search in searches if (found := search.find())]
+            if number == 0 and not worlds:
+                return
+            for board, example in worlds:
                 yield example, walk(board, example.holding)
-        if worlds:
-            raise OutOfTime("no history was found on which the beliefs differ")
+            if targets and number < WALKS_WITH_A_SHOT:
+                for board, example in worlds:
+                    yield example, walk(board, example.holding, targets)
+        raise OutOfTime("no history was found on which the beliefs differ")
 
     def _layout(self, values: Mapping[Claim, int]) -> dict[Claim, int]:
         return {claim: values.get(claim, FALSE) for claim in self._places}

@@ -20,7 +20,7 @@ from pywumpus.core.solver import GroundSolver, OutOfTime, Rule
 
 
 class Deadline:
-    """A limit on this process's CPU time, so that a busy machine changes no marks."""
+    """A limit on this process's CPU time."""
 
     def __init__(self, seconds: float) -> None:
         self._end = time.process_time() + seconds

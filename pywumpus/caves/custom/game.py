@@ -130,7 +130,7 @@ class CustomCave(Game[CustomWorld, CustomReasoner]):
         from pywumpus.caves.custom.grading import CaveExam
 
         rules = with_program(Document({"cave": right}))
-        return CaveExam(RuleFile(name=rules["name"], text=rules["program"]), seed), rules["program"]
+        return CaveExam(RuleFile(name=rules["name"], text=rules["program"])), rules["program"]
 
 
 GAME = CustomCave()

@@ -1,6 +1,5 @@
 """Marks for a student's cave file, against the instructor's. See docs/cave-grading.md."""
 
-import os
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -15,7 +14,7 @@ from pywumpus.caves.custom.rules import RuleKeys, Setting
 from pywumpus.caves.grid import Cell
 from pywumpus.core.added_rules import RuleFile
 from pywumpus.core.apart import run_apart
-from pywumpus.core.errors import InputError, PywumpusError
+from pywumpus.core.errors import CheckFailed, InputError, PywumpusError
 from pywumpus.core.grading import Area, Assessment, Entry, Mark
 from pywumpus.core.grounder import Runaway
 from pywumpus.core.io.text import counted
@@ -33,7 +32,7 @@ KEY = "A world is a board, a start and where things lie. (1,1) is the south-west
 LONGEST_SIDE, LONGEST_WITH_EVERY_START = 8, 4
 SECONDS = 120  # Of CPU, for one student's file.
 
-_PATIENCE = 5  # How many times longer a file may take by the clock.
+_CLOCK_SECONDS = 480  # For the same, with its groundings and any wait for a core.
 _SHARES = 3  # Most searches end at once, so each may take a few boards' share of the time left.
 _BOARDS_NAMED = 5
 
@@ -77,12 +76,15 @@ class Trial(NamedTuple):
     differences: Sequence[Difference] = ()
     is_finished: bool = True
 
+    @property
+    def is_unproved(self) -> bool:
+        return not (self.is_finished or self.differences)
+
 
 class CaveExam:
     """One trial in each area for each board on which the instructor's file is a cave."""
 
-    def __init__(self, right: RuleFile, seed: int) -> None:
-        """Nothing is random, so the seed changes nothing."""
+    def __init__(self, right: RuleFile) -> None:
         self._boards: dict[Grid, Board] = {}
         self._too_large: list[Grid] = []
         self._playable: list[Grid] = []
@@ -106,55 +108,49 @@ class CaveExam:
             raise faults[-1] if faults else InputError(cause, source=right["name"])
 
     def __call__(self, own: RuleFile) -> Assessment:
-        """The file is judged in a process of its own, so nothing that it does can stop a class."""
+        """Judge a file in a process of its own. Raise an error if no board could be tried."""
         done: list[list[Trial]] = []
-        end = time.monotonic() + _PATIENCE * SECONDS
-        failure: Exception | None = None
+        end = time.monotonic() + _CLOCK_SECONDS
         try:
             job = partial(self._try_boards, own, SECONDS)
             run_apart(job, done.append, lambda: time.monotonic() < end)
-        except Exception as error:
-            failure = error
-        if not done and not failure:
-            failure = OutOfTime(f"clingo found no answer within {_PATIENCE * SECONDS} s")
-        for grid in list(self._boards)[len(done) :]:
-            done.append(self._unusable(grid, failure) if failure else self._untried(grid))
+        except CheckFailed:  # The process died, as when memory runs out on a large board.
+            if not done:
+                raise
+        if not done:
+            raise OutOfTime(f"clingo found no answer within {_CLOCK_SECONDS} s")
+        done += map(self._untried, list(self._boards)[len(done) :])
         return self._assessment(own["name"], [trial for trials in done for trial in trials])
 
     def _try_boards(
         self, own: RuleFile, seconds: float, tell: Callable[[list[Trial]], None]
     ) -> None:
-        """Tell each board's trials in turn, and stop when the time is used up."""
-        end = _cpu_seconds() + seconds
-        self._refuse_endless(own, min(seconds, SOLVE_SECONDS))
-        runaways: dict[Grid, Runaway] = {}
+        """Tell each board's trials in turn."""
+        self._refuse_endless(own)
+        end = time.process_time() + seconds
+        too_large: list[Grid] = []
         shown: set[str] = set()
         for number, grid in enumerate(self._boards):
-            left = end - _cpu_seconds()
+            left = end - time.process_time()
             share = left / max(len(AREAS), (len(self._boards) - number) / _SHARES)
-            # Each runaway takes long to stop, and would run away on a larger board too.
-            if smaller := next(filter(grid.covers, runaways), None):
-                trials = self._unusable(grid, runaways[smaller])
-            elif left <= 0:
-                trials = self._untried(grid)
-            else:
+            trials = self._untried(grid)
+            if left > 0 and not any(map(grid.covers, too_large)):
                 try:
                     trials = list(self._compare(grid, Side(grid.ground(own)), shown, share))
-                except Exception as error:
+                except Runaway:
+                    too_large.append(grid)
+                except InputError as error:
                     trials = self._unusable(grid, error)
-                    if isinstance(error, Runaway):
-                        runaways[grid] = error
             shown.update(found.check for trial in trials for found in trial.differences)
             tell(trials)
 
-    def _refuse_endless(self, own: RuleFile, seconds: float) -> None:
-        """A file that cannot be solved on the smallest board is no cave, whatever it may mean."""
-        grid = self._playable[0]
+    def _refuse_endless(self, own: RuleFile) -> None:
+        """Raise an error if the file passes a limit by itself on the smallest board.
+
+        Such a file can play no game, and must not pass for lack of a counterexample.
+        """
         try:
-            Side(grid.ground(own)).can_be_played(Deadline(seconds))
-        except OutOfTime:
-            cause = f"clingo could not tell in {seconds:g} s whether any layout fits on {grid}"
-            raise InputError(cause, "Use simpler rules.", source=own["name"]) from None
+            Side(self._playable[0].ground(own)).can_be_played(Deadline(SOLVE_SECONDS))
         except Runaway:
             raise
         except InputError:  # The trials report this, and other boards may do better.
@@ -177,11 +173,9 @@ class CaveExam:
                 if differences or grid in self._playable:
                     yield Trial(area, grid, differences)
 
-    def _unusable(self, grid: Grid, error: Exception) -> list[Trial]:
-        said = str(error)
-        if not isinstance(error, PywumpusError):
-            said = f"Grading met an unexpected error, {type(error).__name__}: {error}"
-        difference = Difference("unusable", None, said, "A cave file gives layouts here.")
+    def _unusable(self, grid: Grid, error: InputError) -> list[Trial]:
+        said = f"{str(error).rstrip('.')}."
+        difference = Difference("unusable", None, said, "Your file should work on this board.")
         return [Trial(area, grid, [difference]) for area in AREAS if grid in self._playable]
 
     def _untried(self, grid: Grid) -> list[Trial]:
@@ -198,7 +192,7 @@ class CaveExam:
                     examples[difference.check].append((trial.grid, difference))
             for each in examples.values():
                 found["failures"].append(_entry(area, len(each), file, *each[0]))
-            if unproved := [t.grid for t in own if not (t.is_finished or t.differences)]:
+            if unproved := [t.grid for t in own if t.is_unproved]:
                 found["notes"].append(
                     f"{area.title}: left unproved on {_boards(unproved)}. The search found no "
                     "difference before it reached its limit. That costs no marks."
@@ -209,12 +203,6 @@ class CaveExam:
                 "Those were not tried."
             )
         return found
-
-
-def _cpu_seconds() -> float:
-    """Count the processes that ground boards too."""
-    used = os.times()
-    return used.user + used.system + used.children_user + used.children_system
 
 
 def _boards(grids: Sequence[Grid]) -> str:
@@ -236,7 +224,7 @@ def _mark(area: Area, trials: Sequence[Trial]) -> Mark:
         trials_passed=passed,
         lost=dict(lost),
     )
-    if unproved := sum(not (trial.is_finished or trial.differences) for trial in trials):
+    if unproved := sum(trial.is_unproved for trial in trials):
         mark["summary"] = f"{passed} of {len(trials)} trials passed, {unproved} of them unproved"
     return mark
 

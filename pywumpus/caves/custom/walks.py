@@ -1,8 +1,4 @@
-"""What two cave files believe as an agent walks through one world.
-
-Seeing more can only rule more worlds out. So if a history without shots shows that one file lacks
-a world of the other, then so does the walk that enters every room of that world that it can.
-"""
+"""What two cave files believe as an agent walks through one world."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
@@ -126,3 +122,13 @@ def disagreement(
     if belief in said:
         return f"By your file, {belief}.", "That should not follow."
     return f"By your file, it does not follow that {belief}.", "It should follow."
+
+
+def first_disagreement(
+    own: Believer, right: Believer, steps: list[Step], deadline: Deadline
+) -> tuple[list[Step], tuple[str, str]]:
+    """Cut a history on which the files disagree at the first step at which they do."""
+    length = 1
+    while not (words := disagreement(own, right, steps[:length], deadline)):
+        length += 1
+    return steps[:length], words
