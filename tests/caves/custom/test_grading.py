@@ -7,26 +7,64 @@ import pytest
 
 from pywumpus.caves.custom import grading
 from pywumpus.caves.custom.rules import bundled_caves
+from pywumpus.grading.cave_files import CaveFileGrader
 
 RIGHT = bundled_caves()["textbook"].read_text()
+ROOMS = "room(C) :- cell(C), not start(C)."
+PITS = "{ at(pit,C) } :- room(C)."
 ONE_WUMPUS = "1 { at(wumpus,C) : room(C) } 1."
+HIDDEN_PITS = "1 { hole(C); floor(C) } 1 :- room(C). at(pit,C) :- room(C), not floor(C)."
+
+CORNER = (1, 1)
+SMALL = [((3, 1), CORNER), ((2, 2), CORNER)]
+ALL_BOARDS = grading.BOARDS
 
 
 @pytest.fixture
-def report(cli, write, monkeypatch):
-    monkeypatch.setattr(grading, "BOARDS", grading.BOARDS[1:3])
+def boards(monkeypatch):
+    """Grade on only some of the boards, to save time."""
 
-    def grade(old, new, status=1):
-        assert old in RIGHT
-        path = write(RIGHT.replace(old, new), "mine.lp")
-        return json.loads(cli("grade", path, "--cave", "textbook", "--json", status=status).stdout)
+    def keep(some):
+        assert set(some) <= set(ALL_BOARDS)
+        monkeypatch.setattr(grading, "BOARDS", [grid for grid in ALL_BOARDS if grid in some])
+
+    return keep
+
+
+@pytest.fixture
+def report(cli, write, boards):
+    def grade(old, new, *options, status=1, on=SMALL, right=RIGHT):
+        assert old in right
+        boards(on)
+        mine, cave = write(right.replace(old, new), "mine.lp"), write(right, "right.lp")
+        return json.loads(
+            cli("grade", mine, "--cave", cave, "--json", *options, status=status).stdout
+        )
 
     return grade
 
 
-def test_other_words_for_the_same_rules_pass(report):
-    own = "{ at(wumpus,C) } :- room(C). :- #count { C : at(wumpus,C) } != 1."
-    assert report(ONE_WUMPUS, own, status=0)["score"] == 100
+def test_every_start_is_tried_up_to_4x4_and_the_corner_up_to_8x8():
+    sizes = [(width, height) for width in range(1, 9) for height in range(1, 9)]
+    starts = {(size, s) for size in sizes for s in sizes if s[0] <= size[0] and s[1] <= size[1]}
+    assert set(ALL_BOARDS) == {(size, s) for size, s in starts if max(size) <= 4 or s == CORNER}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (ONE_WUMPUS, "{ at(wumpus,C) } :- room(C). :- #count { C : at(wumpus,C) } != 1."),
+        (PITS, HIDDEN_PITS),
+        (PITS, "at(pit,C); floor(C) :- room(C)."),
+        # No agent lives to feel a breeze in a pit.
+        ("at(pit,D).", "at(pit,D), not at(pit,C)."),
+        # There is one wumpus, whatever its chance.
+        ("chance(pit,20).", "chance(pit,20). chance(wumpus,50)."),
+    ],
+)
+def test_other_words_for_the_same_rules_are_proved_right(report, old, new):
+    found = report(old, new, status=0, on=[*SMALL, ((3, 3), (2, 2)), ((8, 8), CORNER)])
+    assert (found["score"], found["notes"]) == (100, [])
 
 
 @pytest.mark.slow
@@ -39,23 +77,145 @@ def test_other_words_for_the_same_rules_pass(report):
             "allows-too-much",
             "wumpus at (2,1) and (3,1)",
         ),
-        (ONE_WUMPUS, ONE_WUMPUS + ":- at(pit,C), at(gold,C).", "allows-too-little", "pit at (2,1)"),
-        ("sensed(stench,C) :- at(wumpus,C).", "", "sensed", "wumpus at (2,1)"),
-        ("deadly(pit; wumpus)", "deadly(wumpus)", "harm", "pit at (2,1)"),
-        ("target(wumpus).", "", "target", "wumpus at (2,1)"),
-        ("prize(gold).", "prize(gold", "unusable", "nothing anywhere"),
+        (ONE_WUMPUS, ONE_WUMPUS + ":- at(pit,C), at(gold,C).", "allows-too-little", "pit at"),
+        ("sensed(stench,C) :- at(wumpus,C).", "", "sensed", "wumpus at"),
+        ("deadly(pit; wumpus)", "deadly(wumpus)", "harm", "pit at"),
+        ("target(wumpus).", "", "target", "wumpus at"),
+        ("prize(gold).", "", "glitter", "gold at"),
+        ("prize(gold).", "prize(gold", "unusable", "3x1"),
     ],
 )
 def test_a_fault_is_shown_small_and_no_rule_is_revealed(report, old, new, check, world):
     found = report(old, new)
     first = found["failures"][0]
     assert (first["check"], world in first["world"]) == (check, True)
+    assert first["world"].startswith("3x1")
     assert found["score"] < 100
     assert ":-" not in json.dumps(found)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "board", "world"),
+    [
+        (
+            ROOMS,
+            "room((X,Y)) :- cell((X,Y)), X = 1..5, not start((X,Y)).",
+            ((6, 1), CORNER),
+            "at (6,1)",
+        ),
+        (
+            ROOMS,
+            "room((X,Y)) :- cell((X,Y)), not start((Y,X)).",
+            ((2, 2), (2, 1)),
+            "starting in (2,1)",
+        ),
+        *(
+            (
+                PITS,
+                f"{pits} :- at(gold,(3,5)), at(wumpus,(6,2)), at(pit,(4,4)), at(pit,(7,8)),"
+                "#count { C : at(pit,C) } = 2.",
+                ((8, 8), CORNER),
+                "gold at (3,5)\npit at (4,4) and (7,8)\nwumpus at (6,2)",
+            )
+            for pits in (PITS, HIDDEN_PITS)
+        ),
+    ],
+)
+def test_a_fault_on_one_board_or_in_one_layout_is_found(report, old, new, board, world):
+    found = report(old, new, on=[*SMALL, board])
+    layouts = found["areas"][0]
+    assert (layouts["trials_passed"], layouts["trials"], layouts["score"]) == (2, 3, 26.67)
+    assert any(world in failure["world"] for failure in found["failures"])
+
+
+def test_chances_are_compared(report):
+    (failure,) = report("chance(pit,20)", "chance(pit,80)")["failures"]
+    assert failure["said"] == "Your file gives pit a chance of 80% in each room."
+    assert failure["truth"] == "It should be 20%."
+
+
+def test_a_rooms_senses_are_compared_together(report):
+    right = """deadly(bat). { at(bat,C) } :- cell(C), not start(C).
+        1 { sensed(flap,C); sensed(squeak,C) } 1 :- adjacent(C,D), at(bat,D)."""
+    failure = report("} 1", "}", on=[((2, 1), CORNER)], right=right)["failures"][0]
+    assert failure["world"] == "2x1, starting in (1,1)\nbat at (2,1)"
+    assert failure["said"] == (
+        "Your file has an answer set that gives flap in (1,1) and gives squeak in (1,1)."
+    )
+
+
+def test_a_fault_is_told_in_plain_words(cli, write, boards):
+    boards([((2, 1), CORNER)])
+    mine = write(RIGHT.replace("sensed(stench,C) :- at(wumpus,C).", ""), "mine.lp")
+    printed = cli("grade", mine, "--cave", "textbook", status=1).stdout
+    assert "Your file gives no stench in (2,1). There should be one." in printed
+
+
+def test_a_saved_history_shows_the_difference_in_beliefs(cli, report, tmp_path):
+    report("adjacent(C,D), at(pit,D)", "adjacent(C,D), at(gold,D)", "--out", tmp_path)
+    answers = []
+    for text in ((tmp_path / "mine.lp").read_text(), RIGHT):
+        (tmp_path / "mine.lp").write_text(text)
+        answers.append(cli("reason", tmp_path / "beliefs-differ.yaml", "--json").stdout)
+    assert answers[0] != answers[1]
+
+
+def test_a_search_that_runs_out_of_time_costs_no_marks(report, monkeypatch):
+    monkeypatch.setattr(grading, "SECONDS", 1)
+    # On the large board, 15 pigeons must fit in 14 holes, which clingo cannot refute in time.
+    pigeons = """1 { in(P,1..14) } 1 :- P = 1..15, size(8,8). :- in(P,H), in(Q,H), P < Q."""
+    found = report(PITS, PITS + pigeons, status=0, on=[*SMALL, ((8, 8), CORNER)])
+    assert found["score"] == 100
+    assert found["notes"][0].startswith("Layouts: left unproved on")
+    assert "8x8 from (1,1)" in found["notes"][0]
+    assert "unproved" in found["areas"][0]["summary"]
+
+
 @pytest.mark.slow
-def test_a_class_gets_a_sheet_and_one_file_a_gradescope_result(cli, tmp_path):
+def test_a_board_too_large_to_ground_costs_no_marks_unless_it_is_the_smallest(report):
+    costly = PITS + "{ spare(1..100000000) } :- size(W,_), W >= %d."
+    found = report(PITS, costly % 8, status=0, on=[*SMALL, ((8, 8), CORNER)])
+    assert "left unproved on 1 board: 8x8 from (1,1)" in found["notes"][0]
+    found = report(PITS, costly % 1)
+    assert found["score"] == 0
+    assert "mine.lp: grounding takes over" in found["failures"][0]["said"]
+
+
+def test_any_error_becomes_the_files_own_report(write):
+    def fail(file):
+        raise RecursionError("too deep")
+
+    grader = CaveFileGrader("textbook", exam=(fail, RIGHT))
+    found = grader.grade(str(write(RIGHT, "mine.lp")))
+    assert (found["score"], found["passed"]) == (0, False)
+    assert "RecursionError('too deep')" in grader.remark(found)
+
+
+@pytest.mark.slow
+def test_no_file_stops_a_class(cli, tmp_path, boards):
+    boards(SMALL)
+    bad = {
+        "binary.lp": bytes(range(256)),
+        "constant.lp": f"{RIGHT} sensed(stench,(x,Y)) :- cell((_,Y)).".encode(),
+        "empty.lp": b"",
+        "accent.lp": f"{RIGHT} d\xe9j\xe0(vu).".encode(),
+    }
+    (folder := tmp_path / "class").mkdir()
+    for name, content in {**bad, "right.lp": RIGHT.encode()}.items():
+        (folder / name).write_bytes(content)
+    out = tmp_path / "out"
+    printed = cli("grade", folder, "--cave", "textbook", "--jobs", 1, "--out", out, status=1)
+    rows = {row["submission"]: row for row in csv.DictReader(printed.stdout.splitlines())}
+    assert (rows["right.lp"]["score"], rows["right.lp"]["problem"]) == ("100", "")
+    for name in bad:
+        assert rows[name]["score"] in ("0", "")
+        assert rows[name]["problem"]
+    assert str(tmp_path) not in (out / "binary.lp" / "report.txt").read_text()
+
+
+@pytest.mark.slow
+def test_a_class_gets_a_sheet_and_one_file_a_gradescope_result(cli, tmp_path, boards):
+    boards(SMALL)
     (folder := tmp_path / "class").mkdir()
     (folder / "a.lp").write_text(RIGHT)
     (folder / "b").mkdir()
