@@ -26,7 +26,7 @@ from pywumpus.caves.custom.layouts import USUAL_CHANCE
 from pywumpus.caves.custom.walks import Believer, Step, disagreement, first_disagreement, walk
 from pywumpus.caves.grid import DIRECTIONS
 from pywumpus.caves.vocabulary import GLITTER
-from pywumpus.core.solver import GroundSolver, OutOfTime, Rule, minimal_core
+from pywumpus.core.solver import GroundSolver, OutOfTime, Rule
 from pywumpus.core.wording import join, name
 
 # Where two files' worlds differ, beliefs are compared in so many such worlds of each file.
@@ -266,12 +266,10 @@ class Comparison:
         layout = [claim for claim in example.compared if claim.predicate == AT]
         others = [claim for claim in example.compared if claim.predicate != AT]
         others.sort(key=lambda claim: (list(_CHECKS).index(claim.predicate), claim))
-
-        def core_of(claims: Sequence[Claim]) -> Collection[Claim] | None:
-            atoms, core = second.solver.solve(list(map(second.literal, claims)), deadline.left())
-            return {c for c in claims if second.literal(c) in core} if atoms is None else None
-
-        claims = minimal_core(core_of, others, layout) or others
+        by_literal = {second.literal(claim): claim for claim in reversed(others)}
+        fixed = list(map(second.literal, layout))
+        needed = second.clash(list(dict.fromkeys(map(second.literal, others))), fixed, deadline)
+        claims = [by_literal[literal] for literal in needed] if needed else others
         claim, opposite = claims[0], claims[0]._replace(holds=not claims[0].holds)
         if len(claims) == 1 and not first.allows([*layout, opposite], deadline):
             said, truth = _plain_fault(claim if first is self._own else opposite)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from pywumpus.caves.custom.board import AT, Claim
 from pywumpus.caves.custom.circuit import FALSE, TRUE, Checker, Circuit
-from pywumpus.core.solver import GroundSolver, OutOfTime, Rule
+from pywumpus.core.solver import GroundSolver, OutOfTime, Rule, minimal_core
 
 
 class Deadline:
@@ -50,6 +50,15 @@ class Judge:
     def allows(self, claims: Iterable[Claim], deadline: Deadline) -> bool:
         literals = [self.literal(claim) for claim in claims]
         return self.solver.solve(literals, deadline.left())[0] is not None
+
+    def clash(self, doubted: list[int], fixed: list[int], deadline: Deadline) -> list[int] | None:
+        """Return the fewest `doubted` literals that, with `fixed`, leave no answer set."""
+
+        def core_of(literals: Sequence[int]) -> set[int] | None:
+            atoms, core = self.solver.solve(literals, deadline.left())
+            return core if atoms is None else None
+
+        return minimal_core(core_of, doubted, fixed)
 
 
 class Example(NamedTuple):
@@ -181,11 +190,11 @@ class Search:
         """If some of the given literals force a hidden choice, guess it whenever they hold."""
         if self._guess[atom] in (TRUE, FALSE):
             return False
-        match, core = self._second.solver.solve([-atom, *given], self._deadline.left())
-        if match is not None:
+        core = self._second.clash(list(given), [-atom], self._deadline)
+        if core is None:
             return False
         circuit = self._circuit
-        reason = circuit.all_of(given[literal] for literal in core - {-atom})
+        reason = circuit.all_of(given[literal] for literal in core)
         before, self._unlearnt[atom] = self._unlearnt[atom], circuit.new_input()
         now = circuit.any_of([reason, self._unlearnt[atom]])
         circuit.rules += [Rule.of([], [before, -now]), Rule.of([], [-before, now])]
