@@ -156,7 +156,8 @@ def test_a_saved_history_shows_the_difference_in_beliefs(cli, report, tmp_path):
     answers = []
     for text in ((tmp_path / "mine.lp").read_text(), RIGHT):
         (tmp_path / "mine.lp").write_text(text)
-        answers.append(cli("reason", tmp_path / "beliefs-differ.yaml", "--json").stdout)
+        found = json.loads(cli("reason", tmp_path / "beliefs-differ.yaml", "--json").stdout)
+        answers.append([found[key] for key in ("safe", "possible", "certain")])
     assert answers[0] != answers[1]
 
 
@@ -205,7 +206,8 @@ def test_no_file_stops_a_class(cli, tmp_path, boards):
         (folder / name).write_bytes(content)
     out = tmp_path / "out"
     printed = cli("grade", folder, "--cave", "textbook", "--jobs", 1, "--out", out, status=1)
-    rows = {row["submission"]: row for row in csv.DictReader(printed.stdout.splitlines())}
+    lines = printed.stdout.removeprefix("\ufeff").splitlines()
+    rows = {row["submission"]: row for row in csv.DictReader(lines)}
     assert (rows["right.lp"]["score"], rows["right.lp"]["problem"]) == ("100", "")
     for name in bad:
         assert rows[name]["score"] in ("0", "")
