@@ -12,7 +12,7 @@ from pywumpus.caves.vocabulary import GLITTER, SCREAM, SHOOT
 from pywumpus.core.caches import remember
 from pywumpus.core.errors import InputError
 from pywumpus.core.solver import GroundSolver, OutOfTime
-from pywumpus.core.wording import name
+from pywumpus.core.wording import join, name
 
 
 class Step(NamedTuple):
@@ -114,10 +114,12 @@ def disagreement(
     said, truth = own.beliefs(steps, deadline), right.beliefs(steps, deadline)
     if said == truth:
         return None
+    last = steps[-1]
+    ending = f"which ends with {join(last.on or ['nothing sensed'])} in {name(last.pose.cell)}"
     if said is None:
-        return "By your file, no layout fits this history.", "The layout above fits it."
+        return f"Your file rules out this history, {ending}.", "It should be possible."
     if truth is None:
-        return "By your file, the layout above fits this history.", "No layout should fit it."
+        return f"Your file allows this history, {ending}.", "It should be impossible."
     belief = min(said ^ truth)
     if belief in said:
         return f"By your file, {belief}.", "That should not follow."
