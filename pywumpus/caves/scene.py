@@ -49,7 +49,8 @@ class BeliefBoard:
 
     def assumption(self) -> str:
         """Say what the odds on the board assume, while it shows any."""
-        return self._assumption if self._is_weighing and self._odds.cells else ""
+        has_odds = self._base is not None and self._is_weighing and self._odds.cells
+        return self._assumption if has_odds else ""
 
     def follow(self, reasoner: CaveReasoner) -> Tiles:
         """Return the tiles that the latest step may have changed."""

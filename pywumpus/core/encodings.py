@@ -36,7 +36,6 @@ _REFUSED = {
     "Minimize": "the reasoner considers every world that fits, so it cannot optimise",
     "ProjectAtom": "'#project' would hide beliefs from the reasoner",
     "ProjectSignature": "'#project' would hide beliefs from the reasoner",
-    "TheoryDefinition": "the reasoner has nothing that interprets a '#theory'",
     "Edge": "a proof could not cite '#edge'",
     "Program": "only the base program is solved, so '#program' would hide these rules",
 }

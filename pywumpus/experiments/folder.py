@@ -259,6 +259,7 @@ class Folder:
                 if (self.path / name).exists():
                     cause = f"already holds a '{name}' that is no experiment's"
                     raise InputError(cause, _ELSEWHERE, source=str(self.path))
+            experiment.check_added_rules()
             return self._save(new_manifest(experiment, result_columns(experiment)))
         stored = _read_manifest(self.path / MANIFEST)
         found = _comparable(experiment.game, stored["experiment"])

@@ -3,6 +3,7 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from pywumpus.caves.custom.board import Board, board_for
 from pywumpus.caves.custom.comparison import Comparison, Difference, Side
 from pywumpus.caves.custom.counterexamples import Deadline
 from pywumpus.caves.custom.rules import RuleKeys, Setting
+from pywumpus.caves.custom.slips import find_slips
 from pywumpus.caves.grid import Cell
 from pywumpus.core.added_rules import RuleFile
 from pywumpus.core.apart import run_apart
@@ -49,9 +51,12 @@ class Grid(NamedTuple):
     def covers(self, other: "Grid") -> bool:
         return self.size[0] >= other.size[0] and self.size[1] >= other.size[1]
 
-    def ground(self, file: RuleFile) -> Board:
+    def setting(self, file: RuleFile) -> Setting:
         keys = RuleKeys.read({"name": file["name"], "program": file["text"]})
-        return board_for(Setting.of(keys.told(self.size, self.start)), ())
+        return Setting.of(keys.told(self.size, self.start))
+
+    def ground(self, file: RuleFile) -> Board:
+        return board_for(self.setting(file), ())
 
 
 def _grids() -> Iterator[Grid]:
@@ -66,6 +71,7 @@ def _grids() -> Iterator[Grid]:
 
 
 BOARDS = tuple(_grids())
+_USUAL_BOARD = Grid((4, 4), (1, 1))
 
 
 class Trial(NamedTuple):
@@ -120,7 +126,12 @@ class CaveExam:
         if not done:
             raise OutOfTime(f"clingo found no answer within {_CLOCK_SECONDS} s")
         done += map(self._untried, list(self._boards)[len(done) :])
-        return self._assessment(own["name"], [trial for trials in done for trial in trials])
+        found = self._assessment(own["name"], [trial for trials in done for trial in trials])
+        if found["failures"]:
+            with suppress(InputError):  # The trials have reported any error.
+                slips = find_slips(_USUAL_BOARD.setting(own))
+                found["notes"] += [f"A possible slip: {slip}" for slip in slips]
+        return found
 
     def _try_boards(
         self, own: RuleFile, seconds: float, tell: Callable[[list[Trial]], None]

@@ -42,6 +42,7 @@ from pywumpus.core.syntax import (
 from pywumpus.core.whole_map import Vocabulary
 
 WALL = "wall/1"  # The one local predicate that goes on past any board.
+_OF_ROOMS = ("cell/1", "beside/2")  # In an added rule, these speak of rooms and not of walls.
 _STOOD_IN = ("visited/1", "stood/2")
 
 
@@ -127,6 +128,17 @@ class AddedRules:
     def derives_own(self, element: Element) -> bool:
         atoms = _derived_atoms(element)
         return bool(atoms) and all(self.is_own(predicate(atom)) for atom in atoms)
+
+    def may_be_a_wall(self, rule: AddedRule, atom: Term) -> bool:
+        """`cell(C)` means a room, unless its rule calls C a wall, or states a fact about it."""
+        if predicate(atom) not in _OF_ROOMS:
+            return False
+        cell, local = atom.arguments[0], self.vocabulary.local
+        positive = (literal for literal in rule.parsed.reads() if not literal.negations)
+        said = [each for literal in positive for each in literal.atoms if predicate(each) == WALL]
+        if not cell.variables():  # As in `pit((3,3)) :- cell((3,3)).`
+            said += [each for each in rule.parsed.defines() if predicate(each) in local]
+        return any(each.arguments[0] == cell for each in said)
 
     def is_unstratified(self, rule: AddedRule) -> bool:
         """Tell whether a rule guesses by disjunction, or by a cycle through `not` or a count."""
@@ -358,24 +370,29 @@ class Analysis:
             return
         need = need.opposite if literal.negations == 1 else need
         for atom in literal.atoms:
-            name = predicate(atom)
-            if name in self._complete:
-                continue
-            if not self._added.is_own(name):
-                self.shipped_used.add(name)
-            if name in self._local and self._repair(literal, atom, need, context, is_head):
-                continue
-            if self._added.is_own(name):
-                low = (
-                    n for n, each in enumerate(atom.arguments) if each.text in context.may_be_low
-                )
-                self._need_definitions(name, need, frozenset(() if literal.negations else low))
-            elif need is Need.COMPLETE or name not in {*self._local, *self._words.partial}:
+            if predicate(atom) not in self._complete:
+                self._need_unseen_atom(literal, atom, need, context, is_head)
+            elif need is Need.COMPLETE and self._added.may_be_a_wall(context.rule, atom):
+                raise CannotCheck(context.rule, atom)  # Walls go on past the board.
+
+    def _need_unseen_atom(
+        self, literal: Literal, atom: Term, need: Need, context: _Context, is_head: bool
+    ) -> None:
+        """Pass a need to an atom whose predicate is not known in full."""
+        name = predicate(atom)
+        if not self._added.is_own(name):
+            self.shipped_used.add(name)
+        if name in self._local and self._repair(literal, atom, need, context, is_head):
+            return
+        if self._added.is_own(name):
+            low = (n for n, each in enumerate(atom.arguments) if each.text in context.may_be_low)
+            self._need_definitions(name, need, frozenset(() if literal.negations else low))
+        elif need is Need.COMPLETE or name not in {*self._local, *self._words.partial}:
+            raise CannotCheck(context.rule, atom)
+        if need is Need.SOUND:
+            self._must_be_sound.add((context.rule, literal))
+            if (context.rule, literal) in self.guarded:
                 raise CannotCheck(context.rule, atom)
-            if need is Need.SOUND:
-                self._must_be_sound.add((context.rule, literal))
-                if (context.rule, literal) in self.guarded:
-                    raise CannotCheck(context.rule, atom)
 
     def _repair(
         self, literal: Literal, atom: Term, need: Need, context: _Context, is_head: bool

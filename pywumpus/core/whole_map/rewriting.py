@@ -34,7 +34,6 @@ from pywumpus.core.whole_map.analysis import (
 MOST_BOARD_CELLS = 11_000  # A board of 100 x 100 rooms has fewer, with its walls.
 
 _NAME = "what the added rules need"
-_OF_ROOMS = ("cell/1", "beside/2")  # In an added rule, these speak of rooms and not of walls.
 _PAIR_CONSTANT = re.compile(r"#const\s+(\S+?)\s*=.*,", re.DOTALL)
 
 
@@ -170,7 +169,7 @@ class _Names:
                 continue
             if (rule, literal) in self._guarded:
                 name, negations = _guard(atom), 0 if negations == 1 else 1
-            elif self._may_be_a_wall(rule, atom):
+            elif self._rules.may_be_a_wall(rule, atom):
                 name = atom.name
             else:
                 name = self._reading(atom)
@@ -187,17 +186,6 @@ class _Names:
         if atom.name in self._clashing and self._rules.is_own(predicate(atom)):
             return f"_own_{atom.name}"
         return self._rules.vocabulary.local.get(predicate(atom), atom.name)
-
-    def _may_be_a_wall(self, rule: AddedRule, atom: Term) -> bool:
-        """`cell(C)` means a room, unless its rule calls C a wall, or states a fact about it."""
-        if predicate(atom) not in _OF_ROOMS:
-            return False
-        cell, local = atom.arguments[0], self._rules.vocabulary.local
-        positive = (literal for literal in rule.parsed.reads() if not literal.negations)
-        said = [each for literal in positive for each in literal.atoms if predicate(each) == WALL]
-        if not cell.variables():  # As in `pit((3,3)) :- cell((3,3)).`
-            said += [each for each in rule.parsed.defines() if predicate(each) in local]
-        return any(each.arguments[0] == cell for each in said)
 
 
 def _guard(atom: Term) -> str:

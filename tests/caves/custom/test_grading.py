@@ -230,3 +230,8 @@ def test_a_class_gets_a_sheet_and_one_file_a_gradescope_result(cli, tmp_path, bo
     assert (
         "cave.lp:1: clingo: syntax error" in json.loads(results.read_text())["tests"][0]["output"]
     )
+
+
+def test_a_failing_report_names_the_slip_behind_it(report):
+    (note,) = report("chance(pit,20).", "chanse(pit,20).")["notes"]
+    assert "nothing reads chanse/2. Did you mean chance/2?" in note
