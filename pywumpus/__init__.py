@@ -8,15 +8,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pywumpus.agents.limits import AgentFailure
     from pywumpus.api import ask, explain, facts, generate, load_scenario, reason, run
     from pywumpus.caves.wumpus2.lab import LabAgent
     from pywumpus.core.agent import Agent
     from pywumpus.core.caches import clear_caches
     from pywumpus.core.errors import Contradiction, InputError, PywumpusError
-    from pywumpus.core.referee import Result
-    from pywumpus.core.scenario import Scenario
-    from pywumpus.experiments.running import experiment
+    from pywumpus.core.limits import AgentFailure
+    from pywumpus.engine.referee import Result
+    from pywumpus.engine.scenario import Scenario
+    from pywumpus.experiments.run import experiment
     from pywumpus.grading.grader import grade
     from pywumpus.notebook import show
 

@@ -6,28 +6,27 @@ from inspect import isabstract
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pywumpus.agents.naming import make_agent
-from pywumpus.agents.outside import OutsideAgent, OutsideMatch
-from pywumpus.core.added_rules import Added, open_added
 from pywumpus.core.agent import TRIES, TRY_NUMBER, Agent, Beliefs
+from pywumpus.core.documents import Document, whole_number
 from pywumpus.core.errors import InputError, quote
-from pywumpus.core.facts import format_facts
-from pywumpus.core.io.document import Document
-from pywumpus.core.io.schema import whole_number
 from pywumpus.core.limits import MAX_SIDE
-from pywumpus.core.picture import Picture
-from pywumpus.core.reasoner import Clash, Explanation
-from pywumpus.core.referee import Match, Result
-from pywumpus.core.registry import DEFAULT_GAME
-from pywumpus.core.scenario import Scenario, read_script
+from pywumpus.core.scene import Picture
 from pywumpus.core.wording import name as cell_name
+from pywumpus.engine.game import DEFAULT_GAME
+from pywumpus.engine.referee import Match, Result
+from pywumpus.engine.scenario import Scenario, read_script
 from pywumpus.files.histories import History, load_history, read_history
 from pywumpus.files.locate import DEMONSTRATION
 from pywumpus.files.scenarios import load_scenario as load_scenario_file
 from pywumpus.files.scenarios import read_scenario
+from pywumpus.logic.added_rules import Added, open_added
+from pywumpus.logic.reasoner import Clash, Explanation
+from pywumpus.logic.solver import format_facts
+from pywumpus.outside.agent import OutsideAgent, OutsideMatch
+from pywumpus.outside.naming import make_agent
 
 if TYPE_CHECKING:
-    from pywumpus.core.inquiry import Answer
+    from pywumpus.logic.ask import Answer
 
 Source = str | Path | Mapping[str, Any]  # A path, a bundled name, or what the file would hold.
 
@@ -147,7 +146,7 @@ def ask(
 def ask_history(
     history: History, query: str | None, assume: Sequence[str], worlds: int, step: int | None
 ) -> tuple["Answer", Sequence[Picture]]:
-    from pywumpus.core.inquiry import answer
+    from pywumpus.logic.ask import answer
 
     return answer(history.game.inquiry(history.reasoner(step)), query, assume, worlds)
 

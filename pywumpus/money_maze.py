@@ -8,8 +8,8 @@ from typing import NamedTuple, cast
 
 from pywumpus.api import begin, load_scenario
 from pywumpus.core.agent import Agent
-from pywumpus.core.referee import Result
-from pywumpus.core.scenario import Scenario
+from pywumpus.engine.referee import Result
+from pywumpus.engine.scenario import Scenario
 from pywumpus.maze.drawing import draw_world
 from pywumpus.maze.rules import BEAM, DIRECTIONS, EXIT, MOVE, NAME, SENSE, Action
 from pywumpus.maze.world import MazeWorld

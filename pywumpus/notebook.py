@@ -7,18 +7,16 @@ from html import escape
 from typing import Any, cast
 
 from pywumpus.core.errors import InputError, quote
-from pywumpus.core.grading import Report
-from pywumpus.core.priors import odds_assume, reasons_assume
-from pywumpus.core.referee import Match, Result
-from pywumpus.core.registry import all_games
-from pywumpus.core.scenario import Scenario
 from pywumpus.core.scene import Sheet
 from pywumpus.core.wording import plain
+from pywumpus.engine.game import all_games
+from pywumpus.engine.marks import Report
+from pywumpus.engine.priors import odds_assume, reasons_assume
+from pywumpus.engine.referee import Match, Result
+from pywumpus.engine.scenario import Scenario
 from pywumpus.files.histories import history_of_trace
-from pywumpus.replay.rerun import Follower, trace_of
-from pywumpus.replay.still import sheet_at, still
-from pywumpus.replay.timeline import make_timeline
-from pywumpus.replay.web import web_page
+from pywumpus.view.page import sheet_at, still, web_page
+from pywumpus.view.replay import Follower, make_timeline, trace_of
 
 _MOST_STEPS = 2000  # The picture of a longer game would keep the reader waiting for seconds.
 _NO_CHANCE = ("cell", "exact")

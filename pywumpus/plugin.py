@@ -1,15 +1,12 @@
 """All that a game in another package needs. These names are public; see docs/new-game.md."""
 
 from pywumpus.core.agent import Agent, Beliefs, Percept, Rules, Steps
-from pywumpus.core.environment import Environment
-from pywumpus.core.facts import Atom
-from pywumpus.core.game import Game
-from pywumpus.core.io.document import Document
-from pywumpus.core.io.schema import Section, validate
-from pywumpus.core.picture import Picture
-from pywumpus.core.reasoner import PlainReasoner, Reasoner
-from pywumpus.core.scene import Board, Note, Scene, Tile
-from pywumpus.core.world import DIED, World
+from pywumpus.core.documents import Document, Section, validate
+from pywumpus.core.scene import Board, Note, Picture, Scene, Tile
+from pywumpus.core.world import DIED, Environment, World
+from pywumpus.engine.game import Game
+from pywumpus.logic.reasoner import PlainReasoner, Reasoner
+from pywumpus.logic.solver import Atom
 
 __all__ = [
     "DIED",

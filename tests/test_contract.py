@@ -6,7 +6,7 @@ import pytest
 
 import pywumpus
 from pywumpus.api import begin
-from pywumpus.core.registry import game_names
+from pywumpus.engine.game import game_names
 from pywumpus.files.locate import bundled_scenarios, others_scenarios
 
 every_scenario = pytest.mark.parametrize("name", bundled_scenarios() | others_scenarios())

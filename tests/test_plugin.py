@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from pywumpus.core import registry
+from pywumpus.engine import game as registry
 from pywumpus.plugin import Environment
 from tests.test_install import OFFLINE, ROOT, call
 
@@ -52,7 +52,7 @@ def test_its_page_and_picture_are_drawn(cli):
 
 
 def test_it_is_played_by_hand_with_keys_of_its_own(cli):
-    from pywumpus.playing.session import keys_of
+    from pywumpus.view.session import keys_of
 
     assert keys_of(registry.find_game("beach")).moves == {"1": "left", "2": "right", "3": "dig"}
     lines = "\n".join(["hint", *["right"] * 5, "dig"])

@@ -10,7 +10,7 @@ import pywumpus
 from pywumpus.core.errors import InputError
 from pywumpus.files.traces import load_trace
 from pywumpus.notebook import show
-from pywumpus.playing.session import Session
+from pywumpus.view.session import Session
 from tests.formats.samples import VERSION_1
 
 SWEEP = VERSION_1 / "pit-sweep.yaml"  # Its stored results were all played with a prior of 1/5.

@@ -11,7 +11,7 @@ import typer
 import pywumpus
 from pywumpus import money_maze, plugin
 from pywumpus.cli import make_app
-from pywumpus.core.registry import OURS, find_game
+from pywumpus.engine.game import OURS, find_game
 
 # Arguments come first, in order; [...] marks one that may be left out.
 COMMANDS = {

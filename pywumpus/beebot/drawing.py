@@ -1,7 +1,7 @@
 """The board in text hexagons."""
 
-from pywumpus.beebot.level import DIRECTION_CODES, Board, Cell, State, letter
-from pywumpus.core.picture import Picture, Span
+from pywumpus.beebot.rules import DIRECTION_CODES, Board, Cell, State, letter
+from pywumpus.core.scene import Picture, Span
 
 _PITCH = 4  # Characters from one column to the next: a slanted edge, and three inside.
 _MARGIN = 3  # For the numbers of the rows.

@@ -5,29 +5,30 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pywumpus.beebot import course
-from pywumpus.beebot.agents import METHODS, SolverAgent
+from pywumpus.beebot.agents import METHODS, MODULES, SolverAgent, is_solution
 from pywumpus.beebot.drawing import draw
-from pywumpus.beebot.environment import BeeEnvironment
-from pywumpus.beebot.generator import Recipe
-from pywumpus.beebot.level import name_cells
-from pywumpus.beebot.maps import read_course_level
-from pywumpus.beebot.messages import Level, Told, read_percept
-from pywumpus.beebot.plans import judge_plan, read_action
-from pywumpus.beebot.reasoner import RULES, BeeReasoner, plan_facts
-from pywumpus.beebot.rules import FORWARD, REVERSE, SPIN_LEFT, SPIN_RIGHT
-from pywumpus.beebot.scenario import ScenarioKeys, read_levels
+from pywumpus.beebot.files import Recipe, ScenarioKeys, read_course_level, read_levels
+from pywumpus.beebot.reasoner import RULES, BeeReasoner, judge_plan, plan_facts, read_action
+from pywumpus.beebot.rules import (
+    FORWARD,
+    REVERSE,
+    SPIN_LEFT,
+    SPIN_RIGHT,
+    Level,
+    Told,
+    name_cells,
+    read_percept,
+)
 from pywumpus.beebot.scene import BeeScene
-from pywumpus.beebot.world import BeeWorld
+from pywumpus.beebot.world import BeeEnvironment, BeeWorld
 from pywumpus.core.agent import Beliefs, Percept, Rules, Steps
+from pywumpus.core.documents import Document, validate
 from pywumpus.core.errors import import_extra
-from pywumpus.core.facts import Atom
-from pywumpus.core.game import Caption, Game
-from pywumpus.core.grading import Rubric
-from pywumpus.core.io.document import Document
-from pywumpus.core.io.schema import validate
-from pywumpus.core.picture import Picture
-from pywumpus.core.resources import SCENARIOS
+from pywumpus.core.scene import Picture
+from pywumpus.core.text import SCENARIOS
+from pywumpus.engine.game import Caption, Game
+from pywumpus.engine.marks import Rubric
+from pywumpus.logic.solver import Atom
 
 
 class BeeBot(Game[BeeWorld, BeeReasoner]):
@@ -42,7 +43,7 @@ class BeeBot(Game[BeeWorld, BeeReasoner]):
     encoding_files = (RULES,)
     score_name = "cost"
     course_entries = ("solution.py",)
-    course_shell = (*course.MODULES, "tester.py", "tester_gui.py", "play.py", "play_game.py")
+    course_shell = (*MODULES, "tester.py", "tester_gui.py", "play.py", "play_game.py")
 
     def __init__(self) -> None:
         self.agents = {name: partial(SolverAgent, method) for name, method in METHODS.items()}
@@ -98,7 +99,7 @@ class BeeBot(Game[BeeWorld, BeeReasoner]):
         return read_course_level(text, source)
 
     def writers(self) -> Mapping[str, Callable[[BeeWorld], str]]:
-        from pywumpus.beebot.grading.targets import write_for_tester
+        from pywumpus.beebot.exam import write_for_tester
 
         return {"comp3702": lambda world: write_for_tester(world.level)}
 
@@ -109,10 +110,10 @@ class BeeBot(Game[BeeWorld, BeeReasoner]):
         return ["it is solved from the start"] if world.solved else []
 
     def course_loader(self, file: Path) -> str | None:
-        return f"{course.__name__}:load" if course.is_solution(file) else None
+        return "pywumpus.beebot.agents:load" if is_solution(file) else None
 
     def rubric(self) -> Rubric:
-        from pywumpus.beebot.grading.exam import RUBRIC
+        from pywumpus.beebot.exam import RUBRIC
 
         return RUBRIC
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 import pygame
 from pygame import Rect, Surface, Vector2
 
-from pywumpus.beebot.level import Board, Cell, State, Widget, letter
+from pywumpus.beebot.rules import Board, Cell, State, Widget, letter
 from pywumpus.beebot.world import BeeWorld
-from pywumpus.core.game import Caption
-from pywumpus.core.io.text import printable
 from pywumpus.core.scene import CELL, HEXAGONS
+from pywumpus.core.text import printable
+from pywumpus.engine.game import Caption
 
 PAPER, INK, QUIET, KEYCAP = "#ffffff", "#1c2433", "#5d6879", "#e4e8ef"
 FLOOR, OBSTACLE, CROSS = "#f6f0e2", "#5a6475", "#7f8a9c"

@@ -1,8 +1,158 @@
-"""What each action does. `asp/beebot.lp` says the same again, and the tests compare the two."""
+"""A level and its states, what each action does, and how files and the protocol write them."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import combinations, product
+from string import ascii_lowercase
+from typing import Annotated, Any, NamedTuple, Self, TypedDict
 
-from pywumpus.beebot.level import ANTICLOCKWISE, CLOCKWISE, Board, Cell, State, Widget, step
+from pydantic import AfterValidator, Field, model_validator
+
+from pywumpus.core.agent import Percept, Rules
+from pywumpus.core.caches import cached
+from pywumpus.core.documents import Document, Section, refusal, validate
+from pywumpus.core.errors import InputError, look_up, quote, unknown
+from pywumpus.core.wording import listed, name
+
+# A level: the board, which never changes, and the state of the bee and the widgets, which does.
+#
+# Cells are flat-topped hexagons, with odd columns half a cell lower than even ones. A widget is a
+# rigid piece that fills a centre cell and some of its neighbours, the arms.
+
+Cell = tuple[int, int]  # (row, column); (0, 0) is top left.
+
+# A direction is an index into these: clockwise, and counted modulo 6.
+DIRECTIONS = ("up", "up_right", "down_right", "down", "down_left", "up_left")
+DIRECTION_CODES = ("U.", "UR", "DR", "D.", "DL", "UL")
+
+_OFFSETS = (
+    ((-1, 0), (-1, 1), (0, 1), (1, 0), (0, -1), (-1, -1)),  # From an even column.
+    ((-1, 0), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1)),  # From an odd one.
+)
+
+# By size and orientation, the directions of the arms.
+ARMS = {
+    3: {"vertical": {0, 3}, "slant_right": {1, 4}, "slant_left": {2, 5}},
+    4: {"up": {0, 2, 4}, "down": {1, 3, 5}},
+    5: {"horizontal": {1, 2, 4, 5}, "slant_left": {0, 2, 3, 5}, "slant_right": {0, 1, 3, 4}},
+}
+
+CLOCKWISE, ANTICLOCKWISE = 1, -1
+
+MAX_SIDE = 40
+
+
+def step(cell: Cell, direction: int) -> Cell:
+    row, column = cell
+    down, right = _OFFSETS[column % 2][direction % 6]
+    return row + down, column + right
+
+
+def distance(first: Cell, second: Cell) -> int:
+    """Return the fewest steps between two cells of an empty board."""
+    across = second[1] - first[1]
+    down = (second[0] - second[1] // 2) - (first[0] - first[1] // 2)  # Along a slanted axis.
+    return max(abs(across), abs(down), abs(across + down))
+
+
+def name_cells(cells: Iterable[Cell]) -> str:
+    return ", ".join(map(name, sorted(cells)))
+
+
+class Widget(NamedTuple):
+    """A piece of three, four or five cells."""
+
+    size: int
+    centre: Cell
+    orientation: str
+
+    @property
+    def cells(self) -> frozenset[Cell]:
+        return _cells(self)
+
+    def slid(self, direction: int) -> "Widget":
+        return Widget(self.size, step(self.centre, direction), self.orientation)
+
+    def turned(self, sense: int) -> "Widget":
+        shapes = ARMS[self.size]
+        arms = {(arm + sense) % 6 for arm in shapes[self.orientation]}
+        return Widget(self.size, self.centre, next(o for o in shapes if shapes[o] == arms))
+
+    def reading_order(self) -> tuple[int, ...]:
+        """Widgets are numbered as a map shows them: by row, and even columns before odd ones."""
+        row, column = self.centre
+        return row, column % 2, column
+
+
+@cached(2**14)
+def _cells(widget: Widget) -> frozenset[Cell]:
+    arms = ARMS[widget.size][widget.orientation]
+    return frozenset([widget.centre, *(step(widget.centre, arm) for arm in arms)])
+
+
+def letter(index: int) -> str:
+    """Return the name of a widget: a to z, then aa, ab and so on."""
+    rounds, place = divmod(index, len(ascii_lowercase))
+    return (letter(rounds - 1) if rounds else "") + ascii_lowercase[place]
+
+
+class State(NamedTuple):
+    """All that an action can change."""
+
+    bee: Cell
+    facing: int
+    widgets: tuple[Widget, ...]
+
+    @property
+    def covered(self) -> frozenset[Cell]:
+        return frozenset().union(*(widget.cells for widget in self.widgets))
+
+
+@dataclass(frozen=True)
+class Board:
+    """All that no action can change."""
+
+    rows: int
+    cols: int
+    obstacles: frozenset[Cell] = frozenset()
+    targets: frozenset[Cell] = frozenset()
+    handout: bool = False  # Whether glancing pushes are forbidden, as the course's handout says.
+
+    def cells(self) -> Iterator[Cell]:
+        return product(range(self.rows), range(self.cols))
+
+    def holds(self, cell: Cell) -> bool:
+        return 0 <= cell[0] < self.rows and 0 <= cell[1] < self.cols
+
+    def is_open(self, cell: Cell) -> bool:
+        return self.holds(cell) and cell not in self.obstacles
+
+    def is_solved(self, state: State) -> bool:
+        return self.targets <= state.covered
+
+
+class Flaw(NamedTuple):
+    """Something that makes a state illegal."""
+
+    cause: str
+    widget: int | None  # The widget to blame, or else the bee.
+
+
+def flaws(board: Board, state: State) -> Iterator[Flaw]:
+    pieces: list[tuple[int | None, str, frozenset[Cell]]]
+    pieces = [(None, "the bee", frozenset([state.bee]))]
+    pieces += [(i, f"widget {letter(i)}", widget.cells) for i, widget in enumerate(state.widgets)]
+    for index, noun, cells in pieces:
+        if outside := [cell for cell in cells if not board.holds(cell)]:
+            yield Flaw(f"{noun} is off the board at {name_cells(outside)}", index)
+        if blocked := cells & board.obstacles:
+            yield Flaw(f"{noun} is on an obstacle at {name_cells(blocked)}", index)
+    for (_, other, other_cells), (index, noun, cells) in combinations(pieces, 2):
+        if shared := cells & other_cells:
+            yield Flaw(f"{noun} overlaps {other} at {name_cells(shared)}", index)
+
+
+# What each action does. `asp/beebot.lp` says the same again, and the tests compare the two.
 
 FORWARD, REVERSE, SPIN_LEFT, SPIN_RIGHT = "forward", "reverse", "spin_left", "spin_right"
 ACTIONS = (FORWARD, REVERSE, SPIN_LEFT, SPIN_RIGHT)  # In the order of the course's numbers.
@@ -117,3 +267,133 @@ def decimal(tenths: int) -> float:
 def why_invalid(fault: str) -> str:
     """Put a fault in words, though an edit to `asp/beebot.lp` may have added it."""
     return FAULTS.get(fault, f"it breaks the rule {fault}")
+
+
+# A level and its states as the protocol and traces carry them, and as files spell them.
+
+
+def _one_of(kind: str, names: Iterable[str]) -> AfterValidator:
+    known = list(names)
+
+    def check(word: str) -> str:
+        if word.strip().lower() not in known:
+            error = unknown(kind, word, known)
+            raise refusal(error.cause, error.remedy)
+        return word.strip().lower()
+
+    return AfterValidator(check)
+
+
+Side = Annotated[int, Field(ge=1, le=MAX_SIDE)]
+Size = Annotated[int, Field(ge=min(ARMS), le=max(ARMS))]
+Facing = Annotated[str, _one_of("facing", DIRECTIONS)]
+Orientation = Annotated[str, _one_of("orientation", (o for size in ARMS for o in ARMS[size]))]
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class BeePercept(TypedDict):
+    """A state in the protocol's form: a row, a column, and a facing or an orientation for each."""
+
+    bee: list[int | str]
+    widgets: list[list[int | str]]
+
+
+class Marking(Section):
+    """What a course asks of a solver. Each pair is for uniform-cost search, then for A*."""
+
+    target_cost: Amount | None = None
+    target_seconds: tuple[Amount, Amount] | None = None
+    target_nodes: tuple[Annotated[int, Field(ge=0)], Annotated[int, Field(ge=0)]] | None = None
+
+
+class Told(Marking):
+    """The `rules` that an agent is told: all of the level but its state."""
+
+    rows: Side
+    cols: Side
+    obstacles: tuple[Cell, ...] = ()
+    targets: tuple[Cell, ...] = ()
+    sizes: tuple[Size, ...] = ()
+    handout: bool = False
+
+    @model_validator(mode="after")
+    def _check_cells(self) -> Self:
+        board = self.board()
+        if outside := [c for c in board.obstacles | board.targets if not board.holds(c)]:
+            raise refusal(f"{name_cells(outside)} is not on the board", "Count cells from 0.")
+        if shared := board.obstacles & board.targets:
+            raise refusal(f"a target is on an obstacle at {name_cells(shared)}", "Move one.")
+        return self
+
+    def board(self) -> Board:
+        obstacles, targets = frozenset(self.obstacles), frozenset(self.targets)
+        return Board(self.rows, self.cols, obstacles, targets, self.handout)
+
+
+class _Sensed(Section):
+    """A percept, as files and requests write it."""
+
+    bee: tuple[int, int, Facing]
+    widgets: tuple[tuple[int, int, Orientation], ...] = ()
+
+
+class Level(NamedTuple):
+    """A board, its first state, and what the course asks of a solver."""
+
+    board: Board
+    start: State
+    marking: Marking
+
+    @classmethod
+    def from_messages(cls, rules: Rules, percept: Percept) -> "Level":
+        told = validate(Told, Document(dict(rules)))
+        board, start = told.board(), read_state(percept, told.sizes)
+        for flaw in flaws(board, start):
+            raise InputError(f"the start is illegal: {flaw.cause}", "Move it to free cells.")
+        return cls(board, start, told)
+
+    def rules(self) -> Rules:
+        return {
+            "rows": self.board.rows,
+            "cols": self.board.cols,
+            "obstacles": listed(self.board.obstacles),
+            "targets": listed(self.board.targets),
+            "sizes": [widget.size for widget in self.start.widgets],
+            "handout": self.board.handout,
+            **self.marking_keys(),
+        }
+
+    def marking_keys(self) -> dict[str, Any]:
+        keys = set(Marking.model_fields)
+        return self.marking.model_dump(mode="json", include=keys, exclude_none=True)
+
+
+def read_percept(value: object) -> Percept:
+    if not isinstance(value, dict):
+        remedy = "Write it as {bee: [row, col, facing], widgets: [[row, col, orientation]]}."
+        cause = "the percept is missing" if value is None else f"{quote(value)} is not a state"
+        raise InputError(cause, remedy)
+    return validate(_Sensed, Document(value)).model_dump(mode="json")
+
+
+def read_state(percept: Percept, sizes: Iterable[int]) -> State:
+    """Return the state in a percept that `read_percept` has passed."""
+    wanted, (row, column, facing) = list(sizes), percept["bee"]
+    if len(percept["widgets"]) != len(wanted):
+        cause = f"the state has {len(percept['widgets'])} widgets, and the level {len(wanted)}"
+        raise InputError(cause, "Give one for each of the 'sizes' in the rules.")
+    entries = zip(percept["widgets"], wanted, strict=True)
+    widgets = tuple(read_widget(size, (r, c), lies) for (r, c, lies), size in entries)
+    return State((row, column), DIRECTIONS.index(facing), widgets)
+
+
+def read_widget(size: int, centre: Cell, orientation: str) -> Widget:
+    look_up(f"size {size} orientation", orientation, ARMS[size])
+    return Widget(size, centre, orientation)
+
+
+def write_state(state: State) -> BeePercept:
+    return {
+        "bee": [*state.bee, DIRECTIONS[state.facing]],
+        "widgets": [[*widget.centre, widget.orientation] for widget in state.widgets],
+    }

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from pywumpus.beebot.level import ARMS, Cell, letter, step
+from pywumpus.beebot.rules import ARMS, Cell, letter, step
 from pywumpus.beebot.world import BeeWorld
 from pywumpus.core.scene import HEXAGONS, WORLD, Axes, Board, Note, Scene, Spot, Tile, Tiles
 

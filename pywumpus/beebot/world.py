@@ -1,13 +1,23 @@
 """A game of BeeBot in progress."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from pywumpus.beebot.level import letter, name_cells
-from pywumpus.beebot.messages import Level, write_state
-from pywumpus.beebot.rules import FAULTS, attempt, decimal
-from pywumpus.beebot.scenario import write_level
+from pywumpus.beebot.files import write_level
+from pywumpus.beebot.rules import (
+    ACTIONS,
+    COSTS,
+    DIRECTIONS,
+    FAULTS,
+    Level,
+    attempt,
+    decimal,
+    letter,
+    name_cells,
+    write_state,
+)
 from pywumpus.core.errors import InputError
-from pywumpus.core.world import World
+from pywumpus.core.world import Environment, World
 
 SOLVED, UNSOLVED = "solved", "unsolved"
 
@@ -69,3 +79,41 @@ class BeeWorld(World):
 
     def scenario_keys(self) -> dict[str, Any]:
         return write_level(self.level)
+
+
+# BeeBot as numbers.
+
+# The rules charge nothing for an invalid action, which would make idling the best policy.
+_INVALID_COST = max(COSTS.values())
+
+
+class BeeEnvironment(Environment[BeeWorld]):
+    """The board in layers. The reward is minus the cost."""
+
+    def __init__(self, world: BeeWorld) -> None:
+        self.world, self.action_names = world, ACTIONS
+        size = len(self.observe())
+        self.low, self.high = [0] * size, [1] * size
+
+    def mask(self) -> Sequence[bool]:
+        return [
+            attempt(self.world.level.board, self.world.now, a).state is not None for a in ACTIONS
+        ]
+
+    def act(self, action: str) -> float:
+        world = self.world
+        transition = attempt(world.level.board, world.now, action)
+        if transition.state is None:
+            return -decimal(_INVALID_COST)
+        world.step(action)
+        if world.solved:
+            world.stop()
+        return -decimal(transition.cost)
+
+    def observe(self) -> Sequence[float]:
+        board, state = self.world.level.board, self.world.now
+        layers = [board.obstacles, board.targets, {state.bee}]
+        for widget in state.widgets:
+            layers += [{widget.centre}, widget.cells]
+        facing = [direction == state.facing for direction in range(len(DIRECTIONS))]
+        return [*(cell in layer for layer in layers for cell in board.cells()), *facing]

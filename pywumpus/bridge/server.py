@@ -2,10 +2,197 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-from pywumpus.agents.prolog.link import known, read_request, refused, serve
-from pywumpus.bridge.lenient import LenientAgent
+from pywumpus.caves.grid import ORIGIN, Cell, Pose
+from pywumpus.caves.percepts import map_terms
+from pywumpus.caves.routes import route
+from pywumpus.caves.vocabulary import (
+    BUMP,
+    CONFOUNDED,
+    FORWARD,
+    GLITTER,
+    LEFT,
+    PICKUP,
+    SCREAM,
+    SHOOT,
+    STENCH,
+)
+from pywumpus.caves.wumpus2.game import GAME
+from pywumpus.caves.wumpus2.lab import LabAgent
 from pywumpus.core.errors import Contradiction, InputError, PywumpusError
+from pywumpus.outside.prolog import known, read_request, refused, serve
+
+# `LabAgent` for drivers that bend the lab's rules in the ways that real ones do.
+#
+# - No `reborn`: it starts reborn, and again when consulted again. A stench after the kill, on a new
+#   map, begins a new game.
+# - No first `reposition`: it learns the origin's indicators from a turn, a pickup or a shot there,
+#   or on returning. Until then it assumes nothing of them, and `explore` gives a turn or the way
+#   back.
+# - A portal told by `move`, by `reposition`, or by both in either order: it repositions once.
+# - Glitter left on after `pickup`, or Stench after the kill: it takes that for off.
+# - A bump with all else off, or with the wall's indicators: it keeps what it sensed in its cell.
+# - `move(A, [])` for a death, or `move(none, L)`: it ignores that.
+
+Indicators = frozenset[str]
+
+_CAVE = GAME.cave
+_LASTING = frozenset(_CAVE.lasting)
+_HAZARDS = ("wumpus", _CAVE.trap_term)
+
+
+class LenientAgent:
+    """Mends each percept, and passes it on.
+
+    A driver that sends no first percept may walk the agent off an origin of which nothing is
+    known. Until it is back there, the map that `LabAgent` keeps starts one cell to the north.
+    """
+
+    def __init__(self, shoots: bool = True) -> None:
+        self._shoots = shoots
+        self.reborn()
+
+    def reborn(self) -> None:
+        self._lab = LabAgent()
+        self._begin(None)
+
+    def reposition(self, percept: Sequence[str]) -> None:
+        self._arrive(_read(percept) & _LASTING)
+
+    @staticmethod
+    def is_portal(action: str, percept: Sequence[str]) -> bool:
+        on = _read(percept)
+        return GAME.read_action(action) == FORWARD and CONFOUNDED in on and BUMP not in on
+
+    def move(self, action: str, percept: Sequence[str]) -> None:
+        """Take in any step but one into a portal."""
+        action, on = GAME.read_action(action), _read(percept)
+        walks = action == FORWARD and BUMP not in on
+        if self._first is None:
+            # The indicators that come with a bump cannot be trusted.
+            if action == FORWARD and not walks:
+                self._early_bump = True
+                return
+            has_bumped = self._early_bump
+            self._arrive(on & _LASTING, shift=int(walks))
+            if walks:
+                return
+            if has_bumped:
+                self.move(FORWARD, [BUMP])
+        step = action, self._mend(action, on, walks)
+        if self._shift and walks and self._pose().ahead() == ORIGIN:
+            self._regain_origin(step)
+            return
+        try:
+            self._lab.move(action, sorted(step[1]))
+        except Contradiction:
+            if not self._replay(self._first or frozenset(), [*self._steps, step]):
+                raise
+        self._steps.append(step)
+
+    def explore(self) -> list[str]:
+        if self._first is None:
+            return [LEFT]  # The only safe way to get a percept.
+        # A shot is planned only when nothing is left to do without one.
+        if self._shift or (SHOOT in (plan := self._lab.explore()) and not self._shoots):
+            return route(self._pose(), self.cells()["visited"], {ORIGIN})[1]
+        return plan
+
+    def accepts(self, plan: Sequence[str]) -> bool:
+        if self._first is None or self._shift:
+            return list(plan) == self.explore()
+        if not self._shoots and SHOOT in self._lab.explore() and list(plan) == self.explore():
+            return True  # The way home, which comes too early for an agent that would shoot.
+        return self._lab.explore(plan)
+
+    def current(self) -> tuple[int, int, str]:
+        x, y, facing = self._lab.current()
+        return x, y + self._shift, facing
+
+    def hasarrow(self) -> bool:
+        return self._lab.hasarrow()
+
+    def cells(self) -> dict[str, set[Cell]]:
+        terms = {
+            term: {(x, y + self._shift) for x, y in getattr(self._lab, term)()}
+            for term in map_terms(_CAVE)
+        }
+        for term in ("visited", "safe"):
+            terms[term].add(ORIGIN)
+        for term in _HAZARDS:
+            terms[term].discard(ORIGIN)
+        if self._early_bump:
+            terms["wall"].add(self._pose().ahead())
+        return terms
+
+    def _begin(self, first: Indicators | None, shift: int = 0) -> None:
+        self._first = first
+        self._shift = shift
+        self._steps: list[tuple[str, Indicators]] = []
+        self._emptied: set[Cell] = set()
+        self._has_killed = False
+        self._early_bump = False
+
+    def _arrive(self, first: Indicators, shift: int = 0) -> None:
+        try:
+            self._lab.reposition(sorted(first))
+        except Contradiction:  # A stench after the kill: this is a new game, without reborn.
+            self._replay(first, [])
+        self._begin(first, shift)
+
+    def _pose(self) -> Pose:
+        x, y, facing = self.current()
+        return Pose((x, y), _CAVE.facings.index(facing))
+
+    def _mend(self, action: str, on: Indicators, walks: bool) -> Indicators:
+        """Return the percept that the lab prescribes. Only a step ahead brings news of a cell."""
+        pose = self._pose()
+        cell = pose.ahead() if walks else pose.cell
+        if walks:
+            signs = set(on & _LASTING)
+        else:
+            x, y, _ = self._lab.current()
+            signs = {sign for sign in _LASTING if getattr(self._lab, sign)(x, y)}
+        if action == FORWARD and not walks:
+            signs.add(BUMP)
+        if action == SHOOT and SCREAM in on and not self._has_killed:
+            self._has_killed = True
+            signs.add(SCREAM)
+        if action == PICKUP:
+            self._emptied.add(cell)
+        if self._has_killed:
+            signs.discard(STENCH)
+        if cell in self._emptied:
+            signs.discard(GLITTER)
+        return frozenset(signs)
+
+    def _regain_origin(self, step: tuple[str, Indicators]) -> None:
+        """Now that the origin's percept is known, tell the whole history from there."""
+        steps = [(FORWARD, self._first or frozenset()), *self._steps, step]
+        first = step[1]
+        if not self._replay(first, steps):
+            first |= {STENCH}  # A kill on the way may have ended one.
+            if not self._replay(first, steps):
+                raise Contradiction(len(steps), "no world fits the percept at the origin")
+        self._first, self._steps, self._shift = first, steps, 0
+
+    def _replay(self, first: Indicators, steps: Sequence[tuple[str, Indicators]]) -> bool:
+        """Take this map for the first of a new game, if a world fits it so."""
+        lab = LabAgent()
+        with suppress(Contradiction):
+            lab.reposition(sorted(first))
+            for action, on in steps:
+                lab.move(action, sorted(on))
+            self._lab = lab
+        return self._lab is lab
+
+
+def _read(percept: Sequence[str]) -> Indicators:
+    return frozenset(word for word, on in GAME.read_percept(list(percept)).items() if on)
+
+
+# The Python end of `bridge.pl`.
 
 _CALLS = {"reborn": 0, "reposition": 0, "move": 1, "explore": 0, "accepts": 0}
 

@@ -5,12 +5,21 @@ import secrets
 import sys
 from pkgutil import resolve_name
 
-from pywumpus.agents.prolog.controller import ACT, CALLS, OPEN, SHOW, Controller
-from pywumpus.agents.prolog.link import known, read_request, refused, serve
 from pywumpus.api import generate, load_scenario
 from pywumpus.bridge.writing import CONTROLLERS
 from pywumpus.core.errors import InputError, PywumpusError, quote
 from pywumpus.core.world import DIED, World
+from pywumpus.outside.prolog import (
+    ACT,
+    CALLS,
+    OPEN,
+    SHOW,
+    Controller,
+    known,
+    read_request,
+    refused,
+    serve,
+)
 
 _SEEDS = 10**6
 

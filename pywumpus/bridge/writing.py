@@ -5,15 +5,14 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
 
-from pywumpus.agents.prolog.controller import Controller
-from pywumpus.agents.prolog.link import LINK
 from pywumpus.core.errors import InputError
-from pywumpus.core.io.text import prolog_atom
-from pywumpus.core.registry import DEFAULT_GAME, find_game
+from pywumpus.core.text import prolog_atom
+from pywumpus.engine.game import DEFAULT_GAME, find_game
+from pywumpus.outside.prolog import LINK, Controller
 
 CONTROLLERS = {
-    "gun-cave": "pywumpus.caves.gun_controller:GunController",
-    "money-maze": "pywumpus.maze.controller:MazeController",
+    "gun-cave": "pywumpus.caves.gun_cave:GunController",
+    "money-maze": "pywumpus.maze.game:MazeController",
 }
 
 _SETTINGS = """

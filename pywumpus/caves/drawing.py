@@ -6,7 +6,7 @@ from pywumpus.caves.grid import ARROWS, Cell, neighbours
 from pywumpus.caves.vocabulary import GLITTER, SEE_GUN, Cave
 from pywumpus.caves.world import CaveWorld
 from pywumpus.core.agent import Beliefs
-from pywumpus.core.picture import Picture, Span
+from pywumpus.core.scene import Picture, Span
 from pywumpus.core.wording import join
 
 Key = tuple[Span, str]  # A symbol, and what it means.

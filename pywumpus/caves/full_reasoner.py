@@ -1,11 +1,9 @@
 """The reasoner as the games use it: with its short cuts, its proofs and its probabilities."""
 
-from pywumpus.caves.beliefs import CaveBeliefs
 from pywumpus.caves.history import News, Trail
+from pywumpus.caves.percepts import CaveBeliefs
 from pywumpus.caves.reasoner import CaveReasoner, KnowledgeBase
-from pywumpus.caves.slicing.bounded import BoundedBase
-from pywumpus.caves.slicing.counting import CountingBase
-from pywumpus.caves.slicing.slices import SlicedBase
+from pywumpus.caves.slicing import BoundedBase, CountingBase, SlicedBase
 from pywumpus.core.errors import Contradiction
 
 
@@ -14,7 +12,7 @@ class FullReasoner(CaveReasoner):
 
     def full_beliefs(self) -> CaveBeliefs:
         """Return the beliefs with the probability of each hazard, which takes longer."""
-        from pywumpus.caves.odds.posterior import probabilities
+        from pywumpus.caves.odds import probabilities
 
         return {**self.beliefs(), "probabilities": probabilities(self.base, self.rules)}
 
@@ -27,6 +25,6 @@ class FullReasoner(CaveReasoner):
         return (CountingBase if is_counted else SlicedBase)(trail, self.encodings)
 
     def _contradiction(self, base: KnowledgeBase, news: News) -> Contradiction:
-        from pywumpus.caves.proofs.explain import explain_clash
+        from pywumpus.caves.proofs import explain_clash
 
         return explain_clash(base, news) or super()._contradiction(base, news)

@@ -1,35 +1,114 @@
 """What the cave games share as games. Each tool's part is imported when that tool asks for it."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pywumpus.caves.drawing import draw_beliefs, draw_world
 from pywumpus.caves.full_reasoner import FullReasoner
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.history import CaveHistory
 from pywumpus.caves.percepts import read_percept
-from pywumpus.caves.reasoner import CaveReasoner
-from pywumpus.caves.vocabulary import CLIMB, FORWARD, LEFT, PICKUP, PICKUP_GUN, RIGHT, SHOOT, Cave
+from pywumpus.caves.reasoner import CLEAR, TRAP, WUMPUS, CaveReasoner
+from pywumpus.caves.vocabulary import (
+    CLIMB,
+    FORWARD,
+    GLITTER,
+    LEFT,
+    PICKUP,
+    PICKUP_GUN,
+    RIGHT,
+    SHOOT,
+    Cave,
+)
 from pywumpus.caves.world import CaveWorld
 from pywumpus.core.agent import Beliefs, Percept, Rules, Steps
-from pywumpus.core.encodings import Encodings
-from pywumpus.core.environment import Environment
+from pywumpus.core.documents import whole_number
 from pywumpus.core.errors import unknown
-from pywumpus.core.facts import Atom
-from pywumpus.core.game import Game
-from pywumpus.core.grading import Rubric
-from pywumpus.core.picture import Picture
-from pywumpus.core.reasoner import Explanation
-from pywumpus.core.resources import SCENARIOS
-from pywumpus.core.scene import Question, Scene, Sheet
+from pywumpus.core.limits import MAX_SIDE
+from pywumpus.core.scene import Picture, Question, Scene, Sheet
+from pywumpus.core.text import SCENARIOS
+from pywumpus.core.world import DIED, STOP, Environment
+from pywumpus.engine.game import Game
+from pywumpus.engine.marks import Rubric
+from pywumpus.logic.encodings import Encodings
+from pywumpus.logic.reasoner import Explanation, Reasoner
+from pywumpus.logic.solver import Atom
 
 if TYPE_CHECKING:
-    from pywumpus.core.inquiry import Inquiry
+    from pywumpus.logic.ask import Inquiry
 
+
+# A cave as numbers.
 
 W = TypeVar("W", bound=CaveWorld)
+R = TypeVar("R", bound=Reasoner)
+
+LAYERS = ("visited", "safe", "wall", "wumpus", "trap", "glitter")
+
+
+class ReasoningEnvironment(Environment[W], Generic[W, R]):
+    """One whose game a reasoner follows, if `begin` sets one."""
+
+    _reasoner: R | None = None
+
+    def act(self, action: str) -> float:
+        reward = super().act(action)
+        if self._reasoner and action != STOP and self.world.outcome != DIED:
+            self._reasoner.observe(action, self.world.percept)
+        return reward
+
+    def beliefs(self) -> Beliefs | None:
+        return self._reasoner.beliefs() if self._reasoner else None
+
+
+class CaveEnvironment(ReasoningEnvironment[CaveWorld, CaveReasoner]):
+    """With `knowledge`, the observation adds the reasoner's map around the agent."""
+
+    def __init__(self, world: CaveWorld, *, knowledge: bool = False, radius: int = 3) -> None:
+        whole_number("radius", radius, least=1)
+        self.world, self._cave = world, world.cave
+        self._has_knowledge = knowledge
+        columns = range(-radius, radius + 1)
+        self._window = [(x, y) for y in reversed(columns) for x in columns]
+        flags = len(self._cave.indicators) + 1 + knowledge * len(LAYERS) * len(self._window)
+        home = [MAX_SIDE] * 2 * knowledge
+        self.low, self.high = [0] * flags + [-side for side in home], [1] * flags + home
+        self.action_names = (*self._cave.actions, STOP)
+
+    def mask(self) -> Sequence[bool] | None:
+        if self._reasoner is None:
+            return None
+        ahead, knowledge = self._reasoner.pose.ahead(), self._reasoner.knowledge
+        may_walk = ahead in knowledge.safe or ahead in knowledge.wall
+        return [may_walk or name != FORWARD for name in self.action_names]
+
+    def begin(self, world: CaveWorld) -> None:
+        self.world = world
+        if self._has_knowledge:
+            self._reasoner = FullReasoner(self._cave, world.percept, world.rules)
+
+    def observe(self) -> Sequence[float]:
+        world = self.world
+        alive = world.outcome != DIED  # The dead sense nothing.
+        numbers = [alive and world.percept[word] for word in self._cave.indicators]
+        return [*numbers, world.has_arrow, *(self._map(self._reasoner) if self._reasoner else ())]
+
+    def _map(self, reasoner: CaveReasoner) -> Iterator[float]:
+        """Yield each layer of the window, in which the agent faces up; then where home is."""
+        knowledge, trail, pose = reasoner.knowledge, reasoner.trail, reasoner.pose
+        cells = [pose.absolute(offset) for offset in self._window]
+        for known in (trail.visited, knowledge.safe, knowledge.wall):
+            yield from (cell in known for cell in cells)
+        for hazard in (WUMPUS, TRAP):
+            for hazards in (knowledge.suspects.get(cell, CLEAR) for cell in cells):
+                yield ((hazard in hazards.possible) + (hazard in hazards.certain)) / 2
+        yield from (cell in trail.lying[GLITTER] for cell in cells)
+        yield from pose.relative(trail.observations[0].cell)
+
+
+# What the cave games share as games. Each tool's part is imported when that tool asks for it.
 
 _KEYS = {"w": FORWARD, "a": LEFT, "d": RIGHT, "g": PICKUP, "p": PICKUP_GUN, "f": SHOOT, "c": CLIMB}
 # What the courses write around an action: Agent.Action.CLIMB, Action.GRAB, do(turn(left)).
@@ -72,12 +151,12 @@ class CaveGame(Game[W, CaveReasoner]):
         return self.cave.load_encodings(rules)
 
     def explainer(self) -> Callable[[CaveReasoner, Cell], tuple[Explanation, Sequence[Picture]]]:
-        from pywumpus.caves.proofs.explain import illustrated
+        from pywumpus.caves.proofs import illustrated
 
         return illustrated
 
     def inquiry(self, reasoner: CaveReasoner) -> "Inquiry":
-        from pywumpus.caves.proofs.inquiry import CaveInquiry
+        from pywumpus.caves.proofs import CaveInquiry
 
         return CaveInquiry(reasoner)
 
@@ -91,12 +170,12 @@ class CaveGame(Game[W, CaveReasoner]):
         return CaveScene(world, reasoner)
 
     def belief_sheet(self, beliefs: Beliefs) -> Sheet | None:
-        from pywumpus.caves.sheets import belief_sheet
+        from pywumpus.caves.scene import belief_sheet
 
         return belief_sheet(self.cave, beliefs) if self.cave.trap_term in beliefs else None
 
     def question_of(self, reasoner: CaveReasoner) -> Question:
-        from pywumpus.caves.sheets import question_of
+        from pywumpus.caves.scene import question_of
 
         return question_of(reasoner)
 
@@ -104,16 +183,14 @@ class CaveGame(Game[W, CaveReasoner]):
         return {key: action for key, action in _KEYS.items() if action in self.actions}
 
     def environment(self, world: W, **options: Any) -> Environment[Any]:
-        from pywumpus.caves.environment import CaveEnvironment
-
         return CaveEnvironment(world, **options)
 
     def belief_reader(self) -> Callable[[Mapping[str, Any]], Beliefs]:
-        from pywumpus.caves.beliefs import read_beliefs
+        from pywumpus.caves.percepts import read_beliefs
 
         return partial(read_beliefs, self.cave)
 
     def rubric(self) -> Rubric:
-        from pywumpus.caves.grading.exam import cave_rubric
+        from pywumpus.caves.exam import cave_rubric
 
         return cave_rubric(self.cave)

@@ -4,20 +4,16 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from pathlib import Path
 from random import Random
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from pywumpus.agents.prolog.source import read_source
 from pywumpus.caves.game import CaveGame
 from pywumpus.caves.grid import COMPASS, NORTH, Pose
-from pywumpus.caves.maps import Place
-from pywumpus.caves.pits.agent import CautiousPitAgent
-from pywumpus.caves.pits.best import best_play
+from pywumpus.caves.pits.agents import CautiousPitAgent, best_play
+from pywumpus.caves.pits.files import PitKeys, PitRecipe, ScenarioRules, Side, read_worlds
 from pywumpus.caves.pits.rational import RationalAgent
-from pywumpus.caves.pits.scenario import PitKeys, PitRecipe, ScenarioRules, Side, read_worlds
 from pywumpus.caves.pits.world import ENCODINGS, LAWS, PIT, SPELLINGS, PitWorld, Stakes
-from pywumpus.caves.told import CaveRules
 from pywumpus.caves.vocabulary import (
     BREEZE,
     BUMP,
@@ -32,13 +28,14 @@ from pywumpus.caves.vocabulary import (
     SHOOT,
     STENCH,
     Cave,
+    CaveRules,
 )
-from pywumpus.caves.world import Layout
+from pywumpus.caves.world import Layout, Place
 from pywumpus.core.agent import Agent, Percept, Rules
-from pywumpus.core.game import Best
-from pywumpus.core.io.document import Document
-from pywumpus.core.io.schema import refusal, validate
+from pywumpus.core.documents import Document, refusal, validate
 from pywumpus.core.world import DIED
+from pywumpus.engine.game import Best
+from pywumpus.outside.prolog import Controller, read_source
 
 FEWEST_PITS = 2
 STAKES = Stakes(gold=100, kill=100, death=1000, shot=1, pickup=0)
@@ -157,7 +154,7 @@ class GunCave(CaveGame[GunWorld]):
     title = "The gun cave"
     scenario_keys = ScenarioKeys
     recipe = Recipe
-    prolog_loader = "pywumpus.caves.gun_controller:load"
+    prolog_loader = "pywumpus.caves.gun_cave:load"
 
     def __init__(self) -> None:
         super().__init__(CAVE)
@@ -194,3 +191,39 @@ class GunCave(CaveGame[GunWorld]):
 
 
 GAME = GunCave()
+
+
+# The Python half of the gun cave's controller.
+
+
+class GunController(Controller):
+    """The senses, and the score that follows from them."""
+
+    game = GAME
+    source = Path(__file__).with_name("gun_controller.pl")
+    module = "wumpus"
+    file_name = "wumpus.pl"
+    entries = "go(N) or decide(Action)"
+    example = "reset, show, do(forward)."
+    shows_each_action = True
+
+    _score = 0
+
+    def observe(self, action: str, percept: Percept) -> None:
+        self._score += reward(action, self.percept, percept)
+        self.percept = percept
+
+    def died(self, score: float) -> None:
+        self._score = int(score)
+
+    def facts(self) -> list[str]:
+        return [*filter(self.percept.get, CAVE.indicators), f"score({self._score})"]
+
+    def caption(self) -> list[str]:
+        return [f"Senses: {GAME.describe_percept(self.percept)}. Score: {self._score}."]
+
+
+def load(file: Path) -> tuple[Agent, dict[str, Any]]:
+    from pywumpus.outside.swipl import load_program  # A game by hand needs no PySWIP.
+
+    return load_program(file, GunController)

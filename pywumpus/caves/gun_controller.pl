@@ -7,7 +7,7 @@
 
 :- module(wumpus, [reset/0, reset/1, show/0, do/1]).
 
-:- include('../agents/prolog/controller').
+:- include('../outside/controller').
 
 % Facts of the program's own module, since it may well declare them dynamic itself.
 :- dynamic(user:(glitter/0, breeze/0, stench/0, see_gun/0, bump/0, scream/0, score/1)).

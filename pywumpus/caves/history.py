@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from pywumpus.caves.grid import DIRECTIONS, BoundingBox, Cell, Pose
 from pywumpus.caves.percepts import indicators_on
-from pywumpus.caves.told import read_span
 from pywumpus.caves.vocabulary import (
     BUMP,
     CLIMB,
@@ -20,12 +19,13 @@ from pywumpus.caves.vocabulary import (
     STENCH,
     TURNS,
     Cave,
+    read_span,
 )
-from pywumpus.core.added_rules import ADDED_RULES
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.errors import InputError, unknown
-from pywumpus.core.facts import Atom
 from pywumpus.core.limits import MAX_SIDE
+from pywumpus.logic.added_rules import ADDED_RULES
+from pywumpus.logic.solver import Atom
 
 STOOD = "stood"
 ON = "on"

@@ -11,19 +11,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import NamedTuple, Self, cast
 
-from pywumpus.caves.beliefs import CaveBeliefs
 from pywumpus.caves.drawing import draw_beliefs
 from pywumpus.caves.grid import Cell, Pose, neighbours
 from pywumpus.caves.history import CaveHistory, News, Step, Trail, shot_observations
+from pywumpus.caves.percepts import CaveBeliefs
 from pywumpus.caves.vocabulary import STENCH, Cave
 from pywumpus.core.agent import Percept, Rules, Steps
-from pywumpus.core.encodings import Encodings
 from pywumpus.core.errors import Contradiction
-from pywumpus.core.facts import Atom
-from pywumpus.core.picture import Picture
-from pywumpus.core.reasoner import Reasoner
-from pywumpus.core.solver import Consequences, Program
+from pywumpus.core.scene import Picture
 from pywumpus.core.wording import listed, name
+from pywumpus.logic.encodings import Encodings
+from pywumpus.logic.reasoner import Reasoner
+from pywumpus.logic.solver import Atom, Consequences, Program
 
 TRAP = "trap"
 WUMPUS = "wumpus"  # Alive.

@@ -1,14 +1,191 @@
 """The words of the caves, and the data in which one cave differs from another."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from typing import Annotated, TypedDict
 
-from pywumpus.caves.added_terms import scope_with_pits, scope_with_portals
+from pydantic import BeforeValidator
+
 from pywumpus.caves.grid import NORTH, ORIGIN, Cell, Pose, distance
 from pywumpus.core.agent import Rules
-from pywumpus.core.encodings import Encodings, load
+from pywumpus.core.documents import refusal
+from pywumpus.core.errors import quote
+from pywumpus.core.limits import MAX_SIDE
+from pywumpus.logic.added_rules import Scope, Vocabulary
+from pywumpus.logic.encodings import Encodings, load
+
+# The values of a cave's `rules`, as files write them.
+#
+# A length is `4`, `4..7`, `..7` or `4..`, and a chance is `0.2`, `1/5` or `20%`. A scenario may
+# also say that a true figure is `known` to the agent, or keep it back.
+
+Span = tuple[int | None, int | None]  # The least and the most, where there is one.
+
+_SPAN = re.compile(r"([0-9]{0,9})\s*(?:\.\.|-|to)\s*([0-9]{0,9})|([0-9]{1,9})")
+
+# A fraction may have as many digits as it takes to write back the longest percentage.
+_NUMBER = re.compile(r"[0-9]{1,21}/[1-9][0-9]{0,20}|(?=\.?[0-9])[0-9]{0,3}(\.[0-9]{0,18})?%?")
+
+KNOWN = "known"
+
+# A chance of 0 or 1 rules worlds out, so it is told as a fact about the cave, not as a prior.
+PITTED_ROOMS = "pitted_rooms"
+NO_PITS, ALL_PITS = "none", "all"
+CERTAIN_PITS = {NO_PITS: Fraction(0), ALL_PITS: Fraction(1)}
+
+
+class CaveRules(TypedDict, total=False):
+    """What an agent is told in a cave. Lengths and chances are as files write them."""
+
+    portals: int
+    coins: int
+    portal_prior: str
+    width: int | str
+    height: int | str
+    pit_prior: str
+    pitted_rooms: str
+    side_prior: int | str
+    shot_cost: int
+    max_actions: int
+    tries: int
+    try_number: int
+
+
+def read_span(value: object) -> Span:
+    if value is None:
+        return None, None
+    match = _SPAN.fullmatch(str(value).strip().lower())
+    if match is None or not any(match.groups()) or match[0].startswith("-"):
+        raise refusal(
+            f"{quote(value)} is not a length", "Write a number of rooms, or a range such as 4..7."
+        )
+    least, most = (int(text) if text else None for text in (match[3] or match[n] for n in (1, 2)))
+    if 0 in (least, most) or not (least or 1) <= (most or MAX_SIDE) <= MAX_SIDE:
+        remedy = f"Use lengths from 1 to {MAX_SIDE}, the smaller first."
+        raise refusal(f"no cave has a side of {quote(value)}", remedy)
+    return least, most
+
+
+def write_span(span: Span) -> int | str:
+    least, most = span
+    return least if least and least == most else f"{least or ''}..{most or ''}"
+
+
+def is_within(length: int, span: Span) -> bool:
+    least, most = span
+    return (least or length) <= length <= (most or length)
+
+
+def _read_chance(value: object) -> str:
+    text = "".join(str(value).split())
+    if _NUMBER.fullmatch(text):
+        chance = Fraction(text.rstrip("%")) / (100 if text.endswith("%") else 1)
+        if chance <= 1:
+            return str(chance)
+    raise refusal(f"{quote(value)} is not a probability", "Write it as 0.2, 1/5 or 20%.")
+
+
+def _read_prior(value: object) -> str:
+    text = _read_chance(value)
+    if Fraction(text) in (0, 1):
+        cause = f"a prior of {text} would rule out worlds that the rules allow"
+        raise refusal(cause, "Use one between 0 and 1.")
+    return text
+
+
+# Kept as the text of a fraction, which is exact and passes through JSON.
+Chance = Annotated[str, BeforeValidator(_read_chance)]
+TrapPrior = Annotated[str, BeforeValidator(_read_prior)]
+
+
+def read_disclosure(value: object, read_figure: Callable[[object], int | str]) -> int | str | None:
+    """Return `KNOWN` for the true figure, None for none, or else the figure that is written."""
+    word = str(value).strip().lower()
+    if word in (KNOWN, "true", "yes"):
+        return KNOWN
+    return None if word in ("unknown", "false", "no") else read_figure(value)
+
+
+# What a user's added rules can say of a built-in cave, and how much of it the reasoner sees.
+
+_HISTORY = frozenset(
+    {
+        *("stood/2", "on/3", "off/3", "bumped/3", "shot/3", "picked/3", "slain/1", "teleported/2"),
+        *("min_width/1", "max_width/1", "min_height/1", "max_height/1"),
+        *("trap_count/1", "coin_count/1", "visited/1"),
+    }
+)
+_FROM_HISTORY = frozenset(
+    {
+        *("direction/1", "step/1", "asked/3", "sense/1", "thing/1", "sensed/3", "taken/3"),
+        *("struck/1", "killed/1", "dead/1"),
+    }
+)
+_SIGNS = frozenset({"smelly/1", "breezy/1", "tingly/1"})
+_LOCAL = {
+    "cell/1": "_room",
+    "beside/2": "_beside",
+    "wall/1": "_wall",
+    "lair/1": "_lair",
+    "safe/1": "_safe",
+    "wumpus/1": "wumpus",
+    "trap/1": "trap",
+}
+_PARTIAL = frozenset(
+    {
+        *("held/2", "lying/2", "broken/1", "in_line/2"),
+        *("column/1", "row/1", "spot/1", "line/2", "closed/2", "fenced/1"),
+    }
+)
+
+
+def _vocabulary(trap: str, glue: tuple[str, ...], remedy: str) -> Vocabulary:
+    local = _LOCAL | {f"{trap}/1": trap}
+    return Vocabulary(
+        complete=_HISTORY | _FROM_HISTORY,
+        local=local,
+        partial=_PARTIAL | _SIGNS,
+        derivable=_HISTORY | {"cell/1", "held/2", "broken/1"},
+        only_in_view=frozenset(local) - {"wall/1"},
+        remedy=remedy,
+        glue=glue,
+        optional=frozenset({"trap/1", f"{trap}/1"}),
+        complete_on_board=_SIGNS,
+        has_portals=trap == "portal",
+    )
+
+
+_WITH_PORTALS = _vocabulary(
+    "portal",
+    ("added.lp", "added_walls.lp"),
+    "This cave has no known size, so state only what cannot be, as in ':- 4 { portal(C) }.'",
+)
+_WITH_PITS = _vocabulary(
+    "pit",
+    ("added.lp",),
+    "Give the cave's size, as in 'rules: {size: 4}', "
+    "or state only what cannot be, as in ':- 4 { pit(C) }.'",
+)
+
+
+def scope_with_portals() -> Scope:
+    return Scope(_WITH_PORTALS)
+
+
+def scope_with_pits(rules: Rules, starts_in_corner: bool) -> Scope:
+    (_, width), (_, height) = read_span(rules.get("width")), read_span(rules.get("height"))
+    if width is None or height is None:
+        return Scope(_WITH_PITS)
+    if starts_in_corner:
+        return Scope(_WITH_PITS, (range(width + 2), range(height + 2)))
+    # The agent calls its start (0,0), which may be any room.
+    return Scope(_WITH_PITS, (range(-width, width + 1), range(-height, height + 1)))
+
+
+# The words of the caves, and the data in which one cave differs from another.
 
 FORWARD = "moveforward"
 LEFT = "turnleft"

@@ -25,9 +25,9 @@ def agent(
     {"op": "observe", "action": "moveforward", "percept": {"stench": true}}
     {"op": "beliefs"}
     """
-    from pywumpus.agents.server import Server
     from pywumpus.core.errors import look_up
-    from pywumpus.core.registry import all_games
+    from pywumpus.engine.game import all_games
+    from pywumpus.outside.server import Server
 
     if name is not None:
         look_up("agent", name, {a: a for game in all_games() for a in game.agents})
@@ -63,7 +63,7 @@ def bridge(
     The file calls this installation of pywumpus, so write it on the machine where it is to run.
     """
     from pywumpus.bridge.writing import bridge_file, is_bridge
-    from pywumpus.core.io.text import read_text, write_whole
+    from pywumpus.core.text import read_text, write_whole
 
     name, text, use = bridge_file(game, fail_when_done, no_shoot)
     out = out or Path(name)

@@ -12,8 +12,8 @@ from pywumpus.cli.options import Handout, RuleSettings, vary
 from pywumpus.core.errors import CheckFailed, Contradiction, InputError, PywumpusError
 
 if TYPE_CHECKING:
-    from pywumpus.core.io.document import Document
-    from pywumpus.core.scenario import Scenario
+    from pywumpus.core.documents import Document
+    from pywumpus.engine.scenario import Scenario
     from pywumpus.experiments.design import Experiment
     from pywumpus.files.histories import History
 
@@ -86,7 +86,7 @@ def _files_in(wanted: str) -> Iterator[str]:
 
 def _check_with_warnings(file: str, update: bool, is_named: bool) -> list[str]:
     """Count the file's warnings in its verdict. The warnings themselves go to standard error."""
-    from pywumpus.core.io.text import counted
+    from pywumpus.core.text import counted
 
     try:
         with warnings.catch_warnings(record=True) as caught:
@@ -100,7 +100,7 @@ def _check_with_warnings(file: str, update: bool, is_named: bool) -> list[str]:
 
 
 def _judge(file: str, plan: Path, rule: list[str] | None, handout: bool) -> str:
-    from pywumpus.core.io.text import read_text
+    from pywumpus.core.text import read_text
     from pywumpus.files.scenarios import load_scenario
 
     scenario = vary(load_scenario(file), rule, handout)
@@ -109,15 +109,15 @@ def _judge(file: str, plan: Path, rule: list[str] | None, handout: bool) -> str:
 
 def _check(file: str, update: bool, is_named: bool) -> list[str]:
     """Return the verdict on a file, and its details. A folder may hold files that are not ours."""
-    from pywumpus.core.io.text import counted, read_text
-    from pywumpus.core.scenario import EXPECT
+    from pywumpus.core.text import counted, read_text
+    from pywumpus.engine.scenario import EXPECT
     from pywumpus.experiments.reading import read_experiment
     from pywumpus.files.histories import history_of_trace, read_history
     from pywumpus.files.locate import EXPERIMENT, HISTORY, all_bundled, game_of, kind_of, locate
     from pywumpus.files.scenarios import names_game, parse_document, read_scenario
     from pywumpus.files.traces import is_trace, parse_trace
-    from pywumpus.grading.rubric_file import is_rubric
-    from pywumpus.replay.rerun import Rerun, why_beliefs_are_withheld
+    from pywumpus.grading.rubric import is_rubric
+    from pywumpus.view.replay import Rerun, why_beliefs_are_withheld
 
     path = locate(file, "scenario", all_bundled())
     text = read_text(path)
@@ -163,7 +163,7 @@ def _check(file: str, update: bool, is_named: bool) -> list[str]:
 
 def _check_rubric(path: Path) -> str:
     from pywumpus.files.locate import game_of
-    from pywumpus.grading.rubric_file import listed_scenarios, load_rubric
+    from pywumpus.grading.rubric import listed_scenarios, load_rubric
 
     keys, document = load_rubric(path)
     if keys.game:
@@ -176,7 +176,7 @@ def _check_rubric(path: Path) -> str:
 
 def _solved(history: "History", document: "Document", update: bool) -> dict[str, Any]:
     """Return the beliefs; or the step of a contradiction that is expected, or is to be."""
-    from pywumpus.core.scenario import EXPECT
+    from pywumpus.engine.scenario import EXPECT
 
     expected = document.data.get(EXPECT) or {}
     try:
@@ -201,7 +201,7 @@ def _make_a_world_of_each_file(experiment: "Experiment") -> None:
 def _played(scenario: "Scenario", document: "Document") -> dict[str, Any]:
     """Return the result, with the last beliefs if more is expected; or else the result's gist."""
     from pywumpus.api import begin, reason
-    from pywumpus.core.scenario import EXPECT
+    from pywumpus.engine.scenario import EXPECT
 
     match = begin(scenario)
     report = match.report()
@@ -212,9 +212,9 @@ def _played(scenario: "Scenario", document: "Document") -> dict[str, Any]:
 
 def _compare(what: str, document: "Document", found: dict[str, Any], text: str | None) -> list[str]:
     """Hold a document to what was found; or given its `text`, write that in."""
-    from pywumpus.core.io.text import counted, read_bytes, write_whole
-    from pywumpus.core.scenario import EXPECT
-    from pywumpus.files.expectations import differences, with_expect, with_values
+    from pywumpus.core.text import counted, read_bytes, write_whole
+    from pywumpus.engine.scenario import EXPECT
+    from pywumpus.files.expect import differences, with_expect, with_values
 
     changes, expected = differences(document, found), document.data.get(EXPECT)
     lines = [f"line {document.line(change.place)}: {change}" for change in changes]

@@ -1,4 +1,4 @@
-"""`pywumpus grade`."""
+"""`pywumpus grade`, `assignment` and `experiment`."""
 
 import json
 import os
@@ -13,8 +13,11 @@ from pywumpus.cli.options import AsJson, memory_limit_option, read_settings, tim
 from pywumpus.core.errors import InputError
 
 if TYPE_CHECKING:
-    from pywumpus.agents.submissions import Finder
     from pywumpus.grading.grader import Grader
+    from pywumpus.outside.submissions import Finder
+
+
+# `pywumpus grade`.
 
 
 def _option(metavar: str, help_text: str, *names: str, **bounds: Any) -> Any:
@@ -91,11 +94,8 @@ def grade(
     The agent runs with your own rights: its limits are no sandbox. With --csv or --out, the same
     command resumes a class that was interrupted.
     """
-    from pywumpus.agents.archives import archive_stem
-    from pywumpus.agents.submissions import Finder
-    from pywumpus.grading.cave_files import CaveFileGrader
-    from pywumpus.grading.courses import game_of_work
-    from pywumpus.grading.grader import Grader
+    from pywumpus.grading.grader import CaveFileGrader, Grader, game_of_work
+    from pywumpus.outside.submissions import Finder, archive_stem
 
     # Unlike these, Path's tests raise for a long command.
     is_folder = os.path.isdir(agent)  # noqa: PTH112
@@ -138,9 +138,9 @@ def _check_cave(agent: str, cave: str | None, for_agents: list[object]) -> None:
 
 
 def _refuse(grader: "Grader", source: str, problem: str, gradescope: Path | None) -> NoReturn:
-    from pywumpus.agents.process import one_line
-    from pywumpus.core.io.text import write_whole
+    from pywumpus.core.text import write_whole
     from pywumpus.grading.reports import gradescope_refusal
+    from pywumpus.outside.agent import one_line
 
     if not gradescope:
         raise InputError(one_line(problem), source=source)
@@ -156,9 +156,9 @@ def _refuse(grader: "Grader", source: str, problem: str, gradescope: Path | None
 def _grade_one(
     grader: "Grader", spec: str, as_json: bool, out: Path | None, gradescope: Path | None
 ) -> bool:
-    from pywumpus.agents.naming import agent_file, agent_sources
-    from pywumpus.core.io.text import write_whole
+    from pywumpus.core.text import write_whole
     from pywumpus.grading.reports import gradescope_results, make_folder, report_text, save_report
+    from pywumpus.outside.naming import agent_file, agent_sources
 
     source = Path(spec) if grader.suffixes else agent_file(spec)
     if gradescope and source and not source.is_file():
@@ -189,12 +189,11 @@ def _grade_class(
     out: Path | None,
     jobs: int | None,
 ) -> bool:
-    from pywumpus.agents.naming import agent_sources
     from pywumpus.cli.progress import progress_bar
-    from pywumpus.core.io.text import write_whole
-    from pywumpus.grading.classes import Checkpoint, grade_class
-    from pywumpus.grading.marksheet import spreadsheet, summary
+    from pywumpus.core.text import write_whole
+    from pywumpus.grading.classes import Checkpoint, grade_class, spreadsheet, summary
     from pywumpus.grading.reports import make_folder, save_report
+    from pywumpus.outside.naming import agent_sources
 
     kept = out / ".partial" if out else None
     if csv and not kept and (csv.is_file() or not csv.exists()):  # Not beside a device.
@@ -231,3 +230,77 @@ def _grade_class(
     checkpoint.discard()
     typer.echo(summary(rows), nl=False, err=True)
     return all(row.report and row.report["passed"] for row in rows)
+
+
+# `pywumpus assignment`.
+
+
+def assignment(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder for the files.")],
+    game: Annotated[
+        str | None,
+        typer.Option("--game", metavar="GAME", help="By default the rubric's, or wumpus2."),
+    ] = None,
+    language: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Of the starter agent: prolog, the default, or python."),
+    ] = None,
+    rubric: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own, in place of the standard one.")
+    ] = None,
+    seed: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="For marking; by default the rubric's, or a random one."),
+    ] = None,
+) -> None:
+    """Write a handout, a rubric and a Gradescope autograder.
+
+    The handout has sample worlds, the rubric without its seed, and any starter agent of the game's.
+    """
+    from pywumpus.grading.assignment import RUBRIC, write_assignment
+
+    write_assignment(folder, language, rubric, seed, game)
+    typer.echo(f"Hand out  {folder / 'handout'}")
+    typer.echo(f"Upload    {folder / 'gradescope.zip'}")
+    typer.echo(f"Keep      {folder / RUBRIC}, which has the seed for marking")
+
+
+# `pywumpus experiment`.
+
+
+def experiment(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="An experiment, or a name from 'pywumpus list'.")
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where results go; by default, results/NAME."),
+    ] = None,
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Local workers; by default, one a core.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster instead.")
+    ] = None,
+    plots: Annotated[bool, typer.Option("--plots", help="Also draw figures in DIR/plots.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Compare agents over the many worlds of an experiment.
+
+    If it is interrupted, the same command resumes it.
+    """
+    from pywumpus.cli.progress import progress_bar
+    from pywumpus.experiments.reading import load_experiment
+    from pywumpus.experiments.run import run_experiment
+    from pywumpus.experiments.summary import format_summary
+
+    loaded = load_experiment(file)
+    out = out or Path("results", loaded.name)
+    try:
+        with progress_bar("games") as progress:
+            summary = run_experiment(loaded, out, jobs, scheduler, plots, progress)
+    except KeyboardInterrupt:
+        typer.echo("Stopped. The same command resumes the experiment.", err=True)
+        raise
+    typer.echo(json.dumps(summary) if as_json else format_summary(summary).rstrip("\n"))
+    typer.echo(f"Results are in {out}", err=True)

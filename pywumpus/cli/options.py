@@ -8,7 +8,7 @@ import typer
 from pywumpus.core.errors import InputError, quote
 
 if TYPE_CHECKING:
-    from pywumpus.core.scenario import Scenario
+    from pywumpus.engine.scenario import Scenario
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")]
 HistoryArgument = Annotated[
@@ -66,7 +66,7 @@ def vary(scenario: "Scenario", rule: list[str] | None, handout: bool = False) ->
 
 def read_settings(settings: list[str] | None, flag: str = "--rule") -> dict[str, object]:
     """Read KEY=VALUE options as the lines 'KEY: VALUE' of a file would be."""
-    from pywumpus.core.io.yaml import parse_yaml
+    from pywumpus.core.yaml import parse_yaml
 
     values: dict[str, object] = {}
     for setting in settings or ():

@@ -14,8 +14,8 @@ from pywumpus.core.wording import name
 if TYPE_CHECKING:
     from pywumpus.cli.screen import Screen
     from pywumpus.core.agent import Rules
-    from pywumpus.core.reasoner import Citations
     from pywumpus.core.scene import Question
+    from pywumpus.logic.reasoner import Citations
 
 _ABREAST = 3  # Pictures.
 _LONGEST_FRACTION = 15  # In characters; --json has the longer ones.
@@ -37,8 +37,8 @@ def reason(
     ] = False,
 ) -> None:
     """Show what is known, possible and likely after a history."""
-    from pywumpus.core.added_rules import open_added
     from pywumpus.files.histories import load_history
+    from pywumpus.logic.added_rules import open_added
 
     loaded = load_history(history).adding(open_added(with_files))
     reasoner = loaded.reasoner(step)
@@ -54,8 +54,8 @@ def reason(
         return
 
     from pywumpus.cli.screen import Screen
-    from pywumpus.core.reasoner import PlainReasoner
     from pywumpus.core.wording import plain
+    from pywumpus.logic.reasoner import PlainReasoner
 
     screen = Screen()
     last = len(loaded.entries) - 1 if step is None else step
@@ -76,8 +76,8 @@ def _set_question(
     question: "Question", has_answer: bool, svg: Path | None, inputs: list[str]
 ) -> None:
     from pywumpus.cli.screen import Screen
-    from pywumpus.core.io.text import write_whole
-    from pywumpus.replay.still import still
+    from pywumpus.core.text import write_whole
+    from pywumpus.view.page import still
 
     if svg is None:
         Screen().pictures([question.picture])
@@ -87,7 +87,7 @@ def _set_question(
 
 
 def _show_probabilities(screen: "Screen", odds: dict[str, Any], rules: "Rules") -> None:
-    from pywumpus.core.priors import odds_assume
+    from pywumpus.engine.priors import odds_assume
 
     screen.say()
     if odds["cells"]:
@@ -126,10 +126,10 @@ def facts(
 
     It solves nothing, so it also prints a history that no world fits.
     """
-    from pywumpus.core.added_rules import open_added
-    from pywumpus.core.facts import format_facts
-    from pywumpus.core.io.text import printable
+    from pywumpus.core.text import printable
     from pywumpus.files.histories import load_history
+    from pywumpus.logic.added_rules import open_added
+    from pywumpus.logic.solver import format_facts
 
     loaded = load_history(history).adding(open_added(with_files))
     encodings, atoms = loaded.game.encodings(loaded.rules), loaded.facts(step)
@@ -159,8 +159,8 @@ def explain(
     """
     from pywumpus.api import explain_history
     from pywumpus.cli.screen import Screen
-    from pywumpus.core.added_rules import open_added
     from pywumpus.files.histories import load_history
+    from pywumpus.logic.added_rules import open_added
 
     place = _read_cell(" ".join(cell)) if cell else None
     loaded = load_history(history).adding(open_added(with_files))
@@ -197,8 +197,8 @@ def ask(
     """Say whether something is known, possible or impossible after a history."""
     from pywumpus.api import ask_history
     from pywumpus.cli.screen import Screen
-    from pywumpus.core.added_rules import open_added
     from pywumpus.files.histories import load_history
+    from pywumpus.logic.added_rules import open_added
 
     if query is None and not worlds:
         raise InputError("there is no question", "Give a QUERY such as 'safe(1,2)', or --worlds N.")

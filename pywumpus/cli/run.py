@@ -1,4 +1,4 @@
-"""`pywumpus run`."""
+"""`pywumpus run` and `best`."""
 
 import json
 import os
@@ -14,18 +14,22 @@ from pywumpus.cli.options import (
     AsJson,
     Handout,
     RuleSettings,
+    ScenarioArgument,
     Seed,
     WithFiles,
     memory_limit_option,
     time_limit_option,
     vary,
 )
-from pywumpus.cli.replay import Html, tell_progress
+from pywumpus.cli.play import Html, tell_progress
 from pywumpus.core.errors import CheckFailed, InputError
 
 if TYPE_CHECKING:
-    from pywumpus.core.referee import Match
-    from pywumpus.core.scenario import Scenario
+    from pywumpus.engine.referee import Match
+    from pywumpus.engine.scenario import Scenario
+
+
+# `pywumpus run`.
 
 
 def run(
@@ -100,9 +104,9 @@ def run(
     scenario, agent, seed, outcome, score (cost in BeeBot), steps, the game's own figures, reason
     and actions; with --explain, also reasons.
     """
-    from pywumpus.agents.naming import agent_sources
     from pywumpus.api import begin, load_scenario
-    from pywumpus.core.added_rules import open_added
+    from pywumpus.logic.added_rules import open_added
+    from pywumpus.outside.naming import agent_sources
 
     if steps + printout + as_json > 1:
         raise InputError("--steps, --printout and --json are different outputs", "Choose one.")
@@ -137,10 +141,10 @@ def run(
 
 def _default_scenario(agent: str) -> "Scenario":
     """Return the demonstration; or for a file of another course, a random world of that course."""
-    from pywumpus.agents.naming import agent_file, course_game
     from pywumpus.api import generate, load_scenario
-    from pywumpus.core.registry import DEFAULT_GAME
+    from pywumpus.engine.game import DEFAULT_GAME
     from pywumpus.files.locate import DEMONSTRATION
+    from pywumpus.outside.naming import agent_file, course_game
 
     game, file = course_game(agent), agent_file(agent)
     if not (game and file) or game.name == DEFAULT_GAME:
@@ -153,12 +157,12 @@ def _default_scenario(agent: str) -> "Scenario":
 def _recording(
     match: "Match", trace: Path | None, html: Path | None, inputs: list[str]
 ) -> Iterator[None]:
-    from pywumpus.core.io.text import write_whole
+    from pywumpus.core.text import write_whole
     from pywumpus.files.traces import TraceWriter
 
     with ExitStack() as stack:
         if html:
-            from pywumpus.replay.web import recording_page
+            from pywumpus.view.page import recording_page
 
             stack.enter_context(recording_page(match, html, trace, inputs, tell_progress))
         writer = trace and TraceWriter(match, stack.enter_context(write_whole(trace, inputs)))
@@ -196,7 +200,46 @@ def _show(match: "Match", steps: bool, printout: bool, as_json: bool) -> None:
         for line in match.printout():
             typer.echo(line)
     else:
-        from pywumpus.cli.narration import tell_briefly, tell_every_step
-        from pywumpus.cli.screen import Screen
+        from pywumpus.cli.screen import Screen, tell_briefly, tell_every_step
 
         (tell_every_step if steps else tell_briefly)(match, Screen())
+
+
+# `pywumpus best`.
+
+
+def best(
+    scenario: ScenarioArgument,
+    seed: Seed = None,
+    rule: RuleSettings = None,
+    time_limit: Annotated[float, time_limit_option("Then give the best found so far.")] = 10,
+    as_json: AsJson = False,
+) -> None:
+    """Find the best score with the map in hand.
+
+    It is a yardstick for agents, which see less. The result says whether it is proved the best.
+    """
+    from pywumpus.api import load_scenario
+    from pywumpus.cli.screen import Screen
+    from pywumpus.core.wording import plain
+
+    loaded = vary(load_scenario(scenario), rule)
+    game, seed = loaded.game, loaded.seed if seed is None else seed
+    found = game.best_score(loaded.world(seed), time_limit)
+    if as_json:
+        about = {"game": game.name, "scenario": loaded.name, "seed": seed}
+        result = {game.score_name: found.score, "proved": found.proved, "actions": found.actions}
+        typer.echo(json.dumps(about | result))
+        return
+    screen = Screen()
+    seeded = "" if seed is None else f", seed {seed}"
+    screen.say(f"{game.title}: {loaded.name} (with the map in hand{seeded})", style="bold")
+    screen.say()
+    unproved = f"no: there may be a better one than {time_limit:g} s found; raise --time-limit"
+    screen.table(
+        [
+            (f"best {game.score_name}", plain(found.score)),
+            ("proved", "yes" if found.proved else unproved),
+            ("actions", ", ".join(found.actions) or "none"),
+        ]
+    )

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
+from random import Random
 from typing import Any
 
 # Each game has a type of its own for these three. To callers they are all plain dicts.
@@ -70,3 +71,16 @@ class Searcher(Agent):
     @abstractmethod
     def timings(self) -> dict[str, Any]:
         """Return those that are not, which traces and results therefore leave out."""
+
+
+# Independent random streams from one seed.
+
+
+def stream(seed: int | None, purpose: str) -> Random:
+    """Return the generator for one purpose. No seed is seed 0, so every game is repeatable."""
+    return Random(f"{purpose}:{seed or 0}")
+
+
+def agent_seed(seed: int | None) -> int:
+    """Return the seed for an agent's own choices, which shares no stream with the world."""
+    return stream(seed, "agent").getrandbits(31)

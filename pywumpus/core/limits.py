@@ -1,6 +1,11 @@
-"""How large an input may be. Each limit is far above real use, and quick to find exceeded."""
+"""Limits on inputs and on outside agents, and the ways in which such an agent can fail."""
 
-from pywumpus.core.errors import InputError
+import re
+from dataclasses import asdict, dataclass
+
+from pywumpus.core.errors import InputError, PywumpusError, quote
+
+# How large an input may be. Each limit is far above real use, and quick to find exceeded.
 
 MIB = 2**20
 
@@ -25,3 +30,60 @@ def refuse_long_text(text: str, source: str) -> None:
         raise InputError(f"is larger than {MAX_TEXT_CHARACTERS // MIB} MiB", remedy, source=source)
     if text.count("\n") > MAX_TEXT_LINES:
         raise InputError(f"has over {MAX_TEXT_LINES:,} lines", remedy, source=source)
+
+
+# What an outside agent may use, and the ways in which it can break down.
+
+LOAD = "load-error"
+CRASH = "crash"
+TIMEOUT = "timeout"
+MEMORY = "memory"
+OUTPUT = "output"
+ENDLESS = "endless"
+BAD_REPLY = "bad-reply"
+ILLEGAL_ACTION = "illegal-action"
+
+KINDS = (LOAD, CRASH, TIMEOUT, MEMORY, OUTPUT, ENDLESS, BAD_REPLY, ILLEGAL_ACTION)
+
+CLOCK_FACTOR = 10  # An agent that waits uses no CPU, so the clock ends it after this many limits.
+SEARCH_SECONDS = 35 * 60  # For a whole plan, unless a limit is given: what a course allows.
+
+_LARGEST = 10**9
+
+
+class AgentFailure(PywumpusError):
+    """An outside agent is at fault. `kind` says how, in a word that programs may rely on."""
+
+    exit_status = 1
+
+    def __init__(self, kind: str, cause: str, remedy: str = "") -> None:
+        super().__init__(cause, remedy)
+        self.kind = kind
+
+    def sentences(self) -> str:
+        """Return the cause and the remedy, for a report."""
+        # A cause may begin with a file's name or a Prolog goal, whose case must stay.
+        cause = re.sub(r"^the ", "The ", self.cause).removesuffix(".")
+        return f"{cause}. {self.remedy}".strip()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.kind, self.cause), self.__dict__
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Limits that stop an agent's mistakes from spreading. They are no sandbox."""
+
+    seconds: float = 10  # Of CPU time for one reply, which a busy machine does not change.
+    memory_mb: int = 2048  # For each of its processes.
+    output_kb: int = 16384  # For one reply, with all that the agent prints meanwhile.
+    startup_seconds: float = 30  # Added for the first reply, before which the program loads.
+
+    def __post_init__(self) -> None:
+        for name, value in asdict(self).items():
+            if not isinstance(value, int | float) or not 0 < value <= _LARGEST:
+                remedy = f"Give a number above 0, and at most {_LARGEST:,}."
+                raise InputError(f"the limit '{name}' cannot be {quote(value)}", remedy)
+
+
+DEFAULT_LIMITS = Limits()

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pywumpus.agents.limits import Limits
-from pywumpus.agents.submissions import Finder
-from pywumpus.core.game import AnyGame
-from pywumpus.core.scenario import Scenario
+from pywumpus.core.limits import Limits
+from pywumpus.engine.game import AnyGame
+from pywumpus.engine.scenario import Scenario
+from pywumpus.outside.submissions import Finder
 
 
 class Setting(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from pywumpus.core.io.text import write_bytes
+from pywumpus.core.text import write_bytes
 from pywumpus.experiments.summary import ALL, Comparison, Summary
 
 Group = Mapping[str, Any]

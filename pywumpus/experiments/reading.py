@@ -12,23 +12,29 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, FiniteFloat
 
-from pywumpus.agents.limits import Limits
-from pywumpus.agents.naming import agent_file, open_agent
-from pywumpus.agents.process import one_line
-from pywumpus.agents.submissions import Finder
+from pywumpus.core.documents import (
+    FORMAT_VERSION,
+    Document,
+    Place,
+    Section,
+    Version,
+    in_lower_case,
+    validate,
+)
 from pywumpus.core.errors import InputError, look_up, quote
-from pywumpus.core.game import AnyGame
-from pywumpus.core.io.document import Document, Place
-from pywumpus.core.io.keys import in_lower_case
-from pywumpus.core.io.schema import FORMAT_VERSION, Section, Version, validate
-from pywumpus.core.io.text import read_bytes, read_text
-from pywumpus.core.io.yaml import parse_yaml
-from pywumpus.core.regret import REGRET
-from pywumpus.core.scenario import Scenario
+from pywumpus.core.limits import Limits
+from pywumpus.core.text import read_bytes, read_text
+from pywumpus.core.yaml import parse_yaml
+from pywumpus.engine.game import AnyGame
+from pywumpus.engine.priors import REGRET
+from pywumpus.engine.scenario import Scenario
 from pywumpus.experiments.design import Experiment, Player, Setting, with_file
-from pywumpus.experiments.playing import yardsticks_of
+from pywumpus.experiments.workers import yardsticks_of
 from pywumpus.files.locate import EXPERIMENT, bundled_experiments, game_of, insist_on, locate
 from pywumpus.files.scenarios import load_scenario
+from pywumpus.outside.agent import one_line
+from pywumpus.outside.naming import agent_file, open_agent
+from pywumpus.outside.submissions import Finder
 
 MAX_SETTINGS = 20_000
 MAX_SEEDS = 10**9

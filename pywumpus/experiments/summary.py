@@ -13,11 +13,10 @@ from typing import Any, Final, NotRequired, TypedDict
 
 from rich.cells import cell_len, set_cell_size
 
-from pywumpus.core.io.text import counted
-from pywumpus.core.priors import WorldWithPrior, regret_assumes
-from pywumpus.core.regret import REGRET
+from pywumpus.core.text import counted
+from pywumpus.engine.priors import REGRET, WorldWithPrior, regret_assumes
 from pywumpus.experiments.design import Experiment
-from pywumpus.experiments.playing import FAILED
+from pywumpus.experiments.workers import FAILED
 
 _QUANTILE = 0.975  # For a two-sided 95% interval.
 

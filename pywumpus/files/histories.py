@@ -7,20 +7,26 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from pywumpus.core.added_rules import RuleFile
 from pywumpus.core.agent import Percept, Rules, Steps
+from pywumpus.core.documents import (
+    FORMAT_VERSION,
+    Document,
+    Section,
+    Version,
+    validate,
+    whole_number,
+)
 from pywumpus.core.errors import InputError, PywumpusError
-from pywumpus.core.facts import Atom
-from pywumpus.core.game import AnyGame
-from pywumpus.core.io.document import Document
-from pywumpus.core.io.schema import FORMAT_VERSION, Section, Version, validate, whole_number
-from pywumpus.core.io.text import read_text
-from pywumpus.core.io.yaml import parse_yaml
 from pywumpus.core.limits import MAX_HISTORY_STEPS
-from pywumpus.core.reasoner import Reasoner
+from pywumpus.core.text import read_text
 from pywumpus.core.world import DIED
+from pywumpus.core.yaml import parse_yaml
+from pywumpus.engine.game import AnyGame
 from pywumpus.files.locate import HISTORY, bundled_histories, game_of, insist_on, locate
 from pywumpus.files.traces import Trace, is_trace, parse_trace
+from pywumpus.logic.added_rules import RuleFile
+from pywumpus.logic.reasoner import Reasoner
+from pywumpus.logic.solver import Atom
 
 T = TypeVar("T")
 

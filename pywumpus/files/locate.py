@@ -4,12 +4,10 @@ import os
 from difflib import get_close_matches
 from pathlib import Path
 
+from pywumpus.core.documents import Document, check_version
 from pywumpus.core.errors import InputError, quote
-from pywumpus.core.game import AnyGame
-from pywumpus.core.io.document import Document
-from pywumpus.core.io.schema import check_version
-from pywumpus.core.registry import OURS, find_game, game_names, other_games
-from pywumpus.core.resources import SCENARIOS
+from pywumpus.core.text import SCENARIOS
+from pywumpus.engine.game import OURS, AnyGame, find_game, game_names, other_games
 
 SCENARIO, HISTORY, EXPERIMENT = "a scenario", "a history", "an experiment"
 

@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
+from pywumpus.core.documents import Document
 from pywumpus.core.errors import InputError
-from pywumpus.core.io.document import Document
-from pywumpus.core.io.text import read_text
-from pywumpus.core.io.yaml import parse_yaml
 from pywumpus.core.limits import refuse_long_text
-from pywumpus.core.registry import all_games
-from pywumpus.core.scenario import Scenario
+from pywumpus.core.text import read_text
+from pywumpus.core.yaml import parse_yaml
+from pywumpus.engine.game import all_games
+from pywumpus.engine.scenario import Scenario
 from pywumpus.files.locate import SCENARIO, bundled_scenarios, game_of, insist_on, locate
 from pywumpus.files.traces import is_trace
 

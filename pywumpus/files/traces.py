@@ -10,16 +10,14 @@ from types import UnionType
 from typing import Any, NamedTuple, TextIO
 
 from pywumpus.core.agent import Percept, Rules
+from pywumpus.core.documents import FORMAT_VERSION, Document, parse_object
 from pywumpus.core.errors import InputError, quote
-from pywumpus.core.game import AnyGame
-from pywumpus.core.io.document import Document
-from pywumpus.core.io.json_lines import parse_object
-from pywumpus.core.io.schema import FORMAT_VERSION
-from pywumpus.core.io.text import read_text
 from pywumpus.core.limits import MAX_FILE_BYTES, MAX_TRACE_LINE_CHARACTERS, MAX_TRACE_STEPS, MIB
-from pywumpus.core.referee import Match
-from pywumpus.core.scenario import Scenario, standalone_keys
+from pywumpus.core.text import read_text
 from pywumpus.core.world import Step
+from pywumpus.engine.game import AnyGame
+from pywumpus.engine.referee import Match
+from pywumpus.engine.scenario import Scenario, standalone_keys
 from pywumpus.files.locate import all_bundled, game_of
 
 _FORMAT = "pywumpus-trace"

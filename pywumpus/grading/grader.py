@@ -2,34 +2,38 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pywumpus.agents.classes import as_files
-from pywumpus.agents.limits import Limits
-from pywumpus.agents.naming import PROLOG_SUFFIXES, agent_file, course_game, make_agent, open_agent
-from pywumpus.agents.outside import OutsideAgent
 from pywumpus.api import Source, load_scenario
 from pywumpus.core.agent import Agent
-from pywumpus.core.errors import InputError, quote
-from pywumpus.core.game import AnyGame, Game
-from pywumpus.core.grading import Assessment, Exam, Report, Rubric, Terms
-from pywumpus.core.io.document import Document
-from pywumpus.core.io.schema import FORMAT_VERSION, whole_number
-from pywumpus.core.io.text import read_bytes
-from pywumpus.core.registry import DEFAULT_GAME, find_game
-from pywumpus.core.scenario import Scenario
-from pywumpus.grading.rubric_file import (
+from pywumpus.core.documents import FORMAT_VERSION, Document, whole_number
+from pywumpus.core.errors import InputError, PywumpusError, quote
+from pywumpus.core.limits import Limits
+from pywumpus.core.text import read_bytes, read_text
+from pywumpus.engine.game import DEFAULT_GAME, AnyGame, Game, all_games, find_game
+from pywumpus.engine.marks import Assessment, Entry, Exam, Mark, Report, Rubric, Terms
+from pywumpus.engine.scenario import Scenario
+from pywumpus.grading.rubric import (
+    Contest,
+    RegretContest,
     RubricKeys,
+    ScoreContest,
     listed_scenarios,
     load_rubric,
     read_advice,
     read_habits,
     read_weights,
 )
-from pywumpus.grading.scores import Contest, RegretContest, ScoreContest
+from pywumpus.logic.added_rules import RuleFile
+from pywumpus.outside.agent import OutsideAgent
+from pywumpus.outside.classes import as_files
+from pywumpus.outside.naming import PROLOG_SUFFIXES, agent_file, course_game, make_agent, open_agent
+from pywumpus.outside.submissions import Finder
 
 _FOLDERS = re.compile(r"""(?<![^\s'"(])/(?:[^\s/'"]+/)+""")  # Of an absolute path.
 
@@ -302,3 +306,122 @@ def _load_scenarios(
 def _public(file: Path) -> str:
     """Return a path as it was typed, unless it would tell students about the grader's disk."""
     return file.name if file.is_absolute() or ".." in file.parts else file.as_posix()
+
+
+# Grading students' rule files against the instructor's, with the reports that agents get.
+
+SUFFIX = ".lp"
+
+_UNUSABLE = "unusable"
+
+CaveFileExam = tuple[
+    Callable[[RuleFile], Assessment], str
+]  # What marks a file, and the instructor's text.
+
+
+class CaveFileGrader(Grader):
+    """The instructor's file is named in reports, and never quoted."""
+
+    suffixes = (SUFFIX,)
+
+    def __init__(
+        self,
+        cave: str,
+        game: str | None = None,
+        seed: int | None = None,
+        exam: CaveFileExam | None = None,
+    ) -> None:
+        """A worker is handed the `exam`, so that the instructor's file is ground only once."""
+        self.game, self.seed = find_game(game or "custom"), seed or 0
+        exam = exam or self.game.rule_file_exam(cave, self.seed)
+        self._assess, text = exam
+        self.areas, self.contests = list(self.game.rubric().areas), []
+        self.name = f"{Path(cave).name} (SHA-256 {hashlib.sha256(text.encode()).hexdigest()[:12]})"
+        self.options = ["--cave", Path(cave).name]
+        if self.seed:
+            self.options += ["--seed", str(self.seed)]
+        self.sources, self.arguments = [cave], (cave, game, seed, exam)
+        self.fingerprint = repr((self.name, self.options))
+
+    def check(self, spec: str) -> None:
+        if not spec.lower().endswith(SUFFIX) or not Path(spec).is_file():
+            raise InputError("is no cave file", f"With --cave, give a {SUFFIX} file.", source=spec)
+
+    def assess(self, spec: str) -> Assessment:
+        """One student's file must not stop a class, whatever it raises."""
+        file = Path(spec)
+        try:
+            return self._assess(RuleFile(name=file.name, text=read_text(file)))
+        except PywumpusError as error:
+            error.source = file.name  # A report is passed on, so it names no folder.
+            return self._no_marks(str(error))
+        except Exception as error:
+            return self._no_marks(f"Grading met an unexpected error: {error!r}.")
+
+    def remark(self, report: Report) -> str:
+        reasons = [f["said"] for f in report["failures"] if f["check"] == _UNUSABLE]
+        return " ".join([*reasons[:1], *report["notes"]])
+
+    def _no_marks(self, why: str) -> Assessment:
+        found: Assessment = {"areas": [], "failures": [], "advice": [], "notes": []}
+        for area, title, weight in self.areas:
+            found["areas"].append(
+                Mark(
+                    area=area,
+                    title=title,
+                    score=0,
+                    max_score=weight,
+                    trials=1,
+                    trials_passed=0,
+                    lost={f"{area}:{_UNUSABLE}": 1},
+                )
+            )
+            found["failures"].append(
+                Entry(
+                    area=area,
+                    check=_UNUSABLE,
+                    trials=1,
+                    when="at the start",
+                    step=0,
+                    actions=[],
+                    said=why,
+                    truth="No board could be graded.",
+                    explanation="",
+                    world="",
+                    scenario="",
+                )
+            )
+        return found
+
+    def printout(self, spec: str) -> Iterator[str]:
+        raise InputError("--printout does not apply to --cave", "Leave it out.")
+
+
+# Which game to grade, when nothing says so but the work that was handed in.
+
+
+def game_of_work(
+    spec: str, is_class: bool, is_packed: bool, patterns: Sequence[str], out: Path | None
+) -> AnyGame | None:
+    """Return the game of the course for which an agent, a submission or a class is written.
+
+    In a class each student has a vote, so that one wrong file costs one row.
+    """
+    if not is_packed:
+        return course_game(spec)
+
+    def agents(game: AnyGame) -> dict[str, Path]:
+        with closing(Finder(game, patterns)) as finder:  # Which file is the agent depends on it.
+            path, outputs = Path(spec), [out] if out else []
+            found = finder.in_class(path, outputs) if is_class else [finder.in_submission(path)]
+            files = {each.name: each.file for each in found if each.file}
+            return {name: f for name, f in files.items() if game is usual or game.course_loader(f)}
+
+    usual = find_game(DEFAULT_GAME)  # An agent of no course is taken to be for this one.
+    courses = [game for game in all_games() if type(game).course_loader is not Game.course_loader]
+    shell = {name for game in courses for name in game.course_shell}
+    votes = {student: usual for student, file in agents(usual).items() if file.name not in shell}
+    for game in courses:
+        votes |= dict.fromkeys(agents(game) if game is not usual else (), game)
+    counts = Counter(votes.values())
+    return max(counts, key=lambda game: (counts[game], game is not usual), default=None)

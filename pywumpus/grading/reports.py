@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from pywumpus.agents.naming import agent_file
-from pywumpus.agents.process import one_line
 from pywumpus.core.errors import InputError
-from pywumpus.core.grading import Entry, Mark, Report
-from pywumpus.core.io.text import write_whole
-from pywumpus.core.registry import find_game
-from pywumpus.core.scenario import runs
+from pywumpus.core.text import write_whole
+from pywumpus.engine.game import find_game
+from pywumpus.engine.marks import Entry, Mark, Report
+from pywumpus.engine.scenario import runs
+from pywumpus.outside.agent import one_line
+from pywumpus.outside.naming import agent_file
 
 _WIDTH = 100
 _LABEL = 13

@@ -8,11 +8,10 @@ from itertools import takewhile
 from time import monotonic
 from typing import Any
 
-from pywumpus.core.apart import run_apart
-from pywumpus.core.encodings import encoding
-from pywumpus.core.facts import Atom
-from pywumpus.core.game import Best
-from pywumpus.core.solver import Answer, Program, Source
+from pywumpus.core.processes import run_apart
+from pywumpus.engine.game import Best
+from pywumpus.logic.encodings import encoding
+from pywumpus.logic.solver import Answer, Atom, Program, Source
 from pywumpus.maze.rules import BEAM, COSTS, Action, Cell, fetch, leave, neighbours
 from pywumpus.maze.world import MazeWorld
 

@@ -8,7 +8,7 @@
 
 :- module(controller, [read_maze/2, draw_maze/0, my_state/2, sense/4, move/1, beam/1, exit/0]).
 
-:- include('../agents/prolog/controller').
+:- include('../outside/controller').
 
 read_maze(File, Seed) :- pywumpus_open(File, Seed).
 

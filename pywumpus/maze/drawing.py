@@ -10,14 +10,13 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from pywumpus.core.agent import Beliefs
 from pywumpus.core.limits import MAX_SIDE
-from pywumpus.core.picture import Picture, Span
+from pywumpus.core.scene import Picture, Span
 from pywumpus.core.world import Step
-from pywumpus.maze.maps import AGENT, COURSE_WALL, ENTRANCE, VISITED
 from pywumpus.maze.rules import EXITED, SENSE, Cell
-from pywumpus.maze.world import MazeWorld
+from pywumpus.maze.world import AGENT, COURSE_WALL, ENTRANCE_MARK, VISITED, MazeWorld
 
 _WALL: Span = (COURSE_WALL, "bright_black")
-_ENTRANCE: Span = (ENTRANCE, "bold cyan")
+_ENTRANCE: Span = (ENTRANCE_MARK, "bold cyan")
 _VISITED: Span = (VISITED, "green")
 _AGENT: Span = (AGENT, "bold cyan")
 _DOUBTFUL: Span = ("?", "magenta")

@@ -4,46 +4,89 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pywumpus.agents.prolog.source import read_source
 from pywumpus.core.agent import Agent, Beliefs, Percept, Rules, Steps
-from pywumpus.core.encodings import Encodings
-from pywumpus.core.facts import Atom
-from pywumpus.core.game import Best, Game
-from pywumpus.core.grading import Rubric
-from pywumpus.core.io.document import Document
-from pywumpus.core.io.schema import validate
-from pywumpus.core.picture import Picture
-from pywumpus.core.resources import SCENARIOS
-from pywumpus.core.scene import Scene
-from pywumpus.core.world import Step
-from pywumpus.maze.agents.earner import Earner
-from pywumpus.maze.agents.simple import DeadEndAgent, GreedyAgent
+from pywumpus.core.documents import Document, validate, whole_number
+from pywumpus.core.errors import InputError
+from pywumpus.core.scene import Picture, Scene
+from pywumpus.core.text import SCENARIOS
+from pywumpus.core.world import Environment, Step
+from pywumpus.engine.game import Best, Game
+from pywumpus.engine.marks import Rubric
+from pywumpus.logic.encodings import Encodings
+from pywumpus.logic.solver import Atom
+from pywumpus.maze.agents import DeadEndAgent, Earner, GreedyAgent
 from pywumpus.maze.best import best_haul
 from pywumpus.maze.drawing import draw_beliefs, draw_world, printout
-from pywumpus.maze.environment import MazeEnvironment
-from pywumpus.maze.history import MazeHistory
-from pywumpus.maze.percepts import describe_percept, read_percept
-from pywumpus.maze.reasoner import MazeReasoner
+from pywumpus.maze.files import Recipe, ScenarioKeys, read_scenario, recognise
+from pywumpus.maze.reasoner import ENCODINGS, MazeHistory, MazeReasoner, load_encodings
 from pywumpus.maze.rules import (
     AMOUNTS,
     BEAM,
+    BEEN_THERE,
     DIRECTIONS,
+    ENTRANCE,
     EXIT,
+    MAX_NUMBER,
     MOVE,
     NAME,
     SENSE,
     Action,
     Told,
     ahead,
+    describe_percept,
     parse_action,
+    read_percept,
 )
-from pywumpus.maze.scenario import Recipe, ScenarioKeys, read_scenario, recognise
 from pywumpus.maze.scene import MazeScene
-from pywumpus.maze.verdicts import ENCODINGS, load_encodings
 from pywumpus.maze.world import MazeWorld
+from pywumpus.outside.prolog import Controller, read_source
 
 if TYPE_CHECKING:
-    from pywumpus.core.inquiry import Inquiry
+    from pywumpus.logic.ask import Inquiry
+
+
+# The money maze as numbers.
+
+_UNSEEN = -3
+_STATUSES = {ENTRANCE: -2, BEEN_THERE: -1}  # Money stands for itself.
+
+
+class MazeEnvironment(Environment[MazeWorld]):
+    """`side` bounds the maze. It is not the maze's own size, which the spaces would give away."""
+
+    def __init__(self, world: MazeWorld, *, side: int = 16) -> None:
+        self.world = world
+        whole_number("side", side, least=2)
+        needed = max(self.world.layout.width, self.world.layout.height)
+        if needed > side:
+            raise InputError(
+                f"the maze does not fit in {side} x {side}", f"Pass side={needed} or more."
+            )
+        self._sight = side - 1
+        moves = [f"{MOVE} {word}" for word in DIRECTIONS]
+        beams = [f"{BEAM} {x} {y}" for y in range(side) for x in range(side)]
+        slots = len(DIRECTIONS) * self._sight
+        self.low = [0, 0, -MAX_NUMBER, *[_UNSEEN] * slots]
+        self.high = [side - 1, side - 1, MAX_NUMBER, *[max(AMOUNTS)] * slots]
+        self.action_names = [SENSE, *moves, EXIT, *beams]
+
+    def act(self, action: str) -> float:
+        verb, _, word = action.partition(" ")
+        if verb == MOVE:
+            x, y = ahead(self.world.position, DIRECTIONS[word])
+            action = f"{MOVE} {x} {y}"
+        return super().act(action)
+
+    def observe(self) -> Sequence[float]:
+        percept = self.world.percept
+        numbers = [*percept["square"], percept["money"]]
+        for word in DIRECTIONS:
+            view = [_STATUSES.get(s, s) for _, _, s in percept.get("seen", {}).get(word, ())]
+            numbers += view + [_UNSEEN] * (self._sight - len(view))
+        return numbers
+
+
+# The money maze as a game.
 
 
 class MoneyMaze(Game[MazeWorld, MazeReasoner]):
@@ -55,7 +98,7 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
     recipe = Recipe
     folder = SCENARIOS / NAME
     encoding_files = ENCODINGS
-    prolog_loader = "pywumpus.maze.controller:load"
+    prolog_loader = "pywumpus.maze.game:load"
 
     def __init__(self) -> None:
         self.agents = {"earner": Earner, "greedy": GreedyAgent, "dead-end": DeadEndAgent}
@@ -109,7 +152,7 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
         return remarks
 
     def inquiry(self, reasoner: MazeReasoner) -> "Inquiry":
-        from pywumpus.maze.inquiry import MazeInquiry
+        from pywumpus.maze.proofs import MazeInquiry
 
         return MazeInquiry(reasoner)
 
@@ -148,7 +191,7 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
         return MazeEnvironment(world, **options)
 
     def rubric(self) -> Rubric:
-        from pywumpus.maze.grading.exam import maze_rubric
+        from pywumpus.maze.exam import maze_rubric
 
         return maze_rubric()
 
@@ -157,3 +200,51 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
 
 
 GAME = MoneyMaze()
+
+
+# The Python half of the money maze's controller.
+
+
+class MazeController(Controller):
+    """The agent's state, what it has just seen, and whether its action was refused."""
+
+    game = GAME
+    source = Path(__file__).with_name("controller.pl")
+    module = "controller"
+    file_name = "MoneyMazeController.pl"
+    entries = "maze(File, Seed)"
+    example = "read_maze('maze-sample', 1), draw_maze, sense(N, S, W, E)."
+
+    def __init__(self, percept: Percept) -> None:
+        super().__init__(percept)
+        self._entrance = tuple(percept["square"])
+        self._was_refused = False
+
+    def observe(self, action: str, percept: Percept) -> None:
+        verb, target = parse_action(action)
+        before, after = tuple(self.percept["square"]), tuple(percept["square"])
+        self.percept = percept
+        if verb == EXIT:
+            self.is_over = after == self._entrance
+            self._was_refused = not self.is_over
+        else:
+            self._was_refused = target not in (None, after) or (verb == MOVE and after == before)
+
+    def facts(self) -> list[str]:
+        here = tuple(self.percept["square"])
+        status = ENTRANCE if here == self._entrance else BEEN_THERE
+        facts = [f"state({_square([*here, status])}, {self.percept['money']})"]
+        if seen := self.percept.get("seen"):
+            views = (f"[{','.join(map(_square, seen[word]))}]" for word in DIRECTIONS)
+            facts.append(f"seen({','.join(views)})")
+        return facts + ["refused"] * self._was_refused
+
+
+def _square(parts: Iterable[object]) -> str:
+    return f"square({','.join(map(str, parts))})"
+
+
+def load(file: Path) -> tuple[Agent, dict[str, Any]]:
+    from pywumpus.outside.swipl import load_program  # A game by hand needs no PySWIP.
+
+    return load_program(file, MazeController)

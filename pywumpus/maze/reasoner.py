@@ -1,27 +1,227 @@
 """What follows from a history in the maze."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import NotRequired, Self, TypedDict
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, NotRequired, Self, TypedDict
 
 from pywumpus.core.agent import Percept, Rules, Steps
-from pywumpus.core.errors import Contradiction
-from pywumpus.core.facts import Atom
-from pywumpus.core.picture import Picture
-from pywumpus.core.reasoner import Reasoner
+from pywumpus.core.caches import cached
+from pywumpus.core.errors import Contradiction, InputError
+from pywumpus.core.scene import Picture
 from pywumpus.core.wording import Cells, listed, name
+from pywumpus.logic.added_rules import ADDED_RULES, Scope, Vocabulary
+from pywumpus.logic.encodings import Encodings, load
+from pywumpus.logic.reasoner import Reasoner
+from pywumpus.logic.solver import Atom, Program
 from pywumpus.maze.drawing import draw_beliefs
-from pywumpus.maze.history import MazeHistory
-from pywumpus.maze.rules import AMOUNTS, MISS_CHANCE, MONEY_CHANCE, Cell, neighbours
-from pywumpus.maze.verdicts import (
-    Slice,
-    Verdict,
-    broken_rule,
-    load_encodings,
-    solve,
-    solve_slice,
-    subject,
+from pywumpus.maze.rules import (
+    AMOUNTS,
+    BEAM,
+    COSTS,
+    DIRECTIONS,
+    EXIT,
+    MISS_CHANCE,
+    MONEY_CHANCE,
+    SENSE,
+    Action,
+    Cell,
+    Told,
+    ahead,
+    dollars,
+    neighbours,
+    parse_action,
 )
+
+# A history as facts for `asp/maze.lp`. This is bookkeeping, and deduces nothing.
+
+
+class Standing(NamedTuple):
+    """Where the agent is, and what it has, after a step."""
+
+    step: int
+    square: Cell
+    balance: int
+
+    @classmethod
+    def of(cls, step: int, percept: Percept) -> "Standing":
+        x, y = percept["square"]
+        return cls(step, (x, y), percept["money"])
+
+
+class MazeHistory:
+    """One game, as its agent went through it."""
+
+    def __init__(self, percept: Percept, rules: Rules) -> None:
+        if "seen" in percept:
+            raise InputError("the first percept has 'seen'", "Give it only after 'sense'.")
+        self.told = Told(**{key: value for key, value in rules.items() if key != ADDED_RULES})
+        self.standing = Standing.of(0, percept)
+        self.entrance = self.standing.square
+        self.exited = False
+        self.sensed_from: set[Cell] = set()
+        self._facts: list[Atom] = []
+        self._record([("entrance", self.entrance)], 0)
+
+    @property
+    def position(self) -> Cell:
+        return self.standing.square
+
+    def facts(self) -> list[Atom]:
+        return list(self._facts)
+
+    def observe(self, action: str, percept: Percept) -> None:
+        step, done = self.standing.step + 1, parse_action(action)
+        if self.exited:
+            raise Contradiction(step, "the agent has left the maze")
+        self._record(_facts_of_step(self.standing, done, percept, self.told), step)
+        self.standing = Standing.of(step, percept)
+        self.exited = done.verb == EXIT and self.position == self.entrance
+        if done.verb == SENSE:
+            self.sensed_from.add(self.position)
+
+    def _record(self, facts: Sequence[Atom], step: int) -> None:
+        self._facts += facts
+
+
+def _facts_of_step(before: Standing, action: Action, percept: Percept, told: Told) -> list[Atom]:
+    """Return the step's facts, or raise if the action cannot lead to this square and balance."""
+    step, square, balance = Standing.of(before.step + 1, percept)
+    verb, target = action
+    if verb == SENSE and "seen" not in percept:
+        raise InputError("the percept of 'sense' has no 'seen'", "For four walls, give it as {}.")
+    if verb != SENSE and "seen" in percept:
+        raise InputError(f"the percept of '{action}' has 'seen'", "Give it only after 'sense'.")
+    in_reach = verb == BEAM or target in neighbours(before.square)
+    arrived = in_reach and square == target
+    if not arrived and square != before.square:
+        why = f"'{action}' cannot lead from {name(before.square)} to {name(square)}"
+        raise Contradiction(step, why)
+    takes_money = arrived and (verb != BEAM or told.beam_takes_money)
+    gain = balance - before.balance + COSTS[verb]
+    if gain < 0 or (gain and not takes_money):
+        change = f"{dollars(before.balance)} into {dollars(balance)}"
+        why = f"'{action}' costs {dollars(COSTS[verb])}, and cannot turn {change}"
+        raise Contradiction(step, why)
+    if verb == SENSE:
+        return list(_sightings(square, percept, step))
+    if arrived:
+        return [("entered", square, gain, step) if takes_money else ("landed", square, step)]
+    return [("failed", target, step)] if in_reach else []
+
+
+def _sightings(origin: Cell, percept: Percept, step: int) -> Iterator[Atom]:
+    for word, direction in DIRECTIONS.items():
+        square = origin
+        for x, y, status in percept["seen"].get(word, ()):
+            square = ahead(square, direction)
+            if (x, y) != square:
+                why = f"looking {word}, the next square is {name(square)}, not {name((x, y))}"
+                raise Contradiction(step, why)
+            yield "saw", square, status, step
+        yield "view_ends", square, direction, step
+
+
+# clingo's verdict on each cell of the maze: from the whole history, or from a slice of it.
+#
+# Under the shipped rules a cell's own facts settle it. Moved to a standard place and time, these
+# slices recur so often that clingo answers each only once.
+
+ENCODINGS = ("maze.lp",)
+
+_HISTORY = frozenset(
+    {"entrance/1", "saw/3", "view_ends/3", "entered/3", "landed/2", "failed/2", "visited/1"}
+)
+# What a user's added rules can say of the maze, and how much of it the reasoner sees.
+_ADDED_TERMS = Vocabulary(
+    complete=_HISTORY | {"direction/1", "found/1", "blocked/1", "emptied/2"},
+    local={f"{term}/1": term for term in ("cell", "square", "wall", "dealt", "money")},
+    partial=frozenset({"amount/2", "on_grid/1", "broken/1"}),
+    derivable=_HISTORY | {"cell/1", "amount/2", "broken/1"},
+    only_in_view=frozenset({"cell/1", "square/1", "wall/1"}),
+    remedy="A maze has no known size, so state only what cannot be, as in ':- 40 { square(C) }.'",
+    never_negative={"amount/2": 1},
+)
+
+_ON_GRID, _OFF_GRID = (1, 1), (-1, -1)
+_BEFORE, _AT, _AFTER = range(3)  # Of a step, only its order to the first entry matters.
+
+
+class Slice(NamedTuple):
+    """The facts about one cell, as if it lay at `place`."""
+
+    place: Cell
+    facts: frozenset[Atom] = frozenset()
+    entered: bool = False
+
+    @classmethod
+    def empty(cls, cell: Cell) -> "Slice":
+        return cls(_ON_GRID if min(cell) >= 0 else _OFF_GRID)
+
+    def whole(self) -> list[Atom]:
+        return [("cell", self.place), *sorted(self.facts, key=str)]
+
+    def plus(self, fact: Atom) -> "Slice":
+        """Return the slice with one more fact, whose `subject` is this cell."""
+        predicate, _, *details = fact
+        place = ahead(self.place, details[0], -1) if predicate == "view_ends" else self.place
+        entering = predicate == "entered"
+        if details:
+            details[-1] = _AFTER if self.entered else _AT if entering else _BEFORE
+        moved = (predicate, place, *details)
+        return Slice(self.place, self.facts | {moved}, self.entered or entering)
+
+
+class Verdict(NamedTuple):
+    """What is known of one cell."""
+
+    square: bool = False  # Known to be one.
+    wall: bool = False  # Known to be one.
+    visited: bool = False
+    may_hold_money: bool = False
+    worth: int | None = None  # The money that is known to lie there.
+
+
+def load_encodings(rules: Rules) -> Encodings:
+    return load(ENCODINGS, rules, scope=Scope(_ADDED_TERMS))
+
+
+def subject(fact: Atom) -> Cell:
+    """Return the one cell that a fact bears on."""
+    cell: Cell = ahead(fact[1], fact[2]) if fact[0] == "view_ends" else fact[1]
+    return cell
+
+
+def solve(encodings: Encodings, facts: Sequence[Atom]) -> dict[Cell, Verdict] | None:
+    """Return the verdict on every cell in question, or None if no maze fits the facts."""
+    found = Program(encodings.sources, facts).consequences()
+    if found is None:
+        return None
+    fields: dict[Cell, dict[str, Any]] = defaultdict(dict)
+    for atom in found.brave:
+        match atom:
+            case ("square" | "wall" | "visited" as term, int(x), int(y)):
+                fields[x, y][term] = atom in found.cautious
+            case ("money", int(x), int(y)):
+                fields[x, y]["may_hold_money"] = True
+            case ("worth", int(x), int(y), int(dollars)) if atom in found.cautious:
+                fields[x, y]["worth"] = dollars
+    return {cell: Verdict()._replace(**fields[cell]) for cell in sorted(fields)}
+
+
+def broken_rule(encodings: Encodings, facts: Sequence[Atom]) -> str:
+    """Return the name of a rule that every maze breaks, given the facts; empty if none does."""
+    excused = Program(encodings.sources, [*facts, ("lenient",)]).consequences()
+    atoms = excused.cautious if excused else ()
+    return min((str(atom[-1]) for atom in atoms if atom[0] == "broken"), default="")
+
+
+@cached()
+def solve_slice(encodings: Encodings, part: Slice) -> Verdict | None:
+    verdicts = solve(encodings, part.whole())
+    return None if verdicts is None else verdicts[part.place]
+
+
+# What follows from a history in the maze.
 
 _MEAN_AMOUNT = sum(AMOUNTS) / len(AMOUNTS)
 

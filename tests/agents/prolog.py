@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pywumpus.agents.naming import prolog_lack
+from pywumpus.outside.naming import prolog_lack
 from tests.editing import edited
 
 PLAIN_AGENT = Path(__file__).with_name("plain_agent.pl")

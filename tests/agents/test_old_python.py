@@ -2,7 +2,7 @@
 
 import pytest
 
-from pywumpus.agents.old_python import is_python_2
+from pywumpus.outside.host import is_python_2
 
 
 def verdict(code):

@@ -14,10 +14,10 @@ from pathlib import Path
 import pytest
 
 import pywumpus
-from pywumpus.agents.limits import AgentFailure, Limits
-from pywumpus.agents.naming import agent_file, open_agent
-from pywumpus.core.registry import OURS, find_game
+from pywumpus.core.limits import AgentFailure, Limits
+from pywumpus.engine.game import OURS, find_game
 from pywumpus.files.locate import bundled
+from pywumpus.outside.naming import agent_file, open_agent
 
 LAB = find_game("wumpus2")
 AGENT = """

@@ -3,10 +3,10 @@
 import pytest
 
 import pywumpus
-from pywumpus.agents.limits import AgentFailure, Limits
-from pywumpus.agents.naming import open_agent
 from pywumpus.api import begin
-from pywumpus.core.registry import find_game
+from pywumpus.core.limits import AgentFailure, Limits
+from pywumpus.engine.game import find_game
+from pywumpus.outside.naming import open_agent
 from tests.agents.prolog import need_prolog, plain_agent
 
 LAB = find_game("wumpus2")

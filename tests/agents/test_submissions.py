@@ -6,10 +6,10 @@ import zipfile
 
 import pytest
 
-from pywumpus.agents import archives
-from pywumpus.agents.submissions import Finder
-from pywumpus.core.registry import find_game
-from pywumpus.core.resources import SCENARIOS
+from pywumpus.core.text import SCENARIOS
+from pywumpus.engine.game import find_game
+from pywumpus.outside import submissions as archives
+from pywumpus.outside.submissions import Finder
 
 PACKAGED = "from lib.core import S\nclass Mine(S): ..."
 DRIVER = "from pyswip import Prolog"

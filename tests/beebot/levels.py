@@ -6,8 +6,7 @@ from itertools import count
 from hypothesis import strategies as st
 
 import pywumpus
-from pywumpus.beebot.level import ARMS, Board, State, Widget
-from pywumpus.beebot.rules import ACTIONS, attempt
+from pywumpus.beebot.rules import ACTIONS, ARMS, Board, State, Widget, attempt
 
 
 def course_level(shared, name):

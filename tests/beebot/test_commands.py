@@ -8,7 +8,7 @@ import pytest
 
 import pywumpus
 from pywumpus.api import begin
-from pywumpus.core.resources import ASP
+from pywumpus.core.text import ASP
 from tests.beebot.levels import course_level
 
 

@@ -6,9 +6,9 @@ import json
 import pytest
 
 import pywumpus
-from pywumpus.agents.naming import course_game
-from pywumpus.beebot.maps import write_course_level
+from pywumpus.beebot.files import write_course_level
 from pywumpus.core.errors import InputError
+from pywumpus.outside.naming import course_game
 from tests.beebot.levels import course_level, level_of
 from tests.beebot.solutions import DETOUR, LEAST, solution
 

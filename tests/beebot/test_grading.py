@@ -7,10 +7,9 @@ import zipfile
 import pytest
 
 import pywumpus
-from pywumpus.beebot.grading.exam import BeeExam
-from pywumpus.beebot.grading.targets import with_targets
-from pywumpus.beebot.messages import Marking
-from pywumpus.core.grading import Terms
+from pywumpus.beebot.exam import BeeExam, with_targets
+from pywumpus.beebot.rules import Marking
+from pywumpus.engine.marks import Terms
 from pywumpus.grading.grader import Grader
 from tests.agents.test_submissions import hand_in, zipped
 from tests.beebot.levels import cost_of, course_level, dijkstra, level_of

@@ -6,12 +6,10 @@ import pytest
 from hypothesis import given
 
 import pywumpus
-from pywumpus.beebot.generator import Recipe, generate
-from pywumpus.beebot.level import Board, State, Widget, flaws
-from pywumpus.beebot.messages import Level, Marking
-from pywumpus.beebot.scenario import write_level
-from pywumpus.beebot.solving.budget import Budget
-from pywumpus.beebot.solving.methods import a_star
+from pywumpus.beebot.files import Recipe, generate, write_level
+from pywumpus.beebot.rules import Board, Level, Marking, State, Widget, flaws
+from pywumpus.beebot.search import a_star
+from pywumpus.beebot.space import Budget
 from tests.beebot.levels import crowded_levels, level_of, scenario
 
 LEVEL = r"""# rows, columns

@@ -10,12 +10,24 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pywumpus.beebot.level import ARMS, Board, State, Widget, distance, step
-from pywumpus.beebot.messages import read_state, write_state
 from pywumpus.beebot.reasoner import RULES, follow, plan_facts, read_verdict
-from pywumpus.beebot.rules import ACTIONS, COSTS, FAULTS, attempt, decimal
-from pywumpus.core.encodings import encoding
-from pywumpus.core.solver import Program
+from pywumpus.beebot.rules import (
+    ACTIONS,
+    ARMS,
+    COSTS,
+    FAULTS,
+    Board,
+    State,
+    Widget,
+    attempt,
+    decimal,
+    distance,
+    read_state,
+    step,
+    write_state,
+)
+from pywumpus.logic.encodings import encoding
+from pywumpus.logic.solver import Program
 from tests.beebot.levels import course_level, crowded_levels, level_of
 
 TIMED = ("bee", "facing", "centre", "lies", "do")

@@ -9,15 +9,20 @@ import pytest
 
 import pywumpus
 from pywumpus.beebot import agents
-from pywumpus.beebot.generator import Recipe, generate
-from pywumpus.beebot.level import Board, State
-from pywumpus.beebot.solving import answer_sets, budget, covers
-from pywumpus.beebot.solving.answer_sets import plan_by_clingo
-from pywumpus.beebot.solving.budget import Budget, Exhausted
-from pywumpus.beebot.solving.heuristic import Heuristic, patterns_of
-from pywumpus.beebot.solving.methods import a_star, uniform_cost
-from pywumpus.beebot.solving.search import Search
-from pywumpus.beebot.solving.space import Space
+from pywumpus.beebot import search as answer_sets
+from pywumpus.beebot import space as budget
+from pywumpus.beebot import space as covers
+from pywumpus.beebot.files import Recipe, generate
+from pywumpus.beebot.rules import Board, State
+from pywumpus.beebot.search import (
+    Heuristic,
+    Search,
+    a_star,
+    patterns_of,
+    plan_by_clingo,
+    uniform_cost,
+)
+from pywumpus.beebot.space import Budget, Exhausted, Space
 from tests.beebot.levels import cost_of, course_level, dijkstra, level_of, placements
 from tests.core.jobs import ENDLESS
 

@@ -12,9 +12,9 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
-from pywumpus.beebot.generator import Recipe, generate
-from pywumpus.beebot.solving.budget import Budget, Exhausted
-from pywumpus.beebot.solving.methods import a_star, uniform_cost
+from pywumpus.beebot.files import Recipe, generate
+from pywumpus.beebot.search import a_star, uniform_cost
+from pywumpus.beebot.space import Budget, Exhausted
 from tests.beebot.levels import cost_of, course_level, dijkstra, level_of
 from tests.conftest import SHARED
 

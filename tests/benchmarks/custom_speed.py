@@ -12,7 +12,7 @@ import clingo
 
 import pywumpus
 from pywumpus.api import begin
-from pywumpus.core.facts import format_facts
+from pywumpus.logic.solver import format_facts
 
 OBSERVATIONS, BASELINE_SOLVES, SEEDS = 1000, 8, 5
 OPEN = """#external __seen(O) : __holds(O). [free]

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import pywumpus
 from pywumpus.cli import make_app
-from pywumpus.core.registry import OURS, find_game
+from pywumpus.engine.game import OURS, find_game
 from tests.formats.oversized import OVERSIZED, command_line
 
 CAVE_SIDE, PIT_SIDE, MAZE_SIDE, MAP_SIDE = 22, 12, 22, 100

@@ -15,8 +15,7 @@ from statistics import mean
 
 import pywumpus
 from pywumpus.api import begin
-from pywumpus.maze.agents.earner import Earner
-from pywumpus.maze.agents.guesses import Setting, Weights
+from pywumpus.maze.agents import Earner, Setting, Weights
 
 FIRST_SEED = 1_000_000
 SHARES = {"edge_wall", "edge_miss", "edge_further", "open_end", "home_end"}  # From 0 to 1.

@@ -10,9 +10,8 @@ from concurrent.futures import ProcessPoolExecutor
 from statistics import fmean, variance
 
 import pywumpus
-from pywumpus.caves.textbook.optimal.agent import problem_of
-from pywumpus.caves.textbook.optimal.model import Model
-from pywumpus.caves.textbook.optimal.search import Search
+from pywumpus.caves.textbook.expectimax import Model, Search
+from pywumpus.caves.textbook.optimal import problem_of
 
 SEEDS = range(10_000)
 

@@ -19,18 +19,16 @@ from unittest.mock import patch
 import clingo
 
 import pywumpus
+from pywumpus.caves import proofs as cores
 from pywumpus.caves.grid import Pose, neighbours
-from pywumpus.caves.odds.posterior import RunningOdds, posterior
-from pywumpus.caves.odds.prior import Prior
-from pywumpus.caves.planning.routes import route
-from pywumpus.caves.proofs import cores
-from pywumpus.caves.proofs.cores import Question
-from pywumpus.caves.proofs.explain import known_claim
+from pywumpus.caves.odds import Prior, RunningOdds, posterior
+from pywumpus.caves.proofs import Question, known_claim
 from pywumpus.caves.reasoner import LAIR, TRAP, WUMPUS, CaveReasoner
-from pywumpus.core import encodings
-from pywumpus.core.facts import format_facts
-from pywumpus.core.registry import find_game
-from pywumpus.core.resources import ASP
+from pywumpus.caves.routes import route
+from pywumpus.core.text import ASP
+from pywumpus.engine.game import find_game
+from pywumpus.logic import encodings
+from pywumpus.logic.solver import format_facts
 from tests.caves.pit_oracle import Oracle
 from tests.maze.play import blunder, small_maze
 

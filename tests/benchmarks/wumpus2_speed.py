@@ -13,11 +13,11 @@ from unittest.mock import patch
 
 import pywumpus
 from pywumpus.api import begin
+from pywumpus.caves import planner as cautious
 from pywumpus.caves.full_reasoner import FullReasoner
-from pywumpus.caves.planning import cautious
-from pywumpus.caves.planning.plan import Plan
-from pywumpus.caves.planning.routes import route
+from pywumpus.caves.planner import Plan
 from pywumpus.caves.reasoner import CaveReasoner
+from pywumpus.caves.routes import route
 from pywumpus.caves.wumpus2.world import CAVE
 from pywumpus.core.caches import clear_caches
 

@@ -9,8 +9,8 @@ import pytest
 import pywumpus
 from pywumpus.bridge.server import Session
 from pywumpus.bridge.simulator import Simulator
-from pywumpus.caves.gun_controller import GunController
-from pywumpus.core.resources import SCENARIOS
+from pywumpus.caves.gun_cave import GunController
+from pywumpus.core.text import SCENARIOS
 
 
 @pytest.fixture

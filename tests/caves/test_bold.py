@@ -4,7 +4,7 @@ import pytest
 
 import pywumpus
 from pywumpus.api import begin
-from pywumpus.caves.planning.bold import MOST_LOST_GAMBLES
+from pywumpus.caves.wumpus2.agents import MOST_LOST_GAMBLES
 from tests.caves.wumpus2_oracle import portal_free_ground
 
 
@@ -49,6 +49,6 @@ def test_it_rides_portals_to_a_stated_coin_until_too_many_gambles_are_lost(monke
     sealed = {"game": "wumpus2", "map": ["#######", "#^.O#G#", "#######"], "rules": {"coins": 1}}
     result = pywumpus.run(sealed, agent="bold")
     assert (result.outcome, result.score, result.figures["teleports"]) == ("home", 1, 3)
-    monkeypatch.setattr("pywumpus.caves.planning.bold.MOST_LOST_GAMBLES", 2)
+    monkeypatch.setattr("pywumpus.caves.wumpus2.agents.MOST_LOST_GAMBLES", 2)
     result = pywumpus.run(sealed, agent="bold")
     assert (result.outcome, result.score, result.figures["teleports"]) == ("home", 0, 2)

@@ -5,7 +5,7 @@ import pytest
 import pywumpus
 from pywumpus.api import begin
 from pywumpus.caves.grid import EAST, NORTH, Pose
-from pywumpus.caves.planning.routes import route
+from pywumpus.caves.routes import route
 from tests.caves.wumpus2_oracle import reachable_without_arrow
 
 

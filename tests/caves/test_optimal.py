@@ -14,14 +14,11 @@ import pytest
 
 import pywumpus
 from pywumpus.caves.grid import EAST, Pose
-from pywumpus.caves.odds.posterior import posterior
-from pywumpus.caves.odds.prior import Prior
+from pywumpus.caves.odds import Prior, posterior
+from pywumpus.caves.textbook import optimal as store
+from pywumpus.caves.textbook.expectimax import FIRST_POSE, Model, Search
 from pywumpus.caves.textbook.game import GAME
-from pywumpus.caves.textbook.optimal import store
-from pywumpus.caves.textbook.optimal.agent import problem_of
-from pywumpus.caves.textbook.optimal.model import Model
-from pywumpus.caves.textbook.optimal.rooms import FIRST_POSE
-from pywumpus.caves.textbook.optimal.search import Search
+from pywumpus.caves.textbook.optimal import problem_of
 from pywumpus.caves.textbook.world import CAVE, TextbookWorld
 from pywumpus.caves.world import Layout
 from pywumpus.core.errors import InputError
@@ -214,7 +211,7 @@ def test_mean_regret_is_exactly_what_an_agent_falls_short(seed):
 
 
 def way_home(world, actions):
-    from pywumpus.caves.planning.routes import route
+    from pywumpus.caves.routes import route
 
     seen = {world.pose.cell}
     for action in actions:

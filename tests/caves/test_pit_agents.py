@@ -7,8 +7,8 @@ import pytest
 
 import pywumpus
 from pywumpus.api import begin
-from pywumpus.caves.odds.posterior import posterior
-from pywumpus.caves.pits.rollouts import Rollouts
+from pywumpus.caves.odds import posterior
+from pywumpus.caves.pits.rational import Rollouts
 from tests.caves.pit_walks import GAMES, random_world
 
 both_games = pytest.mark.parametrize("game", GAMES)

@@ -8,8 +8,8 @@ import pytest
 
 import pywumpus
 from pywumpus.caves.grid import neighbours
-from pywumpus.core.encodings import read
-from pywumpus.core.registry import find_game
+from pywumpus.engine.game import find_game
+from pywumpus.logic.encodings import read
 from tests.caves.pit_walks import GAMES, history, random_world
 
 both_games = pytest.mark.parametrize("game", GAMES)

@@ -8,8 +8,8 @@ import pytest
 
 import pywumpus
 from pywumpus.caves.reasoner import CaveReasoner
-from pywumpus.core.registry import find_game
-from pywumpus.core.resources import ASP
+from pywumpus.core.text import ASP
+from pywumpus.engine.game import find_game
 from tests.caves.pit_oracle import Oracle
 from tests.caves.pit_walks import GAMES, random_world, walk
 from tests.caves.test_plain_clingo import solve

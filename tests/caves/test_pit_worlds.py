@@ -5,7 +5,7 @@ import json
 import pytest
 
 import pywumpus
-from pywumpus.core.io.yaml import parse_yaml
+from pywumpus.core.yaml import parse_yaml
 from tests.caves.pit_walks import GAMES, random_world
 
 GUN = {"game": "gun-cave", "map": ["######", "#.W.P#", "#G...#", "#U..P#", "#^...#", "######"]}

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from pywumpus.core.resources import ASP
+from pywumpus.core.text import ASP
 
 BRAVE = ["wumpus", "confundus"]
 CAUTIOUS = ["safe", "stench", "tingle", "glitter", "visited", "wall"]

@@ -10,10 +10,11 @@ from itertools import combinations
 import pytest
 
 import pywumpus
+from pywumpus.caves import counting as circuits
+from pywumpus.caves import counting as parts
 from pywumpus.caves.grid import neighbours
-from pywumpus.caves.odds import circuits, parts
-from pywumpus.core.registry import find_game
-from pywumpus.core.resources import SCENARIOS
+from pywumpus.core.text import SCENARIOS
+from pywumpus.engine.game import find_game
 from tests.caves import pit_walks, walks
 from tests.caves.pit_oracle import Oracle
 
@@ -163,7 +164,7 @@ def test_a_part_past_the_limit_is_reported_and_not_counted(cli, write, monkeypat
 
 
 def test_a_count_too_large_to_heed_gives_labelled_estimates(cli, write, monkeypatch):
-    monkeypatch.setattr("pywumpus.caves.odds.posterior.MOST_SUMS", 4)
+    monkeypatch.setattr("pywumpus.caves.odds.MOST_SUMS", 4)
     steps = [{"moveforward": on} for on in (["tingle"], [], [], [], ["tingle"])]
     keys = {"game": "wumpus2", "rules": {"portals": 3}, "start": [], "steps": steps}
     path = write(json.dumps(keys))

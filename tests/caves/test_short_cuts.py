@@ -9,15 +9,13 @@ import pytest
 
 import pywumpus
 from pywumpus.api import begin
-from pywumpus.caves.odds import parts, posterior, prior
-from pywumpus.caves.proofs import cores
+from pywumpus.caves import counting, odds, proofs, slicing
 from pywumpus.caves.reasoner import CaveReasoner
-from pywumpus.caves.slicing import bounded, counting, patterns, slices
-from pywumpus.core import encodings
 from pywumpus.core.caches import clear_caches
-from pywumpus.core.resources import ASP
-from pywumpus.core.solver import Program
-from pywumpus.maze import verdicts
+from pywumpus.core.text import ASP
+from pywumpus.logic import encodings
+from pywumpus.logic.solver import Program
+from pywumpus.maze import reasoner as maze_reasoner
 from tests.benchmarks import soak
 
 
@@ -39,7 +37,7 @@ def test_a_slice_of_the_soak_finds_no_difference(batch):
 # A function, an edit that plants a fault in it, and a seed at which the soak notices.
 FAULTS = {
     "a count that drifts after a shot": (
-        counting,
+        slicing,
         "CountingBase._apply_count",
         (
             "left = count - len(known)",
@@ -48,59 +46,64 @@ FAULTS = {
         6,
     ),
     "distant groups never feel the count": (
-        counting,
+        slicing,
         "CountingBase._apply_count",
         ("groups if is_tighter else new", "new"),
         546,
     ),
-    "a stale group is kept": (counting, "CountingBase.tell", ("self._drop(group)", "pass"), 6),
+    "a stale group is kept": (slicing, "CountingBase.tell", ("self._drop(group)", "pass"), 6),
     "a sign is not solved again": (
-        slices,
+        slicing,
         "SlicedBase._seeds",
         ("seeds += draft.signs_beside(cell)", "pass"),
         8,
     ),
     "the dead wumpus lies nowhere new": (
-        slices,
+        slicing,
         "SlicedBase._unjudged",
         ("aim.aims_at(cell)", "False"),
         34,
     ),
     "a shot is not turned with its pattern": (
-        patterns,
+        slicing,
         "_canonical",
         ("(a * u, b * v)", "(u, v)"),
         6,
     ),
-    "time is forgotten": (patterns, "_pattern", (" + bisect_right(deeds, step)", ""), 0),
+    "time is forgotten": (slicing, "_pattern", (" + bisect_right(deeds, step)", ""), 0),
     "a stated size is ignored": (
-        bounded,
+        slicing,
         "BoundedBase._bears_on_all",
         ("self._is_bounded() and", "False and"),
         7,
     ),
     "the wumpus always has room": (
-        bounded,
+        slicing,
         "BoundedBase._is_local",
         ("self._has_room_for_wumpus(news)", "True"),
         37,
     ),
-    "hazards never share a cell": (parts, "Part._weigh", ("if trap and lair:", "if False:"), 145),
+    "hazards never share a cell": (
+        counting,
+        "Part._weigh",
+        ("if trap and lair:", "if False:"),
+        145,
+    ),
     "a sure hazard may be outside": (
-        posterior,
+        odds,
         "_cases",
         ("if hazards.certain:", "if False:"),
         523,
     ),
-    "a miss hides nothing": (prior, "Shapes._hiding_places", ("unseen - in_line", "unseen"), 751),
+    "a miss hides nothing": (odds, "Shapes._hiding_places", ("unseen - in_line", "unseen"), 751),
     "odds go stale": (
-        posterior,
+        odds,
         "RunningOdds._weigh_near",
         ("dict.fromkeys([*judged, *uncounted])", "{}"),
         66,
     ),
-    "a proof's cells are moved together": (cores, "_closed_up", ("_FAR)", "_FAR) // 2"), 2),
-    "a square is never emptied": (verdicts, "Slice.plus", ("_AFTER if", "_AT if"), 5),
+    "a proof's cells are moved together": (proofs, "_closed_up", ("_FAR)", "_FAR) // 2"), 2),
+    "a square is never emptied": (maze_reasoner, "Slice.plus", ("_AFTER if", "_AT if"), 5),
 }
 
 
@@ -145,7 +148,7 @@ def test_the_questions_put_to_clingo_do_not_grow_with_the_map(monkeypatch, rules
         sizes.append(len(facts))
         return Program(sources, facts, *options)
 
-    monkeypatch.setattr(patterns, "Program", measuring)
+    monkeypatch.setattr(slicing, "Program", measuring)
     clear_caches()
     match = begin(pywumpus.generate(width=50, height=50, reachable=True).with_rules(rules))
     assert len(match.result().actions) > 3000

@@ -7,9 +7,9 @@ import random
 import pytest
 
 import pywumpus
-from pywumpus.agents.naming import course_game, open_agent
-from pywumpus.agents.submissions import Finder
-from pywumpus.core.registry import find_game
+from pywumpus.engine.game import find_game
+from pywumpus.outside.naming import course_game, open_agent
+from pywumpus.outside.submissions import Finder
 from tests.agents.test_submissions import hand_in, zipped
 
 TEXTBOOK = find_game("textbook")

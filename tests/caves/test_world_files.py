@@ -6,7 +6,7 @@ from itertools import islice
 import pytest
 
 import pywumpus
-from pywumpus.caves.textbook.world_files import recognise
+from pywumpus.caves.textbook.files import recognise
 from tests.benchmarks.textbook_tournament import listed
 
 HOLDER = "size 3\nwumpus 3 1\ngold 2 3\npit 1 3\npit 3 2\n"

@@ -8,8 +8,8 @@ import pytest
 import pywumpus
 from pywumpus.api import begin
 from pywumpus.caves.percepts import percept_line
-from pywumpus.core.io.yaml import format_yaml
-from pywumpus.core.scenario import standalone_keys
+from pywumpus.core.yaml import format_yaml
+from pywumpus.engine.scenario import standalone_keys
 from tests.caves.wumpus2_oracle import reachable_without_arrow
 
 CORRIDOR = ["#########", "#>GO.#.W#", "#########"]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pywumpus.core.registry import OURS
+from pywumpus.engine.game import OURS
 
 STARTER = Path(__file__).parents[2] / "docs/starter_agent.py"
 SCENARIOS = ["demo", "gamble", "gun-hunt", "book-gamble", "maze-sample", "bee-swap"]

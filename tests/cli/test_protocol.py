@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import pywumpus
-from pywumpus.agents import server
+from pywumpus.outside import server
 
 START = {"op": "start", "game": "wumpus2", "percept": {"confounded": True}}
 BELIEFS = {"op": "beliefs"}

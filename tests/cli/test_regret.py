@@ -6,7 +6,7 @@ import json
 import pytest
 
 import pywumpus
-from pywumpus.playing.session import Session
+from pywumpus.view.session import Session
 
 CAVE = """
 game: textbook

@@ -2,7 +2,7 @@
 
 import os
 
-from pywumpus.core.solver import Program, Source
+from pywumpus.logic.solver import Program, Source
 
 # Grounding this takes days, and neither yields a rule nor fills the memory.
 ENDLESS = Source("endless.lp", "n(1..9999). :- n(X), n(Y), n(Z), X*Y < -Z.", is_verified=True)

@@ -11,9 +11,9 @@ from functools import partial
 import psutil
 import pytest
 
-from pywumpus.core.apart import run_apart
 from pywumpus.core.errors import CheckFailed, InputError
-from pywumpus.core.solver import Source
+from pywumpus.core.processes import run_apart
+from pywumpus.logic.solver import Source
 from tests.core.jobs import ENDLESS, die, ground
 
 OWNER = """

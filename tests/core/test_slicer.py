@@ -3,9 +3,8 @@
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from pywumpus.core.grounding import Ground
-from pywumpus.core.slicer import Dependencies, Slicer
-from pywumpus.core.solver import GroundSolver, Rule
+from pywumpus.logic.slicer import Dependencies, Ground, Slicer
+from pywumpus.logic.solver import GroundSolver, Rule
 
 ATOMS = range(1, 8)
 atoms = st.sampled_from(ATOMS)

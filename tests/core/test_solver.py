@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pywumpus.core.encodings import encoding
-from pywumpus.core.solver import Program, Source
+from pywumpus.logic.encodings import encoding
+from pywumpus.logic.solver import Program, Source
 
 TEXT = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"))
 

@@ -1,6 +1,6 @@
 import pytest
 
-from pywumpus.core.io.text import csv_line, write_whole
+from pywumpus.core.text import csv_line, write_whole
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_no_draft(write):

@@ -7,7 +7,7 @@ from gymnasium.utils.env_checker import check_env
 
 import pywumpus
 import pywumpus.environments
-from pywumpus.core.registry import OURS
+from pywumpus.engine.game import OURS
 
 IDS = {s.kwargs["game"]: s.id for s in gymnasium.registry.values() if s.namespace == "pywumpus"}
 CAVES = ["wumpus2", "gun-cave", "textbook", "custom"]

@@ -7,7 +7,7 @@ from statistics import mean, stdev
 import pytest
 
 import pywumpus
-from pywumpus.core.registry import OURS
+from pywumpus.engine.game import OURS
 from pywumpus.experiments.summary import student_t
 from pywumpus.files.locate import bundled_experiments
 

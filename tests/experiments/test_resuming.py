@@ -12,9 +12,8 @@ import pytest
 
 import pywumpus
 from pywumpus.experiments import workers
-from pywumpus.experiments.playing import play_batch
 from pywumpus.experiments.reading import load_experiment
-from pywumpus.experiments.workers import Executor, WorkerLost
+from pywumpus.experiments.workers import Executor, WorkerLost, play_batch
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 

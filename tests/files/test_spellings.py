@@ -3,8 +3,8 @@
 import pytest
 
 import pywumpus
-from pywumpus.core.registry import find_game
-from pywumpus.core.scenario import read_script
+from pywumpus.engine.game import find_game
+from pywumpus.engine.scenario import read_script
 
 SIX = ["moveforward", "turnleft", "turnright", "pickup", "shoot", "climb"]
 

@@ -5,13 +5,13 @@ from functools import cache
 from pathlib import Path
 
 import pywumpus
-from pywumpus.core.io.text import read_text
-from pywumpus.core.registry import OURS
+from pywumpus.core.text import read_text
+from pywumpus.engine.game import OURS
 from pywumpus.experiments.folder import describe
 from pywumpus.experiments.reading import load_experiment
 from pywumpus.files.histories import load_history
 from pywumpus.files.traces import load_trace
-from pywumpus.replay.rerun import Rerun
+from pywumpus.view.replay import Rerun
 
 VERSION_1 = Path(__file__).with_name("version-1")
 COURSES = Path(__file__).with_name("courses")

@@ -13,20 +13,20 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 import pywumpus
-from pywumpus.agents.limits import AgentFailure, Limits
-from pywumpus.agents.outside import OutsideAgent
-from pywumpus.agents.server import Server
 from pywumpus.bridge.server import Session
 from pywumpus.cli import make_app
 from pywumpus.cli.reason import _read_cell
 from pywumpus.core.errors import PywumpusError
-from pywumpus.core.io.text import read_text
-from pywumpus.core.registry import OURS, find_game
-from pywumpus.core.scenario import read_script
+from pywumpus.core.limits import AgentFailure, Limits
+from pywumpus.core.text import read_text
+from pywumpus.engine.game import OURS, find_game
+from pywumpus.engine.scenario import read_script
 from pywumpus.experiments.folder import Folder
 from pywumpus.experiments.reading import load_experiment
 from pywumpus.experiments.summary import summarise
 from pywumpus.files.histories import load_history
+from pywumpus.outside.agent import OutsideAgent
+from pywumpus.outside.server import Server
 from tests.formats.damage import damaged_data, damaged_text, examples
 from tests.formats.samples import BY_NAME, EXPERIMENT, VERSION_1, read, text_of
 

@@ -7,9 +7,9 @@ import pytest
 
 import pywumpus
 from pywumpus.bridge.server import Session
-from pywumpus.core.io.json_lines import request_lines
+from pywumpus.core.documents import request_lines
 from pywumpus.core.limits import MAX_REQUEST_BYTES
-from pywumpus.core.registry import OURS
+from pywumpus.engine.game import OURS
 from tests.formats.oversized import HISTORY, OVERSIZED, command_line
 
 

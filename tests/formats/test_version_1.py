@@ -6,7 +6,7 @@ import pywumpus
 from pywumpus.experiments.reading import load_experiment
 from pywumpus.files.histories import load_history
 from pywumpus.files.traces import load_trace
-from pywumpus.replay.rerun import Rerun
+from pywumpus.view.replay import Rerun
 from tests.formats.samples import EXPERIMENT, VERSION_1, copy_results
 
 # Each scenario has a script, so that no agent's choices bear on these values.

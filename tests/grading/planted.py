@@ -1,10 +1,9 @@
 """The cautious agent, with one fault planted in each subclass."""
 
 from pywumpus.caves.grid import neighbours
-from pywumpus.caves.planning.cautious import CautiousAgent, go_home
-from pywumpus.caves.planning.plan import Plan
-from pywumpus.caves.planning.routes import route
-from pywumpus.core.registry import find_game
+from pywumpus.caves.planner import CautiousAgent, Plan, go_home
+from pywumpus.caves.routes import route
+from pywumpus.engine.game import find_game
 
 
 class Sound(CautiousAgent):

@@ -11,7 +11,7 @@ import zipfile
 import pytest
 
 import pywumpus
-from pywumpus.core.registry import find_game
+from pywumpus.engine.game import find_game
 from pywumpus.grading.grader import Grader
 from tests.agents.prolog import need_prolog, plain_agent
 from tests.agents.test_submissions import hand_in

@@ -4,9 +4,9 @@ import csv
 
 import pytest
 
-from pywumpus.agents.submissions import Finder
 from pywumpus.grading.classes import Checkpoint, grade_class
 from pywumpus.grading.grader import Grader
+from pywumpus.outside.submissions import Finder
 from tests.agents.prolog import need_prolog, plain_agent
 from tests.agents.test_submissions import hand_in, zipped
 from tests.grading.test_command import SOLVED, starter

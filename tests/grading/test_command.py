@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import pywumpus
-from pywumpus.grading.marksheet import as_text
+from pywumpus.grading.classes import as_text
 from tests.editing import edited
 
 STARTER = Path(__file__).resolve().parents[2] / "docs" / "starter_agent.py"

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import pywumpus
-from pywumpus.grading.courses import game_of_work
+from pywumpus.grading.grader import game_of_work
 from tests.agents.test_submissions import hand_in, zipped
 from tests.beebot.solutions import files, solution
 

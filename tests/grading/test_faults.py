@@ -6,8 +6,8 @@ import pytest
 
 import pywumpus
 from pywumpus.caves.game import CaveGame
-from pywumpus.core.io.yaml import parse_yaml
-from pywumpus.core.registry import OURS, find_game
+from pywumpus.core.yaml import parse_yaml
+from pywumpus.engine.game import OURS, find_game
 from pywumpus.grading.grader import Grader
 from tests.agents.prolog import need_prolog, plain_agent
 from tests.grading import planted

@@ -1,10 +1,9 @@
 """The trials hold what they are meant to test."""
 
-from pywumpus.caves.grading import rubric
-from pywumpus.caves.grading.rubric import Trial
-from pywumpus.caves.grading.sketches import scenario_of, world_of
-from pywumpus.caves.grading.trials import designed_trials, is_fair, standard_trials
-from pywumpus.core.registry import find_game
+from pywumpus.caves import trials as rubric
+from pywumpus.caves.exam import designed_trials, is_fair, standard_trials
+from pywumpus.caves.trials import Trial, scenario_of, world_of
+from pywumpus.engine.game import find_game
 
 LAB = find_game("wumpus2")
 

@@ -7,7 +7,7 @@ import pytest
 
 import pywumpus
 from pywumpus.api import begin
-from pywumpus.maze.agents.earner import Earner
+from pywumpus.maze.agents import Earner
 from tests.maze.play import blunder, scenario, small_maze
 
 

@@ -8,10 +8,10 @@ from functools import cache
 import pytest
 
 import pywumpus
-from pywumpus.core.grading import Terms
+from pywumpus.engine.marks import Terms
 from pywumpus.grading.grader import Grader
+from pywumpus.maze.exam import MazeExam
 from pywumpus.maze.game import GAME
-from pywumpus.maze.grading.exam import MazeExam
 from tests.maze import planted
 
 SMALL = {"width": 7, "height": 5}

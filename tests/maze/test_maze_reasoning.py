@@ -10,9 +10,9 @@ from random import Random
 import pytest
 
 import pywumpus
-from pywumpus.core.registry import find_game
-from pywumpus.core.resources import ASP
-from pywumpus.core.solver import Program
+from pywumpus.core.text import ASP
+from pywumpus.engine.game import find_game
+from pywumpus.logic.solver import Program
 from tests.maze.play import blunder, scenario, small_maze
 
 GAME = find_game("money-maze")

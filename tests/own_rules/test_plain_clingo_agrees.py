@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 import pywumpus
-from pywumpus.core import encodings
 from pywumpus.core.caches import clear_caches
-from pywumpus.core.resources import ASP
+from pywumpus.core.text import ASP
+from pywumpus.logic import encodings
 from tests.caves.test_plain_clingo import solve
 
 AT_MOST_ONE = ":- 2 { pit(C) }."
@@ -224,7 +224,7 @@ def test_bold_gambles_only_on_cells_that_it_can_reach():
 
 
 def test_a_runaway_rule_is_refused(monkeypatch):
-    monkeypatch.setattr("pywumpus.core.grounder.MOST_BYTES", 2**20)
+    monkeypatch.setattr("pywumpus.logic.grounder.MOST_BYTES", 2**20)
     with pytest.raises(pywumpus.InputError, match="grounding takes over 1 MiB of rules"):
         pywumpus.reason("cornered", added_rules="n(0). n(X+1) :- n(X).")
 
@@ -265,7 +265,7 @@ def test_beebot_takes_no_added_rules_but_obeys_an_edit(cli, write, edit, tmp_pat
 
 @pytest.mark.parametrize("history", ["impossible", "three-rooms", "maze-two-readings"])
 def test_facts_solves_nothing(cli, monkeypatch, history):
-    monkeypatch.setattr("pywumpus.core.solver._ground", None)
+    monkeypatch.setattr("pywumpus.logic.solver._ground", None)
     assert cli("facts", history).stdout.count(").\n") > 3
 
 

@@ -9,7 +9,7 @@ import pytest
 
 import pywumpus
 from pywumpus.caves.grid import neighbours
-from pywumpus.core.whole_map import OutOfSight
+from pywumpus.logic.added_rules import OutOfSight
 from tests.caves import pit_walks, walks
 from tests.maze.play import blunder, small_maze
 from tests.own_rules.true_rules import cave_terms, draw_true_rules, is_true, maze_terms

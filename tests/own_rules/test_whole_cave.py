@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 import pywumpus
-from pywumpus.core import grounder
+from pywumpus.logic import grounder
 
 THREE_PITS = ":- not 3 { pit(C) } 3."
 ENDLESS = "n(0). n(X+1) :- n(X), not stop(X). stop(X) :- n(X), X < 0."

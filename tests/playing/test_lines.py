@@ -5,8 +5,8 @@ import json
 import pytest
 
 from pywumpus.api import load_scenario
-from pywumpus.playing import session as sessions
-from pywumpus.playing.session import Session, keys_of, obey
+from pywumpus.view import session as sessions
+from pywumpus.view.session import Session, keys_of, obey
 from tests.replay.games import GAMES, F, L, R, trace_of
 
 SOLVED_BY_ONE_PUSH = """game: beebot

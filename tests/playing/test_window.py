@@ -11,8 +11,8 @@ import pytest
 
 from pywumpus.api import load_scenario
 from pywumpus.beebot import painting
-from pywumpus.core.game import Caption
-from pywumpus.playing.session import Session
+from pywumpus.engine.game import Caption
+from pywumpus.view.session import Session
 from tests.playing.test_lines import SOLVED_BY_ONE_PUSH, steps_in
 
 PATIENCE = 120  # In seconds. Only a failing test waits so long.

@@ -9,8 +9,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from pywumpus.files.traces import parse_trace
-from pywumpus.replay.timeline import make_timeline
-from pywumpus.replay.web import web_page
+from pywumpus.view.page import web_page
+from pywumpus.view.replay import make_timeline
 from tests.replay.games import GAMES, F, L, R, record, trace_of, trace_text
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")

@@ -5,17 +5,16 @@ from random import Random
 
 import pytest
 
+from pywumpus.caves import counting as parts
+from pywumpus.caves import proofs as cores
 from pywumpus.caves.grid import neighbours
-from pywumpus.caves.odds import parts
-from pywumpus.caves.odds.posterior import posterior
-from pywumpus.caves.odds.prior import Prior
-from pywumpus.caves.proofs import cores
-from pywumpus.caves.proofs.cores import Question, canonical
+from pywumpus.caves.odds import Prior, posterior
+from pywumpus.caves.proofs import Question, canonical
 from pywumpus.caves.scene import BeliefBoard
 from pywumpus.caves.wumpus2.game import GAME
-from pywumpus.core.registry import find_game
+from pywumpus.engine.game import find_game
 from pywumpus.files.traces import parse_trace
-from pywumpus.replay.timeline import make_timeline
+from pywumpus.view.replay import make_timeline
 from tests.caves import pit_walks
 from tests.caves.walks import random_world, walk
 from tests.replay.games import F, L, R, record

@@ -6,10 +6,10 @@ import pytest
 
 from pywumpus.caves import scene
 from pywumpus.caves.grid import COMPASS
-from pywumpus.caves.proofs.cores import out_of_time
+from pywumpus.caves.proofs import out_of_time
 from pywumpus.files.histories import history_of_trace
 from pywumpus.files.traces import parse_trace
-from pywumpus.replay.timeline import make_timeline
+from pywumpus.view.replay import make_timeline
 from tests.replay.games import F, record, trace_of
 
 CAVES = ["demo", "portal", "textbook", "gun-cave"]

@@ -4,8 +4,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from pywumpus.caves.grid import Cell
-from pywumpus.caves.maps import draw_map
-from pywumpus.caves.odds.prior import Prior
+from pywumpus.caves.odds import Prior
 from pywumpus.caves.vocabulary import (
     BREEZE,
     FORWARD,
@@ -17,9 +16,9 @@ from pywumpus.caves.vocabulary import (
     SIDES,
     STENCH,
 )
-from pywumpus.caves.world import CaveWorld
-from pywumpus.core.priors import StatedPrior, WorldWithPrior
+from pywumpus.caves.world import CaveWorld, draw_map
 from pywumpus.core.world import DIED
+from pywumpus.engine.priors import StatedPrior, WorldWithPrior
 
 ENCODINGS = ("grid.lp", "cave.lp", "pits.lp", SIDES)
 PIT = "P"

@@ -13,13 +13,13 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, cast
 
-from pywumpus.agents.limits import ILLEGAL_ACTION, AgentFailure
-from pywumpus.agents.student_file import StudentFile
 from pywumpus.caves.textbook.world import CAVE
 from pywumpus.caves.vocabulary import CLIMB, FORWARD, LEFT, NOOP, PICKUP, RIGHT, SHOOT
 from pywumpus.core.agent import TRIES, TRY_NUMBER, Agent, Learner, Percept, Rules
 from pywumpus.core.errors import InputError, quote
-from pywumpus.core.io.text import read_text
+from pywumpus.core.limits import ILLEGAL_ACTION, AgentFailure
+from pywumpus.core.text import read_text
+from pywumpus.outside.host import StudentFile
 
 # Each in the order of its course's numbers, which start from 0 and from 1.
 _HOLDER_ACTIONS = {"GOFORWARD": FORWARD, "TURNLEFT": LEFT, "TURNRIGHT": RIGHT}

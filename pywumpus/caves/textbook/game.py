@@ -12,24 +12,27 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from pywumpus.caves.game import CaveGame
-from pywumpus.caves.pits.agent import CautiousPitAgent
-from pywumpus.caves.pits.best import best_play
+from pywumpus.caves.pits.agents import CautiousPitAgent, best_play
+from pywumpus.caves.pits.files import PitKeys, PitRecipe, ScenarioRules, Side, read_worlds
 from pywumpus.caves.pits.rational import RationalAgent
-from pywumpus.caves.pits.scenario import PitKeys, PitRecipe, ScenarioRules, Side, read_worlds
-from pywumpus.caves.textbook.optimal.agent import OptimalAgent, told_problem
-from pywumpus.caves.textbook.optimal.regret import critic
+from pywumpus.caves.textbook.files import WRITERS, recognise
+from pywumpus.caves.textbook.optimal import OptimalAgent, critic, told_problem
 from pywumpus.caves.textbook.world import CAVE, HOLDER_RULES, TextbookWorld, stakes
-from pywumpus.caves.textbook.world_files import WRITERS, recognise
-from pywumpus.caves.told import ALL_PITS, CERTAIN_PITS, NO_PITS, PITTED_ROOMS, CaveRules, Chance
+from pywumpus.caves.vocabulary import (
+    ALL_PITS,
+    CERTAIN_PITS,
+    NO_PITS,
+    PITTED_ROOMS,
+    CaveRules,
+    Chance,
+)
 from pywumpus.caves.world import Layout
 from pywumpus.core.agent import Agent, Rules
+from pywumpus.core.documents import Document, refusal, validate
 from pywumpus.core.errors import InputError, quote
-from pywumpus.core.game import Best
-from pywumpus.core.io.document import Document
-from pywumpus.core.io.schema import refusal, validate
 from pywumpus.core.limits import MAX_TRACE_STEPS
-from pywumpus.core.priors import RecipeWithPrior
-from pywumpus.core.regret import Critic
+from pywumpus.engine.game import Best
+from pywumpus.engine.priors import Critic, RecipeWithPrior
 
 _MOST_TRIES = 10_000
 

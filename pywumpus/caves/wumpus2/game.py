@@ -4,17 +4,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import cast
 
-from pywumpus.agents.prolog.source import read_source
 from pywumpus.caves.game import CaveGame
 from pywumpus.caves.grid import Cell
-from pywumpus.caves.planning.bold import BoldAgent
-from pywumpus.caves.planning.cautious import CautiousAgent
-from pywumpus.caves.reach import portal_free_ground
-from pywumpus.caves.told import CaveRules
-from pywumpus.caves.vocabulary import GLITTER
+from pywumpus.caves.planner import CautiousAgent, portal_free_ground
+from pywumpus.caves.vocabulary import GLITTER, CaveRules
 from pywumpus.caves.world import Layout
-from pywumpus.caves.wumpus2.printout import printout
-from pywumpus.caves.wumpus2.scenario import (
+from pywumpus.caves.wumpus2.agents import BoldAgent
+from pywumpus.caves.wumpus2.drawing import printout
+from pywumpus.caves.wumpus2.files import (
     Recipe,
     ScenarioKeys,
     Told,
@@ -24,9 +21,9 @@ from pywumpus.caves.wumpus2.scenario import (
 from pywumpus.caves.wumpus2.world import CAVE, SMALLEST_SIDE, PortalWorld
 from pywumpus.core.agent import Agent
 from pywumpus.core.caches import cached
-from pywumpus.core.io.document import Document
-from pywumpus.core.io.schema import validate
+from pywumpus.core.documents import Document, validate
 from pywumpus.core.world import Step
+from pywumpus.outside.prolog import read_source
 
 _provable_ground = cached(1)(provably_reachable)  # The agents of one world play in a row.
 
@@ -37,7 +34,7 @@ class Wumpus2(CaveGame[PortalWorld]):
     title = "Wumpus World II"
     scenario_keys = ScenarioKeys
     recipe = Recipe
-    prolog_loader = "pywumpus.caves.wumpus2.prolog.loading:load_prolog"
+    prolog_loader = "pywumpus.caves.wumpus2.prolog:load_prolog"
 
     def __init__(self) -> None:
         super().__init__(CAVE)

@@ -21,16 +21,14 @@ from collections.abc import Callable, Iterable, Sequence, Set
 from typing import overload
 
 from pywumpus.caves.grid import Cell
-from pywumpus.caves.planning.cautious import safe_plan, shoot_or_go_home
-from pywumpus.caves.planning.plan_check import plan_fault
+from pywumpus.caves.planner import plan_fault, safe_plan, shoot_or_go_home
 from pywumpus.caves.reasoner import TRAP, WUMPUS, CaveReasoner
 from pywumpus.caves.vocabulary import GLITTER, PICKUP
 from pywumpus.caves.wumpus2.game import GAME
 from pywumpus.core.agent import Beliefs, Percept, Rules
+from pywumpus.core.documents import Document, whole_number
 from pywumpus.core.errors import InputError
-from pywumpus.core.io.document import Document
-from pywumpus.core.io.schema import whole_number
-from pywumpus.core.scenario import read_script
+from pywumpus.engine.scenario import read_script
 
 AnyPercept = Percept | Sequence[str | bool] | str
 

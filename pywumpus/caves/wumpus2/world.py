@@ -4,7 +4,6 @@ from fractions import Fraction
 from typing import Any
 
 from pywumpus.caves.grid import Pose
-from pywumpus.caves.maps import draw_map
 from pywumpus.caves.vocabulary import (
     BUMP,
     CONFOUNDED,
@@ -20,9 +19,8 @@ from pywumpus.caves.vocabulary import (
     TINGLE,
     Cave,
 )
-from pywumpus.caves.world import CaveWorld, Layout
-from pywumpus.core.agent import Rules
-from pywumpus.core.seeds import stream
+from pywumpus.caves.world import CaveWorld, Layout, draw_map
+from pywumpus.core.agent import Rules, stream
 
 SMALLEST_SIDE = 6
 

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pywumpus
-from pywumpus.caves.custom.game import GAME
-from pywumpus.core.registry import find_game
-from pywumpus.core.solver import Program
+from pywumpus.custom.game import GAME
+from pywumpus.engine.game import find_game
+from pywumpus.logic.solver import Program
 
 PLACINGS = [
     "{ at(K,C) } :- room(C).",

@@ -8,8 +8,8 @@ import clingo
 import pytest
 
 import pywumpus
-from pywumpus.caves.custom.rules import bundled_caves
-from pywumpus.core import grounder
+from pywumpus.custom.rules import bundled_caves
+from pywumpus.logic import grounder
 
 pytestmark = pytest.mark.filterwarnings("error::pywumpus.core.errors.InputWarning")
 

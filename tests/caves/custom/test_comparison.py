@@ -6,12 +6,11 @@ from random import Random
 import clingo
 import pytest
 
-from pywumpus.caves.custom.board import AT, Claim
-from pywumpus.caves.custom.circuit import TRUE, Checker, Circuit
-from pywumpus.caves.custom.comparison import Comparison, Side
-from pywumpus.caves.custom.counterexamples import Deadline, Judge, Search
-from pywumpus.caves.custom.grading import Grid
-from pywumpus.core.solver import OutOfTime, Rule
+from pywumpus.custom.board import AT, Claim
+from pywumpus.custom.comparison import Comparison, Side
+from pywumpus.custom.counterexamples import TRUE, Checker, Circuit, Deadline, Judge, Search
+from pywumpus.custom.exam import Grid
+from pywumpus.logic.solver import OutOfTime, Rule
 
 BOARD = """
 cell((1..W,1..H)) :- size(W,H).

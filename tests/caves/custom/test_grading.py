@@ -5,9 +5,9 @@ import json
 
 import pytest
 
-from pywumpus.caves.custom import grading
-from pywumpus.caves.custom.rules import bundled_caves
-from pywumpus.grading.cave_files import CaveFileGrader
+from pywumpus.custom import exam as grading
+from pywumpus.custom.rules import bundled_caves
+from pywumpus.grading.grader import CaveFileGrader
 
 RIGHT = bundled_caves()["textbook"].read_text()
 ROOMS = "room(C) :- cell(C), not start(C)."

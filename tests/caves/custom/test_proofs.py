@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pywumpus
-from pywumpus.caves.custom.game import GAME
-from pywumpus.caves.custom.proofs import prove_cell
-from pywumpus.core.facts import format_facts
-from pywumpus.core.resources import ASP
+from pywumpus.core.text import ASP
+from pywumpus.custom.game import GAME
+from pywumpus.custom.proofs import prove_cell
+from pywumpus.logic.solver import format_facts
 from tests.caves.custom.test_beliefs import programs, wander
 
 # Further rules in which a conclusion may rest on what is never ground.

@@ -8,11 +8,11 @@ import sys
 import pytest
 
 import pywumpus
-from pywumpus.caves.custom.game import GAME
-from pywumpus.caves.custom.rules import bundled_caves
+from pywumpus.core.documents import Document
 from pywumpus.core.errors import InputWarning
-from pywumpus.core.io.document import Document
-from pywumpus.core.scenario import Scenario
+from pywumpus.custom.game import GAME
+from pywumpus.custom.rules import bundled_caves
+from pywumpus.engine.scenario import Scenario
 
 pytestmark = pytest.mark.filterwarnings("error::pywumpus.core.errors.InputWarning")
 

@@ -1,1 +1,0 @@
-"""Anyone's agent, by name: a built-in one, Python, any command, or Prolog."""

@@ -1,1 +1,0 @@
-"""Running Prolog agents through PySWIP, inside their host, and answering calls from Prolog."""

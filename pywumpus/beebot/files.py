@@ -1,0 +1,517 @@
+"""Levels from the course's files, from the keys of a scenario, or at random from a seed."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from itertools import islice
+from random import Random
+from typing import Annotated, Any, NamedTuple, Self
+
+from pydantic import Field, model_validator
+
+from pywumpus.beebot.rules import (
+    ARMS,
+    DIRECTION_CODES,
+    DIRECTIONS,
+    FORWARD,
+    MAX_SIDE,
+    REVERSE,
+    Board,
+    Cell,
+    Facing,
+    Level,
+    Marking,
+    Orientation,
+    Side,
+    Size,
+    State,
+    Widget,
+    attempt,
+    distance,
+    flaws,
+    letter,
+    name_cells,
+    read_widget,
+)
+from pywumpus.core.agent import stream
+from pywumpus.core.caches import cached
+from pywumpus.core.documents import Document, Place, Section, refusal, validate
+from pywumpus.core.errors import InputError, quote
+from pywumpus.core.wording import listed
+from pywumpus.core.yaml import Block
+from pywumpus.engine.scenario import refuse_keys_beside_generate
+
+# The course's level files: four lines of numbers, and a drawing of the board.
+#
+# That has two lines a row, and a two-character code a cell:
+#
+# /aa\__/TT\__
+# \__/UL\__/XX\
+
+OPEN, OBSTACLE, TARGET = "  ", "XX", "TT"
+WIDGET_CODES = {
+    "3V": (3, "vertical"),
+    "3R": (3, "slant_right"),
+    "3L": (3, "slant_left"),
+    "4U": (4, "up"),
+    "4D": (4, "down"),
+    "5H": (5, "horizontal"),
+    "5L": (5, "slant_left"),
+    "5R": (5, "slant_right"),
+}
+
+_EDGE = "__"  # The bottom of a cell in the neighbouring column.
+_SKETCH = re.compile(r"([a-z])\1")  # By custom an arm, but only the widget's code places arms.
+_CODES = (OBSTACLE, TARGET, *DIRECTION_CODES, *WIDGET_CODES)
+_TOO_LARGE = f"the map is over {MAX_SIDE} cells on a side", "Use a smaller board."
+_LAYOUT = r"Each row is a line such as /XX\__/  \__ and then one such as \__/TT\__/  \ ."
+
+# Each line of the header: what it gives, an example, and the scenario's keys for its numbers.
+_HEADER = (
+    ("the rows and columns", "5, 6", ("rows", "cols")),
+    ("the target cost", "18.0", ("target_cost",)),
+    ("the target seconds for uniform-cost search and A*", "0.5, 0.2", ("target_seconds",) * 2),
+    ("the target nodes for uniform-cost search and A*", "2000, 1500", ("target_nodes",) * 2),
+)
+# The format has one code a cell. Only we read this comment, which the course's program skips.
+_HIDDEN = "# targets under the bee or a widget's centre:"
+_THORN = "!!"
+_LATER_SOLVERS = ("vi", "pi", "q-learn", "sarsa")  # A later level's header names one.
+_ANOTHER_GAME = (
+    "this level belongs to another game, with chance: that of the course's later assignments",
+    "pywumpus plays the levels of the first assignment.",
+)
+_NUMBER = re.compile(r"\+?(\d++\.?\d*+|\.\d+)([eE][-+]?\d+)?")
+_MAP_LINE = re.compile(r"^[ \t]*/..\\_", re.MULTILINE)
+_YAML_MAP = re.compile(r"^map *:", re.MULTILINE | re.IGNORECASE)
+
+
+class Mark(NamedTuple):
+    """A code on a map, and the line that holds it."""
+
+    code: str
+    cell: Cell
+    line: int | None
+
+
+class Map(NamedTuple):
+    """A drawing, read but not yet checked."""
+
+    rows: int
+    cols: int
+    marks: list[Mark]  # In reading order, and without the open cells.
+    lookalikes: Sequence[Mark] = ()  # Each `xx` and `tt`, which only a widget's arm can explain.
+
+
+class _Line(NamedTuple):
+    """One line of a drawing, which has every other cell of a row."""
+
+    row: int
+    parity: int  # Of the columns that it holds.
+    codes: list[str]
+    number: int | None
+
+
+def read_map(text: str, first_line: int | None, cols: int | None = None) -> Map:
+    """Read a drawing that starts on `first_line` of its file. Errors carry only their line."""
+    lines = list(islice(_read_lines(text, first_line), 2 * MAX_SIDE + 1))
+    if not lines:
+        raise InputError("the map has no rows", _LAYOUT, line=first_line)
+    cols = cols or sum(len(line.codes) for line in lines if line.row == 0)
+    marks = []
+    for row, parity, codes, number in lines:
+        columns = range(parity, cols, 2)
+        if len(codes) != len(columns):
+            raise InputError(
+                f"this line has {len(codes)} cells, where {cols} columns need {len(columns)}",
+                "Check the number of columns, and keep two characters in every cell.",
+                line=number,
+            )
+        if max(row + 1, cols) > MAX_SIDE:
+            raise InputError(*_TOO_LARGE, line=number)
+        marks += [Mark(code, (row, c), number) for code, c in zip(codes, columns, strict=True)]
+    lookalikes = [mark for mark in marks if mark.code in (OBSTACLE.lower(), TARGET.lower())]
+    return Map(lines[-1].row + 1, cols, list(filter(_means_something, marks)), lookalikes)
+
+
+def _read_lines(text: str, first_line: int | None) -> Iterator[_Line]:
+    row, margin, wants_odd = -1, 0, False
+    for offset, written in enumerate(text.split("\n")):
+        number = None if first_line is None else first_line + offset
+        line, indent = written.strip(), len(written) - len(written.lstrip())
+        is_bare = not line.strip("\\/_ ")
+        if line.startswith("/"):
+            row, margin, wants_odd = row + 1, indent, True
+            yield _Line(row, 0, _codes(line, 0, number), number)
+        elif line.startswith("\\") and wants_odd and not (is_bare and indent >= margin + 3):
+            wants_odd = False
+            yield _Line(row, 1, _codes(line, 1, number), number)
+        elif "\\" in line and not is_bare and not line.startswith("#"):
+            # The course's program would skip it, and play a board that nobody meant.
+            raise InputError("this line of the map belongs to no row", _LAYOUT, line=number)
+
+
+def _codes(line: str, parity: int, number: int | None) -> list[str]:
+    if len(line) // 3 > MAX_SIDE:
+        raise InputError(*_TOO_LARGE, line=number)
+    fields = [line[start : start + 2] for start in range(1, len(line), 3)]
+    if not set(line[::3]) <= set("/\\") or not set(fields[1 - parity :: 2]) <= {_EDGE}:
+        remedy = "Keep two characters in every cell, with \\__/ between cells."
+        raise InputError("the cells on this line are out of step", remedy, line=number)
+    # In small letters, a doubled letter sketches an arm; any other code means the same.
+    return [code if _SKETCH.fullmatch(code) else code.upper() for code in fields[parity::2]]
+
+
+def _means_something(mark: Mark) -> bool:
+    if mark.code == OPEN or _SKETCH.fullmatch(mark.code):
+        return False
+    if mark.code == _THORN:
+        raise InputError(*_ANOTHER_GAME, line=mark.line)
+    if mark.code not in _CODES:
+        cause = f"unknown code {quote(mark.code)} at {name_cells([mark.cell])}"
+        raise InputError(cause, f"Use two spaces or one of: {' '.join(_CODES)}", line=mark.line)
+    return True
+
+
+def write_map(board: Board, state: State) -> str:
+    """Draw a level. A target under the bee or under a widget's centre does not show."""
+    widget_codes = {shape: code for code, shape in WIDGET_CODES.items()}
+    codes = {c: letter(i)[-1] * 2 for i, widget in enumerate(state.widgets) for c in widget.cells}
+    codes |= dict.fromkeys(board.obstacles, OBSTACLE) | dict.fromkeys(board.targets, TARGET)
+    codes |= {w.centre: widget_codes[w.size, w.orientation] for w in state.widgets}
+    codes[state.bee] = DIRECTION_CODES[state.facing]
+
+    def line(row: int, parity: int) -> str:
+        cells = (
+            f"/{codes.get((row, column), OPEN)}" if column % 2 == parity else f"\\{_EDGE}"
+            for column in range(board.cols)
+        )
+        return "".join(cells) + ("\\" if (board.cols - 1) % 2 == parity else "/") + "\n"
+
+    return "".join(line(row, parity) for row in range(board.rows) for parity in (0, 1))
+
+
+def hidden_targets(board: Board, state: State) -> list[Cell]:
+    """Return those that a map cannot show."""
+    return sorted(board.targets & {state.bee, *(widget.centre for widget in state.widgets)})
+
+
+def write_course_level(level: Level) -> str:
+    """Return a level file. It has 0 for a target that is not stated, and no place for rules."""
+    board, start, marking = level
+    numbers = (
+        (board.rows, board.cols),
+        (marking.target_cost or 0,),
+        marking.target_seconds or (0, 0),
+        marking.target_nodes or (0, 0),
+    )
+    lines = []
+    for (meaning, *_), values in zip(_HEADER, numbers, strict=True):
+        lines += [f"# {meaning}", ", ".join(map(str, values))]
+    if hidden := hidden_targets(board, start):
+        lines.append(f"{_HIDDEN} {name_cells(hidden)}")
+    return "\n".join([*lines, write_map(board, start)])
+
+
+def read_course_level(text: str, source: str) -> Document | None:
+    """Return a level file as a scenario, or None if `text` is not one."""
+    lines = text.split("\n")
+    filled = [(n, line.strip()) for n, line in enumerate(lines, 1) if line.strip()]
+    header = [(n, line) for n, line in filled if not line.startswith("#")][: len(_HEADER)]
+    has_header = [len(_numbers(line)) for _, line in header] == [len(k) for *_, k in _HEADER]
+    if not has_header and (not _MAP_LINE.search(text) or _YAML_MAP.search(text)):
+        return None
+    if not has_header and any(line.lower() in _LATER_SOLVERS for _, line in filled):
+        raise InputError(*_ANOTHER_GAME, source=source)
+    data: dict[str, Any] = {"game": "beebot"}
+    places: dict[Place, int] = {}
+    for number, line in filled:
+        if line.startswith(_HIDDEN):
+            data["targets"] = [list(cell) for cell in re.findall(r"(\d+), *(\d+)", line)]
+            places["targets",] = number
+    for (number, line), (meaning, example, keys) in zip(header, _HEADER, strict=False):
+        values = _numbers(line)
+        if len(values) != len(keys):
+            cause = f"this line should give {meaning}, not {quote(line)}"
+            raise InputError(cause, f"Write it as in '{example}'.", source=source, line=number)
+        is_pair = len(set(keys)) < len(keys)
+        data |= {keys[0]: values} if is_pair else dict(zip(keys, values, strict=True))
+        places |= {(key,): number for key in keys}
+    last = header[-1][0] if header else 0
+    return Document(
+        data | {"map": Block("\n".join(lines[last:]))}, source, places | {("map",): last}
+    )
+
+
+def _numbers(line: str) -> list[str]:
+    words = [word.strip() for word in line.split(",")]
+    return words if all(map(_NUMBER.fullmatch, words)) else []
+
+
+# Seeded random levels. The targets lie where random play left the widgets, so a plan exists.
+
+SideLength = Annotated[int, Field(ge=4, le=MAX_SIDE)]
+
+_ATTEMPTS = 100
+_CHOICES = 5  # Levels to look through for one in which every widget has moved.
+_BOUTS = 40
+_RUNS_PER_SIDE = 5  # In a bout, for each row and column.
+_LONGEST_RUN = 4
+
+
+class Recipe(Section):
+    """The `generate` section."""
+
+    width: SideLength = 7
+    height: SideLength = 6
+    widgets: Annotated[int, Field(ge=1)] = 2
+    obstacles: Annotated[int, Field(ge=0)] | None = None
+    targets: Annotated[int, Field(ge=1)] | None = Field(
+        default=None, description="Target cells; by default, all that the widgets fill"
+    )
+
+    @property
+    def obstacle_count(self) -> int:
+        return self.width * self.height // 10 if self.obstacles is None else self.obstacles
+
+    @model_validator(mode="after")
+    def _check_fit(self) -> Self:
+        if self.obstacle_count + min(ARMS) * self.widgets + 2 > self.width * self.height:
+            raise refusal(
+                f"the bee, {self.widgets} widgets and {self.obstacle_count} obstacles have no "
+                f"room on {self.height} rows of {self.width} cells",
+                "Ask for fewer, or for a larger board.",
+            )
+        if self.targets and self.targets > max(ARMS) * self.widgets:
+            raise refusal(
+                f"{self.widgets} widgets cannot cover {self.targets} targets",
+                f"Ask for at most {max(ARMS)} targets a widget.",
+                "targets",
+            )
+        return self
+
+
+def generate(recipe: Recipe, seed: int | None) -> tuple[Board, State]:
+    """Return a level that is solvable under either set of rules, and not solved already."""
+    chance = stream(seed, "layout")
+    empty = Board(recipe.height, recipe.width)
+    levels: list[tuple[int, Board, State]] = []
+    for _ in range(_ATTEMPTS):
+        obstacles = chance.sample(list(empty.cells()), recipe.obstacle_count)
+        board = replace(empty, obstacles=frozenset(obstacles))
+        start = _scatter(board, _sizes(recipe, chance), chance)
+        if start is None:
+            continue
+        # What the handout allows, the course's program allows too.
+        end = _scramble(replace(board, handout=True), start, chance)
+        targets = frozenset(chance.sample(sorted(end.covered), recipe.targets or len(end.covered)))
+        if not targets <= start.covered:
+            moved = len(set(end.widgets) - set(start.widgets))
+            levels.append((moved, replace(board, targets=targets), start))
+            if moved == recipe.widgets or len(levels) == _CHOICES:
+                break
+    if not levels:
+        raise InputError(
+            f"none of {_ATTEMPTS} random boards left the widgets room to move",
+            "Ask for fewer widgets or obstacles, or for a larger board.",
+        )
+    return max(levels, key=lambda level: level[0])[1:]
+
+
+def _sizes(recipe: Recipe, chance: Random) -> list[int]:
+    sizes = chance.choices(list(ARMS), k=recipe.widgets)
+    while sum(sizes) < (recipe.targets or 0):
+        sizes[sizes.index(min(sizes))] += 1
+    return sizes
+
+
+def _scatter(board: Board, sizes: list[int], chance: Random) -> State | None:
+    free = set(board.cells()) - board.obstacles
+    widgets = []
+    for size in sizes:
+        widget = _place(size, free, chance)
+        if widget is None:
+            return None
+        widgets.append(widget)
+        free -= widget.cells
+    if not free:
+        return None
+    widgets.sort(key=Widget.reading_order)
+    return State(chance.choice(sorted(free)), chance.randrange(6), tuple(widgets))
+
+
+def _place(size: int, free: set[Cell], chance: Random) -> Widget | None:
+    centres = chance.sample(sorted(free), len(free))
+    shapes = chance.sample(list(ARMS[size]), len(ARMS[size]))
+    candidates = (Widget(size, centre, shape) for centre in centres for shape in shapes)
+    return next((widget for widget in candidates if widget.cells <= free), None)
+
+
+def _scramble(board: Board, start: State, chance: Random) -> State:
+    """Drive the widgets far from their start: play in bouts, each from the best state so far."""
+    farthest, record = start, 0
+    stray_of = cache(partial(_strayed, start))
+    for _ in range(_BOUTS):
+        for state in _random_play(board, farthest, chance):
+            if (strayed := sum(map(stray_of, state.widgets))) >= record:
+                farthest, record = state, strayed
+    return farthest
+
+
+def _random_play(board: Board, state: State, chance: Random) -> Iterator[State]:
+    """Send the bee on straight runs, and yield the state whenever a widget moves."""
+    for _ in range(_RUNS_PER_SIDE * (board.rows + board.cols)):
+        state = State(state.bee, chance.randrange(6), state.widgets)
+        action = chance.choice((FORWARD, REVERSE))
+        for _ in range(chance.randint(1, _LONGEST_RUN)):
+            transition = attempt(board, state, action)
+            if transition.state is None:
+                break
+            state = transition.state
+            if transition.moved is not None:
+                yield state
+
+
+def _strayed(start: State, new: Widget) -> int:
+    """Widgets of one size can stand in for each other, so each counts from the nearest start."""
+    return min(distance(new.centre, old.centre) for old in start.widgets if old.size == new.size)
+
+
+# The keys of a BeeBot scenario.
+
+_CODE_OF_SHAPE = {shape: code for code, shape in WIDGET_CODES.items()}
+_generate = cached(8)(generate)  # A restart should not wait for the generator again.
+
+
+class Variants(Section):
+    """The `rules` of a scenario."""
+
+    handout: bool = False
+
+
+class ScenarioKeys(Marking):
+    """A level, as a map, as lists or as a recipe."""
+
+    map: str | None = None
+    rows: Side | None = None
+    cols: Side | None = None
+    obstacles: tuple[Cell, ...] = ()
+    targets: tuple[Cell, ...] = ()
+    bee: tuple[int, int, Facing] | None = None
+    widgets: tuple[tuple[int, int, Size, Orientation], ...] = ()
+    generate: Recipe = Recipe()
+    rules: Variants = Variants()
+
+
+def read_levels(document: Document) -> Callable[[int | None], Level]:
+    """Validate a scenario, and return what makes its level from a seed."""
+    keys = validate(ScenarioKeys, document)
+    if "generate" not in document.data:
+        level = _read_level(document, keys)
+        return lambda seed: level
+    refuse_keys_beside_generate(document)
+
+    def generated(seed: int | None) -> Level:
+        with document.blaming("generate"):
+            board, start = _generate(keys.generate, seed)
+        return Level(replace(board, handout=keys.rules.handout), start, keys)
+
+    return generated
+
+
+def write_level(level: Level) -> dict[str, Any]:
+    """Return the keys of a scenario that `read_levels` reads as `level`."""
+    board, start, _ = level
+    keys: dict[str, Any] = {"rules": {"handout": True}} if board.handout else {}
+    keys["map"] = write_map(board, start)
+    if hidden := hidden_targets(board, start):
+        keys["targets"] = listed(hidden)
+    return keys | level.marking_keys()
+
+
+def _read_level(document: Document, keys: ScenarioKeys) -> Level:
+    with document.blaming("map"):  # A fault that knows its own line keeps it.
+        rows, cols, marks, lookalikes = _read_map(document, keys)
+        marks += _listed_marks(document, keys)
+        board = _board(Board(rows, cols, handout=keys.rules.handout), marks)
+        start = _start(board, marks)
+        for code, cell, line in lookalikes:
+            if cell not in start.covered:
+                cause = (
+                    f"'{code}' at {name_cells([cell])} is the sketch of an arm, but of no widget"
+                )
+                remedy = f"Write '{code.upper()}' if you mean that, or else two spaces."
+                raise InputError(cause, remedy, line=line)
+        return Level(board, start, keys)
+
+
+def _read_map(document: Document, keys: ScenarioKeys) -> Map:
+    if keys.map is None:
+        if keys.rows is None or keys.cols is None:
+            remedy = "Add 'map: |' and its lines, or 'rows:' and 'cols:', or 'generate:'."
+            raise document.error((), "there is no board", remedy)
+        return Map(keys.rows, keys.cols, [])
+    key_line = document.line(("map",))
+    if key_line and not isinstance(document.data["map"], Block) and "\n" not in keys.map.strip():
+        raise InputError("the map's lines have run together", "Write 'map: |' above them.")
+    drawn = read_map(keys.map, key_line and key_line + 1, keys.cols)
+    if keys.rows not in (None, drawn.rows):
+        cause = f"the level should have {keys.rows} rows, but its map has {drawn.rows}"
+        raise document.error(("rows",), cause, "Each row starts with a line that starts with '/'.")
+    return drawn
+
+
+def _listed_marks(document: Document, keys: ScenarioKeys) -> list[Mark]:
+    marks = [
+        Mark(code, cell, document.line((key, index)))
+        for key, code in (("obstacles", OBSTACLE), ("targets", TARGET))
+        for index, cell in enumerate(getattr(keys, key))
+    ]
+    if keys.bee:
+        code = DIRECTION_CODES[DIRECTIONS.index(keys.bee[2])]
+        marks.append(Mark(code, keys.bee[:2], document.line(("bee",))))
+    for index, (row, column, size, orientation) in enumerate(keys.widgets):
+        with document.blaming("widgets", index):
+            centre = read_widget(size, (row, column), orientation).centre
+        code = _CODE_OF_SHAPE[size, orientation]
+        marks.append(Mark(code, centre, document.line(("widgets", index))))
+    return marks
+
+
+def _board(empty: Board, marks: list[Mark]) -> Board:
+    obstacles = frozenset(mark.cell for mark in marks if mark.code == OBSTACLE)
+    for code, cell, line in marks:
+        if not empty.holds(cell):
+            remedy = f"Use rows 0 to {empty.rows - 1}, and columns 0 to {empty.cols - 1}."
+            raise InputError(f"{name_cells([cell])} is not on the board", remedy, line=line)
+        if code == TARGET and cell in obstacles:
+            cause = f"a target is on an obstacle at {name_cells([cell])}"
+            raise InputError(cause, "Move one of them.", line=line)
+    targets = frozenset(mark.cell for mark in marks if mark.code == TARGET)
+    return replace(empty, obstacles=obstacles, targets=targets)
+
+
+def _start(board: Board, marks: list[Mark]) -> State:
+    bees = [mark for mark in marks if mark.code in DIRECTION_CODES]
+    if not bees:
+        remedy = f"Draw it as one of {' '.join(DIRECTION_CODES)} on the map."
+        raise InputError("the level has no bee", remedy)
+    bee, *others = bees
+    for other in others:
+        cause = f"there is a second bee, at {name_cells([other.cell])}"
+        raise InputError(cause, f"Keep it or the one at {name_cells([bee.cell])}.", line=other.line)
+    placed = [
+        (read_widget(WIDGET_CODES[code][0], cell, WIDGET_CODES[code][1]), line)
+        for code, cell, line in marks
+        if code in WIDGET_CODES
+    ]
+    placed.sort(key=lambda entry: entry[0].reading_order())
+    start = State(bee.cell, DIRECTION_CODES.index(bee.code), tuple(w for w, _ in placed))
+    for cause, index in flaws(board, start):
+        raise InputError(
+            f"the start is illegal: {cause}",
+            "Give each piece free cells; a widget's code alone decides where its arms are.",
+            line=bee.line if index is None else placed[index][1],
+        )
+    return start

@@ -1,1 +1,0 @@
-"""Marks for a solver, in the four parts of the course's tester."""

@@ -1,1 +1,0 @@
-"""Finding least-cost plans."""

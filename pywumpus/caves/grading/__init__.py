@@ -1,1 +1,0 @@
-"""Grading an agent in a cave: against the true world, and against the reasoner."""

@@ -1,0 +1,356 @@
+"""From knowledge to actions: exploring, shooting and going home, without any risk."""
+
+from abc import abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from typing import Generic, NamedTuple, TypeVar
+
+from pywumpus.caves.full_reasoner import FullReasoner
+from pywumpus.caves.grid import ORIGIN, Cell, Pose, distance, neighbours
+from pywumpus.caves.reasoner import TRAP, WUMPUS, CaveReasoner
+from pywumpus.caves.routes import RouteSearch, route
+from pywumpus.caves.vocabulary import FORWARD, GLITTER, PICKUP, SHOOT, STENCH, TURNS
+from pywumpus.caves.world import CaveWorld, Layout
+from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
+from pywumpus.core.wording import name, names
+from pywumpus.logic.reasoner import Reasoner
+
+# Plans, and agents that follow one plan after another.
+
+R = TypeVar("R", bound=Reasoner)
+
+
+class Plan(NamedTuple):
+    """Some actions, and why."""
+
+    actions: Sequence[str]  # None at all means stop. Only the last may bring news.
+    reason: str
+    subject: Cell | None = None  # The cell whose proof backs the reason.
+
+
+class PlanFollower(Agent, Generic[R]):
+    """Follows a plan to its end, and then asks `plan` for the next."""
+
+    reasoner: R
+
+    def __init__(self, make_reasoner: Callable[[Percept, Rules], R]) -> None:
+        self._make_reasoner = make_reasoner
+        self._pending: deque[str] = deque()
+
+    @abstractmethod
+    def plan(self) -> Plan:
+        """Return what to do next."""
+
+    @abstractmethod
+    def evidence(self, cell: Cell) -> str:
+        """Return a sentence that backs what is known about a cell."""
+
+    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
+        self.reasoner = self._make_reasoner(percept, rules)
+        self._pending.clear()
+        self.reason = ""
+
+    def decide(self) -> str | None:
+        if not self._pending:
+            actions, self.reason, subject = self.plan()
+            if self.explaining and subject:
+                self.reason += " " + self.evidence(subject)
+            self._pending.extend(actions)
+        return self._pending[0] if self._pending else None
+
+    def observe(self, action: str, percept: Percept) -> None:
+        self.reasoner.observe(action, percept)
+        self.reason = ""
+        if self._pending and self._pending.popleft() != action:
+            self._pending.clear()
+
+    def beliefs(self) -> Beliefs:
+        return self.reasoner.beliefs()
+
+    def full_beliefs(self) -> Beliefs:
+        return self.reasoner.full_beliefs()
+
+
+class PlanningAgent(PlanFollower[CaveReasoner]):
+    """One in a built-in cave."""
+
+    def evidence(self, cell: Cell) -> str:
+        from pywumpus.caves.proofs import evidence_in_brief  # Slow to import.
+
+        return evidence_in_brief(self.reasoner.base, cell)
+
+
+# Choosing the shot that is likeliest to open new ground.
+
+
+def may_open_ground(reasoner: CaveReasoner, pose: Pose) -> bool:
+    """Tell whether a hit or a miss from `pose` would make some cell safe."""
+    outcomes = (reasoner.ground_opened_by(pose, hit) for hit in (True, False))
+    return reasoner.has_arrow and any(outcomes)
+
+
+def best_shot(reasoner: CaveReasoner) -> Plan | None:
+    """Return the way to the nearest of the best shots, or None if no shot can open ground."""
+    places = targets(reasoner)
+    shots = shots_at(reasoner, places)
+    worth = {hit: _worth(reasoner, poses[0], hit, places) for hit, poses in shots.items()}
+    best = max(worth.values(), default=(0, 0))
+    if best[0] == 0:
+        return None
+    stand, actions = go_and_shoot(
+        reasoner, [p for h in shots if worth[h] == best for p in shots[h]]
+    )
+    if len(places) == 1:
+        reason = f"The wumpus must be at {names(places)}: shooting it opens new ground."
+        return Plan(actions, reason, min(places))
+    target = names(place for place in places if reasoner.cave.hits(stand, place))
+    reason = f"The wumpus is at {names(places, 'or')}: a shot at {target} may open new ground."
+    return Plan(actions, reason)
+
+
+def sure_kill(reasoner: CaveReasoner) -> Plan | None:
+    """Return the way to a shot that cannot miss, if there is one."""
+    places = targets(reasoner)
+    poses = shots_at(reasoner, places).get(frozenset(places))
+    if not poses:
+        return None
+    reason = f"The wumpus must be at {names(places, 'or')}: this shot cannot miss."
+    return Plan(go_and_shoot(reasoner, poses)[1], reason, min(places) if len(places) == 1 else None)
+
+
+def targets(reasoner: CaveReasoner) -> Set[Cell]:
+    return reasoner.knowledge.possible(WUMPUS) if reasoner.has_arrow else set()
+
+
+def shots_at(reasoner: CaveReasoner, places: Set[Cell]) -> dict[frozenset[Cell], list[Pose]]:
+    """Group poses by the places that they aim at, so that clingo is asked about one of each."""
+    columns, rows = {x for x, _ in places}, {y for _, y in places}
+    stands = sorted((x, y) for x, y in reasoner.trail.visited if x in columns or y in rows)
+    shots: dict[frozenset[Cell], list[Pose]] = {}
+    for pose in (Pose(cell, facing) for cell in stands for facing in range(4)):
+        if covered := frozenset(place for place in places if reasoner.cave.hits(pose, place)):
+            shots.setdefault(covered, []).append(pose)
+    return shots
+
+
+def go_and_shoot(reasoner: CaveReasoner, poses: Iterable[Pose]) -> tuple[Pose, list[str]]:
+    search = RouteSearch(reasoner.pose, reasoner.trail.visited)
+    stand = search.nearest(set(poses).__contains__)
+    return stand, [*search.actions_to(stand), SHOOT]
+
+
+def _worth(
+    reasoner: CaveReasoner, pose: Pose, covered: Set[Cell], places: Set[Cell]
+) -> tuple[int, int]:
+    """Count the wumpus's places for which the shot opens ground, and then the cells opened."""
+    chances = cells = 0
+    for hit, count in ((True, len(covered)), (False, len(places) - len(covered))):
+        opened = (count and reasoner.ground_opened_by(pose, hit)) or ()
+        chances += count * bool(opened)
+        cells += count * len(opened)
+    return chances, cells
+
+
+# Which safe cell to explore next.
+#
+# Always taking the nearest leaves stray cells behind, and each costs a walk back later. So every
+# cell that is almost as near gets a handicap, in actions, and the lowest total wins. The handicaps
+# were fitted on generated 12 x 12 worlds.
+
+_DETOUR = 2  # How many actions further than the nearest cell a choice may be.
+_PASSING = 2  # How many cells from the wumpus count as near it.
+
+# A likely wall is best tested in passing, since the bump leaves the agent where it is.
+_WALL_IN_PASSING = -3.5
+_WALL_ELSEWHERE = -2.0
+# A cell with much still open around it will be passed again anyway; one in a corner will not.
+_BESIDE_UNEXPLORED = 0.8
+_BESIDE_UNSEEN = 0.2
+_BESIDE_LIKELY_WALL = -0.6
+# Far cells first, so that the exploring ends near home.
+_PER_CELL_FROM_HOME = -0.15
+
+
+def explore(reasoner: CaveReasoner) -> Plan:
+    """Return the way to a safe unvisited cell, of which there must be one."""
+    unexplored = reasoner.knowledge.unexplored
+    search = RouteSearch(reasoner.pose, reasoner.trail.visited, unexplored)
+    totals: dict[Cell, tuple[float, Pose]] = {}
+    longest = None
+    for length, layer in enumerate(search):
+        for cell, facing in layer:
+            if cell in unexplored and cell not in totals:
+                totals[cell] = length + _handicap(reasoner, cell), Pose(cell, facing)
+        if totals and longest is None:
+            longest = length + _DETOUR
+        if length == longest or len(totals) == len(unexplored):
+            break
+    _, end = min(totals.values())
+    reason = f"Exploring {name(end.cell)}, which is provably safe."
+    return Plan(search.actions_to(end), reason, end.cell)
+
+
+def kill_in_passing(reasoner: CaveReasoner) -> Plan | None:
+    """Return a shot at a wumpus that is known and near, which saves coming back for it."""
+    for cell in reasoner.knowledge.certain(WUMPUS) if reasoner.has_arrow else ():
+        if reasoner.coins_due != 0 and distance(cell, reasoner.pose.cell) <= _PASSING:
+            return best_shot(reasoner)
+    return None
+
+
+def _handicap(reasoner: CaveReasoner, cell: Cell) -> float:
+    trail, knowledge = reasoner.trail, reasoner.knowledge
+    handicap = _PER_CELL_FROM_HOME * distance(cell, ORIGIN)
+    if trail.box.walls_in_line(cell):
+        in_passing = distance(cell, reasoner.pose.cell) == 1
+        return handicap + (_WALL_IN_PASSING if in_passing else _WALL_ELSEWHERE)
+    for near in neighbours(cell):
+        if near in trail.visited or near in knowledge.wall:
+            continue
+        if trail.box.walls_in_line(near):
+            handicap += _BESIDE_LIKELY_WALL
+        elif near in knowledge.unexplored:
+            handicap += _BESIDE_UNEXPLORED
+        elif near not in knowledge.suspects:
+            handicap += _BESIDE_UNSEEN
+    return handicap
+
+
+# Testing a plan that is given to `explore`.
+
+
+def plan_fault(reasoner: CaveReasoner, actions: Sequence[str]) -> str | None:
+    """Return why `actions` is not a right answer to `explore`, or None if it is one."""
+    return risk(reasoner, actions) or _missed_goal(reasoner, actions)
+
+
+def risk(reasoner: CaveReasoner, actions: Sequence[str]) -> str | None:
+    """Return how `actions` might lead into a hazard, or None if they cannot."""
+    knowledge = reasoner.knowledge
+    poses = {reasoner.pose}
+    for number, action in enumerate(actions, 1):
+        for pose in sorted(poses) if action == FORWARD else ():
+            if pose.ahead() not in knowledge.safe and pose.ahead() not in knowledge.wall:
+                return f"action {number} may enter {name(pose.ahead())}, which is not provably safe"
+        # An unvisited cell may be a wall, so the rest must also be safe after a bump there.
+        blocked = {p for p in poses if action == FORWARD and p.ahead() in knowledge.unexplored}
+        poses = blocked | {_after(reasoner, pose, action) for pose in poses}
+    return None
+
+
+def _missed_goal(reasoner: CaveReasoner, actions: Sequence[str]) -> str | None:
+    pose = reasoner.pose
+    first_shot = actions.index(SHOOT) if SHOOT in actions else None
+    for index, action in enumerate(actions):
+        if index == first_shot and may_open_ground(reasoner, pose):
+            is_last = index == len(actions) - 1
+            return None if is_last else "a shot that may open ground must end the plan"
+        pose = _after(reasoner, pose, action)
+
+    coins = reasoner.trail.lying[GLITTER]
+    if reasoner.knowledge.unexplored and reasoner.coins_due != 0:
+        arrived, goal = pose.cell in reasoner.knowledge.unexplored, "a safe unvisited cell"
+    elif coins:
+        gains = pose.cell != reasoner.pose.cell or PICKUP in actions
+        arrived, goal = pose.cell in coins and gains, "the coin that was left"
+    elif reasoner.pose.cell == ORIGIN:
+        return "nothing is left to do, so the plan must be empty" if actions else None
+    else:
+        arrived, goal = pose.cell == ORIGIN, "the origin"
+    return None if arrived else f"the plan does not lead to {goal}"
+
+
+def _after(reasoner: CaveReasoner, pose: Pose, action: str) -> Pose:
+    if action == FORWARD and pose.ahead() not in reasoner.knowledge.wall:
+        return pose.forward()
+    return pose.turned(TURNS.get(action, 0))
+
+
+# Play that never takes a risk.
+
+
+class CautiousAgent(PlanningAgent):
+    """Explores all that is provably safe, shoots if that may open more, and goes home."""
+
+    def plan(self) -> Plan:
+        reasoner = self.reasoner
+        if reasoner.pose.cell in reasoner.trail.lying[GLITTER]:
+            return fetch_coin(reasoner)
+        return kill_in_passing(reasoner) or safe_plan(reasoner) or self.when_stuck()
+
+    def when_stuck(self) -> Plan:
+        """Return what to do once safe ground has run out."""
+        return shoot_or_go_home(self.reasoner)
+
+
+def safe_plan(reasoner: CaveReasoner) -> Plan | None:
+    """Return the next walk that is worth taking and free of risk, if there is one."""
+    if reasoner.coins_due == 0:
+        return go_home(reasoner, "Every coin is collected.")
+    if reasoner.knowledge.unexplored:
+        return explore(reasoner)
+    return fetch_coin(reasoner) if reasoner.trail.lying[GLITTER] else None
+
+
+def shoot_or_go_home(reasoner: CaveReasoner) -> Plan:
+    return best_shot(reasoner) or go_home(reasoner, why_stuck(reasoner))
+
+
+def fetch_coin(reasoner: CaveReasoner) -> Plan:
+    cell, actions = route(reasoner.pose, reasoner.trail.visited, reasoner.trail.lying[GLITTER])
+    return Plan([*actions, PICKUP], f"There is a glitter at {name(cell)}.")
+
+
+def go_home(reasoner: CaveReasoner, why: str) -> Plan:
+    _, actions = route(reasoner.pose, reasoner.trail.visited, {reasoner.cave.start.cell})
+    return Plan(actions, f"{why} Going home." if actions else why)
+
+
+def why_stuck(reasoner: CaveReasoner) -> str:
+    """Say what stands in the way, once no safe cell is left to explore."""
+    knowledge, cave = reasoner.knowledge, reasoner.cave
+    clauses = []
+    for hazard, noun, sign, signs in (
+        (WUMPUS, "the wumpus", STENCH, knowledge.stench),
+        (TRAP, f"a {cave.trap}", cave.trap_sign, knowledge.trap_sign),
+    ):
+        certain = knowledge.certain(hazard)
+        if certain:
+            clauses.append(f"{noun} is at {names(certain)}")
+        if doubtful := set(filter(reasoner.is_beside_trail, knowledge.possible(hazard) - certain)):
+            beside = {near for cell in doubtful for near in neighbours(cell)}
+            evidence = beside & signs & reasoner.trail.visited
+            source = f" ({sign} at {names(evidence)})" if evidence else ""
+            clauses.append(f"{noun} may be at {names(doubtful, 'or')}{source}")
+    if not clauses:
+        return "Every cell within reach is explored."
+    if knowledge.possible(WUMPUS):
+        unarmed = "there is no loaded gun in hand" if cave.weapon_sign else "the arrow is spent"
+        clauses.append("no shot would help" if reasoner.has_arrow else unarmed)
+    return f"No unvisited cell is provably safe: {'; '.join(clauses)}."
+
+
+# What a cave has to offer to an agent, worked out with the map in hand.
+
+
+def safe_tour(world: CaveWorld) -> Iterator[tuple[Cell, Cell]]:
+    """Make every provably safe move, and no shot. Yield each cell, and the agent's name for it."""
+    reasoner = FullReasoner(world.cave, world.percept, world.rules)
+    yield world.pose.cell, reasoner.pose.cell
+    while reasoner.knowledge.unexplored:
+        for action in explore(reasoner).actions:
+            world.score = 0  # Some games end at a low score.
+            world.step(action)
+            reasoner.observe(action, world.percept)
+        yield world.pose.cell, reasoner.pose.cell
+
+
+def portal_free_ground(layout: Layout) -> set[Cell]:
+    """Return the cells to which some path leads from the start, once the wumpus is dead."""
+    ground, pending = {layout.start.cell}, [layout.start.cell]
+    while pending:
+        for cell in neighbours(pending.pop()):
+            if layout.is_floor(cell) and cell not in ground and cell not in layout.traps:
+                ground.add(cell)
+                pending.append(cell)
+    return ground

@@ -1,1 +1,0 @@
-"""From knowledge to actions."""

@@ -1,1 +1,0 @@
-"""Optimal play in a small textbook cave: expectimax over what the agent may come to know."""

@@ -1,0 +1,141 @@
+"""Play that risks portals, which cost only the map, and never the wumpus.
+
+Its odds are rough. They rank the cells that clingo leaves undecided, and prove nothing.
+
+It stops at its current origin when no gamble has a 10% chance of floor, or after losing 24; that
+count is all it remembers beyond the memory rule. While its map is too narrow to be a whole world,
+or it knows of a coin, it gambles at any odds.
+"""
+
+from collections.abc import Mapping, Set
+from itertools import product
+from math import prod
+
+from pywumpus.caves.grid import BoundingBox, Cell, neighbours
+from pywumpus.caves.planner import CautiousAgent, Plan, best_shot, go_home, sure_kill
+from pywumpus.caves.reasoner import TRAP, WUMPUS, CaveReasoner
+from pywumpus.caves.routes import route
+from pywumpus.caves.vocabulary import CONFOUNDED
+from pywumpus.core.agent import Percept, Rules
+from pywumpus.core.wording import name
+
+MOST_LOST_GAMBLES = 24
+
+_FAIR_CHANCE = 0.3  # Of floor; such a gamble comes before an unsure shot.
+_LEAST_CHANCE = 0.1  # Below it, a gamble is not worth the map.
+_SAME_CHANCE = 0.02  # Among gambles this close to the best, the nearest is taken.
+
+NARROWEST_CAVE = 4  # In inner cells, by the lab's rules.
+
+_TRAP_PRIOR = 0.15
+_INNER_WALL = 0.03
+_GROWTH = 0.6  # How much less likely a cave is for each further row or column.
+_TOO_NARROW = 0.01
+_MARGINS = 7
+_ROUNDS = 10
+
+
+class BoldAgent(CautiousAgent):
+    """When safe ground runs out, it steps into cells that are provably free of the wumpus.
+
+    A portal may drop it beside the live wumpus, where only the arrow can free it. So it takes any
+    sure kill first, and an unsure shot only when no fair gamble is left.
+    """
+
+    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
+        super().start(game, percept, rules, seed)
+        self._lost_gambles = 0  # All that it remembers beyond the memory rule.
+
+    def observe(self, action: str, percept: Percept) -> None:
+        super().observe(action, percept)
+        self._lost_gambles += bool(percept.get(CONFOUNDED))
+
+    def when_stuck(self) -> Plan:
+        reasoner = self.reasoner
+        if self._lost_gambles >= MOST_LOST_GAMBLES:
+            return best_shot(reasoner) or go_home(reasoner, "Too many gambles have been lost.")
+        deadly = reasoner.knowledge.possible(WUMPUS)
+        chances = {
+            cell: chance
+            for cell, chance in floor_chances(reasoner).items()
+            if cell not in deadly and reasoner.is_beside_trail(cell)
+        }
+        best = max(chances.values(), default=0)
+        if best >= _LEAST_CHANCE or (chances and self._has_more_to_find()):
+            shot = sure_kill(reasoner) or (best_shot(reasoner) if best < _FAIR_CHANCE else None)
+            return shot or self._gamble(chances)
+        return super().when_stuck()
+
+    def _has_more_to_find(self) -> bool:
+        reasoner = self.reasoner
+        return reasoner.coins_remain or reasoner.trail.box.shorter_side < NARROWEST_CAVE
+
+    def _gamble(self, chances: dict[Cell, float]) -> Plan:
+        best = max(chances.values())
+        likeliest = {cell for cell, chance in chances.items() if chance >= best - _SAME_CHANCE}
+        cell, actions = route(self.reasoner.pose, self.reasoner.trail.visited, likeliest)
+        odds = f"roughly {chances[cell]:.0%} likely to be floor"
+        return Plan(actions, f"Gambling on {name(cell)}: provably free of the wumpus, {odds}.")
+
+
+def floor_chances(reasoner: CaveReasoner) -> dict[Cell, float]:
+    """Return, for each cell that may hold a trap, how likely it is to be plain floor."""
+    knowledge = reasoner.knowledge
+    certain = knowledge.certain(TRAP)
+    inside = _inside_chances(reasoner.trail.box, knowledge.possible(TRAP) - certain)
+    prior = {cell: _TRAP_PRIOR * chance for cell, chance in inside.items()}
+    return dict.fromkeys(certain, 0.0) | {
+        cell: (1 - trap) * (inside[cell] - prior[cell]) / (1 - prior[cell])
+        for cell, trap in _trap_chances(reasoner, prior).items()
+    }
+
+
+def _inside_chances(box: BoundingBox, cells: Set[Cell]) -> dict[Cell, float]:
+    """Return how likely each cell is to be no wall, before its signs are considered."""
+    west, east, south, north = (
+        box.west - 1,
+        box.east + 1,
+        box.south - 1,
+        box.north + 1,
+    )
+    columns = _open_sides(west, east, box.walls_in_column)
+    rows = _open_sides(south, north, box.walls_in_row)
+    return {(x, y): columns.get(x, 1) * rows.get(y, 1) * (1 - _INNER_WALL) for x, y in cells}
+
+
+def _open_sides(low: int, high: int, walls_in: Mapping[int, int]) -> dict[int, float]:
+    """Return how likely the cave is to go on past each of two opposite sides of the trail."""
+    seen = high - low - 1
+    # Walls found along a side were mere inner walls, if the cave goes on there.
+    below, above = (_INNER_WALL ** min(walls_in.get(side, 0), 9) for side in (low, high))
+    total = open_below = open_above = 0.0
+    for under, over in product(range(_MARGINS), repeat=2):
+        side = under + seen + over
+        weight = _GROWTH ** (under + over) / side * (_TOO_NARROW if side < NARROWEST_CAVE else 1)
+        weight *= (below if under else 1) * (above if over else 1)
+        total += weight
+        open_below += weight * bool(under)
+        open_above += weight * bool(over)
+    return {low: open_below / total, high: open_above / total}
+
+
+def _trap_chances(reasoner: CaveReasoner, prior: dict[Cell, float]) -> dict[Cell, float]:
+    """Share the blame for each sign among the cells beside it, by belief propagation."""
+    knowledge = reasoner.knowledge
+    signs, certain = knowledge.trap_sign & reasoner.trail.visited, knowledge.certain(TRAP)
+    sensors_of = {
+        cell: [s for s in neighbours(cell) if s in signs and certain.isdisjoint(neighbours(s))]
+        for cell in prior
+    }
+    blame = {(sensor, cell): 1.0 for cell, sensors in sensors_of.items() for sensor in sensors}
+
+    def chance(cell: Cell, ignoring: Cell | None = None) -> float:
+        odds = prior[cell] * prod(blame[s, cell] for s in sensors_of[cell] if s != ignoring)
+        return odds / (odds + 1 - prior[cell])
+
+    for _ in range(_ROUNDS):
+        for sensor, cell in sorted(blame):
+            others = [other for other in neighbours(sensor) if other != cell and other in prior]
+            all_innocent = prod(1 - chance(other, ignoring=sensor) for other in others)
+            blame[sensor, cell] = 1 / max(1 - all_innocent, 1e-6)
+    return {cell: chance(cell) for cell in prior}

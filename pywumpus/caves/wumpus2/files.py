@@ -1,0 +1,187 @@
+"""The worlds of Wumpus World II: from the keys of a scenario, or at random from a seed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from random import Random
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from pywumpus.caves.grid import ARROWS, Cell, Pose
+from pywumpus.caves.planner import safe_tour
+from pywumpus.caves.vocabulary import KNOWN, TrapPrior, read_disclosure
+from pywumpus.caves.world import COIN, WALL, WUMPUS, CaveMap, Layout, MapKeys, Places, is_generated
+from pywumpus.caves.wumpus2.world import CAVE, SMALLEST_SIDE, PortalWorld
+from pywumpus.core.agent import Rules, stream
+from pywumpus.core.documents import Document, Section, refusal, validate
+from pywumpus.core.errors import InputError, quote
+from pywumpus.core.limits import MAX_SIDE
+
+Side = Annotated[int, Field(ge=SMALLEST_SIDE, le=MAX_SIDE)]
+Count = Annotated[int, Field(ge=0)]
+
+_STANDARD_ROOM = 20  # The inner cells of the lab's 7 x 6 world.
+_ATTEMPTS = 200
+
+
+class Recipe(Section):
+    """The `generate` section. Defaults give the lab's standard world, and grow with the room."""
+
+    width: Side = Field(default=7, description="Columns, with the outer walls")
+    height: Side = Field(default=6, description="Rows, with the outer walls")
+    portals: Count | None = None
+    coins: Count | None = None
+    walls: Count | None = Field(default=None, description="Inner walls")
+    reachable: bool = Field(
+        default=False, description="Insist that provably safe moves reach every coin"
+    )
+
+    @property
+    def room(self) -> int:
+        return (self.width - 2) * (self.height - 2)
+
+    def counts(self) -> tuple[int, int, int]:
+        """Return the numbers of portals, coins and inner walls."""
+        return (
+            max(3, self.room // 20) if self.portals is None else self.portals,
+            max(1, self.room // 30) if self.coins is None else self.coins,
+            max(0, self.room - _STANDARD_ROOM) * 3 // 20 if self.walls is None else self.walls,
+        )
+
+    @model_validator(mode="after")
+    def _check_fit(self) -> Self:
+        portals, coins, walls = self.counts()
+        if portals + coins + walls + 2 > self.room:
+            raise refusal(
+                f"the agent, the wumpus, {portals} portals, {coins} coins and {walls} walls do not "
+                f"fit in the {self.room} inner cells of a {self.width} x {self.height} world",
+                "Ask for fewer, or for a larger world.",
+            )
+        return self
+
+
+def generate(recipe: Recipe, seed: int | None) -> Layout:
+    chance = stream(seed, "layout")
+    return _with_reachable_coins(recipe, chance) if recipe.reachable else _scatter(recipe, chance)
+
+
+def provably_reachable(layout: Layout) -> set[Cell]:
+    """Return the cells that provably safe moves reach without the arrow."""
+    return {cell for cell, _ in safe_tour(PortalWorld(layout, {}, None))}
+
+
+def _scatter(recipe: Recipe, chance: Random) -> Layout:
+    portals, coins, walls = recipe.counts()
+    cells = [(x, y) for x in range(1, recipe.width - 1) for y in range(1, recipe.height - 1)]
+    start, wumpus, *rest = chance.sample(cells, 2 + portals + walls + coins)
+    return Layout(
+        recipe.width,
+        recipe.height,
+        Pose(start, chance.randrange(4)),
+        wumpus,
+        traps=frozenset(rest[:portals]),
+        walls=frozenset(rest[portals : portals + walls]),
+        coins=frozenset(rest[portals + walls :]),
+    )
+
+
+def _with_reachable_coins(recipe: Recipe, chance: Random) -> Layout:
+    """Drop the coins on the safe ground of a cave that has plenty; else of the best one tried."""
+    portals, coins, walls = recipe.counts()
+    plenty = max(coins, (recipe.room - portals - walls) // 2)
+    best: tuple[Layout, list[Cell]] | None = None
+    for _ in range(_ATTEMPTS):
+        layout = _scatter(recipe, chance)
+        ground = sorted(provably_reachable(layout) - {layout.start.cell})
+        if len(ground) >= coins and (best is None or len(ground) > len(best[1])):
+            best = layout, ground
+        if len(ground) >= plenty:
+            break
+    if best is None:
+        raise InputError(
+            f"none of {_ATTEMPTS} random worlds had provably safe ground for {coins} coins",
+            "Ask for fewer portals, walls or coins.",
+        )
+    return replace(best[0], coins=frozenset(chance.sample(best[1], coins)))
+
+
+def _read_count(value: object) -> int:
+    word = str(value).strip()
+    if not word.isdecimal() or len(word) > 9:
+        raise refusal(f"{quote(value)} is not a count", f"Write a whole number, or '{KNOWN}'.")
+    return int(word)
+
+
+StatedCount = Annotated[
+    int | str | None, BeforeValidator(lambda value: read_disclosure(value, _read_count))
+]
+
+
+class Told(Section):
+    """The `rules` as the agent is told them."""
+
+    portals: Annotated[int, Field(ge=0, lt=10**9)] | None = None
+    coins: Annotated[int, Field(ge=0, lt=10**9)] | None = None
+    portal_prior: TrapPrior | None = None
+
+
+class ScenarioRules(Section):
+    """The `rules` of a scenario, where `known` stands for the true count."""
+
+    portals: StatedCount = None
+    coins: StatedCount = None
+    portal_prior: TrapPrior | None = None
+
+
+class ScenarioKeys(MapKeys):
+    """Those of any cave, with portals and coins."""
+
+    portals: Places = ()
+    coins: Places = ()
+    generate: Recipe = Recipe()
+    rules: ScenarioRules = ScenarioRules()
+
+
+def read_scenario(document: Document) -> Callable[[int | None], PortalWorld]:
+    keys = validate(ScenarioKeys, document)
+    if is_generated(document):
+        portals, coins, _ = keys.generate.counts()
+        rules = _told(document, keys.rules, portals=portals, coins=coins)
+
+        def generated(seed: int | None) -> PortalWorld:
+            with document.blaming("generate"):
+                return PortalWorld(generate(keys.generate, seed), rules, seed)
+
+        return generated
+    layout = _read_layout(document, keys)
+    rules = _told(document, keys.rules, portals=len(layout.traps), coins=len(layout.coins))
+    return lambda seed: PortalWorld(layout, rules, seed)
+
+
+def _told(document: Document, written: ScenarioRules, **truth: int) -> Rules:
+    stated = written.model_dump(exclude_none=True)
+    for key, count in stated.items():
+        if key in truth and count not in (KNOWN, truth[key]):
+            cause = f"the agent would be told of {count} {key}, but the world has {truth[key]}"
+            raise document.error(("rules", key), cause, f"Write {truth[key]}, or '{KNOWN}'.")
+    return {key: truth.get(key, value) for key, value in stated.items()}
+
+
+def _read_layout(document: Document, keys: ScenarioKeys) -> Layout:
+    portal = CAVE.trap_symbol
+    cave_map = CaveMap(document, keys, WUMPUS + portal + COIN)
+    cave_map.add("portals", portal, *keys.portals)
+    cave_map.add("coins", COIN, *keys.coins)
+    wumpus = cave_map.single(WUMPUS, "wumpus")
+    obstacles = {WALL: "a wall", WUMPUS: "the wumpus", portal: "a portal"}
+    cave_map.keep_apart(obstacles | {COIN: "a coin"})
+    cave_map.keep_apart(obstacles | dict.fromkeys(ARROWS, "the agent"))
+    return Layout(
+        cave_map.width,
+        cave_map.height,
+        cave_map.start,
+        wumpus.cell if wumpus else None,
+        traps=cave_map.cells(portal),
+        coins=cave_map.cells(COIN),
+        walls=cave_map.walls,
+    )

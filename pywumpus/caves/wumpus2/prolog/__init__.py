@@ -1,1 +1,0 @@
-"""Driving a Prolog agent in the terms of the lab."""

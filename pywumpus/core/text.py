@@ -1,0 +1,131 @@
+"""Reading and writing files, where the bundled ones are, and making users' text fit to show."""
+
+import csv
+import io
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from pywumpus.core.errors import InputError
+from pywumpus.core.limits import MAX_FILE_BYTES, MIB
+
+# Where the encodings and the bundled scenarios are.
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+
+# A wheel carries the folders inside the package; an editable install uses the checkout's.
+_ROOT = _PACKAGE if (_PACKAGE / "asp").is_dir() else _PACKAGE.parent
+
+ASP = _ROOT / "asp"
+SCENARIOS = _ROOT / "scenarios"
+
+
+# The one way in which files are read and written, and users' text is made fit to show.
+
+
+def printable(text: str) -> str:
+    """Return `text` with a space for each character that could disturb a terminal or a page."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + "s" * (number != 1)
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        size = path.stat().st_size
+        if size <= MAX_FILE_BYTES:
+            with path.open("rb") as file:
+                data = file.read(MAX_FILE_BYTES + 1)
+            size = len(data)  # A pipe's size is known only now.
+    except OSError as error:
+        cause = f"cannot be read: {error.strerror}"
+        raise InputError(cause, "Check the path.", source=str(path)) from None
+    if size > MAX_FILE_BYTES:
+        cause = f"is larger than {MAX_FILE_BYTES // MIB} MiB"
+        raise InputError(cause, "Check that it is the right file.", source=str(path))
+    return data
+
+
+def read_text(path: Path) -> str:
+    """Return a file's text, with line ends as `\\n`, however an ordinary editor saved it."""
+    import charset_normalizer  # Slow to import, and the protocol server reads no file.
+
+    decoded = charset_normalizer.from_bytes(
+        read_bytes(path),
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        # Judge by what decodes, and not by how it reads: a map is all punctuation.
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        preemptive_behaviour=False,
+    ).best()
+    if decoded is None or "\0" in str(decoded):
+        raise InputError("is not a text file", "Save it as UTF-8 text.", source=str(path))
+    # Text pasted from a web page or a slide has no-break spaces where spaces were meant.
+    return str(decoded).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    with write_whole(path) as file:
+        file.buffer.write(data)
+
+
+@contextmanager
+def write_whole(path: Path, inputs: Iterable[str] = ()) -> Iterator[TextIO]:
+    """Open a draft that replaces `path` only if the block ends well, and never one of `inputs`."""
+    try:
+        if path.is_file() and any(_is_same_file(path, other) for other in inputs):
+            raise InputError("is an input too", "Write to another file.", source=str(path))
+        if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
+            with path.open("w", encoding="utf-8", newline="\n") as file:
+                yield file
+            return
+        target = path.resolve()
+        draft = target.with_name(f".{target.name}.{os.getpid()}.draft")
+        try:
+            with draft.open("w", encoding="utf-8", newline="\n") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                yield file
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise  # The reader of our output left; this file is not at fault.
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", source=str(path)) from None
+
+
+def _is_same_file(path: Path, other: str) -> bool:
+    # Unlike Path's, this test says no to a command's word that is too long for a name.
+    return os.path.isfile(other) and path.samefile(other)  # noqa: PTH113
+
+
+def csv_line(values: Iterable[object]) -> str:
+    line = io.StringIO()
+    csv.writer(line, lineterminator="\n").writerow(map(_cell, values))
+    return line.getvalue()
+
+
+def defused(text: str) -> str:
+    """Return `text` with an apostrophe wherever a spreadsheet would see a formula begin."""
+    # Where the list separator is a semicolon, what follows one would start a cell.
+    return re.sub(r"(^|;)(?=\s*[=+@-])", r"\1'", text)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return defused(value) if isinstance(value, str) else value
+
+
+def prolog_atom(text: str) -> str:
+    """Return `text` as one quoted atom in ASCII, so that none of it can become a goal."""
+    plain = (c if " " <= c <= "~" and c not in "'\\" else f"\\x{ord(c):x}\\" for c in text)
+    return f"'{''.join(plain)}'"

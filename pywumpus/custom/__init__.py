@@ -1,0 +1,1 @@
+"""A cave that a user states in one ASP file."""

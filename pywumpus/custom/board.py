@@ -1,0 +1,339 @@
+"""A custom cave's rules, ground for a whole board with every observation left open."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from pywumpus.caves.grid import ORIGIN, Cell
+from pywumpus.caves.vocabulary import BUMP, GLITTER, SCREAM
+from pywumpus.core.caches import cached
+from pywumpus.core.errors import InputError
+from pywumpus.core.wording import name
+from pywumpus.custom.rules import (
+    GIVEN,
+    STATED,
+    Letters,
+    Setting,
+    choose_letters,
+    never_places,
+    placing_line,
+)
+from pywumpus.logic.encodings import encoding, waivable
+from pywumpus.logic.slicer import Dependencies, Ground, Slicer, ground_apart
+from pywumpus.logic.solver import Atom, GroundSolver, Rule, Source, minimal_core
+from pywumpus.logic.syntax import Signature, edited, parsed_rules
+
+# What a cave file cannot mean, and is refused for. What it may mean is in `slips.py`.
+
+_PAIR = r"\((-?\d+),(-?\d+)\)"
+_ORIGIN = re.compile(r"origin\((\d+),(\d+),(.*)\)")
+
+
+class _Origin(NamedTuple):
+    """A ground atom of one of our predicates, and the user's rule that states it."""
+
+    source: str
+    line: int
+    atom: str
+
+
+def refuse_faults(
+    setting: Setting, terms: Callable[[str], list[str]], events: Collection[str]
+) -> None:
+    """Raise the first fault. `terms` gives what `asp/board.lp` shows under one name."""
+    _refuse_our_names(setting)
+    _refuse_another_board(setting)
+    if fault := next(_wrong_atoms(setting, terms, events), None):
+        raise at_rule_for(setting, *fault)
+
+
+def at_rule_for(setting: Setting, atom: str, cause: str, remedy: str) -> InputError:
+    """Return an error at the first rule that states an atom, or one that begins so."""
+    for origin in _origins(setting):
+        if origin.atom.startswith(atom):
+            return InputError(cause, remedy, source=origin.source, line=origin.line)
+    return InputError(cause, remedy, source=setting.file.name)
+
+
+def without_cells(atoms: list[str]) -> list[str]:
+    """Return the atoms that end in no pair of numbers.
+
+    A pair just off the board is harmless, and natural in `sensed(breeze,(X+1,Y))`.
+    """
+    return [atom for atom in atoms if not re.search(rf",{_PAIR}\)$", atom)]
+
+
+def what_a_cell_is(setting: Setting) -> str:
+    return f"A cell is a pair of numbers, from (1,1) to {name(setting.size)}."
+
+
+def _refuse_our_names(setting: Setting) -> None:
+    for file, rule in setting.rules():
+        for atom in rule.defines():
+            if atom.name.startswith("__") and atom.signature in _our_predicates(setting):
+                cause, remedy = f"{atom.name} is one of pywumpus's own names", "Rename it."
+                raise InputError(cause, remedy, source=file.name, line=rule.statement.line)
+
+
+def _our_predicates(setting: Setting) -> set[Signature]:
+    found = set()
+    for file in (*setting.encodings.files, encoding("board.lp")):
+        for rule in parsed_rules(file):
+            read = (atom for literal in rule.reads() for atom in literal.atoms)
+            found |= {atom.signature for atom in (*rule.defines(), *read)}
+    return found
+
+
+def _refuse_another_board(setting: Setting) -> None:
+    """Stating the very board that is played changes nothing, and gets only a warning."""
+    if setting.defined().isdisjoint(GIVEN):
+        return
+    reads_size = any(atom.signature == ("size", 2) for atom in setting.reads())
+    size = "the board is {} x {}".format(*setting.size)
+    # A wrong size also makes wrong cells, so it goes first.
+    for source, line, atom in sorted(_origins(setting), key=lambda o: o.atom[:5] != "size("):
+        if match := re.fullmatch(f"size{_PAIR}", atom):
+            stated = int(match[1]), int(match[2])
+            is_wrong = stated != setting.size and (reads_size or not setting.has(stated))
+            truth, key = size, "size"
+        elif re.fullmatch(rf"start\({_PAIR}\)", atom):
+            is_wrong = atom != f"start({name(setting.start)})"
+            truth, key = f"the agent starts in {name(setting.start)}", "start"
+        elif atom.startswith("cell("):
+            match = re.fullmatch(rf"cell\({_PAIR}\)", atom)
+            is_wrong = not match or not setting.has((int(match[1]), int(match[2])))
+            truth, key = size, "size"
+        else:
+            continue
+        if is_wrong:
+            remedy = f"Remove it, and give '{key}' in the scenario's rules."
+            cause = f"the file states {atom}, but {truth}"
+            raise InputError(cause, remedy, source=source, line=line)
+
+
+def _wrong_atoms(
+    setting: Setting, terms: Callable[[str], list[str]], events: Collection[str]
+) -> Iterator[tuple[str, str, str]]:
+    """Yield each atom that cannot be meant, with the cause and a remedy."""
+    for atom in terms("stray"):
+        yield atom, f"{atom} is not on the board", what_a_cell_is(setting)
+    remedy = "Write sensed(Indicator,Cell), with a name of your own."
+    for event in events:
+        if event in terms("sensed"):
+            yield f"sensed({event},", f"every cave senses {event} already", remedy
+    for atom in terms("swapped"):
+        yield atom, f"{atom} has its cell first", remedy
+    # A file may keep a step of its own in sensed/2, and read it again. That gets a warning.
+    read = [atom.arguments[0] for atom in setting.reads() if atom.signature == ("sensed", 2)]
+    for atom in without_cells(terms("outside")):
+        if not any(term.variables() or atom.startswith(f"sensed({term.text},") for term in read):
+            yield atom, f"{atom} names no cell", what_a_cell_is(setting)
+    for atom in terms("no_percent"):
+        remedy = "Write chance(Kind,Percent), with a whole number from 0 to 100."
+        yield atom, f"{atom} gives no percentage", remedy
+
+
+@cached(4)
+def _origins(setting: Setting) -> list[_Origin]:
+    """Find which line states which atom. This takes a grounding, so it is only for messages.
+
+    A head such as `at(K,C)` on line 7 becomes `__at_0_7(K,C)`, from which `at(K,C)` follows.
+    """
+    files, renamed, bridges = setting.encodings.added, [], set()
+    for number, file in enumerate(files):
+        edits = []
+        for literal in (each for rule in parsed_rules(file) for each in rule.head_literals()):
+            predicate, end = literal.atoms[0].name, literal.prefix[1]
+            if literal.negations or predicate not in dict(GIVEN + STATED):
+                continue
+            alias = f"__{predicate}_{number}_{literal.line}"
+            edits.append((slice(end - len(predicate), end), alias))
+            for atom in literal.atoms:
+                arguments = "({})".format(",".join(f"A{n}" for n in range(len(atom.arguments))))
+                head, body = predicate + arguments, alias + arguments
+                bridges.add(
+                    f"{head} :- {body}. #show origin({number},{literal.line},{head}) : {body}."
+                )
+        renamed.append(edited(file, edits))
+    bridge = Source("the origins", "\n".join(sorted(bridges)), is_verified=True, is_lenient=True)
+    shown = ground_apart([*setting.encodings.files, *renamed, bridge], setting.facts()).shown
+    found = sorted((int(m[1]), int(m[2]), m[3]) for m in map(_ORIGIN.fullmatch, shown) if m)
+    return [_Origin(files[number].name, line, atom) for number, line, atom in found]
+
+
+# A custom cave's rules, ground for a whole board with every observation left open.
+
+# What `asp/board.lp` shows.
+AT, THERE, STAYS, DANGER, SENSED, HARM = "at", "there", "stays", "danger", "sensed", "harm"
+DEADLY, TARGET, PRIZE, CHANCE, SYMBOL = "deadly", "target", "prize", "chance", "symbol"
+
+EVENTS = (GLITTER, BUMP, SCREAM)  # The indicators that every cave has.
+
+_SHOWN = re.compile(r"(\w+)\((-?\d+),(-?\d+),(.*)\)")
+
+
+class Claim(NamedTuple):
+    """That one of the atoms of `asp/board.lp` holds, or that it does not."""
+
+    predicate: str
+    cell: Cell
+    term: str
+    holds: bool = True
+
+
+class Board:
+    """The ground rules, and the atoms that have names."""
+
+    def __init__(
+        self, setting: Setting, deeds: Sequence[Atom], sources: Sequence[Source] = ()
+    ) -> None:
+        """`deeds` are facts about shots. `sources` may stand in for the setting's own."""
+        self.setting = setting
+        facts = [*setting.facts(), *deeds]
+        try:
+            self.ground: Ground = ground_apart(
+                [*(sources or setting.encodings.sources), encoding("board.lp")], facts
+            )
+        except InputError as error:
+            if error.source.startswith("asp/") and ": at(" in error.cause:
+                raise never_places(setting.file) from None
+            raise
+        self.tables: dict[str, dict[Cell, dict[str, int]]] = defaultdict(dict)
+        for text, atom in sorted(self.ground.shown.items()):
+            if match := _SHOWN.fullmatch(text):
+                predicate, x, y, term = match.groups()
+                self.tables[predicate].setdefault((int(x), int(y)), {})[term] = atom
+        self.kinds, self.indicators = self.terms(AT), self.terms(SENSED)
+
+    def at(self, predicate: str, cell: Cell = ORIGIN) -> dict[str, int]:
+        """Return the atoms of one predicate in one cell, by their last argument."""
+        return self.tables[predicate].get(cell, {})
+
+    def claims(self, *predicates: str) -> Iterator[tuple[Claim, int]]:
+        for predicate in predicates:
+            for cell, atoms in self.tables[predicate].items():
+                yield from ((Claim(predicate, cell, term), n) for term, n in atoms.items())
+
+    def terms(self, predicate: str) -> list[str]:
+        return sorted({term for atoms in self.tables[predicate].values() for term in atoms})
+
+    def literal(self, claim: Claim) -> int:
+        """An atom that was never ground gets a number that no rule mentions, and so is false."""
+        atom = self.at(claim.predicate, claim.cell).get(claim.term, self.ground.atoms - 1)
+        return atom if claim.holds else -atom
+
+    def rules_for(self, atoms: Iterable[int]) -> list[Rule]:
+        """Return the rules that settle which values some atoms can take together."""
+        return [self.program.rules[number] for number in sorted(self.program.bearing_on(atoms))]
+
+    @cached_property
+    def program(self) -> Dependencies:
+        return Dependencies(self.ground)
+
+    @cached_property
+    def opening(self) -> Slicer | None:
+        """What is known before any observation, or None if there is no layout. Use a copy."""
+        slicer = Slicer(self.program)
+        asked = (atom for _, atom in self.claims(THERE, STAYS, DANGER))
+        return slicer if slicer.start([*asked, self.ground.atoms - 1]) else None
+
+    @cached_property
+    def cells_of(self) -> dict[int, list[Cell]]:
+        """For each atom, the cells whose beliefs it states."""
+        cells: dict[int, list[Cell]] = {}
+        for claim, atom in self.claims(THERE, STAYS, DANGER):
+            cells.setdefault(atom, []).append(claim.cell)
+        return cells
+
+    @cached_property
+    def letters(self) -> Letters:
+        return choose_letters(self.kinds, self.indicators, self.terms(SYMBOL))
+
+
+class WaivedBoard(Board):
+    """A board on which each of the user's rules can be left out, to find those that matter.
+
+    `__waived(N)` leaves out rule N. With one past the last rule, it makes such rules say nothing:
+    what they defined may then hold or not, since its falsity rested on them too.
+    """
+
+    def __init__(
+        self, setting: Setting, deeds: Sequence[Atom], extra: Sequence[Source] = ()
+    ) -> None:
+        sources, self.own_rules = waivable(setting.encodings, (), "__waived")
+        count = len(self.own_rules)
+        super().__init__(setting, [*deeds, ("__rules", count)], [*sources, *extra])
+        *self._waivers, self._frees = (self.at("waived")[str(n)] for n in range(count + 1))
+        self.solver = GroundSolver([*self.ground.rules, *self._freed()])
+
+    def _freed(self) -> Iterator[Rule]:
+        rules, using = self.program.rules, self.program.using
+        for waiver in self._waivers:
+            waived = (rules[number] for number in using[waiver])
+            heads = {atom for rule in waived if (-waiver, 1) in rule.body for atom in rule.head}
+            # A choice with bounds hangs on one atom that stands for its body.
+            chosen = (rules[n].head[0] for atom in heads for n in using[atom] if rules[n].is_choice)
+            for atom in sorted({*heads, *chosen}):
+                yield Rule(True, (atom,), ((waiver, 1), (self._frees, 1)), 2)
+
+    def clash(
+        self, doubted: Sequence[Claim], fixed: Sequence[Claim] = ()
+    ) -> tuple[list[Claim], list[int]] | None:
+        """Return the fewest `doubted` claims and rules that, with `fixed`, leave no layout."""
+        claims = {self.literal(claim): claim for claim in reversed(doubted)}
+        given = [self._frees, *map(self.literal, fixed)]
+        in_force = [-waiver for waiver in self._waivers]
+        needed = minimal_core(self._core, list(reversed(claims)), [*given, *in_force])
+        if needed is None:
+            return None
+        rules = minimal_core(self._core, in_force, [*given, *needed]) or []
+        return [claims[n] for n in needed], [in_force.index(n) for n in rules]
+
+    def allows(self, claims: Sequence[Claim], rules: Collection[int]) -> bool:
+        """Tell whether a layout fits some claims, if the file had only the rules so numbered."""
+        waivers = (-waiver if n in rules else waiver for n, waiver in enumerate(self._waivers))
+        return self._core([-self._frees, *waivers, *map(self.literal, claims)]) is None
+
+    def _core(self, literals: Sequence[int]) -> set[int] | None:
+        atoms, core = self.solver.solve(literals)
+        return core if atoms is None else None
+
+
+@cached(4)
+def unchecked_board(setting: Setting, deeds: tuple[Atom, ...]) -> Board:
+    """Return the board even if the file is faulty, as that of a stored trace may be."""
+    return Board(setting, deeds)
+
+
+@cached(4)
+def board_for(setting: Setting, deeds: tuple[Atom, ...]) -> Board:
+    """Return the board, or raise `InputError` if the file can be no cave."""
+    board = unchecked_board(setting, deeds)
+    if not deeds:  # Shots change nothing that the file states.
+        refuse_faults(setting, board.terms, EVENTS)
+    return board
+
+
+def loosely(term: str) -> str:
+    """Return a kind or an indicator as it is matched: in any case, and without quotes."""
+    return re.sub(r'[\s"]', "", term).lower()
+
+
+def broken_rules(cause: str, rules: Sequence[tuple[str, str]], remedy: str) -> InputError:
+    """Return an error at the last of some cited rules, which as a rule is the one that tests."""
+    source, _, line = rules[-1][0].rpartition(":")
+    others = ", ".join(name for name, _ in rules[:-1])
+    cause += f" {rules[-1][1].rstrip('.')}" + f" (with {others})" * bool(others)
+    return InputError(cause, remedy, source=source, line=int(line))
+
+
+def no_layout(setting: Setting, fixed: Sequence[Claim] = ()) -> InputError:
+    cause = "no layout fits on {} x {}".format(*setting.size)
+    remedy = "Change the rules, or the size."
+    board = WaivedBoard(setting, ())
+    _, numbers = board.clash([], fixed) or ([], [])
+    if numbers:
+        return broken_rules(f"{cause}, because of", [board.own_rules[n] for n in numbers], remedy)
+    return InputError(cause, remedy, source=setting.file.name, line=placing_line(setting.file))

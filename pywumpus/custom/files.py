@@ -1,0 +1,366 @@
+"""The worlds of a custom cave: from a scenario, from another course's map, or drawn by chance."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from random import Random
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from pywumpus.caves.grid import ARROWS, EAST, Cell, Pose
+from pywumpus.caves.world import CaveMap, MapKeys, Places
+from pywumpus.core.agent import stream
+from pywumpus.core.documents import Document, Section, validate
+from pywumpus.core.errors import InputError, PywumpusError, quote
+from pywumpus.core.wording import join, name
+from pywumpus.core.yaml import Row, common_width, map_rows, numbered_rows
+from pywumpus.custom.board import (
+    AT,
+    CHANCE,
+    DEADLY,
+    HARM,
+    PRIZE,
+    SENSED,
+    TARGET,
+    Board,
+    Claim,
+    WaivedBoard,
+    at_rule_for,
+    broken_rules,
+    no_layout,
+)
+from pywumpus.custom.history import find_term
+from pywumpus.custom.rules import (
+    LONGEST_SIDE,
+    TAKEN,
+    USUAL_SIDE,
+    RuleKeys,
+    Setting,
+    placing_line,
+    with_program,
+)
+from pywumpus.custom.world import CustomWorld
+from pywumpus.engine.scenario import refuse_keys_beside_generate
+from pywumpus.logic.solver import GroundSolver, Rule, Source, Term, format_atom
+
+# One layout of a custom cave: completed from the things that are listed, or drawn by chance.
+
+USUAL_CHANCE = 10  # In percent.
+
+Things = Collection[tuple[str, Cell]]  # Each a kind, and where one lies.
+
+
+def find_kind(board: Board, kind: str) -> str:
+    return find_term("kind", kind, board.kinds)
+
+
+def draw_things(board: Board, chance: Random, counts: Mapping[str, int]) -> Things:
+    """Draw each thing by its chance, and have clingo keep as much of that draw as fits."""
+    percents = {kind: x for (x, _), kinds in board.tables[CHANCE].items() for kind in kinds}
+    places = dict(board.claims(AT))
+    wishes, bounds = [], list[Rule]()
+    for kind in board.kinds:
+        atoms = [atom for claim, atom in places.items() if claim.term == kind]
+        if kind in counts:
+            drawn = set(chance.sample(atoms, min(counts[kind], len(atoms))))
+            bounds += _exactly(counts[kind], atoms)
+        else:
+            drawn = {a for a in atoms if 100 * chance.random() < percents.get(kind, USUAL_CHANCE)}
+        wishes += [atom if atom in drawn else -atom for atom in atoms]
+    chance.shuffle(wishes)
+    wishes.sort(key=lambda wish: not _is_chosen(board, abs(wish)))
+    unharmed = board.literal(_unharmed(board))
+    rules = [*board.rules_for([*places.values(), -unharmed]), *bounds]
+    found, _ = GroundSolver(rules, places.values(), wishes).solve([unharmed])
+    if found is None:
+        if counts and GroundSolver(rules[: -len(bounds)]).solve([unharmed])[0] is not None:
+            wanted = join([f"{kind}: {count}" for kind, count in counts.items()])
+            raise InputError(f"no layout of {board.setting.file.name} has {wanted}", "Change them.")
+        raise no_layout(board.setting, [_unharmed(board)])
+    return [(claim.term, claim.cell) for claim, atom in places.items() if atom in found]
+
+
+def complete(board: Board, things: Things, seed: int | None = None) -> set[Claim]:
+    """Return all that holds of the layout that has these things, and only what follows besides.
+
+    The seed settles any senses that the layout leaves open.
+    """
+    named = list(board.claims(AT, SENSED, DEADLY, TARGET, PRIZE))
+    listed = [Claim(AT, cell, kind) for kind, cell in sorted(things)]
+    given, harm = list(map(board.literal, listed)), -board.literal(_unharmed(board))
+    absent = {-atom for _, atom in board.claims(AT)} - {-atom for atom in given}
+    chance = stream(seed, "senses")
+    wishes = [chance.choice((atom, -atom)) for _, atom in board.claims(SENSED)]
+    asked = [harm, *(atom for _, atom in named)]
+    found, _ = GroundSolver(board.rules_for(asked), asked, wishes).solve([*given, *sorted(absent)])
+    if found is None:
+        return complete(board, _with_what_follows(board, listed), seed)
+    if harm in found:
+        raise InputError(f"the start, {name(board.setting.start)}, is deadly", "Move one of them.")
+    return {claim for claim, atom in named if atom in found}
+
+
+def _with_what_follows(board: Board, listed: list[Claim]) -> Things:
+    """A thing that the rules choose freely is absent, unless the listed ones force it."""
+    places, given = dict(board.claims(AT)), list(map(board.literal, listed))
+    rules, atoms = board.rules_for(places.values()), list(places.values())
+    solver = GroundSolver(rules, atoms)
+    decided = solver.decided(given)
+    if decided is None:
+        raise _misfit(board, listed, [])
+    forced = {atom for atom, holds in decided if holds}
+    absent = [
+        c._replace(holds=False)
+        for c, a in places.items()
+        if _is_chosen(board, a) and a not in forced
+    ]
+    given += map(board.literal, absent)
+    found, _ = GroundSolver(rules, atoms, [-atom for atom in atoms]).solve(given)
+    if found is None:
+        raise _misfit(board, listed, absent)
+    for claim, atom in places.items():
+        if atom in found and atom not in forced and solver.solve([*given, -atom])[0] is not None:
+            cause = f"the rules call for more, such as {_thing(claim)}, and leave open where"
+            raise _at_placing(board, claim.term, cause, "Add it to the layout.")
+    return [(claim.term, claim.cell) for claim, atom in places.items() if atom in found]
+
+
+def _unharmed(board: Board) -> Claim:
+    return Claim(HARM, board.setting.start, "0", holds=False)
+
+
+def _is_chosen(board: Board, atom: int) -> bool:
+    rules = map(board.program.rules.__getitem__, board.program.defining[atom])
+    return any(rule.is_choice or len(rule.head) > 1 for rule in rules)
+
+
+def _exactly(count: int, atoms: Collection[int]) -> Iterator[Rule]:
+    yield Rule(False, (), tuple((atom, 1) for atom in atoms), count + 1)
+    yield Rule(False, (), tuple((-atom, 1) for atom in atoms), len(atoms) - count + 1)
+
+
+def _misfit(board: Board, listed: list[Claim], absent: list[Claim]) -> InputError:
+    """Say which things break which rule."""
+    if GroundSolver(board.rules_for([])).solve()[0] is None:
+        return no_layout(board.setting)
+    # With these things free to be there, what is left to object is a rule that tests.
+    atoms = (format_atom((AT, Term(claim.term), claim.cell)) for claim in listed)
+    freely = Source("layout", "".join(f"{{ {atom} }}.\n" for atom in atoms), is_verified=True)
+    waived = WaivedBoard(board.setting, (), [freely])
+    things, numbers = waived.clash(listed, absent) or ([], [])
+    if rules := [waived.own_rules[number] for number in numbers]:
+        words = join(list(map(_thing, things[:6]))) if things else "nothing more"
+        return broken_rules(
+            f"a layout with {words} breaks", rules, "Change the layout, or the rule."
+        )
+    solver = GroundSolver(board.ground.rules)
+    _, core = solver.solve([board.literal(claim) for claim in (*listed, *absent)])
+    blamed = next((claim for claim in listed if board.literal(claim) in core), listed[0])
+    return _at_placing(board, blamed.term, f"no rule allows {_thing(blamed)}", "Move it.")
+
+
+def _thing(claim: Claim) -> str:
+    return f"{claim.term} at {name(claim.cell)}"
+
+
+def _at_placing(board: Board, kind: str, cause: str, remedy: str) -> InputError:
+    file = board.setting.file
+    return InputError(cause, remedy, source=file.name, line=placing_line(file, kind))
+
+
+# The world of a custom scenario: a map, coordinates by kind, or a recipe.
+
+Side = Annotated[int, Field(ge=1, le=LONGEST_SIDE)]
+
+
+class Recipe(Section):
+    """A layout that is drawn from the seed."""
+
+    width: Side | None = None
+    height: Side | None = None
+    counts: dict[str, Annotated[int, Field(ge=0, le=LONGEST_SIDE**2)]] = Field(
+        default={}, description="How many of each kind, as '{pit: 8}'"
+    )
+
+
+class ScenarioKeys(Section):
+    """The keys of a custom scenario."""
+
+    rules: RuleKeys = RuleKeys()
+    map: Any = None
+    at: dict[str, Places] = Field(default={})
+    generate: Recipe = Recipe()
+
+
+def read_worlds(
+    document: Document, ground: Callable[[Setting], Board]
+) -> Callable[[int | None], CustomWorld]:
+    """Return what makes the world from a seed. `ground` gives the board, and may check its file."""
+    whole = {"rules": with_program(document.section("rules"))}
+    document = replace(document, data=document.data | whole)
+    keys = validate(ScenarioKeys, document)
+    if "generate" in document.data:
+        refuse_keys_beside_generate(document)
+        return _generated(document, keys, ground)
+    if not document.data.keys() & {"map", "at"}:
+        raise document.error((), "there is no world", "Add 'map: |', 'at:' or 'generate:'.")
+    drawn = _read_map(document, keys) if "map" in document.data else None
+    size = (drawn.width - 2, drawn.height - 2) if drawn else keys.rules.size
+    if size is None or keys.rules.size not in (None, size):
+        cause = "'size' differs from the map's" if size else "'at' needs a size"
+        raise document.error(("rules", "size"), cause, "Give the right one, as 'rules: {size: 6}'.")
+    with document.blaming("rules", "start"):
+        rules = keys.rules.told(size, drawn.start.cell if drawn else None)
+    board = ground(Setting.of(rules))
+    things = {*_listed(document, keys, board), *(_drawn(drawn, board) if drawn else ())}
+    try:
+        complete(board, things)
+    except PywumpusError as error:
+        if error.source:  # The fault lies between two files.
+            error.cause, error.source = f"{error.source}:{error.line}: {error.cause}", ""
+        error.line = None
+        error.locate(document.source, document.line(("map" if drawn else "at",)))
+        raise
+    return lambda seed: CustomWorld(board, complete(board, things, seed), rules)
+
+
+def _generated(
+    document: Document, keys: ScenarioKeys, ground: Callable[[Setting], Board]
+) -> Callable[[int | None], CustomWorld]:
+    recipe, usual = keys.generate, keys.rules.size or (USUAL_SIDE, USUAL_SIDE)
+    size = recipe.width or usual[0], recipe.height or usual[1]
+    if keys.rules.size not in (None, size):
+        raise document.error(("generate",), "'size' differs from the recipe's", "Keep one of them.")
+    with document.blaming("rules", "start"):
+        rules = keys.rules.told(size)
+    setting = Setting.of(rules)
+
+    def make(seed: int | None) -> CustomWorld:
+        board = ground(setting)
+        with document.blaming("generate", "counts"):
+            counts = {find_kind(board, kind): count for kind, count in recipe.counts.items()}
+            things = draw_things(board, stream(seed, "world"), counts)
+        return CustomWorld(board, complete(board, things, seed), rules)
+
+    return make
+
+
+def _read_map(document: Document, keys: ScenarioKeys) -> CaveMap:
+    """Read any letters, since the kinds are known only once the map has given its size."""
+    letters = {letter.upper() for row in map_rows(document) for letter in row.text} - {*TAKEN}
+    start = Pose(keys.rules.start or (1, 1), EAST)
+    drawn = CaveMap(document, MapKeys(), "".join(sorted(letters)), start)
+    if drawn.start.facing != EAST or keys.rules.start not in (None, drawn.start.cell):
+        remedy = "Draw it as '>', where 'start' has it."
+        raise document.error(("map",), "the agent starts facing east, in one place", remedy)
+    return drawn
+
+
+def _drawn(drawn: CaveMap, board: Board) -> Iterator[tuple[str, Cell]]:
+    letters = board.letters
+    for kind, letter in letters.kinds.items():
+        if letter.upper() in TAKEN:  # Such a thing would be read as floor, a wall or the agent.
+            cause = f"{kind} cannot have the letter {quote(letter)}, which the map itself has"
+            remedy = f'Give it one of its own, with symbol({kind},"X").'
+            raise at_rule_for(board.setting, f"symbol({kind},", cause, remedy)
+    for symbol, cell, line in drawn.marks:
+        if symbol in ARROWS:
+            continue
+        kinds = letters.kinds_drawn_as(symbol)
+        if len(kinds) > 1:
+            cause = f"{quote(symbol)} at {name(cell)} could be {join(kinds, 'or')}"
+            remedy = f'Give each its own letter, as in symbol({kinds[0]},"{symbol}").'
+            raise drawn.error(line, cause, remedy)
+        if not kinds:
+            cause = f"unknown map symbol {quote(symbol)} at {name(cell)}"
+            known = "".join(f", {letter} ({kind})" for kind, letter in letters.kinds.items())
+            raise drawn.error(line, cause, f"Inside the walls, use one of: ., >{known}")
+        yield kinds[0], cell
+
+
+def _listed(document: Document, keys: ScenarioKeys, board: Board) -> Iterator[tuple[str, Cell]]:
+    for written, cells in keys.at.items():
+        for index, cell in enumerate(cells):
+            with document.blaming("at", written, index):
+                # In a stored trace, a faulty file may have put a thing off the board.
+                if not board.setting.has(cell) and not board.at(AT, cell):
+                    raise InputError(f"{name(cell)} is not on the board", "Move it.")
+                kind = find_kind(board, written)
+            yield kind, cell
+
+
+# The dotted maps and bare grids that courses use for caves with several of each thing.
+#
+# The first row is the north, and `A` is the start, or else (1,1). `B` and `S` are ignored, since
+# they follow from the rest. A grid without an `A` is refused if it could mean two things: an `S`
+# far from any wumpus may be the start, and with a hazard in (1,1) the rows may run the other way.
+
+CAVE = "several"
+
+# These formats' letters. They also mark breezes and stenches, which follow from the rest.
+_KINDS = {"W": "wumpus", "P": "pit", "G": "gold"}
+_AGENT, _EMPTY = "A", "-.0"
+_CELL = re.compile(r"[-.0]|[WPGABS]{1,6}", re.IGNORECASE)
+_ROW = re.compile(r"[-.0WPGABS,\s]+", re.IGNORECASE)
+
+
+def recognise(text: str, source: str) -> Document | None:
+    """Return a map file as a scenario, or None if `text` is in neither format."""
+    rows = numbered_rows(text)
+    stated = None
+    if len(rows) > 1 and re.fullmatch(r"[1-9]\d{0,3}", rows[0].text.strip()):
+        stated = int(rows.pop(0).text)
+    fitting = sum(bool(_ROW.fullmatch(row.text)) for row in rows)
+    if 2 * fitting <= len(rows) or not any(re.search("[WPGA]", row.text.upper()) for row in rows):
+        return None
+    try:
+        return _read(rows, stated, source)
+    except PywumpusError as error:
+        error.locate(source)
+        raise
+
+
+def _read(rows: Sequence[Row], stated: int | None, source: str) -> Document:
+    is_dotted = not any(re.search(r"[^.\s][\s,]+[^.\s]|\.[\s,]+\.", row.text) for row in rows)
+    grid = [
+        re.split(r"\s*\.\s*" if is_dotted else r"[\s,]+", r.text.strip(" \t\r," + "." * is_dotted))
+        for r in rows
+    ]
+    width = common_width(rows, list(map(len, grid)), stated)
+    if stated not in (None, len(rows)):
+        raise InputError(
+            f"there are {len(rows)} rows, not {stated}", "Mend the first line.", line=1
+        )
+    at: dict[str, list[list[int]]] = {}
+    for y, row, cells in zip(range(len(rows), 0, -1), rows, grid, strict=True):
+        for x, cell in enumerate(cells, 1):
+            if not _CELL.fullmatch(cell):
+                remedy = "Write '-', or letters from W, P, G and A."
+                raise InputError(f"{quote(cell)} is not a room", remedy, line=row.line)
+            for letter in sorted({*cell.upper()} - {*_EMPTY}):
+                at.setdefault(letter, []).append([x, y])
+    _refuse_two_meanings(at)
+    start = at.get(_AGENT, [[1, 1]])[0]
+    rules: dict[str, Any] = {"cave": CAVE, "size": f"{width}x{len(rows)}", "start": start}
+    things = {kind: at[letter] for letter, kind in _KINDS.items() if letter in at}
+    return Document({"game": "custom", "rules": rules, "at": things}, source)
+
+
+def _refuse_two_meanings(at: dict[str, list[list[int]]]) -> None:
+    if len(at.get(_AGENT, ())) > 1:
+        raise InputError("the map has more than one agent", "Keep one A.")
+    if _AGENT in at:
+        return
+    smelly = [
+        [x + dx, y + dy] for x, y in at.get("W", ()) for dx in (-1, 0, 1) for dy in (-1, 0, 1)
+    ]
+    if any(cell not in smelly for cell in at.get("S", ())):
+        raise InputError(
+            "an S far from any W could be a stench or the start", "Mark the start as A."
+        )
+    if any([1, 1] in at.get(letter, ()) for letter in "WP"):
+        cause = (
+            "there is no A, and the last row begins with a hazard: the rows could run either way"
+        )
+        raise InputError(cause, "Mark the start as A.")

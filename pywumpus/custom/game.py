@@ -1,0 +1,229 @@
+"""The custom cave as a game."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pywumpus.caves.game import ReasoningEnvironment
+from pywumpus.caves.grid import Cell, Pose
+from pywumpus.caves.percepts import read_custom_beliefs
+from pywumpus.caves.planner import Plan, PlanFollower
+from pywumpus.caves.routes import RouteSearch
+from pywumpus.caves.textbook.game import GAME as TEXTBOOK
+from pywumpus.caves.vocabulary import CLIMB, FORWARD, PICKUP, SHOOT
+from pywumpus.core.agent import Beliefs, Percept, Rules, Steps
+from pywumpus.core.documents import Document, validate
+from pywumpus.core.scene import Picture, Question, Scene
+from pywumpus.core.text import SCENARIOS
+from pywumpus.core.wording import join, name
+from pywumpus.core.world import DIED
+from pywumpus.custom.board import PRIZE, TARGET, unchecked_board
+from pywumpus.custom.drawing import draw_beliefs, draw_world
+from pywumpus.custom.files import Recipe, ScenarioKeys, read_worlds, recognise
+from pywumpus.custom.history import CustomHistory, read_percept
+from pywumpus.custom.proofs import explain_cell, in_brief, prove_cell
+from pywumpus.custom.reasoner import CustomReasoner
+from pywumpus.custom.rules import ENCODING, RuleKeys, load_encodings, with_program
+from pywumpus.custom.slips import checked_board
+from pywumpus.custom.world import CustomWorld
+from pywumpus.engine.game import Game
+from pywumpus.engine.marks import Assessment, Rubric
+from pywumpus.logic.added_rules import RuleFile
+from pywumpus.logic.encodings import Encodings
+from pywumpus.logic.reasoner import Explanation
+from pywumpus.logic.solver import Atom
+
+if TYPE_CHECKING:
+    from pywumpus.logic.ask import Inquiry
+
+
+# A custom cave as numbers.
+
+
+class CustomEnvironment(ReasoningEnvironment[CustomWorld, CustomReasoner]):
+    """The indicators and whether an arrow is left. `knowledge` adds the reasoner's mask."""
+
+    def __init__(self, world: CustomWorld, *, knowledge: bool = False) -> None:
+        super().__init__(world.cave.actions, world)
+        self.low, self.high = [0] * len(self.low), [1] * len(self.high)
+        self._has_knowledge = knowledge
+
+    def begin(self, world: CustomWorld) -> None:
+        self.world = world
+        self._reasoner = CustomReasoner(world.percept, world.rules) if self._has_knowledge else None
+
+    def observe(self) -> Sequence[float]:
+        alive = self.world.outcome != DIED  # The dead sense nothing.
+        return [*(alive and on for on in self.world.percept.values()), self.world.has_arrow]
+
+    def mask(self) -> Sequence[bool] | None:
+        if self._reasoner is None:
+            return None
+        may_walk = not self._reasoner.dangers(self._reasoner.history.standing.pose.ahead())
+        return [may_walk or name != FORWARD for name in self.action_names]
+
+
+# Play in a custom cave that never takes a risk.
+
+
+class CautiousAgent(PlanFollower[CustomReasoner]):
+    """Collects what it provably can, shoots where that is sure to open a room, and climbs out."""
+
+    def __init__(self) -> None:
+        super().__init__(CustomReasoner)
+
+    def observe(self, action: str, percept: Percept) -> None:
+        rooms = len(self.reasoner.history.visited)
+        super().observe(action, percept)
+        if len(self.reasoner.history.visited) > rooms and self.reasoner.has_news:
+            self._pending.clear()
+
+    def evidence(self, cell: Cell) -> str:
+        proved = prove_cell(self.reasoner.history, cell)
+        return f"Evidence: {in_brief(proved[2]) or 'the rules alone'}." if proved else ""
+
+    def plan(self) -> Plan:
+        reasoner, history = self.reasoner, self.reasoner.history
+        if history.standing.glitters:
+            return Plan([PICKUP], f"There is a glitter at {name(history.standing.pose.cell)}.")
+        prizes = [kind for kind in reasoner.board.at(PRIZE) if kind in reasoner.possible]
+        hoped = [reasoner.possible[kind] for kind in prizes]
+        if prizes and not any(hoped):
+            return self._go_home("No prize can be left.")
+
+        def is_promising(cell: Cell) -> bool:
+            return not prizes or any(cell in cells for cells in hoped) or reasoner.may_tell(cell)
+
+        sure = {cell for kind in prizes for cell in reasoner.certain[kind]} & reasoner.safe
+        if way := sure and self._way(lambda pose: pose.cell in sure - history.visited):
+            return Plan(way[1], f"A prize must lie at {name(way[0].cell)}.", way[0].cell)
+        if way := self._way(lambda p: p.cell not in history.visited and is_promising(p.cell)):
+            return Plan(way[1], f"{name(way[0].cell)} is safe, and unvisited.", way[0].cell)
+        return self._shoot() or self._go_home("No room that is worth a visit is provably safe.")
+
+    def _shoot(self) -> Plan | None:
+        """Hit or miss, a shot from next door clears a room in which only targets can kill."""
+        reasoner, targets = self.reasoner, self.reasoner.board.at(TARGET).keys()
+
+        def opens(pose: Pose) -> bool:
+            dangers = reasoner.dangers(pose.ahead())
+            return bool(dangers) and targets >= set(dangers)
+
+        if not (way := reasoner.history.arrows and self._way(opens)):
+            return None
+        room = way[0].ahead()
+        dangers = join(reasoner.dangers(room), "or")
+        return Plan([*way[1], SHOOT], f"A shot clears {name(room)} of any {dangers}.")
+
+    def _go_home(self, why: str) -> Plan:
+        way = self._way(lambda pose: pose.cell == self.reasoner.history.setting.start)
+        has_left = self.reasoner.history.standing.has_left
+        return Plan([*way[1], CLIMB] if way and not has_left else [], f"{why} Going home.")
+
+    def _way(self, is_goal: Callable[[Pose], bool]) -> tuple[Pose, list[str]] | None:
+        search = RouteSearch(self.reasoner.history.standing.pose, self.reasoner.safe)
+        poses = (Pose(*state) for layer in search for state in layer)
+        goal = next(filter(is_goal, poses), None)
+        return goal and (goal, search.actions_to(goal))
+
+
+# The custom cave as a game.
+
+_BARE_SIDE = 6  # Of the board on which a cave file is played when no scenario gives one.
+
+
+class CustomCave(Game[CustomWorld, CustomReasoner]):
+    """It has the textbook cave's actions and scores."""
+
+    name, title = "custom", "A cave of your own"
+    actions = TEXTBOOK.actions
+    agents = {"cautious": CautiousAgent}  # noqa: RUF012
+    scenario_keys, recipe = ScenarioKeys, Recipe
+    folder = SCENARIOS / name
+    encoding_files = (ENCODING,)
+
+    def read_in(self, rules: Document) -> Rules:
+        return with_program(rules)
+
+    def read_scenario(self, document: Document) -> Callable[[int | None], CustomWorld]:
+        return read_worlds(document, checked_board)
+
+    def read_recorded_scenario(self, document: Document) -> Callable[[int | None], CustomWorld]:
+        return read_worlds(document, lambda setting: unchecked_board(setting, ()))
+
+    def read_own_rules(self, document: Document) -> Rules:
+        keys = validate(RuleKeys, replace(document, data=with_program(document)))
+        if keys.size is None:
+            raise document.missing("size", "Add it to 'rules', as 'size: 6x4'.")
+        return keys.told(keys.size)
+
+    def read_action(self, text: object) -> str:
+        return TEXTBOOK.read_action(text)
+
+    def read_percept(self, value: object) -> Percept:
+        return read_percept(value)
+
+    def recognise(self, text: str, source: str) -> Document | None:
+        if not source.lower().endswith(".lp"):
+            return recognise(text, source)
+        rules = {"name": Path(source).name, "program": text, "size": _BARE_SIDE}
+        return Document({"game": self.name, "rules": rules, "generate": {}}, source)
+
+    def facts(self, percept: Percept, rules: Rules, steps: Steps) -> list[Atom]:
+        history = CustomHistory(rules)
+        checked_board(history.setting)
+        history.accept(history.read(None, percept))
+        for action, sensed in steps:
+            history.accept(history.read(action, sensed))
+        return history.facts()
+
+    def reasoner(self, percept: Percept, rules: Rules) -> CustomReasoner:
+        return CustomReasoner(percept, rules)
+
+    def encodings(self, rules: Rules) -> Encodings:
+        return load_encodings(rules)
+
+    def explainer(self) -> Callable[[CustomReasoner, Cell], tuple[Explanation, Sequence[Picture]]]:
+        return lambda reasoner, cell: explain_cell(reasoner.history, cell)
+
+    def inquiry(self, reasoner: CustomReasoner) -> "Inquiry":
+        from pywumpus.custom.reasoner import CustomInquiry
+
+        return CustomInquiry(reasoner)
+
+    def draw(self, world: CustomWorld, beliefs: Beliefs | None) -> Sequence[Picture]:
+        return [draw_world(world), *([draw_beliefs(world.board, beliefs)] if beliefs else [])]
+
+    def scene(self, world: CustomWorld, reasoner: Callable[[], CustomReasoner] | None) -> Scene:
+        from pywumpus.custom.scene import CustomScene
+
+        return CustomScene(world, reasoner)
+
+    def question_of(self, reasoner: CustomReasoner) -> Question:
+        from pywumpus.custom.scene import question_of
+
+        return question_of(reasoner)
+
+    def keys(self) -> Mapping[str, str]:
+        return TEXTBOOK.keys()
+
+    def environment(self, world: CustomWorld, **options: Any) -> CustomEnvironment:
+        return CustomEnvironment(world, **options)
+
+    def belief_reader(self) -> Callable[[Mapping[str, Any]], Beliefs]:
+        return read_custom_beliefs
+
+    def rubric(self) -> Rubric:
+        from pywumpus.custom.exam import AREAS, KEY
+
+        return Rubric(AREAS, KEY, None)
+
+    def rule_file_exam(self, right: str, seed: int) -> tuple[Callable[[RuleFile], Assessment], str]:
+        from pywumpus.custom.exam import CaveExam
+
+        rules = with_program(Document({"cave": right}))
+        return CaveExam(RuleFile(name=rules["name"], text=rules["program"])), rules["program"]
+
+
+GAME = CustomCave()

@@ -1,0 +1,320 @@
+"""Warnings about a cave file that can be played, but may not be the cave that its author meant."""
+
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from difflib import get_close_matches
+
+from pywumpus.core.caches import cached
+from pywumpus.core.errors import InputError, InputWarning, quote
+from pywumpus.core.wording import join
+from pywumpus.custom.board import (
+    AT,
+    CHANCE,
+    DEADLY,
+    PRIZE,
+    SENSED,
+    SYMBOL,
+    TARGET,
+    Board,
+    at_rule_for,
+    board_for,
+    unchecked_board,
+    what_a_cell_is,
+    without_cells,
+)
+from pywumpus.custom.rules import GIVEN, STATED, Setting, read_symbol
+from pywumpus.logic.solver import Source
+from pywumpus.logic.syntax import (
+    ARITHMETIC,
+    FUNCTION,
+    INTERVAL,
+    NUMBER,
+    POOL,
+    STRING,
+    VARIABLE,
+    BodyPart,
+    Comparison,
+    Element,
+    Literal,
+    ParsedRule,
+    Signature,
+    Term,
+    flattened,
+    terms_in,
+)
+
+_ROOMY_SIDE = 8  # A small board may have no room for a kind, so one this large is tried too.
+
+# Which arguments of our predicates are cells.
+_CELL_ARGUMENTS = {
+    ("at", 2): [1],
+    ("sensed", 2): [1],
+    ("cell", 1): [0],
+    ("start", 1): [0],
+    ("adjacent", 2): [0, 1],
+}
+_NUMERIC = (NUMBER, ARITHMETIC, INTERVAL)
+_UNDEFINED = "does not occur in any rule head"
+
+
+def checked_board(setting: Setting) -> Board:
+    """Return the board. Raise `InputError` for a fault in the file, and warn of each slip."""
+    board = board_for(setting, ())
+    for slip in find_slips(setting):
+        warnings.warn(str(slip), InputWarning, stacklevel=1)
+    return board
+
+
+@cached(16)
+def find_slips(setting: Setting) -> list[InputError]:
+    """Return clingo's remarks and ours, each with its file and line."""
+    board = board_for(setting, ())
+    found = [
+        *_clingos_remarks(board),
+        *_unread_predicates(setting),
+        *_restated_board(setting),
+        *_wrong_cells(board),
+        *_wrong_chances(board),
+        *_wrong_symbols(board),
+    ]
+    found += list(_absent_names(board, found))
+    distinct = {str(slip): slip for slip in found}.values()
+    return sorted(distinct, key=lambda slip: (slip.source, slip.line or 0))
+
+
+def _clingos_remarks(board: Board) -> Iterator[InputError]:
+    defined = {*GIVEN, *STATED, *board.setting.defined()}
+    for remark in board.ground.remarks:
+        hint = ""
+        if match := re.search(rf"{_UNDEFINED}: (-?[\w']+)", remark.cause):
+            for file, literal, atom in _atoms(board.setting):
+                is_here = (file.name, literal.line) == (remark.source, remark.line)
+                if is_here and atom.name == match[1] and atom.signature not in defined:
+                    hint = _near_miss(atom.signature, defined) or _as_a_kind(atom, board)
+        yield InputError(remark.cause, hint, source=remark.source, line=remark.line)
+
+
+def _unread_predicates(setting: Setting) -> Iterator[InputError]:
+    """Find what is defined, and then makes no difference to the cave."""
+    read = {*GIVEN, *STATED, *(atom.signature for atom in setting.reads())}
+    defined, limiting = setting.defined(), set[Signature]()
+    for _, rule in setting.rules():
+        # A disjunction, or a choice with bounds, can rule out layouts by itself.
+        is_disjunction = rule.choice is None and len(rule.head) > 1
+        if is_disjunction or (rule.choice and rule.choice.bounds):
+            limiting |= {atom.signature for atom in rule.defines()}
+    for name, arity in defined:
+        if (f"-{name}", arity) in defined:  # So can an atom and its classical negation.
+            read |= {(name, arity), (f"-{name}", arity)}
+    for file, rule in setting.rules():
+        for literal in rule.head_literals():
+            for name, arity in sorted({atom.signature for atom in literal.atoms} - read):
+                hint = _near_miss((name, arity), STATED + GIVEN)
+                if hint or not (name in setting.shown or (name, arity) in limiting):
+                    hint = hint or _near_miss((name, arity), read - defined)
+                    remedy = hint or "Remove it, or use it in a rule for at/2 or sensed/2."
+                    cause = f"nothing reads {name}/{arity}"
+                    yield InputError(cause, remedy, source=file.name, line=literal.line)
+
+
+def _restated_board(setting: Setting) -> Iterator[InputError]:
+    for file, rule in setting.rules():
+        for atom in rule.defines():
+            if atom.signature in GIVEN:
+                cause = "the board gives {}/{}, and this rule can only add to it"
+                cause, remedy = (
+                    cause.format(*atom.signature),
+                    "Remove it, or use a name of your own.",
+                )
+                yield InputError(cause, remedy, source=file.name, line=rule.statement.line)
+
+
+def _wrong_cells(board: Board) -> Iterator[InputError]:
+    """Find what stands for a cell, but can match none."""
+    setting, constants = board.setting, board.setting.constants()
+    if unplaced := without_cells(board.terms("outside")):
+        cause = f"{unplaced[0]} names no cell"
+        yield at_rule_for(setting, unplaced[0], cause, what_a_cell_is(setting))
+    for file, literal, atom in _atoms(setting):
+        for cell in _cells_in(atom):
+            if not _may_be_cell(cell, constants):
+                cause = f"{cell.text} in {atom.text} is no cell"
+                yield InputError(
+                    cause, what_a_cell_is(setting), source=file.name, line=literal.line
+                )
+    for file, rule in setting.rules():
+        for variable in _cells_and_numbers(rule):
+            cause = f"{variable} stands both for a cell and for a number"
+            line = rule.statement.line
+            yield InputError(cause, what_a_cell_is(setting), source=file.name, line=line)
+
+
+def _may_be_cell(term: Term, constants: Collection[str]) -> bool:
+    if term.kind == VARIABLE or term.text in constants:
+        return True
+    if term.kind == FUNCTION and term.signature == ("", 2):
+        coordinates = [each for argument in term.arguments for each in _alternatives(argument)]
+        return all(c.kind not in (FUNCTION, STRING) or c.text in constants for c in coordinates)
+    return False
+
+
+def _cells_and_numbers(rule: ParsedRule) -> list[str]:
+    """Return the variables that are used as both. Each element has local ones of its own."""
+    outer = [part for part in rule.body if isinstance(part, Literal | Comparison)]
+    inner = [part for part in flattened([*rule.body, *rule.head]) if isinstance(part, Element)]
+    found = _used_as_both(outer).union(*(_used_as_both([*outer, each]) for each in inner))
+    return sorted(found - {"_"})
+
+
+def _used_as_both(parts: Sequence[BodyPart]) -> set[str]:
+    cells: list[Term] = []
+    numbers: list[Term] = []
+    for part in flattened(parts):
+        if isinstance(part, Literal):
+            cells += [cell for atom in part.atoms for cell in _cells_in(atom)]
+        elif isinstance(part, Comparison) and any(term.kind in _NUMERIC for term in part.terms):
+            numbers += part.terms
+    for cell in cells:
+        numbers += cell.arguments
+    for term in terms_in(parts):
+        numbers += [arg for sub in term.parts() if sub.kind in _NUMERIC for arg in sub.arguments]
+    return {cell.text for cell in cells if cell.kind == VARIABLE and cell in numbers}
+
+
+def _wrong_chances(board: Board) -> Iterator[InputError]:
+    percents = defaultdict(list)
+    for claim, _ in board.claims(CHANCE):
+        percents[claim.term].append(claim.cell[0])
+    for kind, stated in percents.items():
+        if len(stated) > 1:
+            cause = f"{kind} has the chances {join(list(map(str, sorted(stated))))}"
+            yield at_rule_for(board.setting, f"chance({kind},{stated[-1]})", cause, "Keep one.")
+    for file, literal, atom in _atoms(board.setting):
+        if atom.signature == (CHANCE, 2):
+            fraction = re.fullmatch(r"\((\d+)/(\d+)\)", atom.arguments[1].text)
+            if fraction and int(fraction[1]) < int(fraction[2]):
+                cause = f"clingo rounds {fraction[1]}/{fraction[2]} down to 0"
+                remedy = "Give the chance in percent."
+                yield InputError(cause, remedy, source=file.name, line=literal.line)
+
+
+def _wrong_symbols(board: Board) -> Iterator[InputError]:
+    letters: dict[str, str] = {}
+    owners: dict[str, str] = {}
+    for atom in board.terms(SYMBOL):
+        name, letter = read_symbol(atom) or ("", "")
+        if len(letter) != 1 or letter.isspace():
+            cause, remedy = f"{atom} gives no single letter", 'Write it as symbol(Kind,"X").'
+        elif letters.setdefault(name, letter) != letter:
+            cause, remedy = f"{name} has more than one symbol", "Keep one."
+        elif (owner := owners.setdefault(letter, name)) != name:
+            cause = f"{owner} and {name} share the symbol {quote(letter)}"
+            remedy = "Give each its own."
+        else:
+            continue
+        yield at_rule_for(board.setting, atom, cause, remedy)
+
+
+def _absent_names(board: Board, earlier: Collection[InputError]) -> Iterator[InputError]:
+    """Find the kinds that are never placed, and the indicators that are never sensed."""
+    setting, constants = board.setting, board.setting.constants()
+    named = [
+        (file, literal, atom.name, term.text)
+        for file, literal, atom in _atoms(setting)
+        if atom.signature in STATED
+        for term in _alternatives(atom.arguments[0])
+        if _is_plain(term, constants)
+    ]
+    heads = [literal for _, rule in setting.rules() for literal in rule.head_literals()]
+    with_rules = {(predicate, name) for _, literal, predicate, name in named if literal in heads}
+    for file, literal, predicate, name in named:
+        place, giver = (file.name, literal.line), SENSED if predicate == SENSED else AT
+        said = [slip.cause for slip in earlier if (slip.source, slip.line) == place]
+        if (giver, name) in with_rules:
+            # Its own rule derives nothing. Say so there, unless another warning explains why.
+            is_news = predicate == giver and literal in heads and not said
+        else:
+            is_news = not any(f"{_UNDEFINED}: {predicate}({name}," in cause for cause in said)
+        if is_news and (absence := _absence(board, predicate, name)):
+            yield InputError(*absence, source=file.name, line=literal.line)
+    written = {name for *_, name in named}
+    # The same for kinds that reach these predicates through a variable.
+    for predicate in (DEADLY, TARGET, PRIZE, CHANCE):
+        for kind in board.terms(predicate):
+            if kind not in written and (absence := _absence(board, predicate, kind)):
+                start = f"chance({kind}," if predicate == CHANCE else f"{predicate}({kind})"
+                yield at_rule_for(setting, start, *absence)
+    # clingo is silent about these, since our own files declare them as `#defined`.
+    defined = setting.defined()
+    for file, literal, atom in _atoms(setting):
+        if atom.signature in STATED and atom.signature not in defined:
+            cause = "nothing defines {}/{}".format(*atom.signature)
+            yield InputError(cause, source=file.name, line=literal.line)
+
+
+def _absence(board: Board, predicate: str, name: str) -> tuple[str, str] | None:
+    """Return a cause and a remedy if the first argument of a predicate names nothing."""
+    wanted = {SENSED: (SENSED,), SYMBOL: (AT, SENSED)}.get(predicate, (AT,))
+    known = _names(board, wanted)
+    if name not in known and (roomy := _roomy_board(board.setting)):
+        known |= _names(roomy, wanted)
+    if name in known:
+        return None
+    close = get_close_matches(name, sorted(known), n=1)
+    cause = f"{name} is never sensed" if predicate == SENSED else f"{name} is never placed"
+    return cause, f"Did you mean {close[0]}?" if close else "Check its name, and the rules for it."
+
+
+@cached(8)
+def _names(board: Board, predicates: Iterable[str]) -> frozenset[str]:
+    claims = (claim for claim, _ in board.claims(*predicates))
+    return frozenset(claim.term for claim in claims if board.setting.has(claim.cell))
+
+
+@cached(1)
+def _roomy_board(setting: Setting) -> Board | None:
+    width, height = (max(side, _ROOMY_SIDE) for side in setting.size)
+    try:
+        return unchecked_board(setting._replace(size=(width, height)), ())
+    except InputError:
+        return None
+
+
+def _atoms(setting: Setting) -> Iterator[tuple[Source, Literal, Term]]:
+    """Yield every atom in the user's rules."""
+    for file, rule in setting.rules():
+        for literal in (*rule.head_literals(), *rule.reads()):
+            yield from ((file, literal, atom) for atom in literal.atoms)
+
+
+def _cells_in(atom: Term) -> Iterator[Term]:
+    for index in _CELL_ARGUMENTS.get(atom.signature, ()):
+        yield from _alternatives(atom.arguments[index])
+
+
+def _alternatives(term: Term) -> list[Term]:
+    if term.kind == POOL:
+        return [each for argument in term.arguments for each in _alternatives(argument)]
+    return [term]
+
+
+def _is_plain(term: Term, constants: Collection[str]) -> bool:
+    """Tell whether a term is written just as it is ground."""
+    plain = (FUNCTION, NUMBER, STRING)
+    return all(part.kind in plain and part.text not in constants for part in term.parts())
+
+
+def _near_miss(signature: Signature, known: Iterable[Signature]) -> str:
+    """Suggest the known predicate that is most alike, if there is one."""
+    arities = dict(sorted(known))
+    close = get_close_matches(signature[0].lower(), arities, n=1, cutoff=0.7)
+    return f"Did you mean {close[0]}/{arities[close[0]]}?" if close else ""
+
+
+def _as_a_kind(atom: Term, board: Board) -> str:
+    for predicate, names in (AT, board.kinds), (SENSED, board.indicators):
+        if atom.name in names:
+            return f"Did you mean {predicate}({atom.name},Cell)?"
+    return ""

@@ -1,0 +1,1 @@
+"""What plays any game: its interface, its scenarios and the referee."""

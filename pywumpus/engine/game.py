@@ -1,0 +1,365 @@
+"""The one interface to a game. Every tool asks the game, and none asks which game it has."""
+
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, cast
+
+from pywumpus.core.agent import Agent, Beliefs, Percept, Rules, Steps
+from pywumpus.core.caches import cached
+from pywumpus.core.documents import Document, Section, validate
+from pywumpus.core.errors import Contradiction, InputError, look_up
+from pywumpus.core.scene import Picture, PictureScene, Question, Scene, Sheet
+from pywumpus.core.world import Environment, Step, World
+from pywumpus.engine.marks import Assessment, Rubric
+from pywumpus.engine.priors import Critic
+from pywumpus.logic.added_rules import ADDED_RULES, RuleFile, read_added
+from pywumpus.logic.encodings import Encodings, load
+from pywumpus.logic.reasoner import Explanation, PlainReasoner, Reasoner
+from pywumpus.logic.solver import Atom
+
+if TYPE_CHECKING:
+    from pywumpus.logic.ask import Inquiry
+
+W = TypeVar("W", bound=World)
+R = TypeVar("R", bound=Reasoner)
+
+SHARED_KEYS = {"u": "undo", "h": "hint", "v": "reveal", "t": "save", "r": "restart", "q": "quit"}
+
+
+class Best(NamedTuple):
+    """The best play found with the whole world in view."""
+
+    score: float
+    proved: bool  # That no play does better; false if time ran out first.
+    actions: Sequence[str]  # A play that gets the score.
+
+
+class Caption(NamedTuple):
+    """What a window shows around the world."""
+
+    title: str
+    steps: int
+    message: str
+    keys: Mapping[str, str]
+
+
+class Game(ABC, Generic[W, R]):
+    """One game, with worlds of type W and a reasoner of type R.
+
+    What is abstract, or has no value, must be given. The rest has a plain default, or says that it
+    does not apply.
+    """
+
+    name: str
+    title: str
+    actions: Sequence[str] = ()  # Needed unless `read_action`, `keys` and `environment` are given.
+    agents: Mapping[str, Callable[[], Agent]]  # The first is the default.
+    score_name = "score"
+    has_secrets = True  # Whether the agent knows less than the whole world.
+
+    # Files.
+
+    scenario_keys: type[Section]  # Those that it adds to every scenario's.
+    recipe: type[Section] = Section  # The keys of `generate:`, which are also that command's flags.
+    folder: Path | None = None  # Where its bundled scenarios are.
+
+    @abstractmethod
+    def read_scenario(self, document: Document) -> Callable[[int | None], W]:
+        """Validate the game's own keys of a scenario. Return what makes its world from a seed."""
+
+    def read_recorded_scenario(self, document: Document) -> Callable[[int | None], W]:
+        """Do the same for the scenario in a trace, whose world must open even if its ASP is faulty.
+
+        Only the reasoner may then refuse the rules, and the game is shown without beliefs.
+        """
+        return self.read_scenario(document)
+
+    def read_own_rules(self, document: Document) -> Rules:
+        """Validate the game's own keys of `rules`, and return them in the protocol's form."""
+        return validate(Section, document).model_dump()
+
+    def read_in(self, rules: Document) -> Rules:
+        """Return a `rules` section with the text of any file that it names, so that it travels."""
+        return rules.data
+
+    def read_action(self, text: object) -> str:
+        """Return the action that `text` spells, under its own name, or raise `InputError`."""
+        return look_up("action", text, {action.lower(): action for action in self.actions})
+
+    @abstractmethod
+    def read_percept(self, value: object) -> Percept:
+        """Return a percept from a file or a request in the protocol's form, or raise likewise."""
+
+    def recognise(self, text: str, source: str) -> Document | None:
+        """Return `text` as a scenario, if it is in a format of the game's own course."""
+        return None
+
+    def writers(self) -> Mapping[str, Callable[[W], str]]:
+        """Return, by name, the ways to write a world in its course's formats."""
+        return {}
+
+    def remarks(self, world: W) -> Sequence[str]:
+        """Return what is allowed but unusual about a world, for `check`."""
+        return ()
+
+    # Reasoning.
+
+    encoding_files: Sequence[str | Path]  # Names in `asp/`, or paths. They and the facts decide.
+
+    @abstractmethod
+    def facts(self, percept: Percept, rules: Rules, steps: Steps) -> Sequence[Atom]:
+        """Return a history as ASP facts, whether or not any world fits it."""
+
+    def reasoner(self, percept: Percept, rules: Rules) -> R:
+        """Return a reasoner for a history that starts with `percept`."""
+        plain = PlainReasoner(self.encodings(rules), lambda s: self.facts(percept, rules, s))
+        return cast(R, plain)
+
+    def solve(self, percept: Percept, rules: Rules, steps: Steps) -> R | None:
+        """Return a reasoner that has taken in a whole history, or None if no world fits it."""
+        try:
+            reasoner = self.reasoner(percept, rules)
+            for action, sensed in steps:
+                reasoner.observe(action, sensed)
+        except Contradiction:
+            return None
+        return reasoner
+
+    def encodings(self, rules: Rules) -> Encodings:
+        """Return all the ASP that the reasoner obeys under these `rules`."""
+        return load(self.encoding_files, rules)
+
+    def explainer(self) -> Callable[[R, tuple[int, int]], tuple[Explanation, Sequence[Picture]]]:
+        """Return what says why a cell is safe or not, with a picture of each world in that."""
+        cause = f"'explain' does not apply to {self.name}, which has no hazards"
+        raise InputError(cause, "Try 'pywumpus reason'.")
+
+    def inquiry(self, reasoner: R) -> "Inquiry":
+        """Return what answers a user's own questions about a reasoner's history."""
+        raise InputError(f"'ask' does not apply to {self.name}", "Try 'pywumpus reason'.")
+
+    # Showing and playing.
+
+    @abstractmethod
+    def draw(self, world: W, beliefs: Beliefs | None) -> Sequence[Picture]:
+        """Draw the world, and beside it what the agent believes."""
+
+    def describe_percept(self, percept: Percept) -> str:
+        """Return a percept in a few words."""
+        words = (k if v is True else f"{k} {v}" for k, v in percept.items() if v is not False)
+        return ", ".join(words) or "nothing"
+
+    def scene(self, world: W, reasoner: Callable[[], R] | None) -> Scene:
+        """Return what a page shows of a world, and of a reasoner that follows its game.
+
+        There is no reasoner if a trace's added rules are refused. Only the world is then shown.
+        """
+
+        def pictures() -> Sequence[Picture]:
+            return self.draw(world, reasoner().beliefs() if reasoner else None)
+
+        return PictureScene(pictures, self.score_name)
+
+    def belief_sheet(self, beliefs: Beliefs) -> Sheet | None:
+        """Return a still picture of some beliefs; None if it has none, or they are another's."""
+        return None
+
+    def question_of(self, reasoner: R) -> Question:
+        """Return a history as an exam would set it."""
+        raise InputError(f"--question and --svg do not apply to {self.name}", "Leave them out.")
+
+    def keys(self) -> Mapping[str, str]:
+        """Return the word for each key of `play`. As a rule, that is an action."""
+        return dict(zip("1234567890", self.actions, strict=False))
+
+    def question(self, word: str) -> str:
+        """Return what to ask a player, if a key's word needs more to make an action."""
+        return ""
+
+    def key_action(self, word: str, percept: Percept) -> str:
+        """Return the action that a key's word, with any answer after it, now stands for."""
+        return self.read_action(word)
+
+    def advisor(self, rules: Rules) -> Agent:
+        """Return the agent that gives a player hints."""
+        return self.agents[self.default_agent]()
+
+    def painter(self) -> Callable[[Any, W, Caption], None]:
+        """Return what draws a world on a pygame surface."""
+        raise self._does_not_apply("--gui")
+
+    def printout(
+        self, world: W, agent: Agent, steps: Iterable[Step], restart: Callable[[], W]
+    ) -> Iterator[str]:
+        """Go through the steps of a game, yielding lines in the layout of its own course."""
+        raise self._does_not_apply("--printout")
+
+    def environment(self, world: W, **options: Any) -> Environment[W]:
+        """Return the numbers by which a learning agent plays in worlds like this one."""
+        return Environment(self.actions, world, **options)
+
+    @property
+    def environment_name(self) -> str:
+        return self.name.title().replace("-", "")
+
+    # Judging.
+
+    prolog_loader = ""  # As "module:function", if agents may be written in Prolog.
+    course_entries: Sequence[str] = ()  # The names under which its course runs a file, best first.
+    course_shell: Sequence[str] = ()  # The names of the files that its course hands out with that.
+
+    def course_loader(self, file: Path) -> str | None:
+        """Return what loads `file`, as "module:function", if it is written for the game's course.
+
+        This only reads the file. The loader runs in the agent's process, and is given the file
+        and, for Python, any name that follows it after a colon.
+        """
+        return None
+
+    def course_rules(self, file: Path) -> Rules:
+        """Return the rules under which such a file's course plays, where they are not the usual."""
+        return {}
+
+    def check_agent(self, name: str, world: Callable[[], W]) -> None:
+        """Raise `InputError` if one of its `agents` would refuse such a world."""
+        return
+
+    def belief_reader(self) -> Callable[[Mapping[str, Any]], Beliefs] | None:
+        """Return what checks the form of an outside agent's beliefs, if it is asked for them."""
+        return None
+
+    def rubric(self) -> Rubric:
+        remedy = "Compare its agents by their scores, with 'pywumpus run'."
+        raise InputError(f"'grade' does not apply to {self.name}", remedy)
+
+    def rule_file_exam(self, right: str, seed: int) -> tuple[Callable[[RuleFile], Assessment], str]:
+        """Return what marks a file of rules against the one that `right` names, and its text."""
+        raise self._does_not_apply("--cave")
+
+    def best_score(self, world: W, seconds: float) -> Best:
+        """Search for about `seconds` at most, in a fresh `world`, which this may play out."""
+        raise InputError(f"'best' does not apply to {self.name}", "Try 'pywumpus run'.")
+
+    def yardsticks(self) -> Mapping[str, Mapping[str, Callable[[W], object]]]:
+        """Return, by name, further columns for an experiment, each measured on a finished world."""
+        return {}
+
+    def critic(self, world: W) -> Critic:
+        """Return what finds the regret of any play in `world`, or raise `InputError`."""
+        raise InputError(f"regret does not apply to {self.name}", "Compare agents by their scores.")
+
+    def plan_judge(self) -> Callable[[W, str, str], str]:
+        """Return what says how good a plan is in a world, given its text and its file's name."""
+        remedy = "Play the actions with 'pywumpus run --actions' instead."
+        raise InputError(f"--plan does not apply to {self.name}", remedy)
+
+    # What follows from the above.
+
+    @property
+    def default_agent(self) -> str:
+        return next(iter(self.agents))
+
+    def read_rules(self, document: Document, is_recorded: bool = False) -> Rules:
+        """Validate all that an agent is told, with any rules that are added for the reasoner.
+
+        Rules that a trace recorded are not given to clingo yet, so that the trace always opens.
+        """
+        own, added = self.read_own_rules(document.without([ADDED_RULES])), read_added(document)
+        if is_recorded and added:
+            return {**own, ADDED_RULES: added}
+        return self.add_rules(own, added)
+
+    def add_rules(self, rules: Rules, added: Sequence[RuleFile]) -> Rules:
+        """Return `rules` with more for the reasoner, or raise `InputError` if clingo objects."""
+        if added and not self.has_secrets:
+            cause = f"added rules do not apply to {self.name}, where nothing is hidden"
+            raise InputError(cause, "Leave them out.")
+        if added:
+            files = read_added(Document({ADDED_RULES: [*rules.get(ADDED_RULES, ()), *added]}))
+            rules = {**rules, ADDED_RULES: files}
+            self.encodings(rules)
+        return rules
+
+    def _does_not_apply(self, flag: str) -> InputError:
+        return InputError(f"{flag} does not apply to {self.name}", "Leave it out.")
+
+
+AnyGame = Game[Any, Any]  # As a tool holds one.
+
+
+# The games, which packages offer through the entry point group `pywumpus.games`.
+
+GROUP = "pywumpus.games"
+DEFAULT_GAME = "wumpus2"
+
+_MEND = "Mend or uninstall its package."
+
+# Our own entry points. Knowing them spares most commands a search of every installed package.
+OURS = {
+    "wumpus2": "pywumpus.caves.wumpus2.game:GAME",
+    "gun-cave": "pywumpus.caves.gun_cave:GAME",
+    "textbook": "pywumpus.caves.textbook.game:GAME",
+    "money-maze": "pywumpus.maze.game:GAME",
+    "beebot": "pywumpus.beebot.game:GAME",
+    "custom": "pywumpus.custom.game:GAME",
+}
+
+
+def find_game(name: object) -> AnyGame:
+    """Return a game, which is imported only now."""
+    return _load(OURS.get(str(name).strip().lower()) or look_up("game", name, _entry_points()))
+
+
+def game_names() -> list[str]:
+    return list(_entry_points())
+
+
+def all_games() -> Iterator[AnyGame]:
+    """Yield ours, and then the others. One that is broken must not spoil the rest."""
+    yield from map(_load, OURS.values())
+    yield from other_games()
+
+
+def other_games() -> Iterator[AnyGame]:
+    for name, target in _entry_points().items():
+        try:
+            yield from [] if name in OURS else [_load(target)]
+        except InputError as error:
+            warnings.warn(str(error), stacklevel=2)
+
+
+@cached(1)
+def _entry_points() -> dict[str, str]:
+    from importlib.metadata import entry_points
+
+    found = sorted((entry.name.lower(), entry.value) for entry in entry_points(group=GROUP))
+    return OURS | {name: target for name, target in found if name not in OURS}
+
+
+def _load(target: str) -> AnyGame:
+    try:
+        game = resolve_name(target)
+    except Exception as error:
+        if target in OURS.values():
+            raise
+        game = error
+    if not isinstance(game, Game):
+        cause = f"the entry point {target} gives no game, but {game!r}"
+        raise InputError(cause, _MEND)
+    if fault := next(_faults(game), None):
+        raise InputError(f"the game at {target} {fault}", _MEND)
+    return game
+
+
+def _faults(game: AnyGame) -> Iterator[str]:
+    for needed in ("name", "title", "agents", "scenario_keys", "encoding_files"):
+        if not getattr(game, needed, None):
+            yield f"has no '{needed}'"
+    for name in (game.name, *game.agents):
+        if name != name.lower():
+            yield f"has capitals in the name {name!r}"
+    for key in sorted(game.keys().keys() & SHARED_KEYS):
+        yield f"takes the key {key!r}, which is for '{SHARED_KEYS[key]}' in every game"

@@ -1,0 +1,136 @@
+"""Figures that rest on a prior: saying which prior they assume, and the regret of a game."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+from pywumpus.core.agent import Rules
+from pywumpus.core.documents import Section
+from pywumpus.core.text import counted
+from pywumpus.core.world import World
+
+# Priors: the one that a generator's settings imply, and saying which one a figure assumes.
+
+StatedPrior = Mapping[str, int | str]  # As `reason --json` gives it, such as {"pit_prior": "1/5"}.
+
+SIDE_PRIOR = "side_prior"
+
+_FIGURE = re.compile(r"\d%|\d point")  # A probability or an expected score.
+
+
+class RecipeWithPrior(Section):
+    """Settings of `generate` that decide how likely a hazard is."""
+
+    prior_keys: ClassVar[tuple[str, ...]]  # The rules by which a scenario states its prior.
+
+    @abstractmethod
+    def prior_rules(self) -> Rules:
+        """Return the rules that state the prior of the worlds that are drawn."""
+
+    @classmethod
+    def is_prior_stated(cls, rules: Mapping[str, Any]) -> bool:
+        return any(rules.get(key) is not None for key in cls.prior_keys)
+
+    def implied_rules(self, stated: Mapping[str, Any]) -> Rules:
+        """Return what to add to a scenario's `stated` rules. The default prior needs no rule."""
+        is_default = self.prior_rules() == type(self)().prior_rules()
+        return {} if is_default or self.is_prior_stated(stated) else self.prior_rules()
+
+
+class WorldWithPrior(ABC):
+    """A world in which the built-in agents and regret go by a prior."""
+
+    @abstractmethod
+    def prior(self) -> StatedPrior:
+        """Return the prior that follows from what the agent is told."""
+
+
+def _clauses(prior: StatedPrior, with_sides: bool) -> str:
+    """Return a prior as the clauses that follow "assumes"."""
+    clauses = []
+    for key, value in prior.items():
+        hazard = key.removesuffix("_prior")
+        if key == SIDE_PRIOR:
+            if with_sides:
+                rooms = str(value).replace("..", " to ")
+                clauses.append(f"that a side of unknown length is most likely {rooms} rooms long")
+        elif value == "0":
+            clauses.append(f"that no room holds a {hazard}")
+        elif value == "1":
+            clauses.append(f"that every room but the start holds a {hazard}")
+        else:
+            clauses.append(f"that each room but the start has a {value} chance of a {hazard}")
+    return ", and ".join(clauses)
+
+
+def odds_assume(prior: StatedPrior, rules: Rules | None = None) -> str:
+    """The prior over sides is left out if the `rules` give the exact size."""
+    is_size_told = rules and all(isinstance(rules.get(axis), int) for axis in ("width", "height"))
+    return f"The odds assume {_clauses(prior, with_sides=not is_size_told)}."
+
+
+def regret_assumes(prior: StatedPrior) -> str:
+    """The best play is that of an agent that is told the size, so the sides play no part."""
+    return f"Regret assumes {_clauses(prior, with_sides=False)}."
+
+
+def reasons_assume(world: World, reasons: Iterable[str]) -> str:
+    """Say what the figures in a built-in agent's reasons assume, if they hold any."""
+    if isinstance(world, WorldWithPrior) and any(map(_FIGURE.search, reasons)):
+        return odds_assume(world.prior(), world.rules)
+    return ""
+
+
+# Regret: the expected points that decisions gave away, in a game whose best play is known.
+
+REGRET = "regret"
+COSTLY = 3  # In points. A step in the wrong direction costs up to two.
+
+
+class Mistake(NamedTuple):
+    """One decision that was not best. An early end counts as the step after the last."""
+
+    step: int
+    cost: float
+    explain: Callable[[], str]  # Names the better choice, which takes a search.
+
+
+class Review(NamedTuple):
+    """The mistakes of one game."""
+
+    mistakes: Sequence[Mistake]
+    caveat: str = ""
+    assumption: str = ""  # A sentence that names the prior.
+
+    @property
+    def regret(self) -> float:
+        return sum(mistake.cost for mistake in self.mistakes)
+
+    def summary(self) -> str:
+        if not self.mistakes:
+            return f"Regret: none. Every decision was best. {self.assumption}".strip()
+        said = f"Regret: {points(self.regret)}"
+        if slips := [mistake.cost for mistake in self.mistakes if mistake.cost < COSTLY]:
+            share = "" if len(slips) == len(self.mistakes) else f" {points(sum(slips))} of it"
+            said += f",{share} in {counted(len(slips), 'small slip')}"
+        return " ".join(filter(None, [f"{said}.", self.assumption, self.caveat]))
+
+    def costly(self) -> dict[int, str]:
+        """Return, by step, a line for each costly decision."""
+        costly = (mistake for mistake in self.mistakes if mistake.cost >= COSTLY)
+        return {each.step: f"step {each.step}: {each.explain()}" for each in costly}
+
+    def at(self, step: int, last: int) -> str:
+        """Say what a step gave away, if anything. The `last` answers for an early end too."""
+        said = (each.explain() for each in self.mistakes if min(each.step, last) == step)
+        return " ".join(text[0].upper() + text[1:] for text in said)
+
+
+Critic = Callable[[Sequence[str]], Review]  # Judges the actions of a game in one world.
+
+
+def points(value: float) -> str:
+    """Keep two digits of a small value."""
+    number = f"{value:.0f}" if abs(value) >= 10 else f"{value:.2g}"
+    return f"{number} point" + "s" * (number.lstrip("-") != "1")

@@ -1,0 +1,213 @@
+"""The referee, which alone sees both the world and the agent."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, cast
+
+from pywumpus.core.agent import TRIES, TRY_NUMBER, Agent, Learner, Searcher, agent_seed
+from pywumpus.core.errors import InputError
+from pywumpus.core.world import DIED, STEP_LIMIT, Step
+from pywumpus.engine.scenario import Scenario, Script, notebook
+
+SCRIPTED = "Following the script."
+SCORE_REACHED = "score-reached"
+
+
+class _Replayable:
+    """Keeps what it takes to play a game again in a slot, where `vars` and `asdict` do not look."""
+
+    __slots__ = ("origin",)
+    origin: tuple[Scenario, Sequence[str]]  # With the reason for each action.
+
+    def __setstate__(self, state: Any) -> None:
+        for part in state if isinstance(state, tuple) else [state]:
+            for name, value in part.items():
+                object.__setattr__(self, name, value)
+
+
+@dataclass(frozen=True)
+class Result(_Replayable):
+    """How a game went."""
+
+    game: str
+    scenario: str
+    agent: str
+    seed: int | None
+    outcome: str
+    score: float  # Or the cost, which is infinite if a search found no plan. Of tries, the mean.
+    actions: list[str]
+    figures: Mapping[str, Any]  # The game's own measures, such as coins.
+    reason: str  # Why the agent stopped, if it chose to.
+
+    def history(self) -> dict[str, Any]:
+        """Return what the agent did and sensed, as `reason`, `explain` and `ask` take it."""
+        return dict(notebook().history_of(self))
+
+    def page(self) -> str:
+        """Return the game as the text of a web page, which a notebook shows."""
+        return cast(str, notebook().page_of(self))
+
+    def _repr_html_(self) -> str | None:
+        return str(notebook().show(self)) if hasattr(self, "origin") else None
+
+
+class Match:
+    """One game between an agent and a world. Iterate over it to play, step by step.
+
+    With a `script` the actions are taken from it, and the agent only watches.
+    """
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        agent: Agent,
+        agent_name: str,
+        *,
+        seed: int | None = None,
+        script: Script | None = None,
+        max_steps: int | None = None,
+    ) -> None:
+        self.scenario = scenario
+        self.game = scenario.game
+        self.agent = agent
+        self.agent_name = agent_name
+        self.seed = scenario.seed if seed is None else seed
+        self.script = script
+        self.world = scenario.world(self.seed)
+        self.earlier_scores: list[float] = []  # Of the tries before this one.
+        self.watchers: list[Callable[[Step], None]] = []  # Each is shown every step.
+        limits = (max_steps, scenario.max_steps, self.world.step_limit)
+        self.max_steps = next(limit for limit in limits if limit is not None)
+        #: The game ends once the score has risen to this or, if it is negative, fallen to it.
+        self.stop_at_score: float | None = None
+        #: The agent, if it is to search for the plan that is played.
+        self.searcher = agent if isinstance(agent, Searcher) and script is None else None
+        self._start()
+
+    def _start(self) -> None:
+        self.actions: list[str] = []
+        self._reasons: list[str] = []
+        self._closing_reason, self._is_over = "", False
+        self._decisions = self._decide() if self.script is None else self._recite(self.script)
+        # Copies, so that nothing an agent does to its arguments can reach the world.
+        percept, rules = dict(self.world.percept), dict(self.world.rules)
+        seed = agent_seed(self.seed) + len(self.earlier_scores)  # Or chance would repeat itself.
+        self.agent.start(self.game.name, percept, rules, seed)
+
+    @property
+    def try_number(self) -> int:
+        return int(self.world.rules.get(TRY_NUMBER, 1))
+
+    def play_earlier_tries(self) -> None:
+        """Play all tries but the last, each time putting the world back for the same agent."""
+        while self.try_number < int(self.world.rules.get(TRIES, 1)):
+            self.result()
+            self.earlier_scores.append(self.world.score)
+            rules = {**self.world.rules, TRY_NUMBER: self.try_number + 1}
+            self.world = self.scenario.world(self.seed)
+            self.world.rules = rules
+            self._start()
+
+    def finish(self) -> None:
+        """Tell the agent its score, if it takes one, and only once."""
+        was_over, self._is_over = self._is_over, True
+        if isinstance(self.agent, Learner) and not was_over:
+            self.agent.game_over(self.world.score)
+
+    def __iter__(self) -> Iterator[Step]:
+        while self.world.outcome is None:
+            decision = next(self._decisions, None)
+            if decision is None:
+                self.world.stop()
+                if self.searcher and self.searcher.failure:
+                    self.world.outcome = self.searcher.failure
+            elif self._has_reached_score():
+                self.world.outcome = SCORE_REACHED
+            elif len(self.actions) >= self.max_steps:
+                self.world.outcome = STEP_LIMIT
+            else:
+                yield self.act(*decision)
+        self.finish()
+
+    def act(self, action: str, reason: str = "") -> Step:
+        """Carry out one action, and tell the agent what it senses."""
+        world, number = self.world, len(self.actions) + 1
+        try:
+            action = self.game.read_action(action)
+            world.step(action)
+        except InputError as error:
+            raise InputError(f"step {number}: {error.cause}", error.remedy) from None
+        self.actions.append(action)
+        self._reasons.append(reason)
+        if world.outcome != DIED:
+            self.agent.observe(action, dict(world.percept))
+        step = Step(number, action, world.percept, reason, world.event)
+        for watcher in self.watchers:
+            watcher(step)
+        return step
+
+    def result(self) -> Result:
+        """Play whatever is left of the game, and return how it went."""
+        for _ in self:
+            pass
+        score, figures = self.world.score, self.world.figures()
+        if self.earlier_scores:
+            scores = figures["try_scores"] = [*self.earlier_scores, score]
+            score = round(sum(scores) / len(scores), 4)
+        result = Result(
+            game=self.game.name,
+            scenario=self.scenario.name,
+            agent=self.agent_name,
+            seed=self.seed,
+            outcome=str(self.world.outcome),
+            score=math.inf if self.searcher and self.searcher.failure else score,
+            actions=list(self.actions),
+            figures=figures | (self.searcher.figures() if self.searcher else {}),
+            reason=self._closing_reason,
+        )
+        object.__setattr__(result, "origin", (self.scenario, self._reasons))
+        return result
+
+    def report(self) -> dict[str, Any]:
+        """Return the result as the flat object that a trace ends with, and `run --json` adds to."""
+        result = self.result()
+        return {
+            "game": result.game,
+            "scenario": result.scenario,
+            "agent": result.agent,
+            "seed": result.seed,
+            "outcome": result.outcome,
+            self.game.score_name: result.score if math.isfinite(result.score) else None,
+            "steps": len(result.actions),
+            **result.figures,
+            "reason": result.reason,
+            "actions": result.actions,
+        }
+
+    def printout(self) -> Iterator[str]:
+        """Play, yielding lines in the layout of the game's own course."""
+        return self.game.printout(
+            self.world, self.agent, self, lambda: self.scenario.world(self.seed)
+        )
+
+    def timed_report(self) -> dict[str, Any]:
+        """Return the report with a searcher's timings, which differ from run to run."""
+        report = self.report()
+        last = {key: report.pop(key) for key in ("reason", "actions")}
+        return report | (self.searcher.timings() if self.searcher else {}) | last
+
+    def _has_reached_score(self) -> bool:
+        goal, score = self.stop_at_score, self.world.score
+        return goal is not None and (score <= goal if goal < 0 else score >= goal)
+
+    def _decide(self) -> Iterator[tuple[str, str]]:
+        while (action := self.agent.decide()) is not None:
+            yield action, self.agent.reason
+        self._closing_reason = self.agent.reason
+
+    @staticmethod
+    def _recite(script: Script) -> Iterator[tuple[str, str]]:
+        for sequence in script:
+            for index, action in enumerate(sequence):
+                yield action, "" if index else SCRIPTED

@@ -1,0 +1,201 @@
+"""A scenario: a game, its world or the recipe for one, and how to play it by default.
+
+Its script is a list of actions as text, in which `forward*3` is a run of three.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from importlib import import_module
+from itertools import groupby, islice
+from types import ModuleType
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from pywumpus.core.documents import FORMAT_VERSION, Document, Section, Version, validate
+from pywumpus.core.errors import InputError, look_up, quote, unknown
+from pywumpus.core.limits import MAX_TRACE_STEPS
+from pywumpus.core.world import World
+from pywumpus.engine.game import AnyGame, find_game
+from pywumpus.logic.added_rules import ADDED_RULES, OutOfSight, RuleFile, read_added
+
+Script = Sequence[Sequence[str]]  # Sequences of actions, played one after another.
+
+EXPECT = "expect"
+
+_RUN = re.compile(r"(.+)\*(\d{1,5})")
+_ACTION = re.compile(
+    r"""
+    [a-z_][^\s,(*]*+
+    (?: \s*+\( [^()]{0,40} \)                   # turn( left ), move(3, 4)
+      | \s*+\( [^()]{0,20} \( [^()]{0,40} \) \s*+\)   # move(square(3, 4, _))
+      | \s++ (?:left|right)\b                   # spin left
+      | \s++ -?\d++ (?: [\s,]++ -?\d++ )?       # move 3 4
+    )?
+    [^\s,]*+                                    # *3
+    | [^\s,]++
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+
+_SIZE_KEYS = ("width", "height", "size")
+
+
+def read_script(game: AnyGame, actions: object) -> Script:
+    """Read a list of actions, or text with commas between actions and `;` between sequences."""
+    if isinstance(actions, str):
+        parts = [_ACTION.findall(part.strip().strip("[]")) for part in re.split(r"[;\n]", actions)]
+    elif isinstance(actions, Sequence):
+        parts = [list(actions)]
+    else:
+        raise InputError(f"{quote(actions)} is not a list of actions", "Write them as [a, b, c].")
+    script, room = [], MAX_TRACE_STEPS
+    for words in filter(None, parts):
+        unrolled = (each for word in words for each in unroll(word))
+        script.append(list(map(game.read_action, islice(unrolled, room + 1))))
+        if (room := room - len(script[-1])) < 0:
+            raise InputError(f"there are over {MAX_TRACE_STEPS:,} actions", "Shorten the list.")
+    return [sequence for sequence in script if sequence]
+
+
+def unroll(word: object) -> list[object]:
+    run = _RUN.fullmatch(word) if isinstance(word, str) else None
+    return [run[1]] * int(run[2]) if run else [word]
+
+
+def runs(actions: Iterable[str]) -> Iterator[tuple[str, int]]:
+    """Yield each run of one action as text, with its length."""
+    for action, run in groupby(actions):
+        length = sum(1 for _ in run)
+        yield action + f"*{length}" * (length > 1), length
+
+
+class _SharedKeys(Section):
+    """The keys that every scenario has."""
+
+    version: Version = FORMAT_VERSION
+    game: str
+    description: str = ""
+    seed: int | None = None
+    agent: str | None = None
+    actions: Any = None
+    max_steps: Annotated[int, Field(ge=0)] | None = None
+    expect: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    """A validated scenario. Get one from `load_scenario` or `generate`."""
+
+    name: str
+    game: AnyGame
+    description: str
+    seed: int | None
+    agent: str  # A built-in one: opening a file must never run a program.
+    script: Script | None
+    max_steps: int | None
+    document: Document
+    added_rules: Sequence[RuleFile]  # For the reasoner.
+    _make_world: Callable[[int | None], World]
+
+    @classmethod
+    def read(
+        cls, name: str, game: AnyGame, document: Document, is_recorded: bool = False
+    ) -> "Scenario":
+        """Validate a scenario. One that a trace recorded opens even if its ASP is refused."""
+        shared_keys = list(_SharedKeys.model_fields)
+        known_keys = [*shared_keys, *game.scenario_keys.model_fields]
+        for key in document.without(known_keys).data:
+            error = unknown("key", key, known_keys)
+            hint = " The size of a random world goes under 'generate:'." * (key in _SIZE_KEYS)
+            raise document.error((key,), error.cause, error.remedy + hint)
+        shared = validate(_SharedKeys, document.only(shared_keys))
+        document = document.without([EXPECT])  # It is for `check`, and no part of the game.
+        agent = (shared.agent or game.default_agent).strip().lower()
+        with document.blaming("agent"):
+            look_up("agent", agent, game.agents)
+        with document.blaming("actions"):
+            script = None if shared.actions is None else read_script(game, shared.actions)
+        own, added = document.without(shared_keys), []
+        if isinstance(own.data.get("rules"), dict):
+            whole = {"rules": game.read_in(document.section("rules"))}
+            document = replace(document, data=document.data | whole)
+            rules = document.section("rules")
+            added = read_added(rules)
+            if not is_recorded:
+                # The world says whether the size is known, so the reasoner checks what needs that.
+                with suppress(OutOfSight):
+                    game.add_rules({}, added)
+            own = replace(own, data={**own.data, "rules": rules.without([ADDED_RULES]).data})
+        make_world = game.read_recorded_scenario(own) if is_recorded else game.read_scenario(own)
+        return cls(
+            name=name,
+            game=game,
+            description=" ".join(shared.description.split()),
+            seed=shared.seed,
+            agent=agent,
+            script=script,
+            max_steps=shared.max_steps,
+            document=document,
+            added_rules=added,
+            _make_world=make_world,
+        )
+
+    def world(self, seed: int | None = None) -> World:
+        """Return a fresh world, from `seed` or else the scenario's own."""
+        world = self._make_world(self.seed if seed is None else seed)
+        if self.added_rules:
+            world.rules = {**world.rules, ADDED_RULES: list(self.added_rules)}
+        return world
+
+    def adding(self, added: Sequence[RuleFile]) -> "Scenario":
+        """Return this scenario with further rules for the reasoner."""
+        return self.with_rules({ADDED_RULES: [*self.added_rules, *added]}) if added else self
+
+    def with_rules(self, rules: Mapping[str, Any]) -> "Scenario":
+        """Return this scenario with some of its `rules` replaced."""
+        if "rules" not in self.game.scenario_keys.model_fields and rules.keys() - {ADDED_RULES}:
+            raise InputError(
+                f"a {self.game.name} scenario has no 'rules' to set", "Leave them out."
+            )
+        try:
+            merged = self.game.read_in(Document({**self.document.section("rules").data, **rules}))
+            document = replace(self.document, data={**self.document.data, "rules": merged})
+            return self.read(self.name, self.game, document)
+        except InputError as error:  # The file was sound, so the fault is in the new rules.
+            if error.source not in ("", self.document.source):
+                raise  # In a file that they name.
+            raise InputError(f"rules: {error.cause}", error.remedy) from None
+
+    def _repr_html_(self) -> str:
+        return str(notebook().show(self))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _unpickle, (self.name, self.game.name, self.document)
+
+
+def notebook() -> ModuleType:
+    """Return `pywumpus.notebook`, which builds on the core, and so can only be found late."""
+    return import_module("pywumpus.notebook")
+
+
+def _unpickle(name: str, game: str, document: Document) -> Scenario:
+    return Scenario.read(name, find_game(game), document)
+
+
+def standalone_keys(game: AnyGame, world: World, seed: int | None) -> dict[str, Any]:
+    """Return a whole scenario, with nothing left to generate, that starts `world`."""
+    seeded = {} if seed is None else {"seed": seed}
+    keys = {"version": FORMAT_VERSION, "game": game.name, **seeded, **world.scenario_keys()}
+    if ADDED_RULES in world.rules:  # A game need not know of them.
+        keys["rules"] = {**keys.get("rules", {}), ADDED_RULES: world.rules[ADDED_RULES]}
+    return keys
+
+
+def refuse_keys_beside_generate(document: Document) -> None:
+    """Of a game's own keys, only `rules` applies to a world that is generated."""
+    for key in document.without(["generate", "rules"]).data:
+        cause = f"'{key}' cannot stand beside 'generate'"
+        raise document.error((key,), cause, "Keep one of them, or indent it under 'generate'.")

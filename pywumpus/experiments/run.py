@@ -1,0 +1,123 @@
+"""Running an experiment from its first missing game to its summary."""
+
+import json
+import warnings
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from pywumpus.api import Source
+from pywumpus.core.documents import Document, whole_number
+from pywumpus.core.errors import InputError, import_extra
+from pywumpus.core.text import write_whole
+from pywumpus.experiments.design import Experiment
+from pywumpus.experiments.folder import (
+    Folder,
+    as_begun,
+    default_prior,
+    open_folder,
+    with_stored_priors,
+)
+from pywumpus.experiments.reading import load_experiment, read_experiment
+from pywumpus.experiments.summary import Summary, first_of, format_summary, summarise
+from pywumpus.experiments.workers import DaskExecutor, LocalExecutor, play_in_order
+from pywumpus.outside.classes import as_files
+
+Progress = Callable[[int, int], object]  # Is told the games done and the games in all.
+
+MAX_JOBS = 1024
+
+
+def experiment(
+    source: Source,
+    out: str | Path,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    plots: bool = False,
+    progress: Progress | None = None,
+) -> Summary:
+    """Run or resume an experiment (a path, a bundled name or a mapping), and return its summary.
+
+    A mapping's `agents` may be classes. `progress` is told the games done and the games in all.
+    The summary has, under `all` and in each of `scenarios`, the `agents` with their `outcomes` and
+    `measures`, and the `differences`. An estimate has `count`, `total`, `mean`, `standard_error`
+    and `margin`. A tournament has `ranking` and `not_entered`, and no differences.
+    """
+    terms = Path(out), jobs, scheduler, plots, progress
+    if not isinstance(source, Mapping):
+        return run_experiment(load_experiment(source), *terms)
+    agents = source.get("agents")
+    entries = agents if isinstance(agents, list | tuple) else [agents]
+    with as_files(entries) as specs:
+        named = [specs[entry] if isinstance(entry, type) else entry for entry in entries]
+        keys = {**source, "agents": named} if specs else dict(source)
+        loaded = read_experiment("experiment", Document(keys))
+        names = {spec: kind.__name__ for kind, spec in specs.items()}
+        players = [each._replace(name=names.get(each.name, each.name)) for each in loaded.players]
+        if len({each.name for each in players}) < len(players):
+            raise InputError("two agents have one name", "Give each class its own.")
+        return run_experiment(replace(loaded, players=players), *terms)
+
+
+def run_experiment(
+    experiment: Experiment,
+    out: Path,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    plots: bool = False,
+    progress: Progress | None = None,
+) -> Summary:
+    whole_number("jobs", jobs, least=1)
+    if jobs and jobs > MAX_JOBS:
+        raise InputError(f"'jobs' cannot be {jobs}", f"Give at most {MAX_JOBS}.")
+    if jobs and scheduler:
+        raise InputError("a cluster has its own number of workers", "Leave out --jobs.")
+    if plots:  # A missing extra is better known before anything is played or written.
+        import_extra("matplotlib", "plot", "--plots")
+    if scheduler:
+        import_extra("distributed", "dask", "--scheduler")
+    tell = progress or (lambda done, total: None)
+    experiment, outdated = with_stored_priors(as_begun(experiment, out), out)
+    with open_folder(out, experiment) as folder:
+        _keep_priors_apart(experiment, outdated, folder)
+        if folder.done < len(experiment):
+            experiment.check_added_rules()  # Finished results open even if their rules are refused.
+            with closing(DaskExecutor(scheduler) if scheduler else LocalExecutor(jobs)) as executor:
+                if warning := folder.resume(experiment):
+                    warnings.warn(warning, stacklevel=3)
+                tell(folder.done, len(experiment))
+                for rows in play_in_order(experiment, executor, folder.done):
+                    folder.add(rows)
+                    tell(folder.done, len(experiment))
+        else:  # Code that an agent imports may have changed since, which the manifest cannot tell.
+            stale = "" if folder.is_current(experiment) else ", from other versions or encodings"
+            warning = f"no game was played, since {out} holds them all already{stale}"
+            warnings.warn(warning, stacklevel=3)
+        folder.finish()
+        summary = summarise(experiment, folder.results.path)
+        texts = {"json": json.dumps(summary, indent=1) + "\n", "txt": format_summary(summary)}
+        for suffix, text in texts.items():
+            with write_whole(out / f"summary.{suffix}") as file:
+                file.write(text)
+        if plots:
+            from pywumpus.experiments.plots import draw_plots
+
+            draw_plots(summary, out / "plots")
+    return summary
+
+
+def _keep_priors_apart(experiment: Experiment, outdated: list[str], folder: Folder) -> None:
+    """Results of an outdated prior still open, but are not added to, so priors are never mixed."""
+    if not outdated:
+        return
+    rule = ", ".join(f"{key}: {value}" for key, value in default_prior(experiment.game).items())
+    cause = f"was played with '{rule}', which does not fit the worlds of {first_of(outdated)}"
+    remedy = "Use a new folder to play with their own prior"
+    if folder.done < len(experiment):
+        remedy += f", or add 'rules: {{{rule}}}' to finish the experiment as it began."
+        raise InputError(cause, remedy, source=str(folder.path))
+    # With the prior stated in its scenario, a row still plays again as it was recorded.
+    folder.write_scenarios(each for each in experiment.settings if each.name in outdated)
+    warnings.warn(f"{folder.path} {cause}. {remedy}.", stacklevel=4)

@@ -1,0 +1,325 @@
+"""Rubric files, in which an instructor sets the worlds, the weights and the marks by score."""
+
+import re
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from heapq import nlargest
+from math import floor
+from pathlib import Path
+from statistics import fmean
+from typing import Annotated, Any, Generic, NamedTuple, Self, TypeVar
+
+from pydantic import Field, FiniteFloat, model_validator
+
+from pywumpus.core.agent import Agent, stream
+from pywumpus.core.documents import (
+    FORMAT_VERSION,
+    Document,
+    Section,
+    Version,
+    check_version,
+    refusal,
+    validate,
+)
+from pywumpus.core.errors import InputError, look_up, quote
+from pywumpus.core.limits import LOAD, TIMEOUT, AgentFailure
+from pywumpus.core.text import read_text
+from pywumpus.core.yaml import parse_yaml
+from pywumpus.engine.marks import Area, Mark, Rubric
+from pywumpus.engine.priors import COSTLY, REGRET
+from pywumpus.engine.referee import Match
+from pywumpus.engine.scenario import EXPECT, Scenario
+from pywumpus.files.scenarios import load_scenario, read_scenario
+from pywumpus.outside.agent import OutsideAgent, OutsideMatch
+
+MAX_WORLDS = 100_000
+
+_OWN_KEYS = {"worlds", "gambles", "weights", "failures", "advice", "habits", "score", "regret"}
+_OTHER_FILES_KEYS = {"map", "start", EXPECT, "agents", "seeds", "yardsticks"}
+
+Weight = Annotated[int, Field(ge=0, le=10**6)]
+
+
+class ContestKeys(Section):
+    """Marks for a mean over random worlds."""
+
+    weight: Annotated[Weight, Field(gt=0)]
+    worlds: Annotated[int, Field(ge=1, le=MAX_WORLDS)] = 100
+    max_steps: Annotated[int, Field(ge=1)] = 1000
+    rules: dict[str, Any] = Field(default={})
+    thresholds: dict[FiniteFloat, Annotated[FiniteFloat, Field(ge=0)]] = Field(default={})
+
+
+class ScoreKeys(ContestKeys):
+    """The `score` section."""
+
+    relative: bool = False
+    best: FiniteFloat | None = None  # The class's, once it is known.
+
+    @model_validator(mode="after")
+    def _check_scale(self) -> Self:
+        if bool(self.thresholds) == self.relative:
+            raise refusal("'score' needs either 'thresholds' or 'relative: true'", "Give one.")
+        if self.best is not None and not self.relative:
+            raise refusal("'best' applies only to relative marks", "Remove it.", "best")
+        marks = [marks for _, marks in sorted(self.thresholds.items())]
+        if marks and (marks != sorted(marks) or marks[-1] != self.weight):
+            cause = f"the marks of 'thresholds' must rise with the score, to {self.weight}"
+            raise refusal(cause, "Write each as 'MEAN SCORE: MARKS'.", "thresholds")
+        return self
+
+
+class RegretKeys(ContestKeys):
+    """The `regret` section."""
+
+    @model_validator(mode="after")
+    def _check_scale(self) -> Self:
+        marks = [marks for _, marks in sorted(self.thresholds.items(), reverse=True)]
+        if marks != sorted(marks) or marks[-1:] != [self.weight] or min(self.thresholds) < 0:
+            cause = f"the marks of 'thresholds' must rise as the regret falls, to {self.weight}"
+            raise refusal(cause, "Write each as 'MEAN REGRET: MARKS'.", "thresholds")
+        return self
+
+
+class LimitKeys(Section):
+    """The `limits` section."""
+
+    seconds: Annotated[float, Field(gt=0, le=10**6)] = 5
+    memory_mb: Annotated[int, Field(gt=0, le=10**9)] = 2048
+
+
+class RubricKeys(Section):
+    """The keys of a rubric file. What is left out is as in the game's standard rubric."""
+
+    version: Version = FORMAT_VERSION
+    game: str | None = None
+    description: str = ""
+    seed: int = 0
+    worlds: Annotated[int, Field(ge=0, le=MAX_WORLDS)] | None = None
+    generate: dict[str, Any] | None = None
+    scenarios: tuple[str, ...] = ()
+    gambles: bool | None = None
+    weights: dict[str, Weight] = Field(default={})
+    failures: tuple[str, ...] = ()
+    advice: tuple[str, ...] = ()
+    habits: dict[str, str] = Field(default={})
+    limits: LimitKeys = LimitKeys()
+    score: ScoreKeys | None = None
+    regret: RegretKeys | None = None
+
+
+def load_rubric(path: Path | None) -> tuple[RubricKeys, Document]:
+    document = parse_yaml(read_text(path), str(path)) if path else Document({})
+    check_version(document)
+    return validate(RubricKeys, document), document
+
+
+def is_rubric(document: Document) -> bool:
+    """Tell a rubric from the other files, with which it shares some keys.
+
+    A file that is a sound scenario or experiment as well is taken for that.
+    """
+    keys = document.data.keys()
+    if keys & _OWN_KEYS:
+        return not keys & _OTHER_FILES_KEYS
+    if not keys <= RubricKeys.model_fields.keys():
+        return False
+    recipe = document.data.get("generate")
+    is_swept = isinstance(recipe, list) or (
+        isinstance(recipe, dict) and any(isinstance(value, list) for value in recipe.values())
+    )
+    if is_swept:
+        return False
+    if keys & {"scenarios", "limits"}:  # An experiment has these too, but never a `seed`.
+        return "seed" in keys or "game" not in keys or keys >= {"scenarios", "generate"}
+    if keys >= {"game", "generate"}:
+        return False
+    try:
+        read_scenario("", document)  # A game of another package may need no map.
+    except InputError:
+        return True
+    return False
+
+
+def listed_scenarios(keys: RubricKeys, document: Document) -> list[Scenario]:
+    """Load those of `scenarios`. Paths start from the rubric's folder."""
+    folder, loaded = Path(document.source).parent, []
+    for index, name in enumerate(keys.scenarios):
+        is_bare_name = re.fullmatch(r"[\w-]+", name)
+        with document.blaming("scenarios", index):
+            loaded.append(load_scenario(name if is_bare_name else folder / name))
+    return loaded
+
+
+def read_weights(keys: RubricKeys, document: Document, rubric: Rubric) -> dict[str, int]:
+    weights = {area.name: area.weight for area in rubric.areas}
+    for name, weight in keys.weights.items():
+        with document.blaming("weights", name):
+            weights[_known("area", name, weights)] = weight
+    if not (any(weights.values()) or keys.score or keys.regret):
+        raise document.error(("weights",), "every weight is 0", "Give some area marks.")
+    return weights
+
+
+def read_advice(keys: RubricKeys, document: Document, rubric: Rubric) -> dict[str, bool]:
+    """Return whether each check that the file lists is advice."""
+    is_advice: dict[str, bool] = {}
+    for key, names in (("failures", keys.failures), ("advice", keys.advice)):
+        for index, name in enumerate(names):
+            with document.blaming(key, index):
+                check = _known("check", name, rubric.checks)
+                if is_advice.setdefault(check, key == "advice") != (key == "advice"):
+                    raise InputError(f"{quote(name)} is both a failure and advice", "Keep one.")
+    return is_advice
+
+
+def read_habits(habits: Mapping[str, object], known: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    names = {_known("habit", name, known): choice for name, choice in habits.items()}
+    return {name: _known(f"'{name}' habit", choice, known[name]) for name, choice in names.items()}
+
+
+def _known(kind: str, name: object, names: Iterable[str]) -> str:
+    return look_up(kind, name, {each: each for each in names})
+
+
+# Marks for play in random worlds: by the mean score, or by the mean regret.
+
+SCORE = "score"
+
+K = TypeVar("K", bound=ContestKeys)
+
+_MOST_BREAKDOWNS = {LOAD: 1, TIMEOUT: 2}  # The other games are then lost without the wait.
+_MISTAKES_SHOWN = 3
+_NO_GAME = "No game was completed, which earns no marks."
+
+
+class Played(NamedTuple):
+    """One game of a contest."""
+
+    seed: int
+    actions: Sequence[str]
+    score: float
+
+
+class Contest(ABC, Generic[K]):
+    """The games in which every agent is measured."""
+
+    measure: str
+
+    def __init__(self, keys: K, scenario: Scenario, seed: int, forfeits: Sequence[str]) -> None:
+        self.keys = keys
+        self.area = Area(self.measure, f"Mean {self.measure}", keys.weight)
+        self._scenario, self._forfeits = scenario, forfeits
+        self._seeds = stream(seed, SCORE).sample(range(10**9), keys.worlds)
+
+    @abstractmethod
+    def _measure(self, games: Sequence[Played], mark: Mark) -> list[str]:
+        """Enter the mean in `mark`, and return any notes on it."""
+
+    @abstractmethod
+    def award(self, marks: Sequence[Mark]) -> list[str]:
+        """Enter the marks for the means of a whole class, and return the reason for each."""
+
+    def play(self, make: Callable[[], Agent]) -> tuple[Mark, list[str]]:
+        """Return the measures, for `award` to mark, and a note on each kind of breakdown."""
+        agent, games = make(), []
+        kinds: Counter[str] = Counter()
+        notes: dict[str, str] = {}
+        for seed in self._seeds:
+            match: Match | None = None
+            kind = next((k for k, most in _MOST_BREAKDOWNS.items() if kinds[k] >= most), None)
+            try:
+                if kind is None:
+                    steps = self.keys.max_steps
+                    match = OutsideMatch(self._scenario, agent, "", seed=seed, max_steps=steps)
+                    match.play_earlier_tries()
+                    result = match.result()
+                    if result.outcome in self._forfeits:
+                        cause = f"the outcome was {result.outcome}, which forfeits any winnings"
+                        raise AgentFailure(result.outcome, cause)
+                    games.append(Played(seed, result.actions, result.score))
+                    continue
+            except AgentFailure as failure:
+                kind, cause = failure.kind, failure.cause.rstrip(".")
+                notes.setdefault(kind, f"In the game for {self.measure} with seed {seed}, {cause}.")
+            kinds[kind] += 1
+            # Breaking down keeps what was lost by then, and forfeits what was won.
+            idle = self._scenario.world(seed).score
+            actions, score = (match.actions, match.world.score) if match else ([], idle)
+            games.append(Played(seed, actions, min(idle, score)))
+        if isinstance(agent, OutsideAgent):
+            agent.close()
+        mark: Mark = {
+            "area": self.measure,
+            "title": self.area.title,
+            "score": 0,
+            "max_score": self.area.weight,
+            "trials": len(games),
+            "trials_passed": len(games) - kinds.total(),
+            "lost": {f"{self.measure}:{kind}": count for kind, count in kinds.most_common()},
+        }
+        return mark, [*notes.values(), *self._measure(games, mark)]
+
+
+class ScoreContest(Contest[ScoreKeys]):
+    """Marks against thresholds, or relative to the best in the class."""
+
+    measure = SCORE
+
+    def _measure(self, games: Sequence[Played], mark: Mark) -> list[str]:
+        mark["mean_score"] = round(fmean(game.score for game in games), 4)
+        mark["idle_score"] = round(fmean(self._scenario.world(s).score for s in self._seeds), 4)
+        return []
+
+    def award(self, marks: Sequence[Mark]) -> list[str]:
+        best = self.keys.best
+        if best is None:
+            best = max((mark["mean_score"] for mark in marks), default=0)
+        return [self._award(mark, best) for mark in marks]
+
+    def _award(self, mark: Mark, best: float) -> str:
+        keys, mean, idle = self.keys, mark["mean_score"], mark["idle_score"]
+        said = f"The mean score is {mean:.10g}."
+        if not mark["trials_passed"]:
+            return f"{said} {_NO_GAME}"
+        if keys.relative:
+            # From what doing nothing scores, since a game's scores may well be negative.
+            share = min(1, (mean - idle) / (max(best, mean) - idle)) if mean > idle else 0
+            mark["score"] = floor(round(10 * keys.weight * share, 6)) / 10
+            return (
+                f"{said} Marks rise evenly from none at {idle:.10g}, which doing nothing scores, "
+                f"to all at {best:.10g}, the best in the class."
+            )
+        steps = sorted(keys.thresholds.items())
+        mark["score"] = max((marks for least, marks in steps if mean >= least), default=0)
+        scale = ", ".join(f"{marks:g} from {least:.10g}" for least, marks in steps)
+        return f"{said} The marks are {scale}."
+
+
+class RegretContest(Contest[RegretKeys]):
+    """Marks against thresholds, for a measure that luck hardly touches."""
+
+    measure = REGRET
+
+    def _measure(self, games: Sequence[Played], mark: Mark) -> list[str]:
+        game, world = self._scenario.game, self._scenario.world
+        reviews = {seed: game.critic(world(seed))(actions) for seed, actions, _ in games}
+        mark["mean_regret"] = round(fmean(review.regret for review in reviews.values()), 4)
+        # Many games begin alike, so the same mistake would fill the list.
+        mistakes = {m.cost: (seed, m) for seed, each in reviews.items() for m in each.mistakes}
+        worst = [mistakes[cost] for cost in nlargest(_MISTAKES_SHOWN, mistakes) if cost >= COSTLY]
+        notes = sorted({review.assumption for review in reviews.values() if review.assumption})
+        return notes + [f"With seed {seed}, at step {m.step}, {m.explain()}" for seed, m in worst]
+
+    def award(self, marks: Sequence[Mark]) -> list[str]:
+        return list(map(self._award, marks))
+
+    def _award(self, mark: Mark) -> str:
+        mean, steps = mark["mean_regret"], sorted(self.keys.thresholds.items())
+        said = f"The mean regret is {mean:.10g}."
+        if not mark["trials_passed"]:
+            return f"{said} {_NO_GAME}"
+        mark["score"] = max((marks for most, marks in steps if mean <= most), default=0)
+        scale = ", ".join(f"{marks:g} up to {most:.10g}" for most, marks in steps)
+        return f"{said} The marks are {scale}."

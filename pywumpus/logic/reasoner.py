@@ -1,0 +1,100 @@
+"""What every reasoner offers, and the plain one that a game gets for its facts and encodings."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import NotRequired, TypedDict
+
+from pywumpus.core.agent import Beliefs, Percept, Steps
+from pywumpus.core.errors import Contradiction
+from pywumpus.core.scene import Picture
+from pywumpus.logic.encodings import Encodings
+from pywumpus.logic.solver import Atom, Consequences, Program, format_atom
+
+
+class Cited(TypedDict):
+    """An observation in a proof, or a deed that it takes as given."""
+
+    step: int
+    kind: NotRequired[str]
+    cell: NotRequired[list[int]]
+    indicator: NotRequired[str | None]
+    text: str
+
+
+class CitedRule(TypedDict):
+    """A rule in a proof."""
+
+    name: str
+    text: str
+
+
+class Citations(TypedDict):
+    """All that a proof rests on."""
+
+    observations: list[Cited]
+    given: list[Cited]
+    rules: list[CitedRule]
+
+
+class Explanation(Citations):
+    """What `explain --json` prints."""
+
+    step: int
+    cell: list[int] | None
+    verdict: str
+    summary: str
+    worlds: list[dict[str, list[list[int]]]]
+
+
+class Clash(Contradiction):
+    """A contradiction, with the fewest observations and rules that make it one."""
+
+    citations: Citations
+
+
+class Reasoner(ABC):
+    """What follows from a history, as clingo finds it."""
+
+    @abstractmethod
+    def observe(self, action: str, percept: Percept) -> None:
+        """Add a step. Raises `Contradiction`, changing nothing, if no world would fit."""
+
+    @abstractmethod
+    def beliefs(self) -> Beliefs:
+        """Return what is known and what is possible."""
+
+    def full_beliefs(self) -> Beliefs:
+        """Return the beliefs with whatever is too slow to work out at every step."""
+        return self.beliefs()
+
+    def draw(self) -> Sequence[Picture]:
+        """Draw the beliefs, giving away nothing else."""
+        return ()
+
+
+class PlainReasoner(Reasoner):
+    """Solves the whole history at every step. Its beliefs are the atoms that are shown."""
+
+    def __init__(self, encodings: Encodings, facts: Callable[[Steps], Sequence[Atom]]) -> None:
+        self._encodings, self._facts = encodings, facts
+        self._steps: list[tuple[str, Percept]] = []
+        self.consequences = self._solve(self._steps)
+
+    def observe(self, action: str, percept: Percept) -> None:
+        steps = [*self._steps, (action, percept)]
+        self.consequences, self._steps = self._solve(steps), steps
+
+    def beliefs(self) -> Beliefs:
+        brave, cautious = self.consequences
+        known, possible = (sorted(map(format_atom, atoms)) for atoms in (cautious, brave))
+        return {"known": known, "possible": possible}
+
+    def draw(self) -> Sequence[Picture]:
+        rows = [[(f"{key}: {' '.join(atoms)}", "")] for key, atoms in self.beliefs().items()]
+        return [Picture("What the agent knows", rows)]
+
+    def _solve(self, steps: Sequence[tuple[str, Percept]]) -> Consequences:
+        consequences = Program(self._encodings.sources, self._facts(steps)).consequences()
+        if consequences is None:
+            raise Contradiction(len(steps), "no world fits it")
+        return consequences

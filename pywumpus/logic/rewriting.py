@@ -1,0 +1,223 @@
+"""Rewrites added rules so that clingo can apply them to the cells in view, or to a whole board."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from pywumpus.logic.added_rules import OutOfSight, Scope
+from pywumpus.logic.solver import Source
+from pywumpus.logic.soundness import WALL, AddedRule, AddedRules, Analysis, CannotCheck, predicate
+from pywumpus.logic.syntax import (
+    FUNCTION,
+    VARIABLE,
+    Aggregate,
+    BodyPart,
+    Comparison,
+    Element,
+    Term,
+    edited,
+    flattened,
+    further_condition,
+    statements,
+    terms_in,
+)
+
+MOST_BOARD_CELLS = 11_000  # A board of 100 x 100 rooms has fewer, with its walls.
+
+_NAME = "what the added rules need"
+_PAIR_CONSTANT = re.compile(r"#const\s+(\S+?)\s*=.*,", re.DOTALL)
+
+
+class Rewritten(NamedTuple):
+    """The added rules as clingo gets them, followed by the further rules that they need."""
+
+    sources: tuple[Source, ...]
+    covers_board: bool
+
+
+def rewrite(files: Sequence[Source], added: Sequence[Source], scope: Scope) -> Rewritten:
+    """Rewrite the rules that are `added` to a game's `files`, or raise `OutOfSight`."""
+    added = list(dict.fromkeys(added))  # A file may be given twice.
+    rules = AddedRules(files, added, scope.vocabulary)
+    analysis = Analysis(rules, sees_board=False)
+    conditions: dict[AddedRule, list[str]] = {rule: [] for rule in rules.rules}
+    helpers: list[str] = []
+
+    board = _board_to_solve(scope, analysis, rules)
+    if board:
+        columns, rows = board
+        helpers.append(f"cell(({columns[0]}..{columns[-1]},{rows[0]}..{rows[-1]})).")
+        for rule in analysis.tests():
+            if not _holds_at_any_size(analysis, rule):
+                conditions[rule].append("_bounded")  # So that a proof cites the size.
+        analysis = Analysis(rules, sees_board=True)
+    if scope.vocabulary.has_portals:
+        for rule in rules.depending_on(_using_coordinates(rules, added)):
+            conditions[rule].append("not portal_taken(_)")
+
+    analysis.forget()
+    for rule in analysis.tests():
+        try:
+            analysis.check(rule)
+        except CannotCheck as failure:
+            raise _refusal(rule, failure, scope, sees_board=board is not None) from None
+
+    helpers += [f"cell((X,Y)) :- (X,Y) = {cell}." for cell in sorted(analysis.named)]
+    names = _Names(rules, analysis)
+    helpers += names.guard_definitions()
+    sources = [_rewritten(source, names, conditions) for source in added]
+    if helpers:
+        sources.append(Source(_NAME, "\n".join(helpers), is_verified=True, is_lenient=True))
+    return Rewritten(tuple(sources), board is not None)
+
+
+def _rewritten(source: Source, names: "_Names", conditions: dict[AddedRule, list[str]]) -> Source:
+    """Rename the predicates in a file's rules, and add the further conditions to their bodies."""
+    edits: list[tuple[slice, str]] = []
+    for rule, further in conditions.items():
+        if rule.source == source:
+            edits += names.edits(rule)
+            if further:
+                edits.append(further_condition(source, rule.parsed.statement, "; ".join(further)))
+    return edited(source, edits)._replace(written=source.text)
+
+
+def _board_to_solve(
+    scope: Scope, analysis: Analysis, rules: AddedRules
+) -> tuple[range, range] | None:
+    """Return the board, unless it is unknown, too large, or adds nothing to what is in view."""
+    if scope.board is None:
+        return None
+    columns, rows = scope.board
+    if len(columns) * len(rows) > MOST_BOARD_CELLS or _only_limits_what_is_in_view(analysis, rules):
+        return None
+    return scope.board
+
+
+def _only_limits_what_is_in_view(analysis: Analysis, rules: AddedRules) -> bool:
+    """Tell whether the cells in view give the same answers as the whole board, as for `2 {pit}`."""
+    try:
+        for rule in analysis.tests():
+            analysis.check(rule)
+    except CannotCheck:
+        return False
+    vocabulary = rules.vocabulary
+    read = {predicate(a) for r in rules.rules for each in r.parsed.reads() for a in each.atoms}
+    used = (read | analysis.shipped_used) - vocabulary.complete - vocabulary.optional
+    return not analysis.guarded and all(map(rules.is_own, used))
+
+
+def _holds_at_any_size(analysis: Analysis, rule: AddedRule) -> bool:
+    analysis.forget()
+    try:
+        analysis.check(rule)
+    except CannotCheck:
+        return False
+    return not analysis.guarded and WALL not in analysis.shipped_used
+
+
+def _refusal(rule: AddedRule, failure: CannotCheck, scope: Scope, sees_board: bool) -> OutOfSight:
+    vocabulary, name = scope.vocabulary, predicate(failure.atom)
+    what = failure.atom.text
+    if failure.rule is not rule:
+        what += f" (in {failure.rule.source.name}:{failure.rule.parsed.statement.line})"
+    cause = f"this rule depends on {what} out of sight, where the reasoner cannot check it"
+    remedy = vocabulary.remedy
+    if name in vocabulary.partial and name not in vocabulary.complete_on_board:
+        cause = f"this rule needs to know where {what} does not hold, which is never worked out"
+        remedy = "Use it only to forbid, without 'not' and without a lower bound."
+    elif sees_board:
+        remedy = "Give a wall's cell by another literal, as in 'beside(C,N), wall(N)'."
+    elif scope.board:
+        remedy = "The board is too large to solve whole, so state only what cannot be."
+    return OutOfSight(cause, remedy, source=rule.source.name, line=rule.parsed.statement.line)
+
+
+class _Names:
+    """Chooses the name under which each literal reads its predicate."""
+
+    def __init__(self, rules: AddedRules, analysis: Analysis) -> None:
+        self._rules, self._guarded = rules, analysis.guarded
+        # A user's own `row/1` must not mix with a helper of that name in the encodings.
+        self._clashing = {n.partition("/")[0] for n in rules.definitions.keys() & rules.shipped}
+
+    def guard_definitions(self) -> list[str]:
+        """Return rules for `_not_pit(C)` and the like: C is in view, and holds no pit."""
+        definitions = set()
+        for atom in (atom for _, literal in self._guarded for atom in literal.atoms):
+            arguments, cell = ("C", "C") if len(atom.arguments) == 1 else ("X,Y", "(X,Y)")
+            body = f"cell({cell}), not {self._reading(atom)}({arguments})"
+            definitions.add(f"{_guard(atom)}({arguments}) :- {body}.")
+        return sorted(definitions)
+
+    def edits(self, rule: AddedRule) -> Iterator[tuple[slice, str]]:
+        parsed, vocabulary = rule.parsed, self._rules.vocabulary
+        heads = parsed.head_literals()
+        for literal in dict.fromkeys([*heads, *parsed.reads()]):
+            atom, negations = literal.atoms[0], literal.negations
+            is_derived = literal in heads and not negations
+            if is_derived and predicate(atom) in vocabulary.derivable:
+                continue
+            if (rule, literal) in self._guarded:
+                name, negations = _guard(atom), 0 if negations == 1 else 1
+            elif self._rules.may_be_a_wall(rule, atom):
+                name = atom.name
+            else:
+                name = self._reading(atom)
+            is_local = predicate(atom) in vocabulary.local
+            if is_derived and is_local and not negations and parsed.statement.kind == "Rule":
+                # The encodings settle these atoms, so a head only has to require one.
+                negations = 2
+            if (name, negations) != (atom.name, literal.negations):
+                yield slice(*literal.prefix), "not " * negations + name
+
+    def _reading(self, atom: Term) -> str:
+        if atom.name.startswith("-"):
+            return "-" + self._reading(atom._replace(name=atom.name[1:]))
+        if atom.name in self._clashing and self._rules.is_own(predicate(atom)):
+            return f"_own_{atom.name}"
+        return self._rules.vocabulary.local.get(predicate(atom), atom.name)
+
+
+def _guard(atom: Term) -> str:
+    return f"_not_{atom.name.replace('-', '_minus_')}"
+
+
+def _using_coordinates(rules: AddedRules, added: Sequence[Source]) -> list[AddedRule]:
+    """Return the rules whose meaning may change if the map is moved or turned."""
+    definitions = (s.text[each.span] for s in added for each in statements(s))
+    constants = {match[1] for text in definitions if (match := _PAIR_CONSTANT.match(text))}
+    return [rule for rule in rules.rules if _uses_coordinates(rule, constants)]
+
+
+def _orders_variables(comparison: Comparison) -> bool:
+    is_ordering = not set(comparison.operators) <= {"=", "!="}
+    return is_ordering and sum(term.kind == VARIABLE for term in comparison.terms) > 1
+
+
+def _uses_coordinates(rule: AddedRule, pair_constants: set[str]) -> bool:
+    parsed = rule.parsed
+    heads: list[BodyPart] = [parsed.choice] if parsed.choice else list(parsed.head)
+    parts = list(flattened([*heads, *parsed.body]))
+    for part in parts:
+        # Cells are ordered by their coordinates, and a variable may stand for a cell.
+        if isinstance(part, Aggregate) and part.function in ("min", "max"):
+            return True
+        if isinstance(part, Comparison) and _orders_variables(part):
+            return True
+    terms = [each for term in terms_in([*heads, *parsed.body]) for each in term.parts()]
+    uses = Counter(term.text for term in terms)
+    if pair_constants & uses.keys():
+        return True
+    # `(X,Y)` is only another name for a cell, as long as X and Y never appear apart.
+    pairs = [t.arguments for t in terms if t.kind == FUNCTION and t.signature == ("", 2)]
+    counted = [pair for part in parts if isinstance(part, Element) for pair in pairwise(part.terms)]
+    together = Counter([*pairs, *counted])
+    for x, y in pairs:
+        are_variables = x.kind == y.kind == VARIABLE
+        is_whole = x.text == y.text == "_" or uses[x.text] == uses[y.text] == together[x, y]
+        if not (are_variables and is_whole):
+            return True
+    return False

@@ -1,1 +1,0 @@
-"""The built-in players of the money maze."""

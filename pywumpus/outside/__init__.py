@@ -1,0 +1,1 @@
+"""Anyone's agent, in a process of its own."""

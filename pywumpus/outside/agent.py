@@ -1,0 +1,363 @@
+"""An agent in a process of its own, spoken to over the agent protocol."""
+
+import json
+import os
+import selectors
+import signal
+import subprocess
+import sys
+import time
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pywumpus.core.agent import Agent, Beliefs, Learner, Percept, Rules, Searcher
+from pywumpus.core.documents import parse_object
+from pywumpus.core.errors import InputError, quote
+from pywumpus.core.limits import (
+    BAD_REPLY,
+    CLOCK_FACTOR,
+    CRASH,
+    DEFAULT_LIMITS,
+    ILLEGAL_ACTION,
+    KINDS,
+    LOAD,
+    MEMORY,
+    OUTPUT,
+    SEARCH_SECONDS,
+    TIMEOUT,
+    AgentFailure,
+    Limits,
+)
+from pywumpus.core.text import printable
+from pywumpus.core.world import Step
+from pywumpus.engine.game import AnyGame
+from pywumpus.engine.referee import Match
+from pywumpus.engine.scenario import Scenario
+
+# An agent's process: a line in, a line out, within limits.
+
+Listener = Callable[[bytes], object]  # Is given all that the agent writes to standard error.
+
+_SUPERVISOR = Path(__file__).with_name("supervisor.py")
+_CHUNK = 2**16
+_KEPT_BYTES = 2000
+_METER_SECONDS = 0.05  # Most replies come sooner, and so are spared the cost of metering.
+
+
+class Process:
+    """One running agent, under a supervisor that ends it with us."""
+
+    def __init__(self, command: Sequence[str], limits: Limits, listener: Listener | None) -> None:
+        if os.name != "posix":
+            raise InputError("outside agents need Linux or macOS", "On Windows, use WSL.")
+        memory = int(limits.memory_mb * 2**20)
+        self._supervisor = subprocess.Popen(
+            [sys.executable, "-I", "-S", _SUPERVISOR, str(os.getpid()), str(memory), *command],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            env={"PYTHONHASHSEED": "0", **os.environ},  # So that a game can be repeated.
+            start_new_session=True,  # A signal to our group must leave the supervisor to clean up.
+        )
+        self.close = weakref.finalize(self, _end, self._supervisor, os.getpid())
+        pipes = self._supervisor.stdin, self._supervisor.stdout, self._supervisor.stderr
+        self._requests, self._replies, self._prints = (pipe.fileno() for pipe in pipes if pipe)
+        os.set_blocking(self._requests, False)
+        self._selector = selectors.PollSelector()
+        for pipe in (self._replies, self._prints):
+            self._selector.register(pipe, selectors.EVENT_READ)
+        self._limits = limits
+        self._listener = listener
+        self._unread = bytearray()
+        self._last_printed = b""
+        self._grace = limits.startup_seconds
+
+    def exchange(self, request: str, about: str, seconds: float) -> str:
+        """Send a line, and return the next one that is not blank. `about` names the request."""
+        seconds, self._grace = seconds + self._grace, 0
+        began = metered = time.monotonic()
+        unsent = self._send(f"{request}\n".encode() if request else b"")
+        received, allowance = 0, None
+        while unsent or (line := self._next_line()) is None:
+            now = time.monotonic()
+            left = began + CLOCK_FACTOR * seconds - now
+            if not self._selector.get_map():
+                raise self._ending(about, left)
+            if left <= 0:
+                cause = f"the agent did not answer {about} in {CLOCK_FACTOR * seconds:g} s"
+                raise AgentFailure(TIMEOUT, f"{cause} by the clock")
+            if now >= metered + _METER_SECONDS:
+                metered, used = now, self.cpu_seconds()
+                allowance = allowance or used + seconds
+                if used > allowance:
+                    cause = f"the agent did not answer {about} in {seconds:g} s of CPU time"
+                    raise AgentFailure(TIMEOUT, cause)
+            for key, _ in self._selector.select(_METER_SECONDS):
+                if key.fd == self._requests:
+                    self._selector.unregister(key.fd)
+                    unsent = self._send(unsent)
+                else:
+                    received += self._receive(key.fd)
+            if received > self._limits.output_kb * 2**10:
+                cause = f"the agent wrote more than {self._limits.output_kb} KiB for {about}"
+                raise AgentFailure(OUTPUT, cause)
+        return line
+
+    def cpu_seconds(self) -> float:
+        """Return the CPU time of all the agent's processes, with those that have ended."""
+        import psutil
+
+        total = 0.0
+        with suppress(psutil.Error):
+            for process in psutil.Process(self._supervisor.pid).children(recursive=True):
+                with suppress(psutil.Error):  # It has just ended.
+                    total += sum(process.cpu_times()[:4])
+        return total
+
+    def _send(self, data: bytes) -> bytes:
+        """Write what the pipe will take, and return the rest."""
+        try:
+            with suppress(BlockingIOError):
+                data = data[os.write(self._requests, data) :]
+        except BrokenPipeError:
+            return b""  # Its last words are still to be read.
+        if data:
+            self._selector.register(self._requests, selectors.EVENT_WRITE)
+        return data
+
+    def _receive(self, pipe: int) -> int:
+        data = os.read(pipe, _CHUNK)
+        if not data:
+            self._selector.unregister(pipe)
+        elif pipe == self._replies:
+            self._unread += data
+        else:
+            self._last_printed = (self._last_printed + data)[-_KEPT_BYTES:]
+            if self._listener:
+                self._listener(data)
+        return len(data)
+
+    def _next_line(self) -> str | None:
+        while (end := self._unread.find(b"\n")) >= 0:
+            line = self._unread[:end]
+            del self._unread[: end + 1]
+            if line.strip():
+                return line.decode("utf-8-sig", errors="replace")
+        return None
+
+    def _ending(self, about: str, seconds: float) -> AgentFailure:
+        with suppress(subprocess.TimeoutExpired):
+            self._supervisor.wait(max(seconds, 0))
+        status = self._supervisor.returncode or 0
+        signals = {128 + number: number.name for number in signal.Signals}
+        cause = f"the agent ended ({signals.get(status, f'status {status}')}) during {about}"
+        lines = self._last_printed.decode(errors="replace").strip().splitlines()
+        if lines and lines[-1].startswith("MemoryError"):  # It had too little left to tell us.
+            return AgentFailure(MEMORY, f"the agent ran out of memory in {about}")
+        return AgentFailure(CRASH, f"{cause}: {one_line(lines[-1])}" if lines else cause)
+
+
+def one_line(text: object, longest: int = 300) -> str:
+    """Return an agent's words as a short line that cannot disturb a terminal."""
+    line = " ".join(printable(str(text)[:5000]).split())
+    return line if len(line) <= longest else line[: longest - 3] + "..."
+
+
+def _end(supervisor: "subprocess.Popen[bytes]", owner: int) -> None:
+    if os.getpid() == owner:  # A forked copy of us does not own it.
+        with supervisor:
+            supervisor.terminate()
+
+
+# An agent in a process of its own, spoken to over the agent protocol.
+
+Message = dict[str, Any]
+
+
+class OutsideAgent(Learner):
+    """Any fault raises `AgentFailure` and ends the agent. The next `start` begins it anew."""
+
+    def __init__(
+        self, name: str, command: Sequence[str], game: AnyGame, limits: Limits, is_hosted: bool
+    ) -> None:
+        self.name = name
+        self.listener: Listener | None = None
+        self.remarks: list[str] = []  # What the host noticed as it loaded the agent.
+        self.is_prolog = False  # Only then can it be asked `accepts`.
+        self.habits: dict[str, str] = {}  # How to call it. Its host guesses the rest.
+        self.seconds = limits.seconds
+        self.nodes: int | None = None  # Expanded in this game, if the agent says.
+        self._takes_habits = False
+        self._terms: dict[str, str] = {}  # The agent's own words for those of the protocol.
+        self._is_learner = False  # The protocol itself tells no score.
+        self._command = command
+        self._game = game
+        self._limits = limits
+        self._is_hosted = is_hosted  # By `host.py`, which says more than the protocol does.
+        self._process: Process | None = None
+        self.max_steps: int | None = None  # A Prolog program is told a limit that the user has set.
+
+    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
+        self.reason, self.nodes = "", None
+        if self._process is None:
+            self._process = Process(self._command, self._limits, self.listener)
+            if self._is_hosted:
+                greeting = self._ask(None)
+                self.remarks = list(map(one_line, greeting.get("remarks", ())))
+                self.is_prolog = bool(greeting.get("is_prolog"))
+                self._takes_habits = self.is_prolog or bool(greeting.get("habits"))
+                self.habits = greeting.get("habits", {}) | self.habits
+                self._terms = greeting.get("terms", {})
+                self._is_learner = bool(greeting.get("is_learner"))
+        habits = {"habits": self.habits} if self._takes_habits else {}
+        fields = {"game": game, "percept": dict(percept), "rules": dict(rules), "seed": seed}
+        fields |= {"max_steps": self.max_steps} if self.is_prolog else {}
+        self._ask("start", False, **fields, **habits)
+
+    def decide(self) -> str | None:
+        reply = self._ask("decide")
+        self.reason = one_line(reply.get("reason") or "")
+        if type(reply.get("nodes")) is int:
+            self.nodes = reply["nodes"]
+        with self._ending_on_fault():
+            if "action" not in reply:
+                raise AgentFailure(BAD_REPLY, "the agent's reply to 'decide' has no 'action'")
+            try:
+                return None if reply["action"] is None else self._game.read_action(reply["action"])
+            except InputError as error:
+                raise illegal_action(error) from None
+
+    def observe(self, action: str, percept: Percept) -> None:
+        self.reason = ""
+        self._ask("observe", action=action, percept=dict(percept))
+
+    def game_over(self, score: float) -> None:
+        if self._is_learner:
+            self._ask("game_over", score=score)
+
+    def beliefs(self) -> Beliefs | None:
+        read = self._game.belief_reader()
+        if read is None:
+            return None
+        reply = self._ask("beliefs", is_optional=True)
+        with self._ending_on_fault():
+            return read(reply) or None
+
+    def accepts(self, plan: Sequence[str]) -> bool:
+        """Tell whether `explore` holds of a given plan."""
+        return bool(self._ask("accepts", plan=list(plan)).get("accepts"))
+
+    def cpu_seconds(self) -> float:
+        """Return what the agent has used since it was loaded, in all its processes."""
+        return self._process.cpu_seconds() if self._process else 0
+
+    def renew(self) -> None:
+        """Make the agent as it was when it had just been loaded."""
+        if self._process is not None and self.is_prolog:
+            with suppress(AgentFailure):  # That has ended the process, which does as well.
+                self._ask("renew")
+        else:
+            self.close()
+
+    def close(self) -> None:
+        if self._process is not None:
+            self._process.close()
+            self._process = None
+
+    def _ask(self, op: str | None, is_optional: bool = False, **fields: object) -> Message:
+        """Return the reply to a request; without one, the host's word that it has loaded."""
+        if self._process is None:
+            raise InputError("no game has started", "Call start first.")
+        about = f"'{op}'" if op else "loading"
+        with self._ending_on_fault():
+            request = json.dumps({"op": op, **fields}) if op else ""
+            line = self._process.exchange(request, about, self.seconds)
+            try:
+                reply = parse_object(line)
+            except InputError:
+                cause = f"the agent answered {about} with {quote(line.strip())}"
+                remedy = "Write one JSON object a line, and print all else to standard error."
+                raise AgentFailure(BAD_REPLY, cause, remedy) from None
+        if "error" not in reply:
+            return reply
+        if self._is_hosted and reply.get("kind") in KINDS:
+            if not (op and self.is_prolog):  # Its host goes on with a fresh copy.
+                self.close()
+            raise AgentFailure(reply["kind"], one_line(reply["error"]))
+        if is_optional:
+            return {}
+        self.close()
+        cause = f"the agent refused {about}: {one_line(reply['error'])}"
+        raise AgentFailure(CRASH if op else LOAD, cause)
+
+    @contextmanager
+    def _ending_on_fault(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:
+            self.close()  # After Ctrl-C too, a late reply would answer the wrong request.
+            if isinstance(error, AgentFailure):
+                for word, term in self._terms.items():
+                    error.cause = error.cause.replace(f"'{word}'", term)
+            raise
+
+
+class OutsideSearcher(OutsideAgent, Searcher):
+    """A course's solver, which searches for its whole plan in one reply."""
+
+    def __init__(self, name: str, command: Sequence[str], game: AnyGame, limits: Limits) -> None:
+        super().__init__(name, command, game, limits, is_hosted=True)
+        if limits is DEFAULT_LIMITS:
+            self.seconds = SEARCH_SECONDS
+
+    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
+        super().start(game, percept, rules, seed)
+        self._opening, self._began = (game, percept, rules, seed), self.cpu_seconds()
+        self.failure = None
+
+    def limit(self, seconds: float | None = None, megabytes: float | None = None) -> None:
+        self.seconds = self.seconds if seconds is None else seconds
+        if megabytes is not None:
+            self._limits = replace(self._limits, memory_mb=int(megabytes))
+            if self._process is not None:  # Its memory was limited as it began.
+                self.close()
+                self.start(*self._opening)
+
+    def figures(self) -> dict[str, Any]:
+        return {} if self.nodes is None else {"nodes": self.nodes}
+
+    def timings(self) -> dict[str, Any]:
+        return {"seconds": round(self.cpu_seconds() - self._began, 2)}
+
+
+class OutsideMatch(Match):
+    """A match in which an action that the world refuses is the agent's fault, not the user's."""
+
+    def __init__(self, scenario: Scenario, agent: Agent, agent_name: str, **options: Any) -> None:
+        if isinstance(agent, OutsideAgent):  # Never the world's own limit, which tells its size.
+            given = options.get("max_steps")
+            agent.max_steps = scenario.max_steps if given is None else given
+        super().__init__(scenario, agent, agent_name, **options)
+
+    def finish(self) -> None:
+        if isinstance(self.searcher, OutsideSearcher) and not self.world.has_earned_score:
+            self.searcher.failure = self.world.outcome
+        super().finish()
+
+    def act(self, action: str, reason: str = "") -> Step:
+        try:
+            return super().act(action, reason)
+        except InputError as error:
+            if self.script is not None:
+                raise
+            raise illegal_action(error) from None
+
+
+def illegal_action(error: InputError) -> AgentFailure:
+    cause = f"the agent chose an illegal action: {error.cause}"
+    return AgentFailure(ILLEGAL_ACTION, cause, error.remedy)

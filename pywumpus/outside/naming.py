@@ -1,0 +1,158 @@
+"""From the text that names an agent to the agent."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.machinery import PathFinder
+from importlib.util import find_spec
+from pathlib import Path
+
+from pywumpus.core.agent import Agent
+from pywumpus.core.errors import InputError, how_to_install, look_up, quote
+from pywumpus.core.limits import DEFAULT_LIMITS, Limits
+from pywumpus.engine.game import AnyGame, all_games
+from pywumpus.outside.agent import OutsideAgent, OutsideSearcher
+
+COMMAND = "cmd:"
+PROLOG_SUFFIXES = (".pl", ".pro", ".prolog")
+SUFFIXES = (".py", *PROLOG_SUFFIXES)
+
+_CLASS = re.compile(r"(.+):([^\W\d]\w*)", re.DOTALL)
+_FORMS = "Give a built-in name, FILE.py, MODULE:Class, FILE.pl or 'cmd:COMMAND'."
+# The host is given our own import path, so that it finds what we would.
+_BOOT = (
+    "import os, sys; sys.path[:] = sys.argv[1].split(os.pathsep); "
+    "from pywumpus.agents.host import main; main(*sys.argv[2:])"
+)
+
+
+@contextmanager
+def open_agent(spec: str, game: AnyGame, limits: Limits = DEFAULT_LIMITS) -> Iterator[Agent]:
+    """Yield the agent that `spec` names, for any number of games, and end its process after.
+
+    A `spec` that names nothing raises `InputError` here. An outside agent's program is loaded by
+    the first `start`, and by the first after any `AgentFailure`.
+    """
+    agent = make_agent(spec, game, limits)
+    try:
+        yield agent
+    finally:
+        if isinstance(agent, OutsideAgent):
+            agent.close()
+
+
+def make_agent(spec: str, game: AnyGame, limits: Limits = DEFAULT_LIMITS) -> Agent:
+    """Return the agent that `spec` names. Its process, if any, ends when the agent is dropped."""
+    if "\0" in spec:
+        raise InputError(f"{quote(spec)} is not an agent", _FORMS)
+    if spec.startswith(COMMAND):
+        return OutsideAgent(spec, _read_command(spec), game, limits, is_hosted=False)
+    if arguments := _host_arguments(spec, game):
+        path = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
+        command = [sys.executable, "-B", "-P", "-c", _BOOT, path, *arguments]
+        if not game.has_secrets and (file := agent_file(spec)) and game.course_loader(file):
+            return OutsideSearcher(spec, command, game, limits)  # It can plan the whole game.
+        return OutsideAgent(spec, command, game, limits, is_hosted=True)
+    return look_up(f"{game.name} agent", spec, game.agents)()
+
+
+def agent_file(spec: str) -> Path | None:
+    """Return the Python or Prolog file that `spec` names; None for any other kind of agent."""
+    source, _ = _split(spec)
+    is_file = not spec.startswith(COMMAND) and source.lower().endswith(SUFFIXES)
+    return Path(source) if is_file else None
+
+
+def course_game(spec: str) -> AnyGame | None:
+    """Return the game for whose course the file that `spec` names was written, if any."""
+    file = agent_file(spec)
+    if file is None or not os.path.isfile(file):  # noqa: PTH113
+        return None
+    return next((game for game in all_games() if game.course_loader(file)), None)
+
+
+def agent_sources(spec: str) -> list[str]:
+    """Return the paths that an agent may read its code from, so that no output replaces one."""
+    if spec.startswith(COMMAND):
+        return _read_command(spec)
+    source, class_name = _split(spec)
+    file = agent_file(spec) or (class_name and Path(source.replace(".", "/") + ".py"))
+    beside = file.parent.glob("*") if file else ()
+    return [str(path) for path in beside if path.suffix.lower() in SUFFIXES]
+
+
+def _split(spec: str) -> tuple[str, str]:
+    """Return the file or module, and the class if one is named."""
+    match = _CLASS.fullmatch(spec)
+    return (match[1], match[2]) if match else (spec, "")
+
+
+def _host_arguments(spec: str, game: AnyGame) -> list[str] | None:
+    source, class_name = _split(spec)
+    if file := agent_file(spec):
+        if not os.path.isfile(file):  # noqa: PTH113 - Path's test raises for a name too long.
+            raise InputError("no such file", "Check the path.", source=source)
+        if not source.lower().endswith(PROLOG_SUFFIXES):
+            return ["file", str(file.absolute()), class_name, game.course_loader(file) or ""]
+        _check_prolog(source, class_name, game)
+        return ["prolog", str(file.absolute()), "", game.prolog_loader]
+    if class_name and all(part.isidentifier() for part in source.split(".")):
+        package = source.partition(".")[0]  # Looking any deeper would run its code in our process.
+        if not (PathFinder.find_spec(package, [str(Path.cwd())]) or _is_importable(package)):
+            remedy = "Install it, run from its folder, or give the path of its file."
+            raise InputError(f"there is no Python module {quote(package)}", remedy)
+        return ["module", source, class_name]
+    if spec.strip().lower() not in game.agents:
+        for file_name in (spec + suffix for suffix in SUFFIXES):
+            if os.path.isfile(file_name):  # noqa: PTH113
+                raise InputError(f"{quote(spec)} is not an agent", f"Did you mean {file_name!r}?")
+    if re.search(r"[./\\:]|\S\s+\S", spec):
+        raise InputError(f"{quote(spec)} is not an agent", _FORMS)
+    return None
+
+
+def _is_importable(package: str) -> bool:
+    return package != "__main__" and (package in sys.modules or find_spec(package) is not None)
+
+
+def _check_prolog(source: str, class_name: str, game: AnyGame) -> None:
+    if class_name:
+        raise InputError("a Prolog agent has no class", "Give the file alone.", source=source)
+    if not game.prolog_loader:
+        games = ", ".join(each.name for each in all_games() if each.prolog_loader)
+        cause = f"a Prolog agent plays only {games}, not {game.name}"
+        raise InputError(cause, "Let it speak the protocol, as 'cmd:COMMAND'.", source=source)
+    if lack := prolog_lack():
+        raise InputError(*lack)
+
+
+def prolog_lack() -> tuple[str, str] | None:
+    """Return what is missing for Prolog agents and how to get it, or None if nothing is."""
+    if shutil.which("swipl") is None:
+        return (
+            "Prolog agents need SWI-Prolog, and there is no 'swipl' on the PATH",
+            "Install it: 'apt-get install swi-prolog-nox', or 'brew install swi-prolog'.",
+        )
+    if find_spec("pyswip") is None:
+        return "Prolog agents need PySWIP, which is not installed", how_to_install("prolog")
+    return None
+
+
+def _read_command(spec: str) -> list[str]:
+    """Split a command into words as a shell would, but expand nothing."""
+    try:
+        words = shlex.split(spec.removeprefix(COMMAND))
+    except ValueError as error:
+        raise InputError(f"{quote(spec)} is not a command: {str(error).lower()}") from None
+    if not words:
+        raise InputError("'cmd:' has no command", "Write it as 'cmd:python my_agent.py'.")
+    # An environment that was never activated still has its own python and pywumpus.
+    program = shutil.which(words[0]) or shutil.which(words[0], path=Path(sys.executable).parent)
+    if program is None:
+        remedy = "Check its name, and that it is executable."
+        raise InputError(f"there is no program {quote(words[0])}", remedy)
+    return [program, *words[1:]]

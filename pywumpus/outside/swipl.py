@@ -1,0 +1,255 @@
+"""Running a Prolog program in SWI-Prolog, as an agent that the referee can call."""
+
+import json
+import os
+import signal
+from contextlib import suppress
+from pathlib import Path
+from threading import Thread
+from typing import Any
+
+from pyswip import Prolog
+
+from pywumpus.core.agent import Agent, Percept, Rules
+from pywumpus.core.errors import InputError
+from pywumpus.core.limits import CRASH, ENDLESS, ILLEGAL_ACTION, LOAD, MEMORY, AgentFailure
+from pywumpus.core.text import prolog_atom
+from pywumpus.outside.prolog import ACT, CALLS, OPEN, SHOW, Controller, known, read_request, refused
+
+# SWI-Prolog, as PySWIP offers it.
+
+MOST_ANSWERS = 100_000
+
+
+class Engine:
+    """An agent's database, and queries to it that cannot run for ever."""
+
+    def __init__(self, *modules: Path) -> None:
+        """`modules` are files of our own, which the queries need."""
+        self.effort: int | None = None  # The most inferences for one goal.
+        self.has_backtraces = False  # PySWIP's usual queries turn off the debugger, and so these.
+        for module in (Path(__file__).with_name("engine.pl"), *modules):
+            list(Prolog.query(f"use_module({prolog_atom(str(module))})"))
+
+    def load(self, file: Path) -> list[str]:
+        """Consult an agent, and return a remark on each error that it may yet play with."""
+        remarks = []
+        for kind, message in self._rows(f"load({prolog_atom(str(file))}, Text)"):
+            words = _sentence(message).replace(str(file), file.name)
+            if kind == "syntax":
+                raise AgentFailure(LOAD, words)
+            remarks.append(f"SWI-Prolog complained: {words}")
+        return remarks
+
+    def first(self, goal: str, values: str = "") -> list[str] | None:
+        """Return the `values` of the first solution, or None if the goal fails."""
+        return next(iter(self._ask(goal, values, 1, goal)), None)
+
+    def every(self, goal: str, values: str = "", shown: str = "") -> list[list[str]]:
+        """Return the `values` of every solution. `shown` stands for the goal in a message."""
+        answers = self._ask(goal, values, MOST_ANSWERS, shown or goal)
+        if len(answers) == MOST_ANSWERS:
+            raise _failure(ENDLESS, "", shown or goal)
+        return answers
+
+    def _ask(self, goal: str, values: str, most: int, shown: str) -> list[list[str]]:
+        call = f"ask(({goal}), [{values}], {most}, {self.effort or 'unlimited'}, Text)"
+        rows = self._rows(call)
+        if rows and rows[0][0] != "answer":
+            kind, message, culprit, *_ = *rows[0], shown
+            raise _failure(kind, _sentence(message), _sentence(culprit))
+        return [row[1:] for row in rows]
+
+    def _rows(self, call: str) -> list[list[str]]:
+        query = f"pywumpus_engine:{call}"
+        (solution,) = Prolog.query(query, maxresult=1, catcherrors=not self.has_backtraces)
+        return [line.split("\t")[:-1] for line in solution["Text"].split("\n")[:-1]]
+
+
+def _failure(kind: str, message: str, goal: str) -> AgentFailure:
+    if kind == ENDLESS:
+        cause = f"{goal} goes on past {MOST_ANSWERS:,} solutions"
+        return AgentFailure(ENDLESS, cause, "Drivers ask for all, so they must be finite.")
+    if kind == "undefined":
+        return AgentFailure(LOAD, f"the agent does not define {goal.split('(')[0]}")
+    return AgentFailure(MEMORY if kind == MEMORY else CRASH, f"{goal} raised an error: {message}")
+
+
+def _sentence(quoted: str) -> str:
+    return " ".join(quoted.strip("'").replace("\\n", " ").replace("\\'", "'").split())
+
+
+# A Prolog program that calls a controller, as an agent that the referee can call.
+#
+# Each game forks a process, which loads the program into a fresh database and runs it. An action is
+# a request down a pipe, and the program waits there until the referee has carried it out.
+
+News = dict[str, Any]  # Of a run: its `remarks` once loaded; then its `ending`, or a failure.
+
+_REHEARSAL = InputError("no game has started")
+_STEPS = 10_000  # For a program that asks for its limit, where the user has set none.
+
+
+class Run:
+    """The program, from loading to its end, in a forked process."""
+
+    def __init__(
+        self, engine: Engine, file: Path, kind: type[Controller], seed: int | None, steps: int
+    ) -> None:
+        """Without a seed this is a rehearsal, which prints nothing."""
+        requests, self._to_referee = os.pipe()
+        self._from_referee, replies = os.pipe()
+        lifeline, self._lifeline = os.pipe()
+        self._pid = os.fork()
+        if not self._pid:
+            status = 1
+            try:
+                os.close(self._lifeline)
+                Thread(target=_end_with_host, args=[lifeline], daemon=True).start()
+                self._play(engine, file, kind, seed, steps)
+                status = 0
+            finally:
+                os._exit(status)
+        for end in (self._to_referee, self._from_referee, lifeline):
+            os.close(end)
+        self._requests = os.fdopen(requests, encoding="utf-8", errors="replace")
+        self._replies = os.fdopen(replies, "w", encoding="ascii")
+
+    def listen(self) -> str | News:
+        """Return the controller's next request, or news of the run."""
+        line = self._requests.readline()
+        if line:
+            return json.loads(line) if line.startswith("{") else line
+        status = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+        self._pid = 0
+        if status:
+            return {"kind": CRASH, "cause": f"the program ended with status {status}"}
+        return {"ending": "The program halts."}
+
+    def answer(self, term: str) -> None:
+        print(f"{term}.", file=self._replies, flush=True)
+
+    def close(self) -> None:
+        if self._pid:
+            os.kill(self._pid, signal.SIGKILL)
+            os.waitpid(self._pid, 0)
+        os.close(self._lifeline)
+        self._requests.close()
+        self._replies.close()
+
+    def _play(
+        self, engine: Engine, file: Path, kind: type[Controller], seed: int | None, steps: int
+    ) -> None:
+        if seed is None:
+            for stream in (1, 2):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+        program, stem = prolog_atom(str(file)), prolog_atom(Path(kind.file_name).stem.lower())
+        pipes = f"'/dev/fd/{self._to_referee}', '/dev/fd/{self._from_referee}'"
+        try:
+            engine.first(f"set_random(seed({seed or 0:d}))")  # So that a game can be repeated.
+            engine.first(f"pywumpus_program:connect({kind.module}, {stem}, {program}, {pipes})")
+            self._tell(remarks=engine.load(file))
+            entry = f"pywumpus_program:entry({kind.module}, {program}, {seed or 0}, {steps}, Goal)"
+            if engine.first(entry) is None:
+                raise AgentFailure(LOAD, f"{file.name} does not define {kind.entries}")
+            engine.has_backtraces = True
+            has_failed = engine.first(f"{entry}, pywumpus_program:play(Goal)") is None
+            self._tell(ending=f"The program {'fails' if has_failed else 'has finished'}.")
+        except AgentFailure as failure:
+            self._tell(kind=failure.kind, cause=failure.cause)
+
+    def _tell(self, **news: object) -> None:
+        os.write(self._to_referee, f"{json.dumps(news)}\n".encode())
+
+
+def _end_with_host(lifeline: int) -> None:
+    """A host is renewed in mid-game, and a program that catches every error would run on."""
+    os.read(lifeline, 1)
+    os._exit(1)
+
+
+class ProgramAgent(Agent):
+    """Lets the program run until it asks for an action, which is then the decision."""
+
+    def __init__(self, file: Path, kind: type[Controller]) -> None:
+        self._file, self._kind = file, kind
+        self._engine = Engine(Path(__file__).with_name("program.pl"), kind.source)
+        self._run: Run | None = None
+        self.max_steps: int | None = None  # Set by the host before each game.
+
+    def rehearse(self) -> list[str]:
+        """Load the program outside any game, and return the remarks on that."""
+        run = Run(self._engine, self._file, self._kind, None, 0)
+        while isinstance(news := run.listen(), str):
+            run.answer(refused(_REHEARSAL) if news.startswith(ACT) else known(()))
+        run.close()
+        if news.get("kind") == LOAD:
+            raise AgentFailure(LOAD, news["cause"])
+        return [remark for remark in news.get("remarks", ()) if _REHEARSAL.cause not in remark]
+
+    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
+        self._end("")
+        steps = _STEPS if self.max_steps is None else self.max_steps
+        self._run = Run(self._engine, self._file, self._kind, seed, steps)
+        self._controller = self._kind(percept)
+        self._choice: str | None = None  # The action for which the program waits.
+        self._has_acted = self._was_refused = False
+        self._remarks: list[str] = []
+
+    def decide(self) -> str | None:
+        while self._run and not self._choice:
+            heard = self._run.listen()
+            if isinstance(heard, str):
+                self._take_request(self._run, heard)
+            else:
+                self._take_news(heard)
+        return self._choice
+
+    def observe(self, action: str, percept: Percept) -> None:
+        choice, self._choice = self._choice, None
+        if not self._run or action != choice:
+            self._end("The program cannot go on from an action that it did not choose.")
+            return
+        self._controller.observe(action, percept)
+        self._run.answer(known(self._controller.facts()))
+        if self._controller.is_over:
+            with suppress(AgentFailure):  # It may print its result, but cannot spoil it.
+                self.decide()
+            self._end("")
+
+    def _take_request(self, run: Run, line: str) -> None:
+        controller, self._was_refused = self._controller, False
+        try:
+            call, words = read_request(line, CALLS)
+            if call == ACT:
+                self._choice, self._has_acted = controller.game.read_action(words[0]), True
+            elif call == OPEN and self._has_acted:
+                self._end("The program asks for a new world.")
+            else:
+                run.answer(known(controller.facts(), controller.caption() if call == SHOW else ()))
+        except InputError as error:
+            self._was_refused = True
+            run.answer(refused(error))
+
+    def _take_news(self, news: News) -> None:
+        self._remarks = news.get("remarks", self._remarks)
+        if "kind" in news:
+            self._end("")
+            kind = ILLEGAL_ACTION if self._was_refused else news["kind"]
+            # An error in loading, such as a missing file, is often behind a later one.
+            raise AgentFailure(kind, ". ".join([news["cause"].rstrip("."), *self._remarks[:1]]))
+        if "ending" in news:
+            self._end(news["ending"])
+        elif self._has_acted:
+            self._end(" ".join(["The program played as it was loaded.", *self._remarks[-1:]]))
+
+    def _end(self, reason: str) -> None:
+        if self._run:
+            self._run.close()
+        self._run, self._choice, self.reason = None, None, reason
+
+
+def load_program(file: Path, kind: type[Controller]) -> tuple[Agent, dict[str, Any]]:
+    """Return the agent, and what its host says of it."""
+    agent = ProgramAgent(file, kind)
+    return agent, {"remarks": agent.rehearse()}

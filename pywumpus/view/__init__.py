@@ -1,0 +1,1 @@
+"""Replays, pages, and playing by hand."""

@@ -1,0 +1,269 @@
+"""A game as one web page that needs nothing else, and one of its steps as an SVG picture."""
+
+import html
+import io
+import json
+import re
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from html import escape
+from itertools import product, takewhile
+from pathlib import Path
+from string import Template
+from textwrap import wrap
+from typing import Any, Generic, TypeVar
+
+from pywumpus.core.errors import InputError
+from pywumpus.core.scene import CELL, Lattice, Note, Panel, Sheet, Spot, Tile
+from pywumpus.core.text import printable, write_whole
+from pywumpus.engine.priors import Review
+from pywumpus.engine.referee import Match
+from pywumpus.files.traces import TraceWriter, parse_trace
+from pywumpus.view.replay import Snapshot, Timeline, make_timeline, review
+
+# A game as one web page that needs nothing else.
+
+_PARTS = Path(__file__).with_name("web")
+_SCRIPTS = ("timeline.js", "boards.js", "words.js", "controls.js")
+
+T = TypeVar("T", bound=Hashable)
+
+
+def part(name: str) -> str:
+    return (_PARTS / name).read_text("utf-8")
+
+
+def web_page(timeline: Timeline) -> str:
+    # With "<" escaped, no text of a user's can close the element that holds the data.
+    data = json.dumps(_Packer().timeline(timeline), separators=(",", ":")).replace("<", "\\u003c")
+    return Template(part("page.html")).substitute(
+        title=html.escape(printable(timeline.title)),
+        style=part("boards.css") + part("page.css"),
+        symbols=part("symbols.svg"),
+        data=data,
+        script="".join(map(part, _SCRIPTS)),
+    )
+
+
+class _Table(Generic[T]):
+    """Values that are stored once, and referred to by number."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[T, int] = {}
+
+    def __call__(self, value: T) -> int:
+        return self.numbers.setdefault(value, len(self.numbers))
+
+
+class _Packer:
+    """Writes what `page/timeline.js` reads."""
+
+    def __init__(self) -> None:
+        self._text = _Table[str]()
+        self._tile = _Table[Tile | None]()
+
+    def timeline(self, timeline: Timeline) -> dict[str, Any]:
+        scene, judged = timeline.scene, review(timeline.trace)
+        snapshots = [
+            self._snapshot(*pair) for pair in zip(timeline.snapshots, timeline.plans(), strict=True)
+        ]
+        tiles = [
+            tile and [self._text(tile.marks), tile.label, tile.tint, self._note(tile.note)]
+            for tile in self._tile.numbers
+        ]
+        return {
+            "title": timeline.title,
+            "player": timeline.player,
+            "ending": timeline.ending,
+            "scoreName": scene.score_name,
+            "outline": scene.outline,
+            "routeSteps": scene.route_steps,
+            "size": [scene.columns, scene.rows],
+            "lattice": scene.lattice._asdict(),
+            "boards": [board._asdict() for board in scene.boards],
+            "legend": timeline.legend(),
+            "regret": judged and _regret(judged, len(snapshots) - 1),
+            "snapshots": snapshots,
+            "tiles": tiles,
+            "texts": list(self._text.numbers),
+        }
+
+    def _snapshot(self, snapshot: Snapshot, plan: tuple[int, int]) -> list[Any]:
+        words = (
+            snapshot.action,
+            snapshot.reason,
+            snapshot.percept,
+            snapshot.event,
+            snapshot.facts,
+            snapshot.remark,
+            snapshot.caveat,
+            snapshot.player,
+        )
+        changes: dict[str, dict[str, Any]] = {
+            board: {_key(spot): self._tile(tile) for spot, tile in tiles.items()}
+            for board, tiles in snapshot.tiles.items()
+        }
+        for board, (across, down, columns, rows) in snapshot.axes.items():
+            changes.setdefault(board, {})["axes"] = [across, down, list(columns), list(rows)]
+        pose = [*snapshot.spot, int(snapshot.has_jumped)]
+        return [list(map(self._text, words)), snapshot.score, pose, plan, snapshot.in_view, changes]
+
+    def _note(self, note: Note | None) -> list[Any] | None:
+        if note is None:
+            return None
+        rules = list(map(self._text, note.rules))
+        observations = [[step, self._text(text)] for step, text in note.observations]
+        return [self._text(note.summary), observations, rules, note.witnesses]
+
+
+def _regret(judged: Review, last: int) -> dict[str, Any]:
+    steps = {min(mistake.step, last) for mistake in judged.mistakes}
+    return {
+        "summary": judged.summary(),
+        "costly": [[min(step, last), line] for step, line in judged.costly().items()],
+        "steps": {step: judged.at(step, last) for step in sorted(steps)},
+    }
+
+
+def _key(spot: Spot) -> str:
+    return f"{spot[0]},{spot[1]}"
+
+
+@contextmanager
+def recording_page(
+    match: Match,
+    path: Path,
+    trace: Path | None,
+    inputs: Sequence[str],
+    progress: Callable[[str], None],
+) -> Iterator[None]:
+    """Write to `path`, which must not be that of the `trace`, the game played in the block."""
+    refuse_same_file(path, trace)
+    with write_whole(path, inputs) as file:
+        record = io.StringIO()
+        writer = TraceWriter(match, record)
+        yield
+        writer.finish()
+        file.write(web_page(make_timeline(parse_trace(record.getvalue(), str(path)), progress)))
+
+
+def refuse_same_file(first: Path | None, second: Path | None) -> None:
+    if first and second and first.resolve() == second.resolve():
+        raise InputError("is named for two outputs", "Give each its own file.", source=str(first))
+
+
+# Boards as an SVG picture, for a slide or an exam. It shares the page's symbols and colours.
+
+MOST_CELLS = 10_000
+
+_MARGIN, _GAP, _TOP = 90, 130, 150
+_LINE, _LETTER = 56, 17  # The height of a line of the caption, and a letter's generous width.
+_LEAST_WIDTH, _KEY_WIDTH = 1000, 330
+_PIXELS = 0.5  # To a unit.
+
+
+def still(sheet: Sheet) -> str:
+    columns, rows = len(sheet.panels[0].axes.columns), len(sheet.panels[0].axes.rows)
+    if columns * rows > MOST_CELLS:
+        cause = f"a picture holds {MOST_CELLS:,} cells, not {columns} x {rows}"
+        raise InputError(cause, "Use 'replay --html'.")
+    board_width, board_height = sheet.lattice.size(columns, rows)
+    width = max(_LEAST_WIDTH, len(sheet.panels) * (board_width + _GAP) - _GAP)
+    parts = []
+    for index, panel in enumerate(sheet.panels):
+        left = _MARGIN + index * (board_width + _GAP)
+        parts.append(_text("heading", left, _TOP - 75, panel.board.title))
+        shift = f"translate({left + sheet.lattice.reach:g} {_TOP + CELL / 2:g})"
+        parts += [f'<g transform="{shift}">', *_board(panel, sheet.lattice), "</g>"]
+    used = set(re.findall(r'href="#([\w-]+)', "".join(parts)))
+    used |= {"plan" for panel in sheet.panels if len(set(panel.route)) > 1}
+    y = _TOP + board_height + 20
+    for line in (line for text in sheet.caption for line in wrap(text, int(width / _LETTER))):
+        y += _LINE
+        parts.append(_text("caption", _MARGIN, y, line))
+    y += 10
+    legend = [key for key in sheet.legend.items() if key[0].removesuffix("-key") in used]
+    for index, (mark, meaning) in enumerate(legend):
+        x = _MARGIN + index % int(width // _KEY_WIDTH) * _KEY_WIDTH
+        y += 68 * (x == _MARGIN)
+        place = f"translate({x + 26} {y:g}) scale(.52)"
+        parts.append(f'<use href="#{mark}" class="tint-0" transform="{place}"/>')
+        parts.append(_text("meaning", x + 66, y, meaning))
+    width, height = width + _MARGIN + 50, y + 70
+    size = f'width="{width * _PIXELS:g}" height="{height * _PIXELS:g}"'
+    lines = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:g} {height:g}" {size}>',
+        f"<title>{escape(printable(sheet.title))}</title>",
+        _in_light_colours(f"<style>\n{part('boards.css')}</style>\n{part('symbols.svg')}"),
+        '<rect class="paper" width="100%" height="100%" rx="24"/>',
+        *parts,
+        "</svg>\n",
+    ]
+    return "\n".join(lines)
+
+
+def _in_light_colours(text: str) -> str:
+    """Only browsers know the variables of CSS, and a picture may go to a typesetter."""
+    declaration = re.compile(r"(?m)^ +--([\w-]+): (?:light-dark\()?(#\w+).*\n")
+    colours = dict(declaration.findall(text))
+    return re.sub(r"var\(--([\w-]+)\)", lambda use: colours[use[1]], declaration.sub("", text))
+
+
+def _board(panel: Panel, lattice: Lattice) -> Iterator[str]:
+    def draw(spot: Spot, tile: Tile) -> str:
+        uses = "".join(
+            f'<g class="{mark}"><use href="#{mark}" transform="rotate({by or 0})"/></g>'
+            for mark, _, by in (mark.partition("@") for mark in tile.marks.split())
+        )
+        label = f'<text class="label" dy=".35em">{escape(tile.label)}</text>' * bool(tile.label)
+        x, y = lattice.centre(spot)
+        kind = f'class="tint-{tile.tint}" data-marks="{tile.marks}"'
+        return f'<g {kind} transform="translate({x:g} {y:g})">{uses}{label}</g>'
+
+    axes = panel.axes
+    for spot in product(range(len(axes.columns)), range(len(axes.rows))):
+        yield draw(spot, panel.tiles.get(spot) or Tile(panel.board.blank))
+    for column, number in enumerate(axes.columns):
+        yield _text("axis", column * lattice.pitch, -72, str(number))
+    for row, number in enumerate(axes.rows):
+        yield _text("axis", -lattice.reach - 28, row * CELL, str(number))
+    if points := " ".join("{:g},{:g}".format(*lattice.centre(spot)) for spot in panel.route):
+        yield f'<polyline class="plan" points="{points}"/>'
+    yield from (draw(*piece) for piece in panel.pieces)
+
+
+def sheet_at(timeline: Timeline, step: int) -> Sheet:
+    """Return one step of a game."""
+    scene, past, now = timeline.scene, timeline.snapshots[: step + 1], timeline.snapshots[step]
+    panels = [
+        Panel(
+            board,
+            [each.axes[board.name] for each in past if board.name in each.axes][-1],
+            {spot: tile for each in past for spot, tile in each.tiles.get(board.name, {}).items()},
+            [(now.spot, Tile(now.player))],
+        )
+        for board in scene.boards
+    ]
+    plan = timeline.snapshots[step + 1 : timeline.plans()[step][1] + 1]
+    panels[-1] = panels[-1]._replace(
+        pieces=[*((spot, Tile("in-view")) for spot in now.in_view), *panels[-1].pieces],
+        route=[each.spot for each in (now, *takewhile(lambda each: not each.has_jumped, plan))],
+    )
+    title = f"{timeline.title}, step {step}"
+    return Sheet(title, panels, _caption(timeline, step), timeline.legend(), scene.lattice)
+
+
+def _caption(timeline: Timeline, step: int) -> list[str]:
+    now = timeline.snapshots[step]
+    first = (
+        f"Step {step}, {timeline.scene.score_name} {now.score}. Percept: {now.percept}. {now.event}"
+    )
+    second = timeline.ending
+    if step + 1 < len(timeline.snapshots):
+        reason = timeline.snapshots[timeline.plans()[step][0]].reason
+        second = f"Next: {timeline.snapshots[step + 1].action}. {reason}"
+    return [first, second, now.remark, now.caveat]
+
+
+def _text(kind: str, x: float, y: float, text: str) -> str:
+    return f'<text class="{kind}" x="{x:g}" y="{y:g}" dy=".35em">{escape(printable(text))}</text>'

@@ -1,0 +1,276 @@
+"""Playing a trace again, and keeping what each step changes on the boards."""
+
+import io
+import json
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
+from pywumpus.core.errors import Contradiction, InputError, quote
+from pywumpus.core.scene import Axes, Picture, Scene, Spot, Tile, Tiles
+from pywumpus.core.world import Step, World
+from pywumpus.engine.game import AnyGame
+from pywumpus.engine.priors import Review
+from pywumpus.engine.referee import SCRIPTED, Match, Result
+from pywumpus.files.histories import history_of_trace
+from pywumpus.files.traces import Trace, TraceWriter, parse_trace
+from pywumpus.logic.added_rules import ADDED_RULES
+from pywumpus.logic.reasoner import Reasoner
+
+# Playing a trace again, which restores all that it does not store.
+
+
+class Follower(Agent):
+    """Repeats given decisions. It reasons only when asked, so that skipping ahead is cheap."""
+
+    def __init__(
+        self, game: AnyGame, decisions: Iterable[tuple[str, str]] = (), why_no_beliefs: str = ""
+    ) -> None:
+        self._game = game
+        self._decisions = deque(decisions)  # Each an action and its reason.
+        self._unread: deque[tuple[str, Percept]] = deque()
+        self.why_no_beliefs = why_no_beliefs
+
+    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
+        self._opening = percept, rules
+
+    def decide(self) -> str | None:
+        action, self.reason = self._decisions[0] if self._decisions else (None, "")
+        return action
+
+    def observe(self, action: str, percept: Percept) -> None:
+        self._unread.append((action, percept))
+        if self._decisions:
+            self._decisions.popleft()
+
+    def beliefs(self) -> Beliefs | None:
+        if self.why_no_beliefs or not self._game.has_secrets:
+            return None
+        return self.reasoner().beliefs()
+
+    def pictures(self, world: World, is_revealed: bool) -> Sequence[Picture]:
+        """Draw the agent's map. Alone, it gives away neither the world's size nor its north."""
+        if is_revealed or self.why_no_beliefs or not self._game.has_secrets:
+            return self._game.draw(world, self.beliefs())
+        return self.reasoner().draw()
+
+    def reasoner(self) -> Reasoner:
+        while self._unread:
+            self._reasoner.observe(*self._unread.popleft())
+        return self._reasoner
+
+    @cached_property
+    def _reasoner(self) -> Reasoner:
+        reasoner: Reasoner = self._game.reasoner(*self._opening)
+        return reasoner
+
+
+class Rerun(Match):
+    """The recorded actions in the recorded world. Refuses a trace that the world belies."""
+
+    def __init__(self, trace: Trace, why_no_beliefs: str = "") -> None:
+        self.trace = trace
+        decisions = [(step.action, str(step.record.get("reason", ""))) for step in trace.steps]
+        self.follower = Follower(trace.game, decisions, why_no_beliefs)
+        super().__init__(trace.scenario(), self.follower, trace.agent, max_steps=len(decisions))
+        self._insist_on(trace.percept, trace.line)
+
+    def act(self, action: str, reason: str = "") -> Step:
+        recorded = self.trace.steps[len(self.actions)]
+        try:
+            step = super().act(action, reason)
+        except InputError as error:
+            raise self._mismatch(error.cause, recorded.line) from None
+        self._insist_on(recorded.percept, recorded.line)
+        self._insist_on_score(recorded.record.get("score"), recorded.line)
+        if step.number == len(self.trace.steps):
+            self._insist_on_score(self.trace.result.get(self.game.score_name), None)
+        if self.world.outcome and step.number < len(self.trace.steps):
+            raise self._mismatch(f"the game ends at step {step.number}", recorded.line)
+        return step
+
+    def report(self) -> dict[str, Any]:
+        """Return the recorded result, which alone says why the game stopped."""
+        recorded = {key: value for key, value in self.trace.result.items() if key.isidentifier()}
+        return super().report() | recorded | {"reason": str(recorded.get("reason", ""))}
+
+    def _insist_on(self, recorded: Percept, line: int | None) -> None:
+        actual = json.loads(json.dumps(self.world.percept))
+        if actual != recorded:
+            senses = self.game.describe_percept(actual)
+            raise self._mismatch(f"at step {len(self.actions)} the agent senses {senses}", line)
+
+    def _insist_on_score(self, recorded: object, line: int | None) -> None:
+        with suppress(ValueError):
+            if recorded is None or float(str(recorded)) == self.world.score:
+                return
+        truth = f"the {self.game.score_name} is {self.world.score}, not {quote(recorded)}"
+        raise self._mismatch(f"after step {len(self.actions)} {truth}", line)
+
+    def _mismatch(self, why: str, line: int | None) -> InputError:
+        cause = f"the trace does not fit its own world: {why}"
+        return InputError(cause, "Record it again.", source=self.trace.source, line=line)
+
+
+def why_beliefs_are_withheld(trace: Trace) -> str:
+    """Return why the reasoner cannot follow the user's rules in a trace, or "" if it can."""
+    try:
+        if ADDED_RULES in trace.rules:  # A false rule shows only when a percept contradicts it.
+            history_of_trace(trace).reasoner()
+        else:
+            trace.game.reasoner(trace.percept, trace.scenario().world().rules)
+    except (InputError, Contradiction) as error:
+        return f"Beliefs are withheld: {error}"
+    return ""
+
+
+def trace_of(result: Result) -> Trace:
+    """Record a game after the event, so that a game that nobody looks at again costs nothing."""
+    if (origin := getattr(result, "origin", None)) is None:
+        raise InputError("this result is not one that 'run' gave", "Play the game again.")
+    scenario, reasons = origin
+    follower = Follower(scenario.game, zip(result.actions, reasons, strict=True))
+    match = Match(scenario, follower, result.agent, seed=result.seed, max_steps=len(reasons))
+    writer = TraceWriter(match, text := io.StringIO())
+    writer.finish()
+    trace = parse_trace(text.getvalue(), result.scenario)
+    return replace(
+        trace, result=trace.result | {"outcome": result.outcome, "reason": result.reason}
+    )
+
+
+def review(trace: Trace) -> Review | None:
+    """Return the mistakes in a trace, if the best play in its game is known."""
+    try:
+        critic = trace.game.critic(trace.scenario().world())
+    except InputError:
+        return None
+    return critic([step.action for step in trace.steps])
+
+
+# A whole game as the changes from each step to the next, which is what a page stores.
+
+_STEPS_PER_REPORT = 1000
+
+
+class Snapshot(NamedTuple):
+    """How things stand after one step. Step 0 is the start."""
+
+    action: str
+    reason: str  # Given where a plan begins.
+    percept: str
+    event: str
+    score: str
+    facts: str
+    remark: str
+    caveat: str
+    spot: Spot
+    player: str
+    has_jumped: bool
+    in_view: list[Spot]
+    axes: dict[str, Axes]  # By board, those that have changed.
+    tiles: dict[str, Tiles]  # Likewise.
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """A snapshot for each step, with what is said of the whole game."""
+
+    title: str
+    player: str
+    ending: str
+    scene: Scene
+    snapshots: list[Snapshot]
+    trace: Trace
+
+    def legend(self) -> dict[str, str]:
+        """Return the meanings of the marks that this game uses."""
+        tiles = (
+            t
+            for snapshot in self.snapshots
+            for board in snapshot.tiles.values()
+            for t in board.values()
+        )
+        used = {mark for marks in {t.marks for t in tiles if t} for mark in marks.split()}
+        used |= {mark for snapshot in self.snapshots for mark in snapshot.player.split()}
+        used |= {self.scene.figure, *(board.blank for board in self.scene.boards), "in-view"}
+        keys = self.scene.legend.items()
+        legend = {mark: meaning for mark, meaning in keys if mark.removesuffix("-key") in used}
+        is_planned = any(end > step for step, (_, end) in enumerate(self.plans()))
+        return legend | ({"plan": "planned route"} if is_planned else {})
+
+    def plans(self) -> list[tuple[int, int]]:
+        """For each step, return where the next action's plan began, and how far it is drawn."""
+        begun, starts = 0, []
+        for number, snapshot in enumerate(self.snapshots):
+            begun = number if snapshot.reason else begun
+            starts.append(begun)
+        ends = {start: number for number, start in enumerate(starts)}
+        plans = []
+        for number, start in enumerate([*starts[1:], 0]):
+            is_planned = self.snapshots[start].reason not in ("", SCRIPTED)
+            end = min(ends[start], number + self.scene.route_steps) if is_planned else number
+            plans.append((start, end))
+        return plans
+
+
+def make_timeline(trace: Trace, progress: Callable[[str], None] | None = None) -> Timeline:
+    """Play a trace again, and keep what each step changes."""
+    rerun = Rerun(trace, why_beliefs_are_withheld(trace))
+    recorder = _Recorder(rerun)
+    snapshots = [recorder.take(Step(0, "", rerun.world.percept, "", ""))]
+    for step in rerun:
+        snapshots.append(recorder.take(step))
+        if progress and step.number % _STEPS_PER_REPORT == 0:
+            progress(f"drawn {step.number:,} of {len(trace.steps):,} steps")
+    report = rerun.report()
+    seed = "" if rerun.seed is None else f", seed {rerun.seed}"
+    title, player = f"{trace.game.title}: {rerun.scenario.name}", f"Played by {trace.agent}{seed}"
+    ending = f"Outcome: {report['outcome']}. {report['reason']}".strip()
+    return Timeline(title, player, ending, recorder.scene, snapshots, trace)
+
+
+class _Recorder:
+    """Remembers what is on show, so as to keep only what differs."""
+
+    def __init__(self, rerun: Rerun) -> None:
+        game, world, follower = rerun.game, rerun.world, rerun.follower
+        if follower.why_no_beliefs:
+            self.scene = game.scene(world, None)
+            self.scene.boards = self.scene.boards[:1]
+            self.scene.caveat = follower.why_no_beliefs
+        else:
+            self.scene = game.scene(world, follower.reasoner)
+        self._rerun = rerun
+        self._tiles: dict[tuple[str, Spot], Tile | None] = {}
+        self._axes: dict[str, Axes] = {}
+
+    def take(self, step: Step) -> Snapshot:
+        scene, changes = self.scene, dict[str, Tiles]()
+        for board, tiles in scene.tiles().items():
+            for spot, tile in sorted(tiles.items()):
+                if self._tiles.get((board, spot)) != tile:
+                    self._tiles[board, spot] = changes.setdefault(board, {})[spot] = tile
+        axes = {board.name: scene.axes(board.name) for board in scene.boards}
+        new_axes = {board: own for board, own in axes.items() if self._axes.get(board) != own}
+        self._axes = axes
+        return Snapshot(
+            action=step.action,
+            reason=step.reason,
+            percept=self._rerun.game.describe_percept(step.percept),
+            event=step.event,
+            score=scene.write_score(self._rerun.world.score),
+            facts=", ".join(scene.facts()),
+            remark=scene.remark(),
+            caveat=scene.caveat,
+            spot=scene.pose()[0],
+            player=scene.player(),
+            has_jumped=scene.has_jumped(),
+            in_view=list(scene.in_view()),
+            axes=new_axes,
+            tiles=changes,
+        )
