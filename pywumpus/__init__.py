@@ -8,14 +8,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pywumpus.api import ask, explain, facts, generate, load_scenario, reason, run
+    from pywumpus.api import (
+        Result,
+        Scenario,
+        ask,
+        explain,
+        facts,
+        generate,
+        load_scenario,
+        reason,
+        run,
+    )
     from pywumpus.caves.wumpus2.lab import LabAgent
     from pywumpus.core.agent import Agent
     from pywumpus.core.caches import clear_caches
     from pywumpus.core.errors import Contradiction, InputError, PywumpusError
     from pywumpus.core.limits import AgentFailure
-    from pywumpus.engine.referee import Result
-    from pywumpus.engine.scenario import Scenario
     from pywumpus.experiments.run import experiment
     from pywumpus.grading.grader import grade
     from pywumpus.notebook import show
@@ -47,15 +55,13 @@ __all__ = [
 # Names are imported on first use, so that `pywumpus --help` does not wait for clingo.
 _HOMES = {
     "Agent": "core.agent",
-    "AgentFailure": "agents.limits",
+    "AgentFailure": "core.limits",
     "Contradiction": "core.errors",
     "InputError": "core.errors",
     "LabAgent": "caves.wumpus2.lab",
     "PywumpusError": "core.errors",
-    "Result": "core.referee",
-    "Scenario": "core.scenario",
     "clear_caches": "core.caches",
-    "experiment": "experiments.running",
+    "experiment": "experiments.run",
     "grade": "grading.grader",
     "show": "notebook",
 }

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, cast
 
 from PIL import Image, ImageDraw, ImageFont
 
-from pywumpus.api import Source, generate, load_scenario
 from pywumpus.core.caches import cached
 from pywumpus.core.documents import whole_number
 from pywumpus.core.errors import InputError, import_extra, quote, unknown
@@ -13,6 +12,7 @@ from pywumpus.core.scene import Picture, Span
 from pywumpus.core.world import Environment
 from pywumpus.engine.game import all_games
 from pywumpus.engine.scenario import Scenario
+from pywumpus.files.scenarios import Source, load_scenario, random_scenario
 
 if TYPE_CHECKING:
     import gymnasium
@@ -96,7 +96,7 @@ class GameEnv(gymnasium.Env[Vector, int]):
         if render_mode not in (None, *_RENDER_MODES):
             raise unknown("render mode", render_mode, _RENDER_MODES)
         if not isinstance(scenario, Scenario):
-            scenario = generate(game) if scenario is None else load_scenario(scenario)
+            scenario = random_scenario(game) if scenario is None else load_scenario(scenario)
         if scenario.game.name != game:
             cause = f"{quote(scenario.name)} is a {scenario.game.name} scenario"
             raise InputError(cause, f"Give a {game} one.")

@@ -6,13 +6,14 @@ Its Prolog keeps one maze in the database; here each call names its game.
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from pywumpus.api import begin, load_scenario
 from pywumpus.core.agent import Agent
 from pywumpus.engine.referee import Result
 from pywumpus.engine.scenario import Scenario
+from pywumpus.files.scenarios import load_scenario
 from pywumpus.maze.drawing import draw_world
 from pywumpus.maze.rules import BEAM, DIRECTIONS, EXIT, MOVE, NAME, SENSE, Action
 from pywumpus.maze.world import MazeWorld
+from pywumpus.outside.naming import begin
 
 __all__ = ["beam", "draw_maze", "exit", "maze", "move", "my_state", "read_maze", "sense"]
 

@@ -14,7 +14,6 @@ from pywumpus.engine.marks import Report
 from pywumpus.engine.priors import odds_assume, reasons_assume
 from pywumpus.engine.referee import Match, Result
 from pywumpus.engine.scenario import Scenario
-from pywumpus.files.histories import history_of_trace
 from pywumpus.view.page import sheet_at, still, web_page
 from pywumpus.view.replay import Follower, make_timeline, trace_of
 
@@ -63,13 +62,6 @@ def _html(parts: Iterable[str]) -> Html:
     return Html(f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>')
 
 
-def history_of(result: Result) -> dict[str, Any]:
-    history = history_of_trace(trace_of(result))
-    first, *rest = history.entries
-    steps = [{entry.action: entry.percept} for entry in rest]
-    return {"game": result.game, "rules": history.rules, "start": first.percept, "steps": steps}
-
-
 def page_of(result: Result) -> str:
     return Page(web_page(make_timeline(trace_of(result))))
 
@@ -98,7 +90,8 @@ def _result(result: Result) -> Iterator[str]:
 
 def _beliefs(beliefs: Mapping[str, Any]) -> Iterator[str]:
     with suppress(KeyError):  # Part of some beliefs makes a table, but no map.
-        if sheet := next(filter(None, (game.belief_sheet(beliefs) for game in all_games())), None):
+        sheets = (game.belief_sheet(beliefs) for game in all_games() if game.belief_sheet)
+        if sheet := next(filter(None, sheets), None):
             yield _picture(sheet._replace(caption=()))
     yield _pairs({key: value for key, value in beliefs.items() if key != "probabilities"})
     odds = beliefs.get("probabilities", {})

@@ -5,9 +5,9 @@ import json
 import pytest
 
 import pywumpus
-from pywumpus.api import begin
 from pywumpus.engine.game import game_names
 from pywumpus.files.locate import bundled_scenarios, others_scenarios
+from pywumpus.outside.naming import begin
 
 every_scenario = pytest.mark.parametrize("name", bundled_scenarios() | others_scenarios())
 

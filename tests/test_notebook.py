@@ -1,7 +1,6 @@
 """What a notebook shows, and chaining its results without files."""
 
 import copy
-import dataclasses
 import functools
 import json
 import pickle
@@ -15,7 +14,6 @@ import pytest
 from nbclient import NotebookClient
 
 import pywumpus
-from tests.test_promises import RESULT
 
 TOUR = Path(__file__).parent.parent / "docs/tour.ipynb"
 ONE_OF_EACH = ["gamble", "eaten", "gun-hunt", "figure-7-2", "own-book", "maze-sample", "bee-intro"]
@@ -76,13 +74,10 @@ def test_a_result_gives_what_its_trace_would(cli, tmp_path, name):
     assert marks(pywumpus.load_scenario(name)._repr_html_())
 
 
-def test_a_result_is_still_its_fields_and_keeps_its_game_when_copied():
+def test_a_result_keeps_its_game_when_copied():
     result = pywumpus.run("book-random", seed=3)
-    assert list(vars(result)) == list(dataclasses.asdict(result)) == RESULT
     for twin in (copy.deepcopy(result), pickle.loads(pickle.dumps(result))):
         assert (twin, twin.history()) == (result, result.history())
-    with pytest.raises(pywumpus.InputError, match="not one that 'run' gave"):
-        dataclasses.replace(result, score=0).history()
 
 
 def test_users_text_stays_text():

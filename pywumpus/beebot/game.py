@@ -23,7 +23,6 @@ from pywumpus.beebot.scene import BeeScene
 from pywumpus.beebot.world import BeeEnvironment, BeeWorld
 from pywumpus.core.agent import Beliefs, Percept, Rules, Steps
 from pywumpus.core.documents import Document, validate
-from pywumpus.core.errors import import_extra
 from pywumpus.core.scene import Picture
 from pywumpus.core.text import SCENARIOS
 from pywumpus.engine.game import Caption, Game
@@ -45,6 +44,10 @@ class BeeBot(Game[BeeWorld, BeeReasoner]):
     course_entries = ("solution.py",)
     course_shell = (*MODULES, "tester.py", "tester_gui.py", "play.py", "play_game.py")
 
+    read_action = staticmethod(read_action)
+    read_percept = staticmethod(read_percept)
+    recognise = staticmethod(read_course_level)
+
     def __init__(self) -> None:
         self.agents = {name: partial(SolverAgent, method) for name, method in METHODS.items()}
 
@@ -54,12 +57,6 @@ class BeeBot(Game[BeeWorld, BeeReasoner]):
 
     def read_own_rules(self, document: Document) -> Rules:
         return validate(Told, document).model_dump(mode="json", exclude_none=True)
-
-    def read_action(self, text: object) -> str:
-        return read_action(text)
-
-    def read_percept(self, value: object) -> Percept:
-        return read_percept(value)
 
     def describe_percept(self, percept: Percept) -> str:
         row, column, facing = percept["bee"]
@@ -82,11 +79,10 @@ class BeeBot(Game[BeeWorld, BeeReasoner]):
     def keys(self) -> Mapping[str, str]:
         return {"w": FORWARD, "a": SPIN_LEFT, "s": REVERSE, "d": SPIN_RIGHT}
 
-    def painter(self) -> Callable[[Any, BeeWorld, Caption], None]:
-        import_extra("pygame", "gui", "--gui")
-        from pywumpus.beebot.painting import paint
+    def painter(self, surface: Any, world: BeeWorld, caption: Caption) -> None:
+        from pywumpus.beebot.painting import paint  # It needs pygame.
 
-        return paint
+        paint(surface, world, caption)
 
     def environment(self, world: BeeWorld, **options: Any) -> BeeEnvironment:
         return BeeEnvironment(world, **options)
@@ -94,9 +90,6 @@ class BeeBot(Game[BeeWorld, BeeReasoner]):
     @property
     def environment_name(self) -> str:
         return self.title
-
-    def recognise(self, text: str, source: str) -> Document | None:
-        return read_course_level(text, source)
 
     def writers(self) -> Mapping[str, Callable[[BeeWorld], str]]:
         from pywumpus.beebot.exam import write_for_tester
@@ -117,8 +110,8 @@ class BeeBot(Game[BeeWorld, BeeReasoner]):
 
         return RUBRIC
 
-    def plan_judge(self) -> Callable[[BeeWorld, str, str], str]:
-        return lambda world, text, source: judge_plan(world.level, text, source)
+    def plan_judge(self, world: BeeWorld, text: str, source: str) -> str:
+        return judge_plan(world.level, text, source)
 
 
 GAME = BeeBot()

@@ -5,10 +5,10 @@ import secrets
 import sys
 from pkgutil import resolve_name
 
-from pywumpus.api import generate, load_scenario
 from pywumpus.bridge.writing import CONTROLLERS
 from pywumpus.core.errors import InputError, PywumpusError, quote
 from pywumpus.core.world import DIED, World
+from pywumpus.files.scenarios import load_scenario, random_scenario
 from pywumpus.outside.prolog import (
     ACT,
     CALLS,
@@ -60,7 +60,7 @@ class Simulator:
                 cause = f"is a scenario of {scenario.game.name}, not of {self._game.name}"
                 raise InputError(cause, source=source)
         else:
-            scenario = generate(self._game.name, seed=secrets.randbelow(_SEEDS))
+            scenario = random_scenario(self._game.name, seed=secrets.randbelow(_SEEDS))
         world = scenario.world(seed)
         self._playing, self._is_chosen = (world, self._kind(world.percept)), is_chosen
 

@@ -7,11 +7,11 @@ from itertools import product
 from typing import NamedTuple, cast
 
 from pywumpus.caves.drawing import believed_cells
-from pywumpus.caves.full_reasoner import FullReasoner
 from pywumpus.caves.grid import Cell, neighbours
+from pywumpus.caves.knowledge import TRAP, WUMPUS
 from pywumpus.caves.percepts import map_terms
 from pywumpus.caves.planner import explore, risk, safe_tour
-from pywumpus.caves.reasoner import TRAP, WUMPUS, CaveReasoner
+from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.caves.routes import route
 from pywumpus.caves.trials import (
     ARROW,
@@ -333,7 +333,7 @@ class Episode:
     def _run(self) -> None:
         match = self._match = OutsideMatch(scenario_of(self._trial.keys), self._agent, "")
         world = self._world = cast(CaveWorld, match.world)
-        self._reasoner = FullReasoner(world.cave, world.percept, world.rules)
+        self._reasoner = CaveReasoner.start(world.cave, world.percept, world.rules)
         self._initial = InitialState(world)
         self._read_beliefs()
         for action in self._trial.script:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from pywumpus.caves.grid import Cell
-from pywumpus.caves.reasoner import LAIR, TRAP, KnowledgeBase
+from pywumpus.caves.knowledge import LAIR, TRAP, KnowledgeBase
 from pywumpus.caves.slicing import Draft, Slice, slice_facts, slice_sources
 from pywumpus.caves.vocabulary import Cave
 from pywumpus.core.caches import cached

@@ -30,7 +30,6 @@ from pywumpus.caves.checks import (
     holds_hazard,
     plain_ground,
 )
-from pywumpus.caves.full_reasoner import FullReasoner
 from pywumpus.caves.grid import ARROWS, Cell, Pose, neighbours
 from pywumpus.caves.proofs import explain_cell
 from pywumpus.caves.reasoner import CaveReasoner
@@ -614,7 +613,7 @@ def _deduction(finding: Finding) -> list[str]:
         return []
     reasoner = _reasoner_at(finding)
     with suppress(OutOfTime):
-        account = explain_cell(reasoner, finding.fault.cell)
+        account = explain_cell(reasoner.base, reasoner.history.step, finding.fault.cell)
         steps = sorted([*account["given"], *account["observations"]], key=lambda i: i["step"])
         evidence = "; ".join(f"{item['text']} (step {item['step']})" for item in steps)
         if not account["worlds"]:
@@ -633,7 +632,7 @@ def _deduction(finding: Finding) -> list[str]:
 
 def _reasoner_at(finding: Finding) -> CaveReasoner:
     world = world_of(scenario_of(finding.trial.keys))
-    reasoner = FullReasoner(world.cave, world.percept, world.rules)
+    reasoner = CaveReasoner.start(world.cave, world.percept, world.rules)
     for action in finding.actions[: finding.step]:
         world.step(action)
         reasoner.observe(action, world.percept)

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pywumpus.caves.drawing import draw_beliefs, draw_world
-from pywumpus.caves.full_reasoner import FullReasoner
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.history import CaveHistory
-from pywumpus.caves.percepts import read_percept
-from pywumpus.caves.reasoner import CLEAR, TRAP, WUMPUS, CaveReasoner
+from pywumpus.caves.knowledge import CLEAR, TRAP, WUMPUS
+from pywumpus.caves.percepts import read_beliefs, read_percept
+from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.caves.vocabulary import (
     CLIMB,
     FORWARD,
@@ -33,7 +32,7 @@ from pywumpus.core.world import DIED, STOP, Environment
 from pywumpus.engine.game import Game
 from pywumpus.engine.marks import Rubric
 from pywumpus.logic.encodings import Encodings
-from pywumpus.logic.reasoner import Explanation, Reasoner
+from pywumpus.logic.reasoner import Illustrated, Reasoner
 from pywumpus.logic.solver import Atom
 
 if TYPE_CHECKING:
@@ -87,7 +86,7 @@ class CaveEnvironment(ReasoningEnvironment[CaveWorld, CaveReasoner]):
     def begin(self, world: CaveWorld) -> None:
         self.world = world
         if self._has_knowledge:
-            self._reasoner = FullReasoner(self._cave, world.percept, world.rules)
+            self._reasoner = CaveReasoner.start(self._cave, world.percept, world.rules)
 
     def observe(self) -> Sequence[float]:
         world = self.world
@@ -136,29 +135,30 @@ class CaveGame(Game[W, CaveReasoner]):
         return read_percept(self.cave, value)
 
     def facts(self, percept: Percept, rules: Rules, steps: Steps) -> list[Atom]:
-        history = CaveHistory(self.cave, percept, rules)
+        history = CaveHistory(self.cave, rules)
+        history.record(history.read(None, percept))
         for action, sensed in steps:
-            history.observe(action, sensed)
+            history.record(history.read(action, sensed))
         return history.facts()
 
     def reasoner(self, percept: Percept, rules: Rules) -> CaveReasoner:
-        return FullReasoner(self.cave, percept, rules)
+        return CaveReasoner.start(self.cave, percept, rules)
 
     def solve(self, percept: Percept, rules: Rules, steps: Steps) -> CaveReasoner | None:
-        return FullReasoner.after(self.cave, percept, rules, steps)
+        return CaveReasoner.after(self.cave, percept, rules, steps)
 
     def encodings(self, rules: Rules) -> Encodings:
         return self.cave.load_encodings(rules)
 
-    def explainer(self) -> Callable[[CaveReasoner, Cell], tuple[Explanation, Sequence[Picture]]]:
+    def explainer(self, reasoner: CaveReasoner, cell: Cell) -> Illustrated:
         from pywumpus.caves.proofs import illustrated
 
-        return illustrated
+        return illustrated(reasoner.base, reasoner.history.step, reasoner.beliefs(), cell)
 
     def inquiry(self, reasoner: CaveReasoner) -> "Inquiry":
         from pywumpus.caves.proofs import CaveInquiry
 
-        return CaveInquiry(reasoner)
+        return CaveInquiry(reasoner.base, reasoner.history.step, reasoner.beliefs())
 
     def draw(self, world: W, beliefs: Beliefs | None) -> Sequence[Picture]:
         truth = draw_world(world)
@@ -185,10 +185,8 @@ class CaveGame(Game[W, CaveReasoner]):
     def environment(self, world: W, **options: Any) -> Environment[Any]:
         return CaveEnvironment(world, **options)
 
-    def belief_reader(self) -> Callable[[Mapping[str, Any]], Beliefs]:
-        from pywumpus.caves.percepts import read_beliefs
-
-        return partial(read_beliefs, self.cave)
+    def belief_reader(self, reply: Mapping[str, Any]) -> Beliefs:
+        return read_beliefs(self.cave, reply)
 
     def rubric(self) -> Rubric:
         from pywumpus.caves.exam import cave_rubric

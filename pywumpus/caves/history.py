@@ -1,4 +1,4 @@
-"""From actions and percepts to ASP facts. Read this file first, and `reasoner.py` next.
+"""From actions and percepts to ASP facts.
 
 This is bookkeeping: it works out where the agent is, and notes what it sensed there and when.
 It draws no conclusion about any hazard. `asp/cave.lp` says what each fact means.
@@ -132,7 +132,7 @@ class Step(NamedTuple):
 class CaveHistory:
     """One game, as its agent went through it. The latest trail is all that it remembers."""
 
-    def __init__(self, cave: Cave, percept: Percept, rules: Rules) -> None:
+    def __init__(self, cave: Cave, rules: Rules) -> None:
         self.cave = cave
         self.rules = rules
         self.step = 0
@@ -143,7 +143,6 @@ class CaveHistory:
         self.has_left = False
         self.coins_taken = 0
         self._coin_left_behind = False  # On an earlier trail.
-        self.reposition(percept)
 
     @property
     def coins_due(self) -> int | None:
@@ -160,23 +159,23 @@ class CaveHistory:
     def facts(self) -> list[Atom]:
         return self.trail.facts()
 
-    def observe(self, action: str, percept: Percept) -> None:
+    def read(self, action: str | None, percept: Percept) -> Step:
+        """Return a step with its new facts, and change nothing. With no action, a map begins."""
+        on = indicators_on(self.cave, percept)
+        if action is None:
+            return self._arrive(self.step, on)
         if action not in self.cave.legal_actions:
             raise unknown("action", action, self.cave.actions)
         if self.has_left:
             raise InputError("the game is over: the agent has climbed out", "Start a new one.")
-        number, on = self.step + 1, indicators_on(self.cave, percept)
+        number = self.step + 1
         if action == FORWARD and CONFOUNDED in on:
             portal = [Observation(number, TELEPORTED, self.pose.ahead())]
-            self._record(self._arrive(number, on)._replace(portal=portal))
-        else:
-            self._record(self._read(number, action, on, self.trail, self.pose))
-
-    def reposition(self, percept: Percept) -> None:
-        """Forget every step and percept, as a portal makes the agent do."""
-        self._record(self._arrive(self.step, indicators_on(self.cave, percept)))
+            return self._arrive(number, on)._replace(portal=portal)
+        return self._read(number, action, on, self.trail, self.pose)
 
     def _arrive(self, number: int, on: frozenset[str]) -> Step:
+        """Return the first step of a new trail."""
         rules = self.rules
         size = *read_span(rules.get("width")), *read_span(rules.get("height"))
         traps = rules.get(f"{self.cave.trap}s")
@@ -218,7 +217,8 @@ class CaveHistory:
             news += [Observation(number, ON if i in on else OFF, cell, i) for i in cave.lasting]
         return Step(number, action, on, trail, pose, news)
 
-    def _record(self, step: Step) -> None:
+    def record(self, step: Step) -> None:
+        """Add a step that `read` gave."""
         if step.trail is not self.trail:
             self._coin_left_behind = self.coins_remain
         self.step, self.trail, self.pose = step.number, step.trail, step.pose

@@ -21,8 +21,8 @@ from typing import NamedTuple, cast
 from pywumpus.caves.counting import Number, Odds, Part, split, traps_left
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.history import ON, SHOT
+from pywumpus.caves.knowledge import CLEAR, LAIR, TRAP, WUMPUS, Hazards, KnowledgeBase
 from pywumpus.caves.percepts import CellRisks, Probabilities
-from pywumpus.caves.reasoner import CLEAR, LAIR, TRAP, WUMPUS, Hazards, KnowledgeBase
 from pywumpus.caves.vocabulary import (
     CERTAIN_PITS,
     PITTED_ROOMS,

@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from typing import Generic, NamedTuple, TypeVar
 
-from pywumpus.caves.full_reasoner import FullReasoner
 from pywumpus.caves.grid import ORIGIN, Cell, Pose, distance, neighbours
-from pywumpus.caves.reasoner import TRAP, WUMPUS, CaveReasoner
+from pywumpus.caves.knowledge import TRAP, WUMPUS
+from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.caves.routes import RouteSearch, route
 from pywumpus.caves.vocabulary import FORWARD, GLITTER, PICKUP, SHOOT, STENCH, TURNS
 from pywumpus.caves.world import CaveWorld, Layout
@@ -86,7 +86,7 @@ class PlanningAgent(PlanFollower[CaveReasoner]):
 def may_open_ground(reasoner: CaveReasoner, pose: Pose) -> bool:
     """Tell whether a hit or a miss from `pose` would make some cell safe."""
     outcomes = (reasoner.ground_opened_by(pose, hit) for hit in (True, False))
-    return reasoner.has_arrow and any(outcomes)
+    return reasoner.history.has_arrow and any(outcomes)
 
 
 def best_shot(reasoner: CaveReasoner) -> Plan | None:
@@ -119,7 +119,7 @@ def sure_kill(reasoner: CaveReasoner) -> Plan | None:
 
 
 def targets(reasoner: CaveReasoner) -> Set[Cell]:
-    return reasoner.knowledge.possible(WUMPUS) if reasoner.has_arrow else set()
+    return reasoner.knowledge.possible(WUMPUS) if reasoner.history.has_arrow else set()
 
 
 def shots_at(reasoner: CaveReasoner, places: Set[Cell]) -> dict[frozenset[Cell], list[Pose]]:
@@ -192,8 +192,8 @@ def explore(reasoner: CaveReasoner) -> Plan:
 
 def kill_in_passing(reasoner: CaveReasoner) -> Plan | None:
     """Return a shot at a wumpus that is known and near, which saves coming back for it."""
-    for cell in reasoner.knowledge.certain(WUMPUS) if reasoner.has_arrow else ():
-        if reasoner.coins_due != 0 and distance(cell, reasoner.pose.cell) <= _PASSING:
+    for cell in reasoner.knowledge.certain(WUMPUS) if reasoner.history.has_arrow else ():
+        if reasoner.history.coins_due != 0 and distance(cell, reasoner.pose.cell) <= _PASSING:
             return best_shot(reasoner)
     return None
 
@@ -248,7 +248,7 @@ def _missed_goal(reasoner: CaveReasoner, actions: Sequence[str]) -> str | None:
         pose = _after(reasoner, pose, action)
 
     coins = reasoner.trail.lying[GLITTER]
-    if reasoner.knowledge.unexplored and reasoner.coins_due != 0:
+    if reasoner.knowledge.unexplored and reasoner.history.coins_due != 0:
         arrived, goal = pose.cell in reasoner.knowledge.unexplored, "a safe unvisited cell"
     elif coins:
         gains = pose.cell != reasoner.pose.cell or PICKUP in actions
@@ -285,7 +285,7 @@ class CautiousAgent(PlanningAgent):
 
 def safe_plan(reasoner: CaveReasoner) -> Plan | None:
     """Return the next walk that is worth taking and free of risk, if there is one."""
-    if reasoner.coins_due == 0:
+    if reasoner.history.coins_due == 0:
         return go_home(reasoner, "Every coin is collected.")
     if reasoner.knowledge.unexplored:
         return explore(reasoner)
@@ -326,7 +326,7 @@ def why_stuck(reasoner: CaveReasoner) -> str:
         return "Every cell within reach is explored."
     if knowledge.possible(WUMPUS):
         unarmed = "there is no loaded gun in hand" if cave.weapon_sign else "the arrow is spent"
-        clauses.append("no shot would help" if reasoner.has_arrow else unarmed)
+        clauses.append("no shot would help" if reasoner.history.has_arrow else unarmed)
     return f"No unvisited cell is provably safe: {'; '.join(clauses)}."
 
 
@@ -335,7 +335,7 @@ def why_stuck(reasoner: CaveReasoner) -> str:
 
 def safe_tour(world: CaveWorld) -> Iterator[tuple[Cell, Cell]]:
     """Make every provably safe move, and no shot. Yield each cell, and the agent's name for it."""
-    reasoner = FullReasoner(world.cave, world.percept, world.rules)
+    reasoner = CaveReasoner.start(world.cave, world.percept, world.rules)
     yield world.pose.cell, reasoner.pose.cell
     while reasoner.knowledge.unexplored:
         for action in explore(reasoner).actions:

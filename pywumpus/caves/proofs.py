@@ -20,18 +20,10 @@ from pywumpus.caves.history import (
     Premises,
     Trail,
 )
+from pywumpus.caves.knowledge import CLEAR, SAFE, TRAP, WALL, WUMPUS, KnowledgeBase, cells_by_term
 from pywumpus.caves.percepts import map_terms
-from pywumpus.caves.reasoner import (
-    CLEAR,
-    SAFE,
-    TRAP,
-    WALL,
-    WUMPUS,
-    CaveReasoner,
-    KnowledgeBase,
-    cells_by_term,
-)
 from pywumpus.caves.vocabulary import SCREAM, STENCH, Cave
+from pywumpus.core.agent import Beliefs
 from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError
 from pywumpus.core.scene import Picture
@@ -397,19 +389,18 @@ def explain_clash(base: KnowledgeBase, news: News) -> Clash | None:
     return clash
 
 
-def illustrated(reasoner: CaveReasoner, cell: Cell) -> tuple[Explanation, list[Picture]]:
+def illustrated(
+    base: KnowledgeBase, step: int, beliefs: Beliefs, cell: Cell
+) -> tuple[Explanation, list[Picture]]:
     """Return the explanation of a cell, and a picture of each world in it."""
-    explanation = explain_cell(reasoner, cell)
+    explanation = explain_cell(base, step, cell)
     titles = f"{name(cell)} holds a hazard", f"{name(cell)} holds none"
     worlds = zip(explanation["worlds"], titles, strict=False)
-    return explanation, [
-        draw_example(reasoner.cave, reasoner.beliefs(), w, cell, t) for w, t in worlds
-    ]
+    return explanation, [draw_example(base.cave, beliefs, w, cell, t) for w, t in worlds]
 
 
-def explain_cell(reasoner: CaveReasoner, cell: Cell) -> Explanation:
+def explain_cell(base: KnowledgeBase, step: int, cell: Cell) -> Explanation:
     """Return a proof of what is known about `cell`, or two worlds that disagree about it."""
-    base = reasoner.base
     claim = known_claim(base, cell)
     worlds = []
     if claim is None and base.cave.has_sides and not _example(base, WALL, cell):
@@ -433,7 +424,7 @@ def explain_cell(reasoner: CaveReasoner, cell: Cell) -> Explanation:
         UNKNOWN: f"Nobody can tell whether {name(cell)} is safe: both worlds fit the history.",
     }[claim]
     return {
-        "step": reasoner.step,
+        "step": step,
         "cell": list(cell),
         "verdict": trap if claim == TRAP else claim,
         "summary": summary,
@@ -497,9 +488,9 @@ class CaveInquiry(Inquiry):
 
     scope = "Variables range over the visited cells and their neighbours; name any other cell."
 
-    def __init__(self, reasoner: CaveReasoner) -> None:
-        self._reasoner, base, cave = reasoner, reasoner.base, reasoner.cave
-        self.step, self.encodings = reasoner.step, base.encodings
+    def __init__(self, base: KnowledgeBase, step: int, beliefs: Beliefs) -> None:
+        self._base, self._beliefs, cave = base, beliefs, base.cave
+        self.step, self.encodings = step, base.encodings
         self.facts = base.trail.facts()
         self.things = cave.trap_term, "wumpus"
         self.terms = dict.fromkeys([*self.things, *map_terms(cave)], 2)
@@ -513,10 +504,10 @@ class CaveInquiry(Inquiry):
         self.glue = glue if cave.has_sides else glue._replace(text=f"{glue.text}\n__no_sides.")
 
     def prove(self, sources: Sequence[Source], centre: Cell) -> Citations | None:
-        proof = refute_rules(self._reasoner.base, sources, centre)
-        return proof and cite(self._reasoner.base, proof)
+        proof = refute_rules(self._base, sources, centre)
+        return proof and cite(self._base, proof)
 
     def draw(self, world: Example, centre: Cell | None) -> Picture:
-        reasoner = self._reasoner
-        focus, beliefs = centre or reasoner.pose.cell, reasoner.beliefs()
-        return draw_example(reasoner.cave, beliefs, world["things"], focus, world["title"], False)
+        cave, beliefs = self._base.cave, self._beliefs
+        focus = centre or tuple(beliefs["position"])
+        return draw_example(cave, beliefs, world["things"], focus, world["title"], False)

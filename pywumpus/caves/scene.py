@@ -9,9 +9,10 @@ from textwrap import wrap
 from pywumpus.caves.drawing import believed_cells, box_around, draw_beliefs
 from pywumpus.caves.grid import COMPASS, DIRECTIONS, Cell, Pose, neighbours
 from pywumpus.caves.history import BUMPED, SHOT
+from pywumpus.caves.knowledge import CLEAR, TRAP, WUMPUS, KnowledgeBase
 from pywumpus.caves.odds import Chances, Prior, RunningOdds
 from pywumpus.caves.proofs import NoProof, explain_cell, known_claim
-from pywumpus.caves.reasoner import CLEAR, TRAP, WUMPUS, CaveReasoner, KnowledgeBase
+from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.caves.vocabulary import CONFOUNDED, GLITTER, SEE_GUN, STENCH, Cave
 from pywumpus.caves.world import CaveWorld
 from pywumpus.core.agent import TRIES, TRY_NUMBER, Beliefs, Rules
@@ -75,7 +76,7 @@ class BeliefBoard:
         self._reasoner, base, tiles = reasoner, reasoner.base, Tiles()
         if base is not self._base:
             tiles = dict.fromkeys(self._drawn)
-            self._begin(base, reasoner.rules)
+            self._begin(base, reasoner.history.rules)
         news = base.trail.observations[self._observed :]
         if not news:
             return tiles
@@ -99,7 +100,7 @@ class BeliefBoard:
             return self._odds.weigh(bearing)
         self._is_weighing = False
         self.caveats.append(
-            f"From step {reasoner.step} the map is too large to weigh at every step: "
+            f"From step {reasoner.history.step} the map is too large to weigh at every step: "
             "'pywumpus reason TRACE --step N' gives the probabilities."
         )
         return set(self._odds.cells)
@@ -119,7 +120,7 @@ class BeliefBoard:
         """Return the proof from the step that decided the cell: later percepts cannot undo it."""
         if self._is_proving and (cell, claim) not in self._proofs:
             try:
-                proof = explain_cell(self._reasoner, cell)
+                proof = explain_cell(self._reasoner.base, self._reasoner.history.step, cell)
                 self._proofs[cell, claim] = proof_note(proof["summary"], proof, self._spot_of)
             except NoProof as error:
                 return Note(f"Decided, but {error.cause}.")
@@ -248,7 +249,7 @@ class CaveScene(Scene):
             for (column, row), tile in self._beliefs.follow(reasoner).items()
             if 0 <= column < self.columns and 0 <= row < self.rows
         }
-        self._landing = reasoner.step if self.has_jumped() else self._landing
+        self._landing = reasoner.history.step if self.has_jumped() else self._landing
         self.caveat = " ".join(self._beliefs.caveats)
         return {WORLD: truth, MIND: known}
 
@@ -409,7 +410,7 @@ def _sensed(reasoner: CaveReasoner) -> Beliefs:
 def _given(reasoner: CaveReasoner) -> Iterator[str]:
     """Yield what a map cannot show."""
     trail = reasoner.trail
-    yield from told(reasoner.rules)
+    yield from told(reasoner.history.rules)
     if trail.premises.slain is not None:
         yield "The agent killed the wumpus before a portal dropped it here."
     for shot in (seen for seen in trail.wumpus_evidence if seen.kind == SHOT):

@@ -21,7 +21,7 @@ from pywumpus.caves.history import (
     Observation,
     Trail,
 )
-from pywumpus.caves.reasoner import (
+from pywumpus.caves.knowledge import (
     CLEAR,
     LAIR,
     SAFE,

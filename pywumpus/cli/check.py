@@ -104,7 +104,9 @@ def _judge(file: str, plan: Path, rule: list[str] | None, handout: bool) -> str:
     from pywumpus.files.scenarios import load_scenario
 
     scenario = vary(load_scenario(file), rule, handout)
-    return scenario.game.plan_judge()(scenario.world(), read_text(plan), str(plan))
+    remedy = "Play the actions with 'pywumpus run --actions' instead."
+    judge = scenario.game.require(scenario.game.plan_judge, "--plan", remedy)
+    return judge(scenario.world(), read_text(plan), str(plan))
 
 
 def _check(file: str, update: bool, is_named: bool) -> list[str]:
@@ -200,14 +202,17 @@ def _make_a_world_of_each_file(experiment: "Experiment") -> None:
 
 def _played(scenario: "Scenario", document: "Document") -> dict[str, Any]:
     """Return the result, with the last beliefs if more is expected; or else the result's gist."""
-    from pywumpus.api import begin, reason
     from pywumpus.engine.scenario import EXPECT
+    from pywumpus.files.histories import history_of_result
+    from pywumpus.outside.naming import begin
 
     match = begin(scenario)
     report = match.report()
     if not (expected := document.data.get(EXPECT)):
         return {key: report[key] for key in ("outcome", scenario.game.score_name, "steps")}
-    return report if expected.keys() <= report.keys() else {**reason(match.result()), **report}
+    if expected.keys() <= report.keys():
+        return report
+    return {**history_of_result(match.result()).reasoner().full_beliefs(), **report}
 
 
 def _compare(what: str, document: "Document", found: dict[str, Any], text: str | None) -> list[str]:

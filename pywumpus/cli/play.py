@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pywumpus.cli.options import Handout, RuleSettings, ScenarioArgument, Seed, vary
-from pywumpus.core.errors import InputError
+from pywumpus.core.errors import InputError, import_extra
 
 if TYPE_CHECKING:
     from pywumpus.cli.screen import Screen
@@ -68,7 +68,7 @@ def replay(
     if regret:
         if html or svg or step is not None:
             raise InputError("--regret lists a whole game, as text", "Give it alone.")
-        loaded.game.critic(loaded.scenario().world())  # It says why there can be no list.
+        loaded.game.critic_of(loaded.scenario().world())  # It says why there can be no list.
     if html or svg:
         _write(loaded, html, svg, last if step is None else step)
         return
@@ -211,9 +211,9 @@ def play(
     or one of undo, hint, reveal, save, restart and quit on each line. Blank lines and '#' comments
     are skipped. An unknown word is an error; an action that the game refuses gives a warning.
     """
-    from pywumpus.api import load_scenario
     from pywumpus.cli.screen import Screen
     from pywumpus.core.text import write_whole
+    from pywumpus.files.scenarios import load_scenario
     from pywumpus.view.session import Session
     from pywumpus.view.terminal import full_screen, is_interactive
 
@@ -241,7 +241,8 @@ def play(
 
 def _play_in_window(session: "Session") -> None:
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-    session.game.painter()  # This says if the game has no window, or pygame is missing.
+    session.game.require(session.game.painter, "--gui")
+    import_extra("pygame", "gui", "--gui")
     from pywumpus.view.window import play_in_window
 
     play_in_window(session)

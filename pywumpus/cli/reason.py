@@ -46,7 +46,9 @@ def reason(
         if as_json:
             raise InputError("--json does not go with --svg or --question", "Leave it out.")
         inputs = [loaded.source, *map(str, with_files or ())]
-        _set_question(loaded.game.question_of(reasoner), not question, svg, inputs)
+        flag = "--question" if question else "--svg"
+        question_of = loaded.game.require(loaded.game.question_of, flag)
+        _set_question(question_of(reasoner), not question, svg, inputs)
         return
     beliefs = dict(reasoner.full_beliefs())
     if as_json:
@@ -157,14 +159,13 @@ def explain(
 
     For a history that contradicts itself, it gives the percepts that clash, and needs no CELL.
     """
-    from pywumpus.api import explain_history
     from pywumpus.cli.screen import Screen
     from pywumpus.files.histories import load_history
     from pywumpus.logic.added_rules import open_added
 
     place = _read_cell(" ".join(cell)) if cell else None
     loaded = load_history(history).adding(open_added(with_files))
-    explanation, pictures = explain_history(loaded, place, step)
+    explanation, pictures = loaded.explain(place, step)
     if as_json:
         typer.echo(json.dumps(explanation))
         return
@@ -195,7 +196,6 @@ def ask(
     with_files: WithFiles = None,
 ) -> None:
     """Say whether something is known, possible or impossible after a history."""
-    from pywumpus.api import ask_history
     from pywumpus.cli.screen import Screen
     from pywumpus.files.histories import load_history
     from pywumpus.logic.added_rules import open_added
@@ -203,7 +203,7 @@ def ask(
     if query is None and not worlds:
         raise InputError("there is no question", "Give a QUERY such as 'safe(1,2)', or --worlds N.")
     loaded = load_history(history).adding(open_added(with_files))
-    answer, pictures = ask_history(loaded, query, assume or (), worlds, step)
+    answer, pictures = loaded.ask(query, assume or (), worlds, step)
     if as_json:
         typer.echo(json.dumps(answer))
         return

@@ -104,9 +104,9 @@ def run(
     scenario, agent, seed, outcome, score (cost in BeeBot), steps, the game's own figures, reason
     and actions; with --explain, also reasons.
     """
-    from pywumpus.api import begin, load_scenario
+    from pywumpus.files.scenarios import load_scenario
     from pywumpus.logic.added_rules import open_added
-    from pywumpus.outside.naming import agent_sources
+    from pywumpus.outside.naming import agent_sources, begin
 
     if steps + printout + as_json > 1:
         raise InputError("--steps, --printout and --json are different outputs", "Choose one.")
@@ -141,15 +141,15 @@ def run(
 
 def _default_scenario(agent: str) -> "Scenario":
     """Return the demonstration; or for a file of another course, a random world of that course."""
-    from pywumpus.api import generate, load_scenario
     from pywumpus.engine.game import DEFAULT_GAME
     from pywumpus.files.locate import DEMONSTRATION
+    from pywumpus.files.scenarios import load_scenario, random_scenario
     from pywumpus.outside.naming import agent_file, course_game
 
     game, file = course_game(agent), agent_file(agent)
     if not (game and file) or game.name == DEFAULT_GAME:
         return load_scenario(DEMONSTRATION)
-    scenario, rules = generate(game.name, seed=0), game.course_rules(file)
+    scenario, rules = random_scenario(game.name, seed=0), game.course_rules(file)
     return scenario.with_rules(rules) if rules else scenario
 
 
@@ -219,13 +219,14 @@ def best(
 
     It is a yardstick for agents, which see less. The result says whether it is proved the best.
     """
-    from pywumpus.api import load_scenario
     from pywumpus.cli.screen import Screen
     from pywumpus.core.wording import plain
+    from pywumpus.files.scenarios import load_scenario
 
     loaded = vary(load_scenario(scenario), rule)
     game, seed = loaded.game, loaded.seed if seed is None else seed
-    found = game.best_score(loaded.world(seed), time_limit)
+    best_score = game.require(game.best_score, "'best'", "Try 'pywumpus run'.")
+    found = best_score(loaded.world(seed), time_limit)
     if as_json:
         about = {"game": game.name, "scenario": loaded.name, "seed": seed}
         result = {game.score_name: found.score, "proved": found.proved, "actions": found.actions}

@@ -30,8 +30,7 @@ from pywumpus.custom.world import CustomWorld
 from pywumpus.engine.game import Game
 from pywumpus.engine.marks import Assessment, Rubric
 from pywumpus.logic.added_rules import RuleFile
-from pywumpus.logic.encodings import Encodings
-from pywumpus.logic.reasoner import Explanation
+from pywumpus.logic.reasoner import Illustrated
 from pywumpus.logic.solver import Atom
 
 if TYPE_CHECKING:
@@ -142,9 +141,11 @@ class CustomCave(Game[CustomWorld, CustomReasoner]):
     scenario_keys, recipe = ScenarioKeys, Recipe
     folder = SCENARIOS / name
     encoding_files = (ENCODING,)
+    belief_reader = staticmethod(read_custom_beliefs)
 
-    def read_in(self, rules: Document) -> Rules:
-        return with_program(rules)
+    read_in = staticmethod(with_program)
+    read_percept = staticmethod(read_percept)
+    encodings = staticmethod(load_encodings)
 
     def read_scenario(self, document: Document) -> Callable[[int | None], CustomWorld]:
         return read_worlds(document, checked_board)
@@ -160,9 +161,6 @@ class CustomCave(Game[CustomWorld, CustomReasoner]):
 
     def read_action(self, text: object) -> str:
         return TEXTBOOK.read_action(text)
-
-    def read_percept(self, value: object) -> Percept:
-        return read_percept(value)
 
     def recognise(self, text: str, source: str) -> Document | None:
         if not source.lower().endswith(".lp"):
@@ -181,11 +179,8 @@ class CustomCave(Game[CustomWorld, CustomReasoner]):
     def reasoner(self, percept: Percept, rules: Rules) -> CustomReasoner:
         return CustomReasoner(percept, rules)
 
-    def encodings(self, rules: Rules) -> Encodings:
-        return load_encodings(rules)
-
-    def explainer(self) -> Callable[[CustomReasoner, Cell], tuple[Explanation, Sequence[Picture]]]:
-        return lambda reasoner, cell: explain_cell(reasoner.history, cell)
+    def explainer(self, reasoner: CustomReasoner, cell: Cell) -> Illustrated:
+        return explain_cell(reasoner.history, cell)
 
     def inquiry(self, reasoner: CustomReasoner) -> "Inquiry":
         from pywumpus.custom.reasoner import CustomInquiry
@@ -211,15 +206,12 @@ class CustomCave(Game[CustomWorld, CustomReasoner]):
     def environment(self, world: CustomWorld, **options: Any) -> CustomEnvironment:
         return CustomEnvironment(world, **options)
 
-    def belief_reader(self) -> Callable[[Mapping[str, Any]], Beliefs]:
-        return read_custom_beliefs
-
     def rubric(self) -> Rubric:
         from pywumpus.custom.exam import AREAS, KEY
 
         return Rubric(AREAS, KEY, None)
 
-    def rule_file_exam(self, right: str, seed: int) -> tuple[Callable[[RuleFile], Assessment], str]:
+    def rule_file_exam(self, right: str) -> tuple[Callable[[RuleFile], Assessment], str]:
         from pywumpus.custom.exam import CaveExam
 
         rules = with_program(Document({"cave": right}))

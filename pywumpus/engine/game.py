@@ -17,12 +17,13 @@ from pywumpus.engine.marks import Assessment, Rubric
 from pywumpus.engine.priors import Critic
 from pywumpus.logic.added_rules import ADDED_RULES, RuleFile, read_added
 from pywumpus.logic.encodings import Encodings, load
-from pywumpus.logic.reasoner import Explanation, PlainReasoner, Reasoner
+from pywumpus.logic.reasoner import Illustrated, PlainReasoner, Reasoner
 from pywumpus.logic.solver import Atom
 
 if TYPE_CHECKING:
     from pywumpus.logic.ask import Inquiry
 
+T = TypeVar("T")
 W = TypeVar("W", bound=World)
 R = TypeVar("R", bound=Reasoner)
 
@@ -49,8 +50,8 @@ class Caption(NamedTuple):
 class Game(ABC, Generic[W, R]):
     """One game, with worlds of type W and a reasoner of type R.
 
-    What is abstract, or has no value, must be given. The rest has a plain default, or says that it
-    does not apply.
+    What is abstract, or has no value, must be given. The rest has a plain default, or is None
+    where the game lacks that part.
     """
 
     name: str
@@ -59,6 +60,35 @@ class Game(ABC, Generic[W, R]):
     agents: Mapping[str, Callable[[], Agent]]  # The first is the default.
     score_name = "score"
     has_secrets = True  # Whether the agent knows less than the whole world.
+
+    # The parts that a game may lack. A game gives each as a method.
+
+    #: Says why a cell is safe or not, for `explain`.
+    explainer: Callable[[R, tuple[int, int]], Illustrated] | None = None
+    #: Returns what answers a user's own questions, for `ask`.
+    inquiry: Callable[[R], "Inquiry"] | None = None
+    #: Returns a history as an exam would set it, for `reason --question`.
+    question_of: Callable[[R], Question] | None = None
+    #: Returns a still picture of some beliefs, or None if they are another game's.
+    belief_sheet: Callable[[Beliefs], Sheet | None] | None = None
+    #: Draws a world on a pygame surface, for `play --gui`.
+    painter: Callable[[Any, W, Caption], None] | None = None
+    #: Goes through the steps of a game, yielding lines in the layout of its own course. The last
+    #: argument makes the world anew.
+    printout: Callable[[W, Agent, Iterable[Step], Callable[[], W]], Iterator[str]] | None = None
+    #: Checks the form of the beliefs that an outside agent reports. Without it, none are asked.
+    belief_reader: Callable[[Mapping[str, Any]], Beliefs] | None = None
+    #: Returns what `grade` marks.
+    rubric: Callable[[], Rubric] | None = None
+    #: For `grade --cave`. Given the instructor's file, returns what marks a student's file, and
+    #: the instructor's text.
+    rule_file_exam: Callable[[str], tuple[Callable[[RuleFile], Assessment], str]] | None = None
+    #: Searches a fresh world for its best play, for about so many seconds at most.
+    best_score: Callable[[W, float], Best] | None = None
+    #: Returns what finds the regret of any play in a world, or raises `InputError`.
+    critic: Callable[[W], Critic] | None = None
+    #: Says how good a plan is in a world, given the plan's text and its file's name.
+    plan_judge: Callable[[W, str, str], str] | None = None
 
     # Files.
 
@@ -132,15 +162,6 @@ class Game(ABC, Generic[W, R]):
         """Return all the ASP that the reasoner obeys under these `rules`."""
         return load(self.encoding_files, rules)
 
-    def explainer(self) -> Callable[[R, tuple[int, int]], tuple[Explanation, Sequence[Picture]]]:
-        """Return what says why a cell is safe or not, with a picture of each world in that."""
-        cause = f"'explain' does not apply to {self.name}, which has no hazards"
-        raise InputError(cause, "Try 'pywumpus reason'.")
-
-    def inquiry(self, reasoner: R) -> "Inquiry":
-        """Return what answers a user's own questions about a reasoner's history."""
-        raise InputError(f"'ask' does not apply to {self.name}", "Try 'pywumpus reason'.")
-
     # Showing and playing.
 
     @abstractmethod
@@ -163,14 +184,6 @@ class Game(ABC, Generic[W, R]):
 
         return PictureScene(pictures, self.score_name)
 
-    def belief_sheet(self, beliefs: Beliefs) -> Sheet | None:
-        """Return a still picture of some beliefs; None if it has none, or they are another's."""
-        return None
-
-    def question_of(self, reasoner: R) -> Question:
-        """Return a history as an exam would set it."""
-        raise InputError(f"--question and --svg do not apply to {self.name}", "Leave them out.")
-
     def keys(self) -> Mapping[str, str]:
         """Return the word for each key of `play`. As a rule, that is an action."""
         return dict(zip("1234567890", self.actions, strict=False))
@@ -186,16 +199,6 @@ class Game(ABC, Generic[W, R]):
     def advisor(self, rules: Rules) -> Agent:
         """Return the agent that gives a player hints."""
         return self.agents[self.default_agent]()
-
-    def painter(self) -> Callable[[Any, W, Caption], None]:
-        """Return what draws a world on a pygame surface."""
-        raise self._does_not_apply("--gui")
-
-    def printout(
-        self, world: W, agent: Agent, steps: Iterable[Step], restart: Callable[[], W]
-    ) -> Iterator[str]:
-        """Go through the steps of a game, yielding lines in the layout of its own course."""
-        raise self._does_not_apply("--printout")
 
     def environment(self, world: W, **options: Any) -> Environment[W]:
         """Return the numbers by which a learning agent plays in worlds like this one."""
@@ -227,34 +230,9 @@ class Game(ABC, Generic[W, R]):
         """Raise `InputError` if one of its `agents` would refuse such a world."""
         return
 
-    def belief_reader(self) -> Callable[[Mapping[str, Any]], Beliefs] | None:
-        """Return what checks the form of an outside agent's beliefs, if it is asked for them."""
-        return None
-
-    def rubric(self) -> Rubric:
-        remedy = "Compare its agents by their scores, with 'pywumpus run'."
-        raise InputError(f"'grade' does not apply to {self.name}", remedy)
-
-    def rule_file_exam(self, right: str, seed: int) -> tuple[Callable[[RuleFile], Assessment], str]:
-        """Return what marks a file of rules against the one that `right` names, and its text."""
-        raise self._does_not_apply("--cave")
-
-    def best_score(self, world: W, seconds: float) -> Best:
-        """Search for about `seconds` at most, in a fresh `world`, which this may play out."""
-        raise InputError(f"'best' does not apply to {self.name}", "Try 'pywumpus run'.")
-
     def yardsticks(self) -> Mapping[str, Mapping[str, Callable[[W], object]]]:
         """Return, by name, further columns for an experiment, each measured on a finished world."""
         return {}
-
-    def critic(self, world: W) -> Critic:
-        """Return what finds the regret of any play in `world`, or raise `InputError`."""
-        raise InputError(f"regret does not apply to {self.name}", "Compare agents by their scores.")
-
-    def plan_judge(self) -> Callable[[W, str, str], str]:
-        """Return what says how good a plan is in a world, given its text and its file's name."""
-        remedy = "Play the actions with 'pywumpus run --actions' instead."
-        raise InputError(f"--plan does not apply to {self.name}", remedy)
 
     # What follows from the above.
 
@@ -283,8 +261,15 @@ class Game(ABC, Generic[W, R]):
             self.encodings(rules)
         return rules
 
-    def _does_not_apply(self, flag: str) -> InputError:
-        return InputError(f"{flag} does not apply to {self.name}", "Leave it out.")
+    def require(self, part: T | None, feature: str, remedy: str = "Leave it out.") -> T:
+        """Return an optional part, or raise the error that the feature does not apply."""
+        if part is None:
+            raise InputError(f"{feature} does not apply to {self.name}", remedy)
+        return part
+
+    def critic_of(self, world: W) -> Critic:
+        """Return what finds the regret of any play in `world`, or raise `InputError`."""
+        return self.require(self.critic, "regret", "Compare agents by their scores.")(world)
 
 
 AnyGame = Game[Any, Any]  # As a tool holds one.

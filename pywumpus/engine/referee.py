@@ -1,33 +1,40 @@
 """The referee, which alone sees both the world and the agent."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, cast
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
-from pywumpus.core.agent import TRIES, TRY_NUMBER, Agent, Learner, Searcher, agent_seed
+from pywumpus.core.agent import (
+    TRIES,
+    TRY_NUMBER,
+    Agent,
+    Learner,
+    Percept,
+    Rules,
+    Searcher,
+    agent_seed,
+)
 from pywumpus.core.errors import InputError
 from pywumpus.core.world import DIED, STEP_LIMIT, Step
-from pywumpus.engine.scenario import Scenario, Script, notebook
+from pywumpus.engine.scenario import Scenario, Script
 
 SCRIPTED = "Following the script."
 SCORE_REACHED = "score-reached"
 
 
-class _Replayable:
-    """Keeps what it takes to play a game again in a slot, where `vars` and `asdict` do not look."""
+class Record:
+    """All that an agent was told, did and sensed in one game, and the scenario of that game."""
 
-    __slots__ = ("origin",)
-    origin: tuple[Scenario, Sequence[str]]  # With the reason for each action.
-
-    def __setstate__(self, state: Any) -> None:
-        for part in state if isinstance(state, tuple) else [state]:
-            for name, value in part.items():
-                object.__setattr__(self, name, value)
+    def __init__(self, scenario: Scenario, rules: Rules, percept: Percept) -> None:
+        self.scenario = scenario
+        self.rules = rules
+        self.percept = percept  # The first.
+        self.steps: list[Step] = []
 
 
 @dataclass(frozen=True)
-class Result(_Replayable):
+class Result:
     """How a game went."""
 
     game: str
@@ -39,17 +46,7 @@ class Result(_Replayable):
     actions: list[str]
     figures: Mapping[str, Any]  # The game's own measures, such as coins.
     reason: str  # Why the agent stopped, if it chose to.
-
-    def history(self) -> dict[str, Any]:
-        """Return what the agent did and sensed, as `reason`, `explain` and `ask` take it."""
-        return dict(notebook().history_of(self))
-
-    def page(self) -> str:
-        """Return the game as the text of a web page, which a notebook shows."""
-        return cast(str, notebook().page_of(self))
-
-    def _repr_html_(self) -> str | None:
-        return str(notebook().show(self)) if hasattr(self, "origin") else None
+    record: Record = field(repr=False, compare=False)
 
 
 class Match:
@@ -87,7 +84,7 @@ class Match:
 
     def _start(self) -> None:
         self.actions: list[str] = []
-        self._reasons: list[str] = []
+        self._record = Record(self.scenario, dict(self.world.rules), dict(self.world.percept))
         self._closing_reason, self._is_over = "", False
         self._decisions = self._decide() if self.script is None else self._recite(self.script)
         # Copies, so that nothing an agent does to its arguments can reach the world.
@@ -139,10 +136,10 @@ class Match:
         except InputError as error:
             raise InputError(f"step {number}: {error.cause}", error.remedy) from None
         self.actions.append(action)
-        self._reasons.append(reason)
         if world.outcome != DIED:
             self.agent.observe(action, dict(world.percept))
-        step = Step(number, action, world.percept, reason, world.event)
+        step = Step(number, action, dict(world.percept), reason, world.event)
+        self._record.steps.append(step)
         for watcher in self.watchers:
             watcher(step)
         return step
@@ -155,7 +152,7 @@ class Match:
         if self.earlier_scores:
             scores = figures["try_scores"] = [*self.earlier_scores, score]
             score = round(sum(scores) / len(scores), 4)
-        result = Result(
+        return Result(
             game=self.game.name,
             scenario=self.scenario.name,
             agent=self.agent_name,
@@ -165,9 +162,8 @@ class Match:
             actions=list(self.actions),
             figures=figures | (self.searcher.figures() if self.searcher else {}),
             reason=self._closing_reason,
+            record=self._record,
         )
-        object.__setattr__(result, "origin", (self.scenario, self._reasons))
-        return result
 
     def report(self) -> dict[str, Any]:
         """Return the result as the flat object that a trace ends with, and `run --json` adds to."""
@@ -187,9 +183,8 @@ class Match:
 
     def printout(self) -> Iterator[str]:
         """Play, yielding lines in the layout of the game's own course."""
-        return self.game.printout(
-            self.world, self.agent, self, lambda: self.scenario.world(self.seed)
-        )
+        printout = self.game.require(self.game.printout, "--printout")
+        return printout(self.world, self.agent, self, lambda: self.scenario.world(self.seed))
 
     def timed_report(self) -> dict[str, Any]:
         """Return the report with a searcher's timings, which differ from run to run."""

@@ -7,10 +7,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from importlib import import_module
 from itertools import groupby, islice
-from types import ModuleType
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import Field
 
@@ -101,9 +99,7 @@ class Scenario:
     _make_world: Callable[[int | None], World]
 
     @classmethod
-    def read(
-        cls, name: str, game: AnyGame, document: Document, is_recorded: bool = False
-    ) -> "Scenario":
+    def read(cls, name: str, game: AnyGame, document: Document, is_recorded: bool = False) -> Self:
         """Validate a scenario. One that a trace recorded opens even if its ASP is refused."""
         shared_keys = list(_SharedKeys.model_fields)
         known_keys = [*shared_keys, *game.scenario_keys.model_fields]
@@ -150,11 +146,11 @@ class Scenario:
             world.rules = {**world.rules, ADDED_RULES: list(self.added_rules)}
         return world
 
-    def adding(self, added: Sequence[RuleFile]) -> "Scenario":
+    def adding(self, added: Sequence[RuleFile]) -> Self:
         """Return this scenario with further rules for the reasoner."""
         return self.with_rules({ADDED_RULES: [*self.added_rules, *added]}) if added else self
 
-    def with_rules(self, rules: Mapping[str, Any]) -> "Scenario":
+    def with_rules(self, rules: Mapping[str, Any]) -> Self:
         """Return this scenario with some of its `rules` replaced."""
         if "rules" not in self.game.scenario_keys.model_fields and rules.keys() - {ADDED_RULES}:
             raise InputError(
@@ -169,20 +165,12 @@ class Scenario:
                 raise  # In a file that they name.
             raise InputError(f"rules: {error.cause}", error.remedy) from None
 
-    def _repr_html_(self) -> str:
-        return str(notebook().show(self))
-
     def __reduce__(self) -> tuple[object, ...]:
-        return _unpickle, (self.name, self.game.name, self.document)
+        return _unpickle, (type(self), self.name, self.game.name, self.document)
 
 
-def notebook() -> ModuleType:
-    """Return `pywumpus.notebook`, which builds on the core, and so can only be found late."""
-    return import_module("pywumpus.notebook")
-
-
-def _unpickle(name: str, game: str, document: Document) -> Scenario:
-    return Scenario.read(name, find_game(game), document)
+def _unpickle(kind: type[Scenario], name: str, game: str, document: Document) -> Scenario:
+    return kind.read(name, find_game(game), document)
 
 
 def standalone_keys(game: AnyGame, world: World, seed: int | None) -> dict[str, Any]:

@@ -120,7 +120,7 @@ def read_experiment(name: str, document: Document) -> Experiment:
         for yardstick in yardsticks:
             look_up("yardstick", yardstick, yardsticks_of(game))
         for setting in settings if REGRET in yardsticks else ():
-            game.critic(setting.scenario.world())
+            game.critic_of(setting.scenario.world())
     names = keys.agents or [game.default_agent]
     is_tournament = any(_class_folder(document, game, name) for name in names)
     if keys.file and not is_tournament:

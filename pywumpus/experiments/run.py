@@ -7,7 +7,6 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from pywumpus.api import Source
 from pywumpus.core.documents import Document, whole_number
 from pywumpus.core.errors import InputError, import_extra
 from pywumpus.core.text import write_whole
@@ -22,6 +21,7 @@ from pywumpus.experiments.folder import (
 from pywumpus.experiments.reading import load_experiment, read_experiment
 from pywumpus.experiments.summary import Summary, first_of, format_summary, summarise
 from pywumpus.experiments.workers import DaskExecutor, LocalExecutor, play_in_order
+from pywumpus.files.scenarios import Source
 from pywumpus.outside.classes import as_files
 
 Progress = Callable[[int, int], object]  # Is told the games done and the games in all.

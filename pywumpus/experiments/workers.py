@@ -16,18 +16,17 @@ from typing import Any, NamedTuple, TypeVar
 import loky
 
 from pywumpus import __version__
-from pywumpus.api import begin
 from pywumpus.core.agent import Agent, Searcher
 from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError, import_extra, quote
 from pywumpus.core.limits import CRASH, AgentFailure, Limits
-from pywumpus.engine.game import AnyGame, Game
+from pywumpus.engine.game import AnyGame
 from pywumpus.engine.priors import REGRET
 from pywumpus.engine.referee import Match
 from pywumpus.engine.scenario import Scenario
 from pywumpus.experiments.design import Experiment, Player, Trial, with_file
 from pywumpus.outside.agent import one_line
-from pywumpus.outside.naming import agent_file, make_agent, open_agent
+from pywumpus.outside.naming import agent_file, begin, make_agent, open_agent
 from pywumpus.outside.pool import interrupt_held, new_pool
 
 # What a worker does: play a batch of trials, and return a row for each.
@@ -155,20 +154,22 @@ def _regret(trial: Trial, actions: Sequence[str], batch: Batch) -> dict[str, flo
     if REGRET not in batch.yardsticks:
         return {}
     scenario = trial.setting.scenario
-    return {REGRET: round(scenario.game.critic(scenario.world(trial.seed))(actions).regret, 6)}
+    return {REGRET: round(scenario.game.critic_of(scenario.world(trial.seed))(actions).regret, 6)}
 
 
 def yardsticks_of(game: AnyGame) -> Mapping[str, Iterable[str]]:
     """Return the columns that say what a world had to offer, or what an agent gave away."""
-    has_best = type(game).best_score is not Game.best_score
-    has_regret = type(game).critic is not Game.critic
-    shared = [(BEST, _BEST_COLUMNS)] * has_best + [(REGRET, (REGRET,))] * has_regret
-    return {**game.yardsticks(), **dict(shared)}
+    columns: dict[str, Iterable[str]] = dict(game.yardsticks())
+    if game.best_score:
+        columns[BEST] = _BEST_COLUMNS
+    if game.critic:
+        columns[REGRET] = (REGRET,)
+    return columns
 
 
 @cached(500)  # Every agent plays the worlds of a batch.
 def _best(scenario: Scenario, seed: int | None, seconds: float) -> tuple[float, bool]:
-    best = scenario.game.best_score(scenario.world(seed), seconds)
+    best = scenario.game.require(scenario.game.best_score, "'best'")(scenario.world(seed), seconds)
     return best.score, best.proved
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from pywumpus.core.agent import Percept, Rules, Steps
 from pywumpus.core.documents import (
@@ -17,19 +17,26 @@ from pywumpus.core.documents import (
     whole_number,
 )
 from pywumpus.core.errors import InputError, PywumpusError
-from pywumpus.core.limits import MAX_HISTORY_STEPS
+from pywumpus.core.limits import MAX_HISTORY_STEPS, MAX_SIDE
+from pywumpus.core.scene import Picture
 from pywumpus.core.text import read_text
+from pywumpus.core.wording import name
 from pywumpus.core.world import DIED
 from pywumpus.core.yaml import parse_yaml
 from pywumpus.engine.game import AnyGame
+from pywumpus.engine.referee import Result
 from pywumpus.files.locate import HISTORY, bundled_histories, game_of, insist_on, locate
 from pywumpus.files.traces import Trace, is_trace, parse_trace
 from pywumpus.logic.added_rules import RuleFile
-from pywumpus.logic.reasoner import Reasoner
+from pywumpus.logic.reasoner import Clash, Explanation, Illustrated, Reasoner
 from pywumpus.logic.solver import Atom
+
+if TYPE_CHECKING:
+    from pywumpus.logic.ask import Answer
 
 T = TypeVar("T")
 
+_TRY_REASON = "Try 'pywumpus reason'."
 _SOLVED_AT_ONCE = 60  # Up to so many steps, one plain solve is quicker than the short cuts.
 
 
@@ -93,6 +100,31 @@ class History:
 
         return self._feed(follow, last)
 
+    def explain(self, cell: tuple[int, int] | None, step: int | None) -> Illustrated:
+        """Say why a cell is or is not safe, or why no world fits the history."""
+        with Document({}, self.source).blaming():
+            explainer = self.game.require(self.game.explainer, "'explain'", _TRY_REASON)
+        try:
+            reasoner = self.reasoner(step)
+        except Clash as clash:
+            return _explanation_of(clash), []
+        if cell is None:
+            cause = "the history has no contradiction to explain"
+            raise InputError(cause, "Name a cell, such as 1,2.")
+        x, y = cell
+        if max(abs(x), abs(y)) > MAX_SIDE:
+            raise InputError(f"{name(cell)} is beyond any cave", f"Sides are at most {MAX_SIDE}.")
+        return explainer(reasoner, (x, y))
+
+    def ask(
+        self, query: str | None, assume: Sequence[str], worlds: int, step: int | None
+    ) -> tuple["Answer", Sequence[Picture]]:
+        """Answer a user's own question, with a picture of each world in the answer."""
+        from pywumpus.logic.ask import answer
+
+        inquiry = self.game.require(self.game.inquiry, "'ask'", _TRY_REASON)
+        return answer(inquiry(self.reasoner(step)), query, assume, worlds)
+
     def _last(self, step: int | None) -> int:
         whole_number("step", step)
         last = len(self.entries) - 1
@@ -116,6 +148,17 @@ class History:
         except PywumpusError as error:
             error.locate(self.source, reached.line)
             raise
+
+
+def _explanation_of(clash: Clash) -> Explanation:
+    return {
+        "step": clash.step,
+        "cell": None,
+        "verdict": "contradiction",
+        "summary": f"The history contradicts itself at step {clash.step}: no world fits it.",
+        **clash.citations,
+        "worlds": [],
+    }
 
 
 def load_history(wanted: str | Path) -> History:
@@ -153,6 +196,14 @@ def history_of_trace(trace: Trace) -> History:
     entries = [Entry(None, trace.percept, trace.line)]
     entries += [Entry(step.action, step.percept, step.line) for step in steps]
     return History(trace.source, trace.game, "", trace.rules, entries, is_fatal)
+
+
+def history_of_result(result: Result) -> History:
+    record, is_fatal = result.record, result.outcome == DIED
+    steps = record.steps[:-1] if is_fatal else record.steps
+    entries = [Entry(None, record.percept, None)]
+    entries += [Entry(step.action, step.percept, None) for step in steps]
+    return History("", record.scenario.game, "", record.rules, entries, is_fatal)
 
 
 def _read_step(game: AnyGame, step: object) -> tuple[str, Percept]:

@@ -13,7 +13,6 @@ from string import Template
 from typing import Any
 
 from pywumpus import __version__
-from pywumpus.api import generate, load_scenario
 from pywumpus.core.errors import InputError, look_up
 from pywumpus.core.text import ASP, SCENARIOS, csv_line, read_bytes, write_bytes
 from pywumpus.core.wording import join
@@ -21,6 +20,7 @@ from pywumpus.core.yaml import format_yaml
 from pywumpus.engine.game import AnyGame
 from pywumpus.engine.marks import Rubric
 from pywumpus.engine.scenario import standalone_keys
+from pywumpus.files.scenarios import load_scenario, random_scenario
 from pywumpus.grading.grader import Grader
 from pywumpus.grading.reports import make_folder
 from pywumpus.grading.rubric import load_rubric
@@ -128,7 +128,7 @@ def _files(
     }
     usual = {"reachable": True} if "reachable" in game.recipe.model_fields else {}
     for number in range(1, 1 + _SAMPLES):
-        world = generate(game.name, seed=number, **(keys.generate or usual)).world()
+        world = random_scenario(game.name, seed=number, **(keys.generate or usual)).world()
         handout[f"worlds/sample-{number}.yaml"] = format_yaml(
             standalone_keys(game, world, number)
         ).encode()

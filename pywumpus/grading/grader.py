@@ -9,15 +9,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pywumpus.api import Source, load_scenario
 from pywumpus.core.agent import Agent
 from pywumpus.core.documents import FORMAT_VERSION, Document, whole_number
 from pywumpus.core.errors import InputError, PywumpusError, quote
 from pywumpus.core.limits import Limits
 from pywumpus.core.text import read_bytes, read_text
-from pywumpus.engine.game import DEFAULT_GAME, AnyGame, Game, all_games, find_game
+from pywumpus.engine.game import DEFAULT_GAME, AnyGame, all_games, find_game
 from pywumpus.engine.marks import Assessment, Entry, Exam, Mark, Report, Rubric, Terms
 from pywumpus.engine.scenario import Scenario
+from pywumpus.files.scenarios import Source, load_scenario
 from pywumpus.grading.rubric import (
     Contest,
     RegretContest,
@@ -103,8 +103,7 @@ class Grader:
             named = find_game(game or keys.game) if game or keys.game else None
         self.game = named or (loaded[0].game if loaded else guess_game()) or find_game(DEFAULT_GAME)
         # A game with no checks of its own can still be marked by score.
-        has_rubric = type(self.game).rubric is not Game.rubric
-        self.rubric = self.game.rubric() if has_rubric else Rubric((), "", None)
+        self.rubric = self.game.rubric() if self.game.rubric else Rubric((), "", None)
         if not self.rubric.adds_worlds:
             _refuse_worlds(bool(loaded), worlds, keys, document)
         for scenario in loaded:
@@ -176,7 +175,7 @@ class Grader:
                 with document.blaming(kind.measure, "rules"):
                     scenario = worlds.with_rules(section.rules) if section.rules else worlds
                     if kind is RegretContest:
-                        self.game.critic(scenario.world(self.seed))
+                        self.game.critic_of(scenario.world(self.seed))
                 contests.append(kind(section, scenario, self.seed, self.rubric.forfeits))
         return contests
 
@@ -333,9 +332,9 @@ class CaveFileGrader(Grader):
     ) -> None:
         """A worker is handed the `exam`, so that the instructor's file is ground only once."""
         self.game, self.seed = find_game(game or "custom"), seed or 0
-        exam = exam or self.game.rule_file_exam(cave, self.seed)
+        exam = exam or self.game.require(self.game.rule_file_exam, "--cave")(cave)
         self._assess, text = exam
-        self.areas, self.contests = list(self.game.rubric().areas), []
+        self.areas, self.contests = list(self.game.require(self.game.rubric, "--cave")().areas), []
         self.name = f"{Path(cave).name} (SHA-256 {hashlib.sha256(text.encode()).hexdigest()[:12]})"
         self.options = ["--cave", Path(cave).name]
         if self.seed:
@@ -418,7 +417,7 @@ def game_of_work(
             return {name: f for name, f in files.items() if game is usual or game.course_loader(f)}
 
     usual = find_game(DEFAULT_GAME)  # An agent of no course is taken to be for this one.
-    courses = [game for game in all_games() if type(game).course_loader is not Game.course_loader]
+    courses = [game for game in all_games() if game.prolog_loader or game.course_entries]
     shell = {name for game in courses for name in game.course_shell}
     votes = {student: usual for student, file in agents(usual).items() if file.name not in shell}
     for game in courses:

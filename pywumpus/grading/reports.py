@@ -10,7 +10,7 @@ from typing import Any
 from pywumpus.core.errors import InputError
 from pywumpus.core.text import write_whole
 from pywumpus.engine.game import find_game
-from pywumpus.engine.marks import Entry, Mark, Report
+from pywumpus.engine.marks import Entry, Mark, Report, Rubric
 from pywumpus.engine.scenario import runs
 from pywumpus.outside.agent import one_line
 from pywumpus.outside.naming import agent_file
@@ -75,7 +75,12 @@ def gradescope_results(report: Report) -> dict[str, Any]:
 
 
 def _key(report: Report) -> str:
-    return find_game(report["game"]).rubric().key
+    return _rubric(report).key
+
+
+def _rubric(report: Report) -> Rubric:
+    game = find_game(report["game"])
+    return game.require(game.rubric, "'grade'")()
 
 
 def _agent(report: Report) -> str:
@@ -101,7 +106,7 @@ def trials_passed(mark: Mark) -> list[str]:
 def _entries(report: Report, area: str | None = None) -> Iterator[str]:
     if not (report["failures"] or report["advice"]):
         return
-    titles = {each.name: each.title for each in find_game(report["game"]).rubric().areas}
+    titles = {each.name: each.title for each in _rubric(report).areas}
     for heading, entries in (("FAILURE", report["failures"]), ("Advice", report["advice"])):
         for entry in (entry for entry in entries if area in (None, entry["area"])):
             seen = f"in {entry['trials']} trial{'s' * (entry['trials'] != 1)}"

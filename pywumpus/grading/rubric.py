@@ -304,7 +304,7 @@ class RegretContest(Contest[RegretKeys]):
 
     def _measure(self, games: Sequence[Played], mark: Mark) -> list[str]:
         game, world = self._scenario.game, self._scenario.world
-        reviews = {seed: game.critic(world(seed))(actions) for seed, actions, _ in games}
+        reviews = {seed: game.critic_of(world(seed))(actions) for seed, actions, _ in games}
         mark["mean_regret"] = round(fmean(review.regret for review in reviews.values()), 4)
         # Many games begin alike, so the same mistake would fill the list.
         mistakes = {m.cost: (seed, m) for seed, each in reviews.items() for m in each.mistakes}

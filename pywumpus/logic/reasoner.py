@@ -46,6 +46,9 @@ class Explanation(Citations):
     worlds: list[dict[str, list[list[int]]]]
 
 
+Illustrated = tuple[Explanation, Sequence[Picture]]  # With a picture of each world in it.
+
+
 class Clash(Contradiction):
     """A contradiction, with the fewest observations and rules that make it one."""
 

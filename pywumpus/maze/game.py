@@ -10,9 +10,8 @@ from pywumpus.core.errors import InputError
 from pywumpus.core.scene import Picture, Scene
 from pywumpus.core.text import SCENARIOS
 from pywumpus.core.world import Environment, Step
-from pywumpus.engine.game import Best, Game
+from pywumpus.engine.game import Game
 from pywumpus.engine.marks import Rubric
-from pywumpus.logic.encodings import Encodings
 from pywumpus.logic.solver import Atom
 from pywumpus.maze.agents import DeadEndAgent, Earner, GreedyAgent
 from pywumpus.maze.best import best_haul
@@ -100,11 +99,15 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
     encoding_files = ENCODINGS
     prolog_loader = "pywumpus.maze.game:load"
 
+    read_scenario = staticmethod(read_scenario)
+    read_percept = staticmethod(read_percept)
+    describe_percept = staticmethod(describe_percept)
+    encodings = staticmethod(load_encodings)
+    recognise = staticmethod(recognise)
+    best_score = staticmethod(best_haul)
+
     def __init__(self) -> None:
         self.agents = {"earner": Earner, "greedy": GreedyAgent, "dead-end": DeadEndAgent}
-
-    def read_scenario(self, document: Document) -> Callable[[int | None], MazeWorld]:
-        return read_scenario(document)
 
     def read_own_rules(self, document: Document) -> Rules:
         return validate(Told, document).model_dump(exclude_defaults=True)
@@ -112,17 +115,8 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
     def read_action(self, text: object) -> str:
         return str(parse_action(text))
 
-    def read_percept(self, value: object) -> Percept:
-        return read_percept(value)
-
-    def describe_percept(self, percept: Percept) -> str:
-        return describe_percept(percept)
-
     def reasoner(self, percept: Percept, rules: Rules) -> MazeReasoner:
         return MazeReasoner(percept, rules)
-
-    def encodings(self, rules: Rules) -> Encodings:
-        return load_encodings(rules)
 
     def facts(self, percept: Percept, rules: Rules, steps: Steps) -> list[Atom]:
         history = MazeHistory(percept, rules)
@@ -132,9 +126,6 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
 
     def solve(self, percept: Percept, rules: Rules, steps: Steps) -> MazeReasoner | None:
         return MazeReasoner.after(percept, rules, steps)
-
-    def recognise(self, text: str, source: str) -> Document | None:
-        return recognise(text, source)
 
     def course_loader(self, file: Path) -> str | None:
         code = read_source(file)
@@ -194,9 +185,6 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
         from pywumpus.maze.exam import maze_rubric
 
         return maze_rubric()
-
-    def best_score(self, world: MazeWorld, seconds: float) -> Best:
-        return best_haul(world, seconds)
 
 
 GAME = MoneyMaze()

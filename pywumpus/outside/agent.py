@@ -241,7 +241,7 @@ class OutsideAgent(Learner):
             self._ask("game_over", score=score)
 
     def beliefs(self) -> Beliefs | None:
-        read = self._game.belief_reader()
+        read = self._game.belief_reader
         if read is None:
             return None
         reply = self._ask("beliefs", is_optional=True)

@@ -1,21 +1,25 @@
-"""From the text that names an agent to the agent."""
+"""From the text that names an agent to the agent, and to a game that it plays."""
 
 import os
 import re
 import shlex
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
+from inspect import isabstract
 from pathlib import Path
 
-from pywumpus.core.agent import Agent
+from pywumpus.core.agent import TRIES, TRY_NUMBER, Agent
+from pywumpus.core.documents import whole_number
 from pywumpus.core.errors import InputError, how_to_install, look_up, quote
 from pywumpus.core.limits import DEFAULT_LIMITS, Limits
 from pywumpus.engine.game import AnyGame, all_games
-from pywumpus.outside.agent import OutsideAgent, OutsideSearcher
+from pywumpus.engine.referee import Match
+from pywumpus.engine.scenario import Scenario, read_script
+from pywumpus.outside.agent import OutsideAgent, OutsideMatch, OutsideSearcher
 
 COMMAND = "cmd:"
 PROLOG_SUFFIXES = (".pl", ".pro", ".prolog")
@@ -43,6 +47,60 @@ def open_agent(spec: str, game: AnyGame, limits: Limits = DEFAULT_LIMITS) -> Ite
     finally:
         if isinstance(agent, OutsideAgent):
             agent.close()
+
+
+def begin(
+    scenario: Scenario,
+    *,
+    agent: str | Path | Agent | type[Agent] | None = None,
+    seed: int | None = None,
+    actions: str | Sequence[str] | None = None,
+    max_steps: int | None = None,
+    stop_at_score: int | None = None,
+    tries: int | None = None,
+) -> Match:
+    """Set up what `run` plays, and play every try but the last.
+
+    Naming an agent overrides the scenario's own script.
+    """
+    whole_number("seed", seed)
+    whole_number("max_steps", max_steps, least=0)
+    whole_number("stop_at_score", stop_at_score)
+    whole_number("tries", tries, least=1)
+    if tries is not None:
+        try:
+            scenario.with_rules({TRIES: 1})
+        except InputError:
+            raise InputError(f"tries do not apply to {scenario.game.name}", "Play once.") from None
+        scenario = scenario.with_rules({TRIES: tries, TRY_NUMBER: None})
+    script = scenario.script if agent is None else None
+    if actions is not None:
+        script = read_script(scenario.game, actions)
+    if isinstance(agent, type) and issubclass(agent, Agent) and not isabstract(agent):
+        agent = agent()
+    if agent is None or isinstance(agent, str | Path):
+        name = str(agent or scenario.agent)
+        agent = make_agent(name, scenario.game)
+        if isinstance(agent, OutsideAgent):
+            agent.listener = _pass_on
+    elif isinstance(agent, OutsideAgent):
+        name = agent.name
+    elif isinstance(agent, Agent):
+        name = type(agent).__name__
+    else:
+        remedy = "Give a name, or a subclass of pywumpus.Agent or an instance of one."
+        raise InputError(f"{quote(agent)} is not an agent", remedy)
+    name = name if script is None else "script"  # The agent only watches, so it gets no credit.
+    referee = OutsideMatch if isinstance(agent, OutsideAgent) else Match
+    match = referee(scenario, agent, name, seed=seed, script=script, max_steps=max_steps)
+    match.stop_at_score = stop_at_score
+    match.play_earlier_tries()
+    return match
+
+
+def _pass_on(printed: bytes) -> None:
+    """Show what an outside agent prints, apart from our results."""
+    sys.stderr.write(printed.decode(errors="replace"))
 
 
 def make_agent(spec: str, game: AnyGame, limits: Limits = DEFAULT_LIMITS) -> Agent:

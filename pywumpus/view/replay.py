@@ -1,11 +1,10 @@
 """Playing a trace again, and keeping what each step changes on the boards."""
 
-import io
 import json
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -16,8 +15,9 @@ from pywumpus.core.world import Step, World
 from pywumpus.engine.game import AnyGame
 from pywumpus.engine.priors import Review
 from pywumpus.engine.referee import SCRIPTED, Match, Result
+from pywumpus.engine.scenario import standalone_keys
 from pywumpus.files.histories import history_of_trace
-from pywumpus.files.traces import Trace, TraceWriter, parse_trace
+from pywumpus.files.traces import Trace, TracedStep
 from pywumpus.logic.added_rules import ADDED_RULES
 from pywumpus.logic.reasoner import Reasoner
 
@@ -99,8 +99,8 @@ class Rerun(Match):
         return super().report() | recorded | {"reason": str(recorded.get("reason", ""))}
 
     def _insist_on(self, recorded: Percept, line: int | None) -> None:
-        actual = json.loads(json.dumps(self.world.percept))
-        if actual != recorded:
+        actual = self.world.percept
+        if actual != recorded and json.loads(json.dumps(actual)) != recorded:  # JSON has no tuples.
             senses = self.game.describe_percept(actual)
             raise self._mismatch(f"at step {len(self.actions)} the agent senses {senses}", line)
 
@@ -129,24 +129,20 @@ def why_beliefs_are_withheld(trace: Trace) -> str:
 
 
 def trace_of(result: Result) -> Trace:
-    """Record a game after the event, so that a game that nobody looks at again costs nothing."""
-    if (origin := getattr(result, "origin", None)) is None:
-        raise InputError("this result is not one that 'run' gave", "Play the game again.")
-    scenario, reasons = origin
-    follower = Follower(scenario.game, zip(result.actions, reasons, strict=True))
-    match = Match(scenario, follower, result.agent, seed=result.seed, max_steps=len(reasons))
-    writer = TraceWriter(match, text := io.StringIO())
-    writer.finish()
-    trace = parse_trace(text.getvalue(), result.scenario)
-    return replace(
-        trace, result=trace.result | {"outcome": result.outcome, "reason": result.reason}
-    )
+    """Return a game that was just played as if it had been read from a trace's file."""
+    record = result.record
+    game, world = record.scenario.game, record.scenario.world(result.seed)
+    keys = standalone_keys(game, world, result.seed)
+    header = {"name": result.scenario, "agent": result.agent, "scenario": keys}
+    steps = [TracedStep(s.action, s.percept, None, {"reason": s.reason}) for s in record.steps]
+    ending = {"outcome": result.outcome, "reason": result.reason}
+    return Trace(result.scenario, None, header, game, record.rules, record.percept, steps, ending)
 
 
 def review(trace: Trace) -> Review | None:
     """Return the mistakes in a trace, if the best play in its game is known."""
     try:
-        critic = trace.game.critic(trace.scenario().world())
+        critic = trace.game.critic_of(trace.scenario().world())
     except InputError:
         return None
     return critic([step.action for step in trace.steps])

@@ -53,6 +53,7 @@ def _play(session: Session) -> None:
 def _show(session: Session, message: str) -> None:
     moves, commands = keys_of(session.game)
     caption = Caption(session.title, len(session.match.actions), message, moves | commands)
-    session.game.painter()(pygame.display.get_surface(), session.match.world, caption)
+    paint = session.game.require(session.game.painter, "--gui")
+    paint(pygame.display.get_surface(), session.match.world, caption)
     pygame.display.flip()
     pygame.display.set_caption(f"{session.title} - {session.status}")

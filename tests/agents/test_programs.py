@@ -7,13 +7,12 @@ import psutil
 import pytest
 
 import pywumpus
-from pywumpus.api import begin
 from pywumpus.bridge.writing import bridge_file
 from pywumpus.core.agent import agent_seed
 from pywumpus.core.limits import AgentFailure, Limits
 from pywumpus.core.text import SCENARIOS
 from pywumpus.engine.game import find_game
-from pywumpus.outside.naming import course_game, open_agent
+from pywumpus.outside.naming import begin, course_game, open_agent
 from tests.agents.prolog import PLAIN_AGENT, need_prolog
 
 GUN_STARTER, MAZE_STARTER = (SCENARIOS / f"starters/{n}_agent.pl" for n in ("gun", "maze"))

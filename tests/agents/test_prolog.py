@@ -3,10 +3,9 @@
 import pytest
 
 import pywumpus
-from pywumpus.api import begin
 from pywumpus.core.limits import AgentFailure, Limits
 from pywumpus.engine.game import find_game
-from pywumpus.outside.naming import open_agent
+from pywumpus.outside.naming import begin, open_agent
 from tests.agents.prolog import need_prolog, plain_agent
 
 LAB = find_game("wumpus2")

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 import pywumpus
-from pywumpus.api import begin
 from pywumpus.core.text import ASP
+from pywumpus.outside.naming import begin
 from tests.beebot.levels import course_level
 
 

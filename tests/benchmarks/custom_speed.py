@@ -11,8 +11,8 @@ import time
 import clingo
 
 import pywumpus
-from pywumpus.api import begin
 from pywumpus.logic.solver import format_facts
+from pywumpus.outside.naming import begin
 
 OBSERVATIONS, BASELINE_SOLVES, SEEDS = 1000, 8, 5
 OPEN = """#external __seen(O) : __holds(O). [free]

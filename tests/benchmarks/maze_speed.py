@@ -5,7 +5,7 @@ import time
 from pywumpus.maze.reasoning.verdicts import judge
 
 import pywumpus
-from pywumpus.api import begin
+from pywumpus.outside.naming import begin
 
 
 def measure(scenario, games, agent="earner", cold=False):

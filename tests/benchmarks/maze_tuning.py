@@ -14,8 +14,8 @@ from random import Random
 from statistics import mean
 
 import pywumpus
-from pywumpus.api import begin
 from pywumpus.maze.agents import Earner, Setting, Weights
+from pywumpus.outside.naming import begin
 
 FIRST_SEED = 1_000_000
 SHARES = {"edge_wall", "edge_miss", "edge_further", "open_end", "home_end"}  # From 0 to 1.

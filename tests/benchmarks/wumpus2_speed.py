@@ -12,14 +12,13 @@ from time import process_time
 from unittest.mock import patch
 
 import pywumpus
-from pywumpus.api import begin
 from pywumpus.caves import planner as cautious
-from pywumpus.caves.full_reasoner import FullReasoner
 from pywumpus.caves.planner import Plan
 from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.caves.routes import route
 from pywumpus.caves.wumpus2.world import CAVE
 from pywumpus.core.caches import clear_caches
+from pywumpus.outside.naming import begin
 
 
 def peak_megabytes():
@@ -43,9 +42,9 @@ def whole_history():
     first, steps = match.world.percept, list(match)
     clear_caches()
     seconds = {}
-    for label, kind in (("cold", FullReasoner), ("warm", FullReasoner), ("whole", CaveReasoner)):
+    for label in ("cold", "warm", "whole"):
         began = process_time()
-        reasoner = kind(CAVE, first, {})
+        reasoner = CaveReasoner.start(CAVE, first, {}, slices=label != "whole")
         for step in steps:
             reasoner.observe(step.action, step.percept)
         seconds[label] = process_time() - began

@@ -48,11 +48,11 @@ def test_a_false_percept_is_refused_just_when_no_world_fits(batch):
             try:
                 oracle.observe(action, percept)
             except Impossible:
-                before = reasoner.beliefs(), reasoner.facts()
+                before = reasoner.beliefs(), reasoner.history.facts()
                 with pytest.raises(Contradiction) as refusal:
                     reasoner.observe(action, percept)
                 assert refusal.value.step == step
-                assert (reasoner.beliefs(), reasoner.facts()) == before
+                assert (reasoner.beliefs(), reasoner.history.facts()) == before
                 refusals += 1
                 break
             reasoner.observe(action, percept)

@@ -3,8 +3,8 @@
 import pytest
 
 import pywumpus
-from pywumpus.api import begin
 from pywumpus.caves.wumpus2.agents import MOST_LOST_GAMBLES
+from pywumpus.outside.naming import begin
 from tests.caves.wumpus2_oracle import portal_free_ground
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 import pywumpus
-from pywumpus.api import begin
+from pywumpus.outside.naming import begin
 
 # The first tingle calls for a portal beside (0,1), and nothing is known of the cells beside it.
 TWO_TINGLES = [
@@ -38,8 +38,10 @@ def test_with_the_coin_count_the_agent_goes_home_once_it_has_them_all():
 
 def test_the_agent_is_told_only_what_the_rules_say():
     scenario = pywumpus.load_scenario("demo")
-    assert begin(scenario).agent.reasoner.rules == {}
-    assert begin(scenario.with_rules({"portals": "known"})).agent.reasoner.rules == {"portals": 2}
+    assert begin(scenario).agent.reasoner.history.rules == {}
+    assert begin(scenario.with_rules({"portals": "known"})).agent.reasoner.history.rules == {
+        "portals": 2
+    }
 
 
 def test_a_false_count_is_refused():

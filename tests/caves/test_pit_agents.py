@@ -6,9 +6,9 @@ from copy import deepcopy
 import pytest
 
 import pywumpus
-from pywumpus.api import begin
 from pywumpus.caves.odds import posterior
 from pywumpus.caves.pits.rational import Rollouts
+from pywumpus.outside.naming import begin
 from tests.caves.pit_walks import GAMES, random_world
 
 both_games = pytest.mark.parametrize("game", GAMES)

@@ -55,7 +55,7 @@ def test_slices_give_what_the_whole_history_gives(game):
     for seed in range(100, 115):
         world = random_world(game, seed, largest=8)
         sliced = find_game(game).reasoner(world.percept, world.rules)
-        whole = CaveReasoner(cave, world.percept, world.rules)
+        whole = CaveReasoner.start(cave, world.percept, world.rules, slices=False)
         for action, percept in walk(world, seed, 50):
             sliced.observe(action, percept)
             whole.observe(action, percept)
@@ -78,10 +78,10 @@ def test_a_false_percept_is_refused_just_when_no_world_fits(game):
             expected = oracle.beliefs()
             is_fickle = any(len(readings) > 1 for readings in oracle.sensed["breeze"].values())
             if expected is None or is_fickle:
-                before = reasoner.beliefs(), reasoner.facts()
+                before = reasoner.beliefs(), reasoner.history.facts()
                 with pytest.raises(pywumpus.Contradiction):
                     reasoner.observe(action, percept)
-                assert (reasoner.beliefs(), reasoner.facts()) == before
+                assert (reasoner.beliefs(), reasoner.history.facts()) == before
                 refusals += 1
                 break
             if is_lie and lie == "bump":

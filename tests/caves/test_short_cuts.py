@@ -8,7 +8,6 @@ from operator import attrgetter
 import pytest
 
 import pywumpus
-from pywumpus.api import begin
 from pywumpus.caves import counting, odds, proofs, slicing
 from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.core.caches import clear_caches
@@ -16,6 +15,7 @@ from pywumpus.core.text import ASP
 from pywumpus.logic import encodings
 from pywumpus.logic.solver import Program
 from pywumpus.maze import reasoner as maze_reasoner
+from pywumpus.outside.naming import begin
 from tests.benchmarks import soak
 
 
@@ -133,7 +133,9 @@ def test_the_soak_finds_a_planted_fault(fault, monkeypatch, request):
 def test_whole_games_with_the_count_stated_agree(seed):
     scenario = pywumpus.generate(width=10, height=9, portals=4, reachable=True)
     match = begin(scenario.with_rules({"portals": "known"}), agent="bold", seed=seed, max_steps=250)
-    plain = CaveReasoner(match.game.cave, match.world.percept, match.world.rules)
+    plain = CaveReasoner.start(
+        match.game.cave, match.world.percept, match.world.rules, slices=False
+    )
     for step in match:
         plain.observe(step.action, step.percept)
         assert match.agent.beliefs() == plain.beliefs()
@@ -152,5 +154,5 @@ def test_the_questions_put_to_clingo_do_not_grow_with_the_map(monkeypatch, rules
     clear_caches()
     match = begin(pywumpus.generate(width=50, height=50, reachable=True).with_rules(rules))
     assert len(match.result().actions) > 3000
-    assert max(sizes) < 150 < len(match.agent.reasoner.facts()) / 20
+    assert max(sizes) < 150 < len(match.agent.reasoner.history.facts()) / 20
     assert len(sizes) < len(match.agent.reasoner.trail.visited) / 3

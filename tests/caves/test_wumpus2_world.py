@@ -6,10 +6,10 @@ from collections import Counter
 import pytest
 
 import pywumpus
-from pywumpus.api import begin
 from pywumpus.caves.percepts import percept_line
 from pywumpus.core.yaml import format_yaml
 from pywumpus.engine.scenario import standalone_keys
+from pywumpus.outside.naming import begin
 from tests.caves.wumpus2_oracle import reachable_without_arrow
 
 CORRIDOR = ["#########", "#>GO.#.W#", "#########"]

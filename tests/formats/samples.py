@@ -44,7 +44,7 @@ def read_experiment(path):
 
 def read_plan(path):
     level = pywumpus.load_scenario(LEVEL)
-    return level.game.plan_judge()(level.world(), read_text(path), str(path))
+    return level.game.plan_judge(level.world(), read_text(path), str(path))
 
 
 SAMPLES = {

@@ -63,7 +63,7 @@ class KnowsNothingSafe(Sound):
 class RearmsInAPortal(Sound):
     def observe(self, action, percept):
         super().observe(action, percept)
-        self.reasoner.has_arrow |= percept["confounded"]
+        self.reasoner.history.has_arrow |= percept["confounded"]
 
 
 class KeepsWallsThroughAPortal(Sound):

@@ -6,8 +6,8 @@ from statistics import mean
 import pytest
 
 import pywumpus
-from pywumpus.api import begin
 from pywumpus.maze.agents import Earner
+from pywumpus.outside.naming import begin
 from tests.maze.play import blunder, scenario, small_maze
 
 

@@ -3,8 +3,9 @@
 import io
 from functools import cache
 
-from pywumpus.api import begin, load_scenario
+from pywumpus.api import load_scenario
 from pywumpus.files.traces import TraceWriter, parse_trace
+from pywumpus.outside.naming import begin
 
 F, L, R = "moveforward", "turnleft", "turnright"
 

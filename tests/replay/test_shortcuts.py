@@ -35,7 +35,7 @@ def test_the_running_odds_are_those_of_the_whole_map(seed):
     mind._is_proving = False
     for reasoner in following(seed, 150, portals=seed % 4 == 0):
         mind.follow(reasoner)
-        whole = posterior(reasoner.base, Prior.stated(GAME.cave, reasoner.rules)).cells
+        whole = posterior(reasoner.base, Prior.stated(GAME.cave, reasoner.history.rules)).cells
         expected = {cell: pytest.approx(odds, abs=1e-9) for cell, odds in whole.items()}
         assert {cell: odds[:3] for cell, odds in mind._odds.cells.items()} == expected
 

@@ -42,17 +42,17 @@ class PitAgent(PlanningAgent):
 
     @property
     def wants_gold(self) -> bool:
-        return not self.reasoner.coins_taken
+        return not self.reasoner.history.coins_taken
 
     @property
     def wants_kill(self) -> bool:
         """Whether a kill pays and is still possible."""
         reasoner = self.reasoner
-        return self.stakes.kill > 0 and not reasoner.has_fired
+        return self.stakes.kill > 0 and not reasoner.history.has_fired
 
     def plan(self) -> Plan:
         reasoner = self.reasoner
-        if reasoner.has_left:
+        if reasoner.history.has_left:
             return Plan([], "It has climbed out.")
         for action, thing in reasoner.cave.pickups.items():
             if places := reasoner.trail.lying[thing]:
@@ -82,10 +82,10 @@ class PitAgent(PlanningAgent):
     def _is_too_long(self, plan: Plan) -> bool:
         """Tell whether a plan might leave too few actions to retrace it, go home and climb out."""
         reasoner = self.reasoner
-        allowed = self.stakes.actions_allowed(reasoner.has_fired or SHOOT in plan.actions)
-        spare = allowed - reasoner.step - 2 * (len(plan.actions) + _TURNING_BACK)
+        allowed = self.stakes.actions_allowed(reasoner.history.has_fired or SHOOT in plan.actions)
+        spare = allowed - reasoner.history.step - 2 * (len(plan.actions) + _TURNING_BACK)
         # The way home is no longer than the way here, so most games never look for it.
-        is_late = spare <= reasoner.step and spare < len(self.finish("").actions)
+        is_late = spare <= reasoner.history.step and spare < len(self.finish("").actions)
         return is_late and CLIMB not in plan.actions
 
 

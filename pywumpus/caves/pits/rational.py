@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from pywumpus.caves.counting import Number
 from pywumpus.caves.grid import Cell, Pose, neighbours
+from pywumpus.caves.knowledge import TRAP, WUMPUS, KnowledgeBase
 from pywumpus.caves.odds import Extent, Posterior, Prior, extents, posterior
 from pywumpus.caves.pits.agents import CautiousPitAgent
 from pywumpus.caves.planner import Plan, go_and_shoot, shots_at, sure_kill, targets
-from pywumpus.caves.reasoner import TRAP, WUMPUS, KnowledgeBase
 from pywumpus.caves.routes import RouteSearch, State, route
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.caches import cached
@@ -273,7 +273,7 @@ class RationalAgent(CautiousPitAgent):
     def prize(self) -> float:
         """The worth of all that is still to be found."""
         reasoner = self.reasoner
-        lacks_gun = self.wants_kill and not reasoner.has_arrow
+        lacks_gun = self.wants_kill and not reasoner.history.has_arrow
         lacks_scent = self.wants_kill and not reasoner.knowledge.possible(WUMPUS)
         kill = self.stakes.kill * _KILL_WITH_GUN if lacks_gun or lacks_scent else 0
         return self.stakes.gold * self.wants_gold + kill
@@ -353,7 +353,7 @@ class _Choice:
     def exploring_value(self, walk: Plan) -> float:
         agent, steps = self._agent, len(walk.actions)
         if agent.prize:
-            prospect = self._play(armed=self._reasoner.has_arrow)
+            prospect = self._play(armed=self._reasoner.history.has_arrow)
             return self._worth(prospect) - steps + _ACTIONS_A_ROOM  # Its first room is in `steps`.
         if not agent.quarry:
             return 0
@@ -372,7 +372,7 @@ class _Choice:
         for cell in self._safest({cell: odds.risk for cell, odds in self._odds.cells.items()}):
             risk = float(self._odds.cells[cell].risk)
             _, actions = route(reasoner.pose, reasoner.trail.visited, {cell})
-            prospect = self._play(cell, armed=reasoner.has_arrow)
+            prospect = self._play(cell, armed=reasoner.history.has_arrow)
             value = self._gamble_value(prospect, risk) - len(actions)
             reason = (
                 f"Gambling on {name(cell)}: a {risk:.0%} risk of death, against about "

@@ -32,7 +32,7 @@ from pywumpus.core.documents import Document, refusal, validate
 from pywumpus.core.errors import InputError, quote
 from pywumpus.core.limits import MAX_TRACE_STEPS
 from pywumpus.engine.game import Best
-from pywumpus.engine.priors import Critic, RecipeWithPrior
+from pywumpus.engine.priors import RecipeWithPrior
 
 _MOST_TRIES = 10_000
 
@@ -106,6 +106,9 @@ class Textbook(CaveGame[TextbookWorld]):
         *("Main.py", "World.py", "RandomAI.py", "ManualAI.py"),
     )
 
+    recognise = staticmethod(recognise)
+    critic = staticmethod(critic)
+
     def __init__(self) -> None:
         super().__init__(CAVE)
         self.agents = {
@@ -131,9 +134,6 @@ class Textbook(CaveGame[TextbookWorld]):
     def read_own_rules(self, document: Document) -> CaveRules:
         return validate(TextbookRules, document).told(document)
 
-    def recognise(self, text: str, source: str) -> Document | None:
-        return recognise(text, source)
-
     def writers(self) -> Mapping[str, Callable[[TextbookWorld], str]]:
         return {name: partial(_write, write) for name, write in WRITERS.items()}
 
@@ -149,9 +149,6 @@ class Textbook(CaveGame[TextbookWorld]):
 
     def best_score(self, world: TextbookWorld, seconds: float) -> Best:
         return best_play(world, world.stakes, seconds)
-
-    def critic(self, world: TextbookWorld) -> Critic:
-        return critic(world)
 
     def check_agent(self, name: str, world: Callable[[], TextbookWorld]) -> None:
         if name == "optimal":

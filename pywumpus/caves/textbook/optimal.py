@@ -183,7 +183,7 @@ class OptimalAgent(PlanningAgent):
         self._known, self._pose = follow(self._known, self._pose, action, percept)
 
     def plan(self) -> Plan:
-        if self.reasoner.has_left:
+        if self.reasoner.history.has_left:
             return Plan([], "It has climbed out.")
         search, known, pose = self._search, self._known, self._pose
         there, action = option = search.best(known, pose)

@@ -12,8 +12,9 @@ from itertools import product
 from math import prod
 
 from pywumpus.caves.grid import BoundingBox, Cell, neighbours
+from pywumpus.caves.knowledge import TRAP, WUMPUS
 from pywumpus.caves.planner import CautiousAgent, Plan, best_shot, go_home, sure_kill
-from pywumpus.caves.reasoner import TRAP, WUMPUS, CaveReasoner
+from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.caves.routes import route
 from pywumpus.caves.vocabulary import CONFOUNDED
 from pywumpus.core.agent import Percept, Rules
@@ -68,7 +69,7 @@ class BoldAgent(CautiousAgent):
 
     def _has_more_to_find(self) -> bool:
         reasoner = self.reasoner
-        return reasoner.coins_remain or reasoner.trail.box.shorter_side < NARROWEST_CAVE
+        return reasoner.history.coins_remain or reasoner.trail.box.shorter_side < NARROWEST_CAVE
 
     def _gamble(self, chances: dict[Cell, float]) -> Plan:
         best = max(chances.values())

@@ -1,6 +1,6 @@
 """Wumpus World II as a game."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import cast
 
@@ -19,10 +19,8 @@ from pywumpus.caves.wumpus2.files import (
     read_scenario,
 )
 from pywumpus.caves.wumpus2.world import CAVE, SMALLEST_SIDE, PortalWorld
-from pywumpus.core.agent import Agent
 from pywumpus.core.caches import cached
 from pywumpus.core.documents import Document, validate
-from pywumpus.core.world import Step
 from pywumpus.outside.prolog import read_source
 
 _provable_ground = cached(1)(provably_reachable)  # The agents of one world play in a row.
@@ -36,15 +34,15 @@ class Wumpus2(CaveGame[PortalWorld]):
     recipe = Recipe
     prolog_loader = "pywumpus.caves.wumpus2.prolog:load_prolog"
 
+    printout = staticmethod(printout)
+    read_scenario = staticmethod(read_scenario)
+
     def __init__(self) -> None:
         super().__init__(CAVE)
         self.agents = {
             "cautious": lambda: CautiousAgent(self.reasoner),
             "bold": lambda: BoldAgent(self.reasoner),
         }
-
-    def read_scenario(self, document: Document) -> Callable[[int | None], PortalWorld]:
-        return read_scenario(document)
 
     def read_own_rules(self, document: Document) -> CaveRules:
         return cast(CaveRules, validate(Told, document).model_dump(exclude_none=True))
@@ -57,15 +55,6 @@ class Wumpus2(CaveGame[PortalWorld]):
         if min(world.layout.width, world.layout.height) >= SMALLEST_SIDE:
             return []
         return [f"the lab's worlds are at least {SMALLEST_SIDE} x {SMALLEST_SIDE}"]
-
-    def printout(
-        self,
-        world: PortalWorld,
-        agent: Agent,
-        steps: Iterable[Step],
-        restart: Callable[[], PortalWorld],
-    ) -> Iterator[str]:
-        return printout(world, agent, steps, restart)
 
     def yardsticks(self) -> Mapping[str, Mapping[str, Callable[[PortalWorld], object]]]:
         return {

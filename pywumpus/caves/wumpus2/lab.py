@@ -21,8 +21,9 @@ from collections.abc import Callable, Iterable, Sequence, Set
 from typing import overload
 
 from pywumpus.caves.grid import Cell
+from pywumpus.caves.knowledge import TRAP, WUMPUS
 from pywumpus.caves.planner import plan_fault, safe_plan, shoot_or_go_home
-from pywumpus.caves.reasoner import TRAP, WUMPUS, CaveReasoner
+from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.caves.vocabulary import GLITTER, PICKUP
 from pywumpus.caves.wumpus2.game import GAME
 from pywumpus.core.agent import Beliefs, Percept, Rules
@@ -80,7 +81,7 @@ class LabAgent:
         if self._reasoner is None:
             self._reasoner = GAME.reasoner(sensed, self._rules)
         else:
-            self._reasoner.reposition(sensed)
+            self._reasoner.observe(None, sensed)
 
     def move(self, action: str, percept: AnyPercept) -> None:
         """Learn that `action` led to `percept`. With confounded on, that includes `reposition`."""
@@ -106,7 +107,7 @@ class LabAgent:
         return x, y, GAME.cave.facings[facing]
 
     def hasarrow(self) -> bool:
-        return self._reasoner is None or self._reasoner.has_arrow
+        return self._reasoner is None or self._reasoner.history.has_arrow
 
     def beliefs(self) -> Beliefs:
         """Return all the terms at once, as `pywumpus reason --json` prints them."""
