@@ -6,8 +6,8 @@ Its Prolog keeps one maze in the database; here each call names its game.
 from pathlib import Path
 from typing import NamedTuple, cast
 
+from pywumpus.api import Result
 from pywumpus.core.agent import Agent
-from pywumpus.engine.referee import Result
 from pywumpus.engine.scenario import Scenario
 from pywumpus.files.scenarios import load_scenario
 from pywumpus.maze.drawing import draw_world
@@ -79,7 +79,7 @@ def maze(file: str | Path, seed: int | None = None, *, agent: str | Agent | None
     match = begin(_load(file), agent=agent, seed=seed)
     for line in match.printout():
         print(line)
-    return match.result()
+    return Result(**vars(match.result()))
 
 
 def _load(file: str | Path) -> Scenario:

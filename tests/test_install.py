@@ -48,7 +48,7 @@ def test_run_works_from_another_folder(tmp_path, require, way):
     if way != "editable":
         shutil.rmtree(clone, ignore_errors=True)
 
-    where = call(python, "-c", "from pywumpus.core.resources import ASP; print(ASP)", cwd=elsewhere)
+    where = call(python, "-c", "from pywumpus.core.text import ASP; print(ASP)", cwd=elsewhere)
     assert Path(where.strip()).is_relative_to(clone if way == "editable" else home)
     report = call(Path(paths["scripts"], "pywumpus"), "run", "--json", cwd=elsewhere)
     assert json.loads(report)["score"] == 2

@@ -113,8 +113,9 @@ def test_a_broken_plug_in_spoils_no_other_game(cli, write, tmp_path, monkeypatch
     (about / "METADATA").write_text("Name: broken\nVersion: 1\n")
     (about / "entry_points.txt").write_text("[pywumpus.games]\nbroken = no_such_module:GAME\n")
     monkeypatch.syspath_prepend(tmp_path)
-    with pytest.warns(UserWarning, match="no_such_module:GAME gives no game"):
-        assert "wumpus2" in cli("list").stdout
+    listed = cli("list")
+    assert "no_such_module:GAME gives no game" in listed.stderr
+    assert "wumpus2" in listed.stdout
     assert "Mend or uninstall" in cli("run", write("game: broken"), status=2).stderr
 
 
@@ -139,8 +140,9 @@ def test_the_manual_shows_this_game():
 )
 def test_a_game_with_a_faulty_part_is_left_out(cli, monkeypatch, part, value, words):
     monkeypatch.setattr(registry.find_game("beach"), part, value)
-    with pytest.warns(UserWarning, match=words):
-        assert "wumpus2" in cli("list").stdout
+    listed = cli("list")
+    assert words in listed.stderr
+    assert "wumpus2" in listed.stdout
 
 
 def test_its_recipe_cannot_change_our_flags_and_any_key_can_be_set(cli, monkeypatch):

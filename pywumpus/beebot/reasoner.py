@@ -181,9 +181,9 @@ class _Entry(NamedTuple):
     line: int | None
 
 
-def read_action(word: object) -> str:
+def read_action(text: object) -> str:
     """Return the action that a name, or one of the course's numbers 0 to 3, stands for."""
-    spelt = re.sub("(?<=spin)[ -]", "_", str(word).lower()) if isinstance(word, str | int) else word
+    spelt = re.sub("(?<=spin)[ -]", "_", str(text).lower()) if isinstance(text, str | int) else text
     if not isinstance(spelt, str) or spelt.strip() not in _SPELLINGS:
         raise unknown("action", spelt, ACTIONS)  # A number is never a good guess at what was meant.
     return _SPELLINGS[spelt.strip()]

@@ -20,17 +20,17 @@ _COMMANDS = {
     "facts": "reason.facts",
     "explain": "reason.explain",
     "ask": "reason.ask",
-    "replay": "replay.replay",
+    "replay": "play.replay",
     "play": "play.play",
-    "best": "best.best",
-    "list": "listing.list_bundled",
-    "generate": "generate.generate",
+    "best": "run.best",
+    "list": "scenarios.list_bundled",
+    "generate": "scenarios.generate",
     "check": "check.check",
     "grade": "grade.grade",
-    "assignment": "assignment.assignment",
+    "assignment": "grade.assignment",
     "agent": "agent.agent",
     "bridge": "agent.bridge",
-    "experiment": "experiment.experiment",
+    "experiment": "grade.experiment",
 }
 
 

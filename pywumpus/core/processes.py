@@ -25,7 +25,7 @@ _CHILD = """
 import signal, sys
 signal.signal(signal.SIGINT, signal.SIG_IGN)  # What Ctrl-C does is for the owner to say.
 sys.path[:] = sys.argv[1:]
-from pywumpus.core.apart import serve
+from pywumpus.core.processes import serve
 serve()
 """
 

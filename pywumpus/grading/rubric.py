@@ -133,7 +133,7 @@ def is_rubric(document: Document) -> bool:
         return False
     if keys & {"scenarios", "limits"}:  # An experiment has these too, but never a `seed`.
         return "seed" in keys or "game" not in keys or keys >= {"scenarios", "generate"}
-    if keys >= {"game", "generate"}:
+    if keys >= {"game", "generate"} or keys <= {"version", "game", "description"}:
         return False
     try:
         read_scenario("", document)  # A game of another package may need no map.

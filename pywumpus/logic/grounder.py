@@ -38,7 +38,7 @@ _CHILD = """
 import signal, sys
 signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C, the parent ends this process.
 sys.path[:] = sys.argv[1:]
-from pywumpus.core.grounder import serve
+from pywumpus.logic.grounder import serve
 serve()
 """
 

@@ -30,7 +30,7 @@ _FORMS = "Give a built-in name, FILE.py, MODULE:Class, FILE.pl or 'cmd:COMMAND'.
 # The host is given our own import path, so that it finds what we would.
 _BOOT = (
     "import os, sys; sys.path[:] = sys.argv[1].split(os.pathsep); "
-    "from pywumpus.agents.host import main; main(*sys.argv[2:])"
+    "from pywumpus.outside.host import main; main(*sys.argv[2:])"
 )
 
 

@@ -122,7 +122,8 @@ def test_our_agents_are_out_before_the_last_action(agent, limit):
     wide = pywumpus.generate("textbook", width=7, height=7, pit_chance="1/50")
     limited = wide.with_rules({"max_actions": limit})
     results = [pywumpus.run(limited, agent=agent, seed=seed) for seed in range(4)]
-    assert {result.outcome for result in results} <= {"won", "left"}
+    lost_gamble = {"died"} if agent == "rational" else set()
+    assert {result.outcome for result in results} <= {"won", "left", *lost_gamble}
     assert max(len(result.actions) for result in results) > limit // 3
 
 

@@ -61,4 +61,4 @@ def test_a_picture_needs_nothing_that_only_a_browser_has(drawn, tmp_path):
 
 
 def test_the_maze_has_no_question(cli):
-    assert "do not apply" in cli("reason", "maze-two-readings", "--question", status=2).stderr
+    assert "does not apply" in cli("reason", "maze-two-readings", "--question", status=2).stderr

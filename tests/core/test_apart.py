@@ -18,7 +18,7 @@ from tests.core.jobs import ENDLESS, die, ground
 
 OWNER = """
 from functools import partial
-from pywumpus.core.apart import run_apart
+from pywumpus.core.processes import run_apart
 from tests.core.jobs import ENDLESS, ground
 run_apart(partial(ground, ENDLESS), partial(print, flush=True), lambda: True)
 """
