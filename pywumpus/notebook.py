@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from pywumpus.core.errors import InputError, quote
 from pywumpus.core.scene import Sheet
-from pywumpus.core.wording import plain
+from pywumpus.core.wording import html_table
 from pywumpus.engine.game import all_games
 from pywumpus.engine.marks import Report
 from pywumpus.engine.priors import odds_assume, reasons_assume
@@ -19,7 +19,6 @@ from pywumpus.view.replay import Follower, make_timeline, trace_of
 
 _MOST_STEPS = 2000  # The picture of a longer game would keep the reader waiting for seconds.
 _NO_CHANCE = ("cell", "exact")
-_LEFT = 'style="text-align: left"'
 
 
 class Html(str):
@@ -139,7 +138,7 @@ def _summary(value: Mapping[str, Any]) -> Iterator[str]:
     from pywumpus.experiments.summary import Summary, summary_parts
 
     for part in summary_parts(cast(Summary, value)):
-        yield _paragraphs([part]) if isinstance(part, str) else _table(part[0], part[1:])
+        yield _paragraphs([part]) if isinstance(part, str) else html_table(part[0], part[1:])
 
 
 def _picture(sheet: Sheet) -> str:
@@ -161,17 +160,9 @@ def _paragraphs(texts: Iterable[str]) -> str:
 
 
 def _pairs(values: Mapping[str, Any]) -> str:
-    return _table((), [(str(key).replace("_", " "), value) for key, value in values.items()])
+    return html_table((), [(str(key).replace("_", " "), value) for key, value in values.items()])
 
 
 def _records(records: Sequence[Mapping[str, Any]]) -> str:
     columns = list(dict.fromkeys(key for record in records for key in record))
-    return _table(columns, [[record.get(key) for key in columns] for record in records])
-
-
-def _table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    def line(tag: str, cells: Sequence[object]) -> str:
-        return f"<tr>{''.join(f'<{tag} {_LEFT}>{escape(plain(c))}</{tag}>' for c in cells)}</tr>"
-
-    body = "".join(line("td", row) for row in rows)
-    return f"<table><thead>{line('th', headings)}</thead><tbody>{body}</tbody></table>" * bool(rows)
+    return html_table(columns, [[record.get(key) for key in columns] for record in records])

@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from pywumpus.core.scene import Picture, Span
 from pywumpus.core.text import printable
-from pywumpus.core.wording import plain
+from pywumpus.core.wording import plain, text_table
 from pywumpus.core.world import Step
 from pywumpus.engine.priors import reasons_assume
 from pywumpus.engine.referee import SCRIPTED, Match
@@ -44,10 +44,10 @@ class Screen:
             self.say(text, label=f"{indent}{label:<{width}}  ")
 
     def columns(self, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-        widths = [max(map(len, column)) + _GAP for column in zip(headings, *rows, strict=True)]
-        for row in (headings, *rows):
-            line = "".join(text.ljust(width) for text, width in zip(row, widths, strict=True))
-            self._print([(line, "bold" if row is headings else "")])
+        heading, *lines = text_table([headings, *rows], gap=_GAP)
+        self._print([(heading, "bold")])
+        for line in lines:
+            self._print([(line, "")])
 
     def pictures(self, pictures: Sequence[Picture]) -> None:
         """Print pictures side by side if they fit, and otherwise one above the other."""

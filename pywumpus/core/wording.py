@@ -1,6 +1,7 @@
-"""Cells and lists as every game writes them: in a sentence, and in its beliefs."""
+"""How cells, lists, values and tables are written for people to read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from html import escape
 
 Cells = list[list[int]]  # As beliefs list them: sorted, each [x, y].
 
@@ -40,3 +41,42 @@ def plain(value: object) -> str:
             return " ".join(map(plain, value))
         return f"({','.join(map(plain, value))})"
     return str(value)
+
+
+def text_table(
+    rows: Sequence[Sequence[str]],
+    *,
+    gap: int = 2,
+    left: Sequence[int] | None = None,
+    widths: Sequence[int] | None = None,
+    measure: Callable[[str], int] = len,
+) -> list[str]:
+    """Return the lines of a table whose columns are `gap` spaces apart.
+
+    The columns whose indexes are in `left` (by default, all) are aligned left, and the others
+    right. A column is as wide as its widest cell, unless `widths` are given; a cell that is too
+    wide then pushes the rest of its row along. `measure` gives the width of a text.
+    """
+    if widths is None:
+        widths = [max(map(measure, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        cells = []
+        for index, (text, width) in enumerate(zip(row, widths, strict=True)):
+            padding = " " * (width - measure(text))
+            cells.append(text + padding if left is None or index in left else padding + text)
+        lines.append((" " * gap).join(cells).rstrip())
+    return lines
+
+
+def html_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    """Return a table of JSON values in HTML, or an empty string if there are no rows."""
+    if not rows:
+        return ""
+    body = "".join(_html_row("td", row) for row in rows)
+    return f"<table><thead>{_html_row('th', headings)}</thead><tbody>{body}</tbody></table>"
+
+
+def _html_row(tag: str, values: Sequence[object]) -> str:
+    cells = (f'<{tag} style="text-align: left">{escape(plain(value))}</{tag}>' for value in values)
+    return f"<tr>{''.join(cells)}</tr>"

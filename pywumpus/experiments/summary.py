@@ -14,6 +14,7 @@ from typing import Any, Final, NotRequired, TypedDict
 from rich.cells import cell_len, set_cell_size
 
 from pywumpus.core.text import counted
+from pywumpus.core.wording import text_table
 from pywumpus.engine.priors import REGRET, WorldWithPrior, regret_assumes
 from pywumpus.experiments.design import Experiment
 from pywumpus.experiments.workers import FAILED
@@ -325,13 +326,11 @@ def _league_table(summary: Summary) -> Iterator[str | Table]:
         yield from wrap(f"{name}: {problem}", _WIDTH, initial_indent="  ", subsequent_indent="    ")
 
 
-def _ranked(rows: Table) -> Iterator[str]:
+def _ranked(rows: Table) -> list[str]:
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     widths[1] -= max(0, min(widths[1] - 12, sum(widths) + 2 * (len(widths) - 1) - _WIDTH))
-    for row in rows:
-        cells = [cell.rjust(width) for cell, width in zip(row, widths, strict=True)]
-        cells[1] = _fitted(row[1], widths[1])
-        yield "  ".join(cells)
+    fitted = [[rank, _fitted(agent, widths[1]), *figures] for rank, agent, *figures in rows]
+    return text_table(fitted, left=[1], measure=cell_len)
 
 
 def _fitted(name: str, width: int) -> str:
@@ -380,8 +379,5 @@ def _mean(estimate: Mean | None, games: int, sign: str = "") -> str:
     return text if estimate["count"] == games else f"{text} (of {estimate['count']:,})"
 
 
-def _aligned(rows: Table) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for label, *cells in rows:
-        padded = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
-        yield "   ".join([label.ljust(widths[0]), *padded])
+def _aligned(rows: Table) -> list[str]:
+    return text_table(rows, gap=3, left=[0])

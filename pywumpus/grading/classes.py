@@ -20,6 +20,7 @@ from pywumpus import __version__
 from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError
 from pywumpus.core.text import counted, defused, read_bytes, write_whole
+from pywumpus.core.wording import text_table
 from pywumpus.engine.marks import Area, Assessment, Report
 from pywumpus.engine.priors import REGRET
 from pywumpus.grading.grader import Grader
@@ -88,10 +89,11 @@ def summary(rows: Sequence[Row]) -> str:
         lines += [f"Rubric {one_line(reports[0]['rubric'])}, seed {reports[0]['seed']}.", ""]
         lines += _spread([report["score"] for report in reports], reports[0]["max_score"])
     failures = Counter(failure for report in reports for failure in _failures(report))
+    commonest = [(str(count), name) for name, count in failures.most_common(_COMMONEST)]
     twins = {tuple(sorted([row.submission.name, *row.same_as])) for row in rows if row.same_as}
     problems = [row.submission for row in rows if not row.report]
     for title, items in (
-        ("Commonest failures", [f"{n:>4}  {name}" for name, n in failures.most_common(_COMMONEST)]),
+        ("Commonest failures", text_table(commonest, left=[1], widths=(4, 0))),
         (
             "The same, byte for byte",
             [f"  {one_line(', '.join(names), 5000)}" for names in sorted(twins)],

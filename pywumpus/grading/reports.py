@@ -9,6 +9,7 @@ from typing import Any
 
 from pywumpus.core.errors import InputError
 from pywumpus.core.text import write_whole
+from pywumpus.core.wording import text_table
 from pywumpus.engine.game import find_game
 from pywumpus.engine.marks import Entry, Mark, Report, Rubric
 from pywumpus.engine.scenario import runs
@@ -30,9 +31,10 @@ def headline(report: Report) -> str:
 def report_text(report: Report) -> str:
     lines = [f"{_agent(report)} in {report['game']}: {headline(report)}", ""]
     for mark in report["areas"]:
-        marks = f"{mark['score']:>4g} of {mark['max_score']:<2}"
+        marks = f"{mark['score']:>4g} of {mark['max_score']:<2}   "
         first, *losses = trials_passed(mark)
-        lines += [f"{mark['title']:<31}{marks}   {first}", *(f"{'':<44}{line}" for line in losses)]
+        rows = [(mark["title"], marks, first), *(("", "", loss) for loss in losses)]
+        lines += text_table(rows, gap=0, widths=(31, 13, 0))
     return "\n".join([*lines, *findings(report), "", *_provenance(report)]) + "\n"
 
 
