@@ -13,8 +13,7 @@ from pywumpus.engine.game import DEFAULT_GAME
 from pywumpus.engine.scenario import Scenario as BaseScenario
 from pywumpus.files import scenarios
 from pywumpus.files.histories import History, history_of_result, load_history, read_history
-from pywumpus.files.locate import DEMONSTRATION
-from pywumpus.files.scenarios import Source
+from pywumpus.files.scenarios import DEMONSTRATION, Source
 from pywumpus.logic.added_rules import Added, open_added
 from pywumpus.logic.reasoner import Explanation
 from pywumpus.logic.solver import format_facts

@@ -6,7 +6,7 @@ import pytest
 
 import pywumpus
 from pywumpus.engine.game import game_names
-from pywumpus.files.locate import bundled_scenarios, others_scenarios
+from pywumpus.files.scenarios import bundled_scenarios, others_scenarios
 from pywumpus.outside.naming import begin
 
 every_scenario = pytest.mark.parametrize("name", bundled_scenarios() | others_scenarios())

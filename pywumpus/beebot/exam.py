@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from pywumpus.beebot.agents import ASTAR, BOTH, METHOD, UCS
 from pywumpus.beebot.files import (
-    Recipe,
-    ScenarioKeys,
+    BeeKeys,
+    BeeRecipe,
     generate,
     hidden_targets,
     read_levels,
@@ -117,7 +117,7 @@ def write_for_tester(level: Level) -> str:
 
 GAME = "beebot"
 
-_RECIPES = Recipe(width=8, height=6, widgets=1), Recipe(width=6, height=5, widgets=2)
+_RECIPES = BeeRecipe(width=8, height=6, widgets=1), BeeRecipe(width=6, height=5, widgets=2)
 _FEWEST_STATES, _MOST_STATES = 4_000, 25_000  # From above the course's first level to its second.
 _MEGABYTES = 2000  # For our own search.
 
@@ -161,7 +161,7 @@ def make_trial(name: str, level: Level) -> Trial:
     return Trial(name, level._replace(marking=marking), plan, least)
 
 
-def fresh_levels(seed: int, count: int, recipe: Recipe | None) -> Iterator[Level]:
+def fresh_levels(seed: int, count: int, recipe: BeeRecipe | None) -> Iterator[Level]:
     """Yield levels by an instructor's recipe as they come, or else ours that are of a fair size."""
     chance = stream(seed, "grading")
     for each in islice(cycle([recipe] if recipe else _RECIPES), count):
@@ -379,14 +379,14 @@ class BeeExam(Exam):
         trials = [
             make_trial(
                 name,
-                read_levels(Document(dict(keys)).only(list(ScenarioKeys.model_fields)))(
+                read_levels(Document(dict(keys)).only(list(BeeKeys.model_fields)))(
                     None if keys.get("seed") is None else int(keys["seed"])
                 ),
             )
             for name, keys in terms.scenarios
         ]
         count = FRESH_LEVELS * (not trials) if terms.worlds is None else terms.worlds
-        recipe = validate(Recipe, Document(dict(terms.recipe))) if terms.recipe else None
+        recipe = validate(BeeRecipe, Document(dict(terms.recipe))) if terms.recipe else None
         fresh = enumerate(fresh_levels(terms.seed, count, recipe), 1)
         trials += [make_trial(f"fresh-{number}", level) for number, level in fresh]
         if not trials:

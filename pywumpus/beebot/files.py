@@ -260,7 +260,7 @@ _RUNS_PER_SIDE = 5  # In a bout, for each row and column.
 _LONGEST_RUN = 4
 
 
-class Recipe(Section):
+class BeeRecipe(Section):
     """The `generate` section."""
 
     width: SideLength = 7
@@ -292,7 +292,7 @@ class Recipe(Section):
         return self
 
 
-def generate(recipe: Recipe, seed: int | None) -> tuple[Board, State]:
+def generate(recipe: BeeRecipe, seed: int | None) -> tuple[Board, State]:
     """Return a level that is solvable under either set of rules, and not solved already."""
     chance = stream(seed, "layout")
     empty = Board(recipe.height, recipe.width)
@@ -319,7 +319,7 @@ def generate(recipe: Recipe, seed: int | None) -> tuple[Board, State]:
     return max(levels, key=lambda level: level[0])[1:]
 
 
-def _sizes(recipe: Recipe, chance: Random) -> list[int]:
+def _sizes(recipe: BeeRecipe, chance: Random) -> list[int]:
     sizes = chance.choices(list(ARMS), k=recipe.widgets)
     while sum(sizes) < (recipe.targets or 0):
         sizes[sizes.index(min(sizes))] += 1
@@ -390,7 +390,7 @@ class Variants(Section):
     handout: bool = False
 
 
-class ScenarioKeys(Marking):
+class BeeKeys(Marking):
     """A level, as a map, as lists or as a recipe."""
 
     map: str | None = None
@@ -400,13 +400,13 @@ class ScenarioKeys(Marking):
     targets: tuple[Cell, ...] = ()
     bee: tuple[int, int, Facing] | None = None
     widgets: tuple[tuple[int, int, Size, Orientation], ...] = ()
-    generate: Recipe = Recipe()
+    generate: BeeRecipe = BeeRecipe()
     rules: Variants = Variants()
 
 
 def read_levels(document: Document) -> Callable[[int | None], Level]:
     """Validate a scenario, and return what makes its level from a seed."""
-    keys = validate(ScenarioKeys, document)
+    keys = validate(BeeKeys, document)
     if "generate" not in document.data:
         level = _read_level(document, keys)
         return lambda seed: level
@@ -430,7 +430,7 @@ def write_level(level: Level) -> dict[str, Any]:
     return keys | level.marking_keys()
 
 
-def _read_level(document: Document, keys: ScenarioKeys) -> Level:
+def _read_level(document: Document, keys: BeeKeys) -> Level:
     with document.blaming("map"):  # A fault that knows its own line keeps it.
         rows, cols, marks, lookalikes = _read_map(document, keys)
         marks += _listed_marks(document, keys)
@@ -446,7 +446,7 @@ def _read_level(document: Document, keys: ScenarioKeys) -> Level:
         return Level(board, start, keys)
 
 
-def _read_map(document: Document, keys: ScenarioKeys) -> Map:
+def _read_map(document: Document, keys: BeeKeys) -> Map:
     if keys.map is None:
         if keys.rows is None or keys.cols is None:
             remedy = "Add 'map: |' and its lines, or 'rows:' and 'cols:', or 'generate:'."
@@ -462,7 +462,7 @@ def _read_map(document: Document, keys: ScenarioKeys) -> Map:
     return drawn
 
 
-def _listed_marks(document: Document, keys: ScenarioKeys) -> list[Mark]:
+def _listed_marks(document: Document, keys: BeeKeys) -> list[Mark]:
     marks = [
         Mark(code, cell, document.line((key, index)))
         for key, code in (("obstacles", OBSTACLE), ("targets", TARGET))

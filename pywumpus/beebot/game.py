@@ -7,7 +7,7 @@ from typing import Any
 
 from pywumpus.beebot.agents import METHODS, MODULES, SolverAgent, is_solution
 from pywumpus.beebot.drawing import draw
-from pywumpus.beebot.files import Recipe, ScenarioKeys, read_course_level, read_levels
+from pywumpus.beebot.files import BeeKeys, BeeRecipe, read_course_level, read_levels
 from pywumpus.beebot.reasoner import RULES, BeeReasoner, judge_plan, plan_facts, read_action
 from pywumpus.beebot.rules import (
     FORWARD,
@@ -35,8 +35,8 @@ class BeeBot(Game[BeeWorld, BeeReasoner]):
 
     name = "beebot"
     title = "BeeBot"
-    scenario_keys = ScenarioKeys
-    recipe = Recipe
+    scenario_keys = BeeKeys
+    recipe = BeeRecipe
     folder = SCENARIOS / name
     has_secrets = False
     encoding_files = (RULES,)

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from pywumpus.caves.game import CaveGame
 from pywumpus.caves.grid import COMPASS, NORTH, Pose
 from pywumpus.caves.pits.agents import CautiousPitAgent, best_play
-from pywumpus.caves.pits.files import PitKeys, PitRecipe, ScenarioRules, Side, read_worlds
+from pywumpus.caves.pits.files import PitKeys, PitRecipe, PitRules, Side, read_worlds
 from pywumpus.caves.pits.rational import RationalAgent
 from pywumpus.caves.pits.world import ENCODINGS, LAWS, PIT, SPELLINGS, PitWorld, Stakes
 from pywumpus.caves.vocabulary import (
@@ -168,7 +168,7 @@ class GunCave(CaveGame[GunWorld]):
         return read_worlds(CAVE, document, validate(ScenarioKeys, document), GunWorld)
 
     def read_own_rules(self, document: Document) -> CaveRules:
-        return validate(ScenarioRules, document).told(document)
+        return validate(PitRules, document).told(document)
 
     def course_loader(self, file: Path) -> str | None:
         code = read_source(file)

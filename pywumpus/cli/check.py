@@ -66,7 +66,7 @@ def check(
 
 def _files_in(wanted: str) -> Iterator[str]:
     from pywumpus.experiments.folder import MANIFEST, RESULTS
-    from pywumpus.files.locate import all_bundled
+    from pywumpus.files.scenarios import all_bundled
 
     if not os.path.isdir(wanted) or wanted.lower() in all_bundled():  # noqa: PTH112 - It never raises.
         yield wanted
@@ -115,9 +115,19 @@ def _check(file: str, update: bool, is_named: bool) -> list[str]:
     from pywumpus.engine.scenario import EXPECT
     from pywumpus.experiments.reading import read_experiment
     from pywumpus.files.histories import history_of_trace, read_history
-    from pywumpus.files.locate import EXPERIMENT, HISTORY, all_bundled, game_of, kind_of, locate
-    from pywumpus.files.scenarios import names_game, parse_document, read_scenario
-    from pywumpus.files.traces import is_trace, parse_trace
+    from pywumpus.files.scenarios import (
+        EXPERIMENT,
+        HISTORY,
+        all_bundled,
+        game_of,
+        is_trace,
+        kind_of,
+        locate,
+        names_game,
+        parse_document,
+        read_scenario,
+    )
+    from pywumpus.files.traces import parse_trace
     from pywumpus.grading.rubric import is_rubric
     from pywumpus.view.replay import Rerun, why_beliefs_are_withheld
 
@@ -164,7 +174,7 @@ def _check(file: str, update: bool, is_named: bool) -> list[str]:
 
 
 def _check_rubric(path: Path) -> str:
-    from pywumpus.files.locate import game_of
+    from pywumpus.files.scenarios import game_of
     from pywumpus.grading.rubric import listed_scenarios, load_rubric
 
     keys, document = load_rubric(path)

@@ -142,8 +142,7 @@ def run(
 def _default_scenario(agent: str) -> "Scenario":
     """Return the demonstration; or for a file of another course, a random world of that course."""
     from pywumpus.engine.game import DEFAULT_GAME
-    from pywumpus.files.locate import DEMONSTRATION
-    from pywumpus.files.scenarios import load_scenario, random_scenario
+    from pywumpus.files.scenarios import DEMONSTRATION, load_scenario, random_scenario
     from pywumpus.outside.naming import agent_file, course_game
 
     game, file = course_game(agent), agent_file(agent)

@@ -26,8 +26,12 @@ def list_bundled(
     from pywumpus.engine.game import all_games, find_game
     from pywumpus.experiments.reading import load_experiment
     from pywumpus.files.histories import load_history
-    from pywumpus.files.locate import bundled, bundled_experiments, bundled_histories
-    from pywumpus.files.scenarios import load_scenario
+    from pywumpus.files.scenarios import (
+        bundled,
+        bundled_experiments,
+        bundled_histories,
+        load_scenario,
+    )
 
     games = [find_game(game)] if game else list(all_games())
     histories = {name: load_history(path) for name, path in bundled_histories().items()}

@@ -174,7 +174,7 @@ def _at_placing(board: Board, kind: str, cause: str, remedy: str) -> InputError:
 Side = Annotated[int, Field(ge=1, le=LONGEST_SIDE)]
 
 
-class Recipe(Section):
+class CustomRecipe(Section):
     """A layout that is drawn from the seed."""
 
     width: Side | None = None
@@ -184,13 +184,13 @@ class Recipe(Section):
     )
 
 
-class ScenarioKeys(Section):
+class CustomKeys(Section):
     """The keys of a custom scenario."""
 
     rules: RuleKeys = RuleKeys()
     map: Any = None
     at: dict[str, Places] = Field(default={})
-    generate: Recipe = Recipe()
+    generate: CustomRecipe = CustomRecipe()
 
 
 def read_worlds(
@@ -199,7 +199,7 @@ def read_worlds(
     """Return what makes the world from a seed. `ground` gives the board, and may check its file."""
     whole = {"rules": with_program(document.section("rules"))}
     document = replace(document, data=document.data | whole)
-    keys = validate(ScenarioKeys, document)
+    keys = validate(CustomKeys, document)
     if "generate" in document.data:
         refuse_keys_beside_generate(document)
         return _generated(document, keys, ground)
@@ -226,7 +226,7 @@ def read_worlds(
 
 
 def _generated(
-    document: Document, keys: ScenarioKeys, ground: Callable[[Setting], Board]
+    document: Document, keys: CustomKeys, ground: Callable[[Setting], Board]
 ) -> Callable[[int | None], CustomWorld]:
     recipe, usual = keys.generate, keys.rules.size or (USUAL_SIDE, USUAL_SIDE)
     size = recipe.width or usual[0], recipe.height or usual[1]
@@ -246,7 +246,7 @@ def _generated(
     return make
 
 
-def _read_map(document: Document, keys: ScenarioKeys) -> CaveMap:
+def _read_map(document: Document, keys: CustomKeys) -> CaveMap:
     """Read any letters, since the kinds are known only once the map has given its size."""
     letters = {letter.upper() for row in map_rows(document) for letter in row.text} - {*TAKEN}
     start = Pose(keys.rules.start or (1, 1), EAST)
@@ -279,7 +279,7 @@ def _drawn(drawn: CaveMap, board: Board) -> Iterator[tuple[str, Cell]]:
         yield kinds[0], cell
 
 
-def _listed(document: Document, keys: ScenarioKeys, board: Board) -> Iterator[tuple[str, Cell]]:
+def _listed(document: Document, keys: CustomKeys, board: Board) -> Iterator[tuple[str, Cell]]:
     for written, cells in keys.at.items():
         for index, cell in enumerate(cells):
             with document.blaming("at", written, index):

@@ -20,7 +20,7 @@ from pywumpus.core.wording import join, name
 from pywumpus.core.world import DIED
 from pywumpus.custom.board import PRIZE, TARGET, unchecked_board
 from pywumpus.custom.drawing import draw_beliefs, draw_world
-from pywumpus.custom.files import Recipe, ScenarioKeys, read_worlds, recognise
+from pywumpus.custom.files import CustomKeys, CustomRecipe, read_worlds, recognise
 from pywumpus.custom.history import CustomHistory, read_percept
 from pywumpus.custom.proofs import explain_cell, in_brief, prove_cell
 from pywumpus.custom.reasoner import CustomReasoner
@@ -138,7 +138,7 @@ class CustomCave(Game[CustomWorld, CustomReasoner]):
     name, title = "custom", "A cave of your own"
     actions = TEXTBOOK.actions
     agents = {"cautious": CautiousAgent}  # noqa: RUF012
-    scenario_keys, recipe = ScenarioKeys, Recipe
+    scenario_keys, recipe = CustomKeys, CustomRecipe
     folder = SCENARIOS / name
     encoding_files = (ENCODING,)
     belief_reader = staticmethod(read_custom_beliefs)

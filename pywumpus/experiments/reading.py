@@ -30,8 +30,7 @@ from pywumpus.engine.priors import REGRET
 from pywumpus.engine.scenario import Scenario
 from pywumpus.experiments.design import Experiment, Player, Setting, with_file
 from pywumpus.experiments.workers import yardsticks_of
-from pywumpus.files.locate import EXPERIMENT, bundled_experiments, game_of, insist_on, locate
-from pywumpus.files.scenarios import load_scenario
+from pywumpus.files.scenarios import EXPERIMENT, bundled_experiments, game_of, load_scenario, locate
 from pywumpus.outside.agent import one_line
 from pywumpus.outside.naming import agent_file, open_agent
 from pywumpus.outside.submissions import Finder
@@ -104,8 +103,7 @@ def load_experiment(wanted: str | Path) -> Experiment:
 
 
 def read_experiment(name: str, document: Document) -> Experiment:
-    game = game_of(document)
-    insist_on(EXPERIMENT, document, game)
+    game = game_of(document, EXPERIMENT)
     keys = validate(_Keys, document)
     if "generate" in document.data and keys.scenarios:
         raise document.error(

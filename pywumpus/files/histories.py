@@ -25,8 +25,8 @@ from pywumpus.core.world import DIED
 from pywumpus.core.yaml import parse_yaml
 from pywumpus.engine.game import AnyGame
 from pywumpus.engine.referee import Result
-from pywumpus.files.locate import HISTORY, bundled_histories, game_of, insist_on, locate
-from pywumpus.files.traces import Trace, is_trace, parse_trace
+from pywumpus.files.scenarios import HISTORY, bundled_histories, game_of, is_trace, locate
+from pywumpus.files.traces import Trace, parse_trace
 from pywumpus.logic.added_rules import RuleFile
 from pywumpus.logic.reasoner import Clash, Explanation, Illustrated, Reasoner
 from pywumpus.logic.solver import Atom
@@ -171,8 +171,7 @@ def load_history(wanted: str | Path) -> History:
 
 
 def read_history(document: Document) -> History:
-    game = game_of(document)
-    insist_on(HISTORY, document, game)
+    game = game_of(document, HISTORY)
     keys = validate(_Keys, document)
     if len(keys.steps) > MAX_HISTORY_STEPS:
         cause = f"the history has over {MAX_HISTORY_STEPS:,} steps"

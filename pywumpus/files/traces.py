@@ -18,10 +18,8 @@ from pywumpus.core.world import Step
 from pywumpus.engine.game import AnyGame
 from pywumpus.engine.referee import Match
 from pywumpus.engine.scenario import Scenario, standalone_keys
-from pywumpus.files.locate import all_bundled, game_of
+from pywumpus.files.scenarios import TRACE_FORMAT, all_bundled, game_of, is_trace
 
-_FORMAT = "pywumpus-trace"
-_HEADER = re.compile(rf'"format"\s*:\s*"{_FORMAT}"', re.IGNORECASE)
 _FILLED_LINE = re.compile(r"\S.*")
 _RECORD_AGAIN = "Record it again with 'pywumpus run --trace'."
 
@@ -35,7 +33,7 @@ class TraceWriter:
         self._size = 0
         world = match.world
         self._write(
-            format=_FORMAT,
+            format=TRACE_FORMAT,
             version=FORMAT_VERSION,
             game=match.game.name,
             name=match.scenario.name,
@@ -121,10 +119,6 @@ def load_trace(path: Path) -> Trace:
         remedy = "Record one with 'pywumpus run SCENARIO --trace FILE'."
         raise InputError("is not a trace", remedy, source=str(path))
     return parse_trace(text, str(path))
-
-
-def is_trace(text: str) -> bool:
-    return _HEADER.search(text) is not None
 
 
 def parse_trace(text: str, source: str) -> Trace:

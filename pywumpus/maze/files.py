@@ -34,7 +34,7 @@ Count = Annotated[int, Field(ge=0)]
 _MAP_KEY = re.compile(r"^map *:", re.IGNORECASE | re.MULTILINE)  # YAML that lacks its `game`.
 
 
-class Recipe(Section):
+class MazeRecipe(Section):
     """The keys of `generate:`."""
 
     width: Side = 15
@@ -43,7 +43,7 @@ class Recipe(Section):
     rooms: Count | None = Field(default=None, description="Open rooms")
 
 
-def generate(recipe: Recipe, seed: int | None) -> Layout:
+def generate(recipe: MazeRecipe, seed: int | None) -> Layout:
     """Return a connected maze, as yet without money."""
     width, height = recipe.width, recipe.height
     area = width * height
@@ -123,17 +123,17 @@ class _Site:
         return range(first, first + length)
 
 
-class ScenarioKeys(Section):
+class MazeKeys(Section):
     """A maze, as a map or as a recipe."""
 
     map: Any = None
-    generate: Recipe = Recipe()
+    generate: MazeRecipe = MazeRecipe()
     keep_money: bool = False
     rules: Told = Told()
 
 
 def read_scenario(document: Document) -> Callable[[int | None], MazeWorld]:
-    keys = validate(ScenarioKeys, document)
+    keys = validate(MazeKeys, document)
     if "generate" in document.data:
         for key in document.only(["map", "keep_money"]).data:
             raise document.error((key,), f"'{key}' cannot stand beside 'generate'", "Keep one.")

@@ -16,7 +16,7 @@ from pywumpus.logic.solver import Atom
 from pywumpus.maze.agents import DeadEndAgent, Earner, GreedyAgent
 from pywumpus.maze.best import best_haul
 from pywumpus.maze.drawing import draw_beliefs, draw_world, printout
-from pywumpus.maze.files import Recipe, ScenarioKeys, read_scenario, recognise
+from pywumpus.maze.files import MazeKeys, MazeRecipe, read_scenario, recognise
 from pywumpus.maze.reasoner import ENCODINGS, MazeHistory, MazeReasoner, load_encodings
 from pywumpus.maze.rules import (
     AMOUNTS,
@@ -93,8 +93,8 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
 
     name = NAME
     title = "The money maze"
-    scenario_keys = ScenarioKeys
-    recipe = Recipe
+    scenario_keys = MazeKeys
+    recipe = MazeRecipe
     folder = SCENARIOS / NAME
     encoding_files = ENCODINGS
     prolog_loader = "pywumpus.maze.game:load"

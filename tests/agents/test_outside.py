@@ -16,7 +16,7 @@ import pytest
 import pywumpus
 from pywumpus.core.limits import AgentFailure, Limits
 from pywumpus.engine.game import OURS, find_game
-from pywumpus.files.locate import bundled
+from pywumpus.files.scenarios import bundled
 from pywumpus.outside.naming import agent_file, open_agent
 
 LAB = find_game("wumpus2")

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 
 import pywumpus
-from pywumpus.beebot.files import Recipe, generate, write_level
+from pywumpus.beebot.files import BeeRecipe, generate, write_level
 from pywumpus.beebot.rules import Board, Level, Marking, State, Widget, flaws
 from pywumpus.beebot.search import a_star
 from pywumpus.beebot.space import Budget
@@ -130,7 +130,7 @@ def test_a_level_survives_being_written(level):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_generated_levels_are_legal_and_solvable_by_the_stricter_rules(seed):
-    board, start = generate(Recipe(width=6, height=5, obstacles=4, targets=5), seed)
+    board, start = generate(BeeRecipe(width=6, height=5, obstacles=4, targets=5), seed)
     assert (len(board.obstacles), len(board.targets), len(start.widgets)) == (4, 5, 2)
     assert not list(flaws(board, start))
     assert a_star(replace(board, handout=True), start, Budget())

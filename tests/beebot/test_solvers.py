@@ -12,7 +12,7 @@ from pywumpus.beebot import agents
 from pywumpus.beebot import search as answer_sets
 from pywumpus.beebot import space as budget
 from pywumpus.beebot import space as covers
-from pywumpus.beebot.files import Recipe, generate
+from pywumpus.beebot.files import BeeRecipe, generate
 from pywumpus.beebot.rules import Board, State
 from pywumpus.beebot.search import (
     Heuristic,
@@ -114,7 +114,7 @@ def test_the_searches_equal_plain_dijkstra_on_random_levels():
 @pytest.mark.slow
 @pytest.mark.parametrize(("seed", "targets"), list(enumerate([None, 3, 5, 7] * 2)))
 def test_the_searches_equal_plain_dijkstra_with_three_widgets(seed, targets):
-    board, start = generate(Recipe(width=5, height=4, widgets=3, targets=targets), seed)
+    board, start = generate(BeeRecipe(width=5, height=4, widgets=3, targets=targets), seed)
     assert assert_optimal(replace(board, handout=seed >= 4), start) > 0
 
 
@@ -127,7 +127,7 @@ def test_a_star_stays_optimal_with_too_many_covers_to_list(monkeypatch):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_clingo_plans_at_least_cost(seed):
-    board, start = generate(Recipe(width=4, height=4, widgets=1, targets=2), seed)
+    board, start = generate(BeeRecipe(width=4, height=4, widgets=1, targets=2), seed)
     board = replace(board, handout=seed % 2 == 1)
     plan = plan_by_clingo(board, start, Budget())
     assert cost_of(board, start, plan) == dijkstra(board, start)[0]

@@ -12,7 +12,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
-from pywumpus.beebot.files import Recipe, generate
+from pywumpus.beebot.files import BeeRecipe, generate
 from pywumpus.beebot.search import a_star, uniform_cost
 from pywumpus.beebot.space import Budget, Exhausted
 from tests.beebot.levels import cost_of, course_level, dijkstra, level_of
@@ -65,7 +65,7 @@ def course():
 
 
 def generated(count, **options):
-    levels = [generate(Recipe(**options), seed) for seed in range(count)]
+    levels = [generate(BeeRecipe(**options), seed) for seed in range(count)]
     baseline = measure(dijkstra, *levels[0], PLAIN_NODES)
     unit = baseline.seconds * PLAIN_NODES / baseline.nodes
     found = [measure(a_star, *level) for level in levels]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pywumpus.files.locate import bundled_histories, bundled_scenarios
+from pywumpus.files.scenarios import bundled_histories, bundled_scenarios
 
 ROOMS = "game: textbook\nstart: []\nsteps:\n  - forward: [breeze]\n"
 IMPOSSIBLE = f"{ROOMS}  - turnleft: []\n"  # The breeze stops, though the agent stays in its room.

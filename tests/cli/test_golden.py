@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pywumpus.files.locate import bundled_histories, bundled_scenarios
+from pywumpus.files.scenarios import bundled_histories, bundled_scenarios
 
 
 @pytest.mark.parametrize("name", bundled_scenarios())

@@ -9,7 +9,7 @@ import pytest
 import pywumpus
 from pywumpus.engine.game import OURS
 from pywumpus.experiments.summary import student_t
-from pywumpus.files.locate import bundled_experiments
+from pywumpus.files.scenarios import bundled_experiments
 
 SWEEP = """\
 game: wumpus2

@@ -74,7 +74,7 @@ def _read_likely_sides(value: object) -> int | str:
 Length = Annotated[int | str | None, BeforeValidator(_read_length)]
 
 
-class ScenarioRules(Section):
+class PitRules(Section):
     """In a scenario, `known` stands for the true length."""
 
     size: Annotated[tuple[Any, Any], BeforeValidator(_read_size)] | None = None
@@ -130,7 +130,7 @@ class PitKeys(MapKeys):
     pits: Places = ()
     gold: Place | None = None
     generate: PitRecipe
-    rules: ScenarioRules = ScenarioRules()
+    rules: PitRules = PitRules()
 
 
 def read_worlds(

@@ -13,7 +13,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from pywumpus.caves.game import CaveGame
 from pywumpus.caves.pits.agents import CautiousPitAgent, best_play
-from pywumpus.caves.pits.files import PitKeys, PitRecipe, ScenarioRules, Side, read_worlds
+from pywumpus.caves.pits.files import PitKeys, PitRecipe, PitRules, Side, read_worlds
 from pywumpus.caves.pits.rational import RationalAgent
 from pywumpus.caves.textbook.files import WRITERS, recognise
 from pywumpus.caves.textbook.optimal import OptimalAgent, critic, told_problem
@@ -77,7 +77,7 @@ def _read_pitted_rooms(value: object) -> str:
     return word
 
 
-class TextbookRules(ScenarioRules):
+class TextbookRules(PitRules):
     """Those of a cave with pits, the price of the arrow, the ending, and tries at one world."""
 
     pitted_rooms: Annotated[str, BeforeValidator(_read_pitted_rooms)] | None = None

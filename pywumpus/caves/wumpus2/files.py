@@ -24,7 +24,7 @@ _STANDARD_ROOM = 20  # The inner cells of the lab's 7 x 6 world.
 _ATTEMPTS = 200
 
 
-class Recipe(Section):
+class LabRecipe(Section):
     """The `generate` section. Defaults give the lab's standard world, and grow with the room."""
 
     width: Side = Field(default=7, description="Columns, with the outer walls")
@@ -60,7 +60,7 @@ class Recipe(Section):
         return self
 
 
-def generate(recipe: Recipe, seed: int | None) -> Layout:
+def generate(recipe: LabRecipe, seed: int | None) -> Layout:
     chance = stream(seed, "layout")
     return _with_reachable_coins(recipe, chance) if recipe.reachable else _scatter(recipe, chance)
 
@@ -70,7 +70,7 @@ def provably_reachable(layout: Layout) -> set[Cell]:
     return {cell for cell, _ in safe_tour(PortalWorld(layout, {}, None))}
 
 
-def _scatter(recipe: Recipe, chance: Random) -> Layout:
+def _scatter(recipe: LabRecipe, chance: Random) -> Layout:
     portals, coins, walls = recipe.counts()
     cells = [(x, y) for x in range(1, recipe.width - 1) for y in range(1, recipe.height - 1)]
     start, wumpus, *rest = chance.sample(cells, 2 + portals + walls + coins)
@@ -85,7 +85,7 @@ def _scatter(recipe: Recipe, chance: Random) -> Layout:
     )
 
 
-def _with_reachable_coins(recipe: Recipe, chance: Random) -> Layout:
+def _with_reachable_coins(recipe: LabRecipe, chance: Random) -> Layout:
     """Drop the coins on the safe ground of a cave that has plenty; else of the best one tried."""
     portals, coins, walls = recipe.counts()
     plenty = max(coins, (recipe.room - portals - walls) // 2)
@@ -117,7 +117,7 @@ StatedCount = Annotated[
 ]
 
 
-class Told(Section):
+class LabToldRules(Section):
     """The `rules` as the agent is told them."""
 
     portals: Annotated[int, Field(ge=0, lt=10**9)] | None = None
@@ -125,7 +125,7 @@ class Told(Section):
     portal_prior: TrapPrior | None = None
 
 
-class ScenarioRules(Section):
+class LabRules(Section):
     """The `rules` of a scenario, where `known` stands for the true count."""
 
     portals: StatedCount = None
@@ -133,17 +133,17 @@ class ScenarioRules(Section):
     portal_prior: TrapPrior | None = None
 
 
-class ScenarioKeys(MapKeys):
+class LabKeys(MapKeys):
     """Those of any cave, with portals and coins."""
 
     portals: Places = ()
     coins: Places = ()
-    generate: Recipe = Recipe()
-    rules: ScenarioRules = ScenarioRules()
+    generate: LabRecipe = LabRecipe()
+    rules: LabRules = LabRules()
 
 
 def read_scenario(document: Document) -> Callable[[int | None], PortalWorld]:
-    keys = validate(ScenarioKeys, document)
+    keys = validate(LabKeys, document)
     if is_generated(document):
         portals, coins, _ = keys.generate.counts()
         rules = _told(document, keys.rules, portals=portals, coins=coins)
@@ -158,7 +158,7 @@ def read_scenario(document: Document) -> Callable[[int | None], PortalWorld]:
     return lambda seed: PortalWorld(layout, rules, seed)
 
 
-def _told(document: Document, written: ScenarioRules, **truth: int) -> Rules:
+def _told(document: Document, written: LabRules, **truth: int) -> Rules:
     stated = written.model_dump(exclude_none=True)
     for key, count in stated.items():
         if key in truth and count not in (KNOWN, truth[key]):
@@ -167,7 +167,7 @@ def _told(document: Document, written: ScenarioRules, **truth: int) -> Rules:
     return {key: truth.get(key, value) for key, value in stated.items()}
 
 
-def _read_layout(document: Document, keys: ScenarioKeys) -> Layout:
+def _read_layout(document: Document, keys: LabKeys) -> Layout:
     portal = CAVE.trap_symbol
     cave_map = CaveMap(document, keys, WUMPUS + portal + COIN)
     cave_map.add("portals", portal, *keys.portals)

@@ -12,9 +12,9 @@ from pywumpus.caves.world import Layout
 from pywumpus.caves.wumpus2.agents import BoldAgent
 from pywumpus.caves.wumpus2.drawing import printout
 from pywumpus.caves.wumpus2.files import (
-    Recipe,
-    ScenarioKeys,
-    Told,
+    LabKeys,
+    LabRecipe,
+    LabToldRules,
     provably_reachable,
     read_scenario,
 )
@@ -30,8 +30,8 @@ class Wumpus2(CaveGame[PortalWorld]):
     """The lab's game, with portals and inner walls."""
 
     title = "Wumpus World II"
-    scenario_keys = ScenarioKeys
-    recipe = Recipe
+    scenario_keys = LabKeys
+    recipe = LabRecipe
     prolog_loader = "pywumpus.caves.wumpus2.prolog:load_prolog"
 
     printout = staticmethod(printout)
@@ -45,7 +45,7 @@ class Wumpus2(CaveGame[PortalWorld]):
         }
 
     def read_own_rules(self, document: Document) -> CaveRules:
-        return cast(CaveRules, validate(Told, document).model_dump(exclude_none=True))
+        return cast(CaveRules, validate(LabToldRules, document).model_dump(exclude_none=True))
 
     def course_loader(self, file: Path) -> str | None:
         calls = read_source(file).defines & {"reborn", "reposition", "move", "explore"}
