@@ -17,7 +17,6 @@ from pywumpus.files.scenarios import DEMONSTRATION, Source
 from pywumpus.logic.added_rules import Added, open_added
 from pywumpus.logic.reasoner import Explanation
 from pywumpus.logic.solver import format_facts
-from pywumpus.outside.agent import OutsideAgent
 from pywumpus.outside.naming import begin
 
 if TYPE_CHECKING:
@@ -96,8 +95,8 @@ def run(
     try:
         return Result(**vars(match.result()))
     finally:
-        if isinstance(match.agent, OutsideAgent) and match.agent is not agent:
-            match.agent.close()
+        if match.agent is not agent:  # The caller's own agent stays open.
+            match.handle.close()
 
 
 def reason(

@@ -1,7 +1,6 @@
 """From a solver to its marks."""
 
 import math
-import os
 import time
 import warnings
 from bisect import bisect_left
@@ -40,13 +39,12 @@ from pywumpus.beebot.rules import (
 from pywumpus.beebot.search import a_star
 from pywumpus.beebot.space import Budget, Exhausted
 from pywumpus.beebot.world import BeeWorld
-from pywumpus.core.agent import Agent, Searcher, agent_seed, stream
+from pywumpus.core.agent import Agent, AgentHandle, agent_seed, make_handle, stream
 from pywumpus.core.documents import Document, validate
 from pywumpus.core.errors import InputError
 from pywumpus.core.limits import ENDLESS, LOAD, TIMEOUT, AgentFailure
 from pywumpus.core.yaml import format_yaml
 from pywumpus.engine.marks import Area, Assessment, Entry, Exam, Mark, Rubric, Terms
-from pywumpus.outside.agent import OutsideAgent, OutsideSearcher
 
 # Targets for a level that states none, set as the course's own levels have theirs.
 
@@ -178,20 +176,14 @@ def fresh_levels(seed: int, count: int, recipe: BeeRecipe | None) -> Iterator[Le
                 break
 
 
-def _own_cpu_seconds() -> float:
-    times = os.times()  # clingo plans in a child process.
-    return time.process_time() + times.children_user + times.children_system
-
-
-def play(agent: Agent, level: Level, seconds: float) -> Run:
+def play(agent: AgentHandle, level: Level, seconds: float) -> Run:
     """Play a level, with `seconds` of CPU time for the whole of it."""
     world = BeeWorld(level)
     actions: list[str] = []
-    clock = agent.cpu_seconds if isinstance(agent, OutsideAgent) else _own_cpu_seconds
-    if isinstance(agent, OutsideAgent):
-        agent.seconds = seconds
-    elif isinstance(agent, Searcher):
-        agent.limit(seconds)
+    clock = agent.cpu_seconds
+    agent.seconds = seconds
+    if agent.searcher:
+        agent.searcher.limit(seconds)
     late = AgentFailure(TIMEOUT, f"the agent did not finish in {seconds:g} s of CPU time")
     began, deadline = clock(), time.monotonic() + seconds
     try:
@@ -210,11 +202,11 @@ def play(agent: Agent, level: Level, seconds: float) -> Run:
             agent.observe(action, dict(world.percept))
     except AgentFailure as failure:
         return Run(actions, 0, None, "", late if failure.kind == TIMEOUT else failure)
-    used, nodes = clock() - began, agent.nodes if isinstance(agent, OutsideAgent) else None
-    if isinstance(agent, Searcher):
-        if agent.failure:
+    used, nodes = clock() - began, agent.nodes
+    if agent.searcher:
+        if agent.searcher.failure:
             return Run(actions, used, None, "", AgentFailure(TIMEOUT, agent.reason))
-        nodes = agent.figures().get("nodes")
+        nodes = agent.searcher.figures().get("nodes")
     return Run(actions, used, nodes, agent.reason)
 
 
@@ -397,12 +389,11 @@ class BeeExam(Exam):
         raise InputError(f"--printout does not apply to {GAME}", "The report lists every run.")
 
     def grade(self, make: Callable[[], Agent]) -> Assessment:
-        agent = make()
+        agent = make_handle(make)
         try:
             outcomes = [o for method in self._methods(agent) for o in self._sit(agent, method)]
         finally:
-            if isinstance(agent, OutsideAgent):
-                agent.close()
+            agent.close()
         topics: dict[Check, list[tuple[Outcome, Fault]]] = {}
         for outcome in outcomes:
             for fault in outcome.faults:
@@ -425,23 +416,23 @@ class BeeExam(Exam):
         ]
         return found
 
-    def _methods(self, agent: Agent) -> list[str]:
+    def _methods(self, agent: AgentHandle) -> list[str]:
         """Return those that an agent is run by, or whose targets it is held to."""
         method = self._terms.habits.get(METHOD, BOTH)
-        if isinstance(agent, OutsideSearcher):
+        if agent.searcher and agent.is_outside:
             if _warm_up(agent) is None:  # Only once loaded does it say what it was named for.
                 method = agent.habits[METHOD]
             return list(METHODS) if method == BOTH else [method]
-        if isinstance(agent, Searcher):
+        if agent.searcher:
             _warm_up(agent)
-            return [list(METHODS)[agent.figures().get("target_nodes", 1)]]
+            return [list(METHODS)[agent.searcher.figures().get("target_nodes", 1)]]
         return [ASTAR if method == BOTH else method]
 
-    def _sit(self, agent: Agent, name: str) -> Iterator[Outcome]:
+    def _sit(self, agent: AgentHandle, name: str) -> Iterator[Outcome]:
         method, timeouts = METHODS[name], 0
         lost: AgentFailure | None = None  # What costs all the levels that are left.
         for trial in self.trials:
-            if isinstance(agent, OutsideAgent) and not lost:
+            if agent.is_outside and not lost:
                 agent.close()  # So that no run gains from what another one found.
                 agent.habits[METHOD] = name
                 lost = _warm_up(agent)
@@ -466,12 +457,12 @@ class BeeExam(Exam):
         return Outcome(trial, method, run, verdict.cost, faults)
 
 
-def _warm_up(agent: Agent) -> AgentFailure | None:
+def _warm_up(agent: AgentHandle) -> AgentFailure | None:
     """Return why an agent cannot be loaded. Any other trouble is left for a real level to show."""
     try:
         agent.start(GAME, write_state(_WARM_UP.start), _WARM_UP.rules(), 0)
     except AgentFailure as failure:
-        return failure if failure.kind == LOAD or isinstance(agent, OutsideSearcher) else None
+        return failure if failure.kind == LOAD or agent.searcher else None
     return None
 
 

@@ -53,7 +53,7 @@ from pywumpus.core.limits import AgentFailure
 from pywumpus.core.wording import name
 from pywumpus.core.world import DIED
 from pywumpus.engine.marks import Area
-from pywumpus.outside.agent import OutsideAgent, OutsideMatch
+from pywumpus.engine.referee import Match
 
 # Judging what an agent does in any cave, by what the true world holds.
 
@@ -331,7 +331,7 @@ class Episode:
             self._record([breakdown_fault(failure, self._area)])
 
     def _run(self) -> None:
-        match = self._match = OutsideMatch(scenario_of(self._trial.keys), self._agent, "")
+        match = self._match = Match(scenario_of(self._trial.keys), self._agent, "")
         world = self._world = cast(CaveWorld, match.world)
         self._reasoner = CaveReasoner.start(world.cave, world.percept, world.rules)
         self._initial = InitialState(world)
@@ -344,8 +344,8 @@ class Episode:
         self._area = PATHS
         if self._trial.plays:
             self._play()
-        elif self._trial.offers_plans and isinstance(self._agent, OutsideAgent):
-            self._record(plan_faults(self._reasoner, self._agent.accepts))
+        elif self._trial.offers_plans and match.handle.is_prolog:
+            self._record(plan_faults(self._reasoner, match.handle.accepts))
         match.finish()
 
     def _play(self) -> None:

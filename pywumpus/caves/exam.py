@@ -77,16 +77,17 @@ from pywumpus.caves.vocabulary import (
     Cave,
 )
 from pywumpus.caves.world import FLOOR, WALL, CaveWorld
-from pywumpus.core.agent import Agent, stream
+from pywumpus.core.agent import Agent, AgentHandle, make_handle, stream
 from pywumpus.core.errors import InputError
 from pywumpus.core.limits import TIMEOUT, AgentFailure
 from pywumpus.core.text import SCENARIOS
 from pywumpus.core.wording import names
 from pywumpus.core.yaml import format_yaml
 from pywumpus.engine.marks import Area, Assessment, Entry, Exam, Mark, Rubric, Terms, smallest
+from pywumpus.engine.referee import Match
 from pywumpus.engine.scenario import Scenario
 from pywumpus.logic.solver import OutOfTime
-from pywumpus.outside.agent import OutsideAgent, OutsideMatch, one_line
+from pywumpus.outside.agent import one_line
 from pywumpus.outside.host import TRACEBACK
 
 # The trials of one grading: designed, seeded at random, or from the user's own scenarios.
@@ -330,7 +331,7 @@ class Examiner:
         self.carries_over = False
         self.takes_plans = False
         self._make_agent = make_agent
-        self._agent: Agent | None = None
+        self._agent: AgentHandle | None = None
         self._confirmed: set[Topic] = set()
 
     def meet(self, trial: Trial) -> None:
@@ -338,10 +339,9 @@ class Examiner:
         scenario, agent = scenario_of(trial.keys), self._new_agent()
         world = world_of(scenario)
         agent.start(scenario.game.name, dict(world.percept), dict(world.rules), 0)
-        if isinstance(agent, OutsideAgent):
-            guesses = {line for h in HABITS for c in HABITS[h] for line in departures({h: c})}
-            self.notes |= {remark: remark for remark in agent.remarks if remark not in guesses}
-            self.takes_plans = agent.is_prolog and bool(agent.habits)  # Only in the lab's terms.
+        guesses = {line for h in HABITS for c in HABITS[h] for line in departures({h: c})}
+        self.notes |= {remark: remark for remark in agent.remarks if remark not in guesses}
+        self.takes_plans = agent.is_prolog and bool(agent.habits)  # Only in the lab's terms.
         try:
             reads_beliefs = self.policy.reads_beliefs and bool(agent.beliefs())
         except AgentFailure:  # The trials will meet it again, and give an example.
@@ -352,7 +352,7 @@ class Examiner:
         self, probes: Mapping[str, Sequence[Trial]], weights: Mapping[Area, int]
     ) -> None:
         """Call a Prolog agent in the way that loses it the least in each habit's probes."""
-        agent = cast(OutsideAgent, self._agent)
+        agent = cast(AgentHandle, self._agent)
         outcomes: dict[tuple[str, ...], Outcome] = {}
 
         def loss(habits: dict[str, str], trials: Sequence[Trial], bound: float = inf) -> float:
@@ -421,7 +421,7 @@ class Examiner:
         return Outcome(findings, lost, TIMEOUT in kinds)
 
     def close(self) -> None:
-        if isinstance(self._agent, OutsideAgent):
+        if self._agent is not None:
             self._agent.close()
 
     def _blame_portals(self, episode: Episode, afresh: bool) -> list[Finding]:
@@ -448,16 +448,16 @@ class Examiner:
             self.effort += _TIMEOUT_EFFORT if episode.breakdown.kind == TIMEOUT else _LAUNCH_EFFORT
         return episode
 
-    def _new_agent(self) -> Agent:
+    def _new_agent(self) -> AgentHandle:
         agent = self._agent
-        if isinstance(agent, OutsideAgent):
+        if agent is not None:
             agent.renew()
-            self.effort += 0 if agent.is_prolog else _LAUNCH_EFFORT
+            if agent.is_outside and not agent.is_prolog:
+                self.effort += _LAUNCH_EFFORT
             return agent
-        agent = self._agent = self._make_agent()
-        if isinstance(agent, OutsideAgent):
-            agent.listener = self._note_print
-            agent.habits = dict(self._forced)
+        agent = self._agent = make_handle(self._make_agent)
+        agent.listener = self._note_print
+        agent.habits = dict(self._forced)
         return agent
 
     def _note_print(self, printed: bytes) -> None:
@@ -698,9 +698,7 @@ class CaveExam(Exam):
         trials = [t for t in self.trials if bool(t.script) != t.plays and not t.offers_plans]
         for number, trial in enumerate(trials, 1):
             script, limit = (None, _LONGEST_PRINTOUT) if trial.plays else ([trial.script], None)
-            match = OutsideMatch(
-                scenario_of(trial.keys), agent, name, script=script, max_steps=limit
-            )
+            match = Match(scenario_of(trial.keys), agent, name, script=script, max_steps=limit)
             first, *rest = match.printout()
             areas = ", ".join(area.title.lower() for area in trial.areas) or "no marks"
             yield from (f"=== Trial {number}: {trial.name} ({areas}) ===", "", first, *rest, "")

@@ -1,7 +1,9 @@
-"""The agent's side of a game. Its methods are the requests of the agent protocol."""
+"""The interface that an agent implements, and the handle through which any agent is run."""
 
+import os
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from random import Random
 from typing import Any
 
@@ -44,14 +46,6 @@ class Agent(ABC):
         return self.beliefs()
 
 
-class Learner(Agent):
-    """An agent that is told its score, which it may put to use in its next try at the world."""
-
-    @abstractmethod
-    def game_over(self, score: float) -> None:
-        """Learn that the game has ended, by death or otherwise."""
-
-
 class Searcher(Agent):
     """An agent that searches for a whole plan before it moves, and may come back without one."""
 
@@ -71,6 +65,95 @@ class Searcher(Agent):
     @abstractmethod
     def timings(self) -> dict[str, Any]:
         """Return those that are not, which traces and results therefore leave out."""
+
+
+class AgentHandle(Agent):
+    """Any agent, as the referee and the exams run it: in this process, or in one of its own.
+
+    These members are kept out of `Agent`, so that a user's subclass is free to use their names.
+    The defaults suit an agent in this process.
+    """
+
+    #: Whether the agent runs in a process of its own.
+    is_outside = False
+    is_prolog = False
+
+    def __init__(self) -> None:
+        #: The agent as a `Searcher`, or None if it is not one.
+        self.searcher: Searcher | None = None
+        #: The calling conventions that are forced on a course's agent. Its host guesses the rest.
+        self.habits: dict[str, str] = {}
+        #: What the agent's host noticed while it loaded the agent.
+        self.remarks: list[str] = []
+        #: A function that is given all that an outside agent prints.
+        self.listener: Callable[[bytes], object] | None = None
+        #: The CPU time that an outside agent may take for one reply.
+        self.seconds: float = 0
+        #: The step limit that the user has set, which a Prolog program can ask for.
+        self.max_steps: int | None = None
+        #: How many nodes an outside agent says that it has expanded in this game.
+        self.nodes: int | None = None
+
+    @abstractmethod
+    def renew(self) -> None:
+        """Put the agent back as it was when it had just been loaded."""
+
+    @abstractmethod
+    def cpu_seconds(self) -> float:
+        """Read a clock that counts the agent's CPU time, with that of its child processes."""
+
+    def game_over(self, score: float, failure: str | None) -> None:
+        """Report the end of a game. `failure` is its outcome if the agent left a plan undone."""
+
+    def accepts(self, plan: Sequence[str]) -> bool:
+        """Tell whether a Prolog agent's `explore` holds of a plan. No other agent can be asked."""
+        raise NotImplementedError("only a Prolog agent can be asked about a plan")
+
+    def close(self) -> None:
+        """End the agent's process, if it has one. The next `start` begins another."""
+
+
+class LocalAgent(AgentHandle):
+    """The handle of an agent in this process. `make` returns a new agent, for `renew`."""
+
+    def __init__(self, agent: Agent, make: Callable[[], Agent]) -> None:
+        super().__init__()
+        self._make = make
+        self._hold(agent)
+
+    def _hold(self, agent: Agent) -> None:
+        self._agent = agent
+        self.searcher = agent if isinstance(agent, Searcher) else None
+
+    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
+        self._agent.start(game, percept, rules, seed)
+
+    def decide(self) -> str | None:
+        action = self._agent.decide()
+        self.reason = self._agent.reason
+        return action
+
+    def observe(self, action: str, percept: Percept) -> None:
+        self._agent.observe(action, percept)
+
+    def beliefs(self) -> Beliefs | None:
+        return self._agent.beliefs()
+
+    def full_beliefs(self) -> Beliefs | None:
+        return self._agent.full_beliefs()
+
+    def renew(self) -> None:
+        self._hold(self._make())
+
+    def cpu_seconds(self) -> float:
+        times = os.times()
+        return time.process_time() + times.children_user + times.children_system
+
+
+def make_handle(make: Callable[[], Agent]) -> AgentHandle:
+    """Make an agent, and return its handle. An outside agent is its own handle."""
+    agent = make()
+    return agent if isinstance(agent, AgentHandle) else LocalAgent(agent, make)
 
 
 # Independent random streams from one seed.

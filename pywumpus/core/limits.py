@@ -70,6 +70,12 @@ class AgentFailure(PywumpusError):
         return type(self), (self.kind, self.cause), self.__dict__
 
 
+def illegal_action(error: InputError) -> AgentFailure:
+    """Return the agent's failure for an action that the game has refused with `error`."""
+    cause = f"the agent chose an illegal action: {error.cause}"
+    return AgentFailure(ILLEGAL_ACTION, cause, error.remedy)
+
+
 @dataclass(frozen=True)
 class Limits:
     """Limits that stop an agent's mistakes from spreading. They are no sandbox."""

@@ -9,13 +9,14 @@ from pywumpus.core.agent import (
     TRIES,
     TRY_NUMBER,
     Agent,
-    Learner,
+    AgentHandle,
     Percept,
     Rules,
-    Searcher,
     agent_seed,
+    make_handle,
 )
 from pywumpus.core.errors import InputError
+from pywumpus.core.limits import illegal_action
 from pywumpus.core.world import DIED, STEP_LIMIT, Step
 from pywumpus.engine.scenario import Scenario, Script
 
@@ -52,7 +53,8 @@ class Result:
 class Match:
     """One game between an agent and a world. Iterate over it to play, step by step.
 
-    With a `script` the actions are taken from it, and the agent only watches.
+    With a `script` the actions are taken from it, and the agent only watches. An action that the
+    world refuses raises `AgentFailure` if it came from an `AgentHandle`, and else `InputError`.
     """
 
     def __init__(
@@ -68,18 +70,22 @@ class Match:
         self.scenario = scenario
         self.game = scenario.game
         self.agent = agent
+        self.handle = make_handle(lambda: agent)
         self.agent_name = agent_name
         self.seed = scenario.seed if seed is None else seed
         self.script = script
         self.world = scenario.world(self.seed)
         self.earlier_scores: list[float] = []  # Of the tries before this one.
         self.watchers: list[Callable[[Step], None]] = []  # Each is shown every step.
-        limits = (max_steps, scenario.max_steps, self.world.step_limit)
-        self.max_steps = next(limit for limit in limits if limit is not None)
+        if max_steps is None:
+            max_steps = scenario.max_steps
+        self.handle.max_steps = max_steps  # Never the world's own limit, which tells its size.
+        self.max_steps = self.world.step_limit if max_steps is None else max_steps
         #: The game ends once the score has risen to this or, if it is negative, fallen to it.
         self.stop_at_score: float | None = None
         #: The agent, if it is to search for the plan that is played.
-        self.searcher = agent if isinstance(agent, Searcher) and script is None else None
+        self.searcher = self.handle.searcher if script is None else None
+        self._blames_agent = isinstance(agent, AgentHandle) and script is None
         self._start()
 
     def _start(self) -> None:
@@ -107,10 +113,12 @@ class Match:
             self._start()
 
     def finish(self) -> None:
-        """Tell the agent its score, if it takes one, and only once."""
-        was_over, self._is_over = self._is_over, True
-        if isinstance(self.agent, Learner) and not was_over:
-            self.agent.game_over(self.world.score)
+        """Tell the agent that the game is over. A second call does nothing."""
+        if self._is_over:
+            return
+        self._is_over = True
+        has_failed = self.searcher is not None and not self.world.has_earned_score
+        self.handle.game_over(self.world.score, self.world.outcome if has_failed else None)
 
     def __iter__(self) -> Iterator[Step]:
         while self.world.outcome is None:
@@ -134,7 +142,8 @@ class Match:
             action = self.game.read_action(action)
             world.step(action)
         except InputError as error:
-            raise InputError(f"step {number}: {error.cause}", error.remedy) from None
+            refusal = InputError(f"step {number}: {error.cause}", error.remedy)
+            raise (illegal_action(refusal) if self._blames_agent else refusal) from None
         self.actions.append(action)
         if world.outcome != DIED:
             self.agent.observe(action, dict(world.percept))

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeVar
 import loky
 
 from pywumpus import __version__
-from pywumpus.core.agent import Agent, Searcher
+from pywumpus.core.agent import Agent
 from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError, import_extra, quote
 from pywumpus.core.limits import CRASH, AgentFailure, Limits
@@ -64,7 +64,7 @@ def result_columns(experiment: Experiment) -> list[str]:
     figures: dict[str, object] = {}
     for setting in experiment.settings:  # Only some scenarios have a target cost, for instance.
         figures |= setting.scenario.world(first.seed).figures()
-    if any(isinstance(make_agent(p.spec, game), Searcher) for p in experiment.players):
+    if any(make_agent(p.spec, game).searcher for p in experiment.players):
         figures |= dict.fromkeys(_SEARCH_COLUMNS)
     measures = [c for name in experiment.yardsticks for c in yardsticks_of(game)[name]]
     return [*identity(first), "outcome", game.score_name, "steps", *figures, *measures, "error"]

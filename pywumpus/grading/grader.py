@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pywumpus.core.agent import Agent
+from pywumpus.core.agent import Agent, AgentHandle
 from pywumpus.core.documents import FORMAT_VERSION, Document, whole_number
 from pywumpus.core.errors import InputError, PywumpusError, quote
 from pywumpus.core.limits import Limits
@@ -30,7 +30,6 @@ from pywumpus.grading.rubric import (
     read_weights,
 )
 from pywumpus.logic.added_rules import RuleFile
-from pywumpus.outside.agent import OutsideAgent
 from pywumpus.outside.classes import as_files
 from pywumpus.outside.naming import PROLOG_SUFFIXES, agent_file, course_game, make_agent, open_agent
 from pywumpus.outside.submissions import Finder
@@ -218,7 +217,7 @@ class Grader:
     def assess(self, spec: str) -> Assessment:
         """Return all that can be said of an agent without the rest of its class."""
         found: Assessment = {"areas": [], "failures": [], "advice": [], "notes": []}
-        made: list[Agent] = []
+        made: list[AgentHandle] = []
         if self.exam:
             found = self.exam.grade(partial(self._make, spec, made))
         elif self._audition and spec.lower().endswith(PROLOG_SUFFIXES):
@@ -270,16 +269,14 @@ class Grader:
         if self.exam is None:
             raise InputError("marks by score alone have no printout", "Try 'run --printout'.")
         with open_agent(spec, self.game, self.limits) as agent:
-            if isinstance(agent, OutsideAgent):
-                agent.habits = dict(self.habits)
+            agent.habits = dict(self.habits)
             yield from self.exam.printout(spec, agent)
 
-    def _make(self, spec: str, made: list[Agent]) -> Agent:
+    def _make(self, spec: str, made: list[AgentHandle]) -> Agent:
         """Return the agent, to be called as it was last."""
         agent = make_agent(spec, self.game, self.limits)
-        if isinstance(agent, OutsideAgent):
-            agent.habits = dict(getattr(made[0], "habits", {}) if made else self.habits)
-            made[:] = [agent]
+        agent.habits = dict(made[0].habits if made else self.habits)
+        made[:] = [agent]
         return agent
 
 

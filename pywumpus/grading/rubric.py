@@ -12,7 +12,7 @@ from typing import Annotated, Any, Generic, NamedTuple, Self, TypeVar
 
 from pydantic import Field, FiniteFloat, model_validator
 
-from pywumpus.core.agent import Agent, stream
+from pywumpus.core.agent import Agent, make_handle, stream
 from pywumpus.core.documents import (
     FORMAT_VERSION,
     Document,
@@ -31,7 +31,6 @@ from pywumpus.engine.priors import COSTLY, REGRET
 from pywumpus.engine.referee import Match
 from pywumpus.engine.scenario import EXPECT, Scenario
 from pywumpus.files.scenarios import load_scenario, read_scenario
-from pywumpus.outside.agent import OutsideAgent, OutsideMatch
 
 MAX_WORLDS = 100_000
 
@@ -223,7 +222,7 @@ class Contest(ABC, Generic[K]):
 
     def play(self, make: Callable[[], Agent]) -> tuple[Mark, list[str]]:
         """Return the measures, for `award` to mark, and a note on each kind of breakdown."""
-        agent, games = make(), []
+        agent, games = make_handle(make), []
         kinds: Counter[str] = Counter()
         notes: dict[str, str] = {}
         for seed in self._seeds:
@@ -232,7 +231,7 @@ class Contest(ABC, Generic[K]):
             try:
                 if kind is None:
                     steps = self.keys.max_steps
-                    match = OutsideMatch(self._scenario, agent, "", seed=seed, max_steps=steps)
+                    match = Match(self._scenario, agent, "", seed=seed, max_steps=steps)
                     match.play_earlier_tries()
                     result = match.result()
                     if result.outcome in self._forfeits:
@@ -248,8 +247,7 @@ class Contest(ABC, Generic[K]):
             idle = self._scenario.world(seed).score
             actions, score = (match.actions, match.world.score) if match else ([], idle)
             games.append(Played(seed, actions, min(idle, score)))
-        if isinstance(agent, OutsideAgent):
-            agent.close()
+        agent.close()
         mark: Mark = {
             "area": self.measure,
             "title": self.area.title,

@@ -9,7 +9,7 @@ from math import floor, inf
 from statistics import fmean
 from typing import Any, NamedTuple, Self, cast
 
-from pywumpus.core.agent import Agent, stream
+from pywumpus.core.agent import Agent, make_handle, stream
 from pywumpus.core.documents import FORMAT_VERSION, Document
 from pywumpus.core.errors import InputError
 from pywumpus.core.limits import KINDS, LOAD, MEMORY, OUTPUT, TIMEOUT, AgentFailure
@@ -42,7 +42,6 @@ from pywumpus.maze.rules import (
     parse_action,
 )
 from pywumpus.maze.world import ENTRANCE_MARK, WALL, Layout, MazeWorld, format_map
-from pywumpus.outside.agent import OutsideAgent, OutsideMatch
 
 # What is graded in the maze: three areas and their checks; a maze, and what it finds.
 
@@ -193,7 +192,7 @@ class Episode:
         self._refusals: Counter[Cell] = Counter()  # Of blind moves, by where they were tried from.
         self._walked = 0  # Moves in a row over empty squares, with nothing learnt.
         try:
-            match = OutsideMatch(scenario, agent, "")
+            match = Match(scenario, agent, "")
             self.world = cast(MazeWorld, match.world)
             self._play(match, until)
         except AgentFailure as failure:
@@ -210,7 +209,7 @@ class Episode:
     def taken(self) -> int:
         return int(self.world.figures()["money_taken"])
 
-    def _play(self, match: OutsideMatch, until: str) -> None:
+    def _play(self, match: Match, until: str) -> None:
         world, news_at = self.world, 0
         patience = PATIENCE + PATIENCE_A_SQUARE * len(world.layout.squares)
         while world.outcome is None and until not in self.findings:
@@ -340,8 +339,8 @@ class Examiner:
     def __init__(self, make: Callable[[], Agent], is_advice: Mapping[str, bool]) -> None:
         self.effort = 0  # Work so far, in actions: a clock would make reports differ.
         self.notes: list[str] = []
-        self._make, self._is_advice = make, is_advice
-        self._agent = make()
+        self._is_advice = is_advice
+        self._agent = make_handle(make)
         self._carries_over = False
 
     def examine(self, mazes: Sequence[Maze]) -> list[Episode]:
@@ -367,17 +366,15 @@ class Examiner:
                 f"After {_MOST_RUNAWAYS} games in a row that passed a limit, the other mazes were "
                 "not played, and earn nothing."
             )
-        if isinstance(self._agent, OutsideAgent):
-            self.notes += self._agent.remarks
+        self.notes += self._agent.remarks
         return episodes
 
     def play(self, maze: Maze, afresh: bool = False, until: str = "") -> Episode:
         agent, afresh = self._agent, afresh or self._carries_over
-        if not isinstance(agent, OutsideAgent):
-            agent = self._agent = self._make() if afresh else agent
-        elif afresh:
+        if afresh:
             agent.renew()
-            self.effort += 0 if agent.is_prolog else _LAUNCH_EFFORT
+            if agent.is_outside and not agent.is_prolog:
+                self.effort += _LAUNCH_EFFORT
         episode = Episode(agent, maze, self._is_advice, until)
         self.effort += 10 + len(episode.actions)
         if episode.breakdown:
@@ -385,8 +382,7 @@ class Examiner:
         return episode
 
     def close(self) -> None:
-        if isinstance(self._agent, OutsideAgent):
-            self._agent.close()
+        self._agent.close()
 
     def _play_all(self, mazes: Sequence[Maze]) -> list[Episode]:
         episodes, runaways = [], 0
@@ -541,7 +537,7 @@ class MazeExam(Exam):
 
     def printout(self, name: str, agent: Agent) -> Iterator[str]:
         for number, maze in enumerate(self.mazes, 1):
-            lines = OutsideMatch(maze.scenario(), agent, name).printout()
+            lines = Match(maze.scenario(), agent, name).printout()
             yield from (f"=== Maze {number} ===", "", *lines, "")
 
     def grade(self, make: Callable[[], Agent]) -> Assessment:

@@ -14,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pywumpus.core.agent import Agent, Beliefs, Learner, Percept, Rules, Searcher
+from pywumpus.core.agent import AgentHandle, Beliefs, Percept, Rules, Searcher
 from pywumpus.core.documents import parse_object
 from pywumpus.core.errors import InputError, quote
 from pywumpus.core.limits import (
@@ -22,7 +22,6 @@ from pywumpus.core.limits import (
     CLOCK_FACTOR,
     CRASH,
     DEFAULT_LIMITS,
-    ILLEGAL_ACTION,
     KINDS,
     LOAD,
     MEMORY,
@@ -31,12 +30,10 @@ from pywumpus.core.limits import (
     TIMEOUT,
     AgentFailure,
     Limits,
+    illegal_action,
 )
 from pywumpus.core.text import printable
-from pywumpus.core.world import Step
 from pywumpus.engine.game import AnyGame
-from pywumpus.engine.referee import Match
-from pywumpus.engine.scenario import Scenario
 
 # An agent's process: a line in, a line out, within limits.
 
@@ -179,19 +176,17 @@ def _end(supervisor: "subprocess.Popen[bytes]", owner: int) -> None:
 Message = dict[str, Any]
 
 
-class OutsideAgent(Learner):
+class OutsideAgent(AgentHandle):
     """Any fault raises `AgentFailure` and ends the agent. The next `start` begins it anew."""
+
+    is_outside = True
 
     def __init__(
         self, name: str, command: Sequence[str], game: AnyGame, limits: Limits, is_hosted: bool
     ) -> None:
+        super().__init__()
         self.name = name
-        self.listener: Listener | None = None
-        self.remarks: list[str] = []  # What the host noticed as it loaded the agent.
-        self.is_prolog = False  # Only then can it be asked `accepts`.
-        self.habits: dict[str, str] = {}  # How to call it. Its host guesses the rest.
         self.seconds = limits.seconds
-        self.nodes: int | None = None  # Expanded in this game, if the agent says.
         self._takes_habits = False
         self._terms: dict[str, str] = {}  # The agent's own words for those of the protocol.
         self._is_learner = False  # The protocol itself tells no score.
@@ -200,7 +195,6 @@ class OutsideAgent(Learner):
         self._limits = limits
         self._is_hosted = is_hosted  # By `host.py`, which says more than the protocol does.
         self._process: Process | None = None
-        self.max_steps: int | None = None  # A Prolog program is told a limit that the user has set.
 
     def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
         self.reason, self.nodes = "", None
@@ -236,7 +230,7 @@ class OutsideAgent(Learner):
         self.reason = ""
         self._ask("observe", action=action, percept=dict(percept))
 
-    def game_over(self, score: float) -> None:
+    def game_over(self, score: float, failure: str | None) -> None:
         if self._is_learner:
             self._ask("game_over", score=score)
 
@@ -312,6 +306,7 @@ class OutsideSearcher(OutsideAgent, Searcher):
 
     def __init__(self, name: str, command: Sequence[str], game: AnyGame, limits: Limits) -> None:
         super().__init__(name, command, game, limits, is_hosted=True)
+        self.searcher = self
         if limits is DEFAULT_LIMITS:
             self.seconds = SEARCH_SECONDS
 
@@ -319,6 +314,10 @@ class OutsideSearcher(OutsideAgent, Searcher):
         super().start(game, percept, rules, seed)
         self._opening, self._began = (game, percept, rules, seed), self.cpu_seconds()
         self.failure = None
+
+    def game_over(self, score: float, failure: str | None) -> None:
+        if failure:
+            self.failure = failure
 
     def limit(self, seconds: float | None = None, megabytes: float | None = None) -> None:
         self.seconds = self.seconds if seconds is None else seconds
@@ -333,31 +332,3 @@ class OutsideSearcher(OutsideAgent, Searcher):
 
     def timings(self) -> dict[str, Any]:
         return {"seconds": round(self.cpu_seconds() - self._began, 2)}
-
-
-class OutsideMatch(Match):
-    """A match in which an action that the world refuses is the agent's fault, not the user's."""
-
-    def __init__(self, scenario: Scenario, agent: Agent, agent_name: str, **options: Any) -> None:
-        if isinstance(agent, OutsideAgent):  # Never the world's own limit, which tells its size.
-            given = options.get("max_steps")
-            agent.max_steps = scenario.max_steps if given is None else given
-        super().__init__(scenario, agent, agent_name, **options)
-
-    def finish(self) -> None:
-        if isinstance(self.searcher, OutsideSearcher) and not self.world.has_earned_score:
-            self.searcher.failure = self.world.outcome
-        super().finish()
-
-    def act(self, action: str, reason: str = "") -> Step:
-        try:
-            return super().act(action, reason)
-        except InputError as error:
-            if self.script is not None:
-                raise
-            raise illegal_action(error) from None
-
-
-def illegal_action(error: InputError) -> AgentFailure:
-    cause = f"the agent chose an illegal action: {error.cause}"
-    return AgentFailure(ILLEGAL_ACTION, cause, error.remedy)

@@ -16,7 +16,7 @@ from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
-from pywumpus.core.agent import Agent, Learner
+from pywumpus.core.agent import Agent
 from pywumpus.core.limits import BAD_REPLY, CRASH, LOAD, MEMORY, AgentFailure
 
 # Telling from an error that its program was written for Python 2.
@@ -121,7 +121,6 @@ def main(language: str, source: str, class_name: str, loader: str = "") -> None:
     try:
         agent, greeting = _load(language, source, class_name, loader)
         greeting["remarks"] = [line.replace(folder, "") for line in greeting.get("remarks", ())]
-        greeting["is_learner"] = isinstance(agent, Learner)
         print(json.dumps(greeting | {"is_prolog": is_prolog}), file=replies)
         if is_prolog:
             _serve_from_copies()
@@ -163,7 +162,10 @@ def _load(language: str, source: str, name: str, loader: str) -> tuple[Agent, di
     if not loader:
         return load_file(Path(source), name), {}
     agent = resolve_name(loader)(Path(source), name)
-    return agent, {"habits": getattr(agent, "habits", {})}
+    return agent, {
+        "habits": getattr(agent, "habits", {}),
+        "is_learner": hasattr(agent, "game_over"),
+    }
 
 
 def _other_course(source: str) -> AgentFailure | None:

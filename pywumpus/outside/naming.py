@@ -5,21 +5,21 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from inspect import isabstract
 from pathlib import Path
 
-from pywumpus.core.agent import TRIES, TRY_NUMBER, Agent
+from pywumpus.core.agent import TRIES, TRY_NUMBER, Agent, AgentHandle, make_handle
 from pywumpus.core.documents import whole_number
 from pywumpus.core.errors import InputError, how_to_install, look_up, quote
 from pywumpus.core.limits import DEFAULT_LIMITS, Limits
 from pywumpus.engine.game import AnyGame, all_games
 from pywumpus.engine.referee import Match
 from pywumpus.engine.scenario import Scenario, read_script
-from pywumpus.outside.agent import OutsideAgent, OutsideMatch, OutsideSearcher
+from pywumpus.outside.agent import OutsideAgent, OutsideSearcher
 
 COMMAND = "cmd:"
 PROLOG_SUFFIXES = (".pl", ".pro", ".prolog")
@@ -35,7 +35,7 @@ _BOOT = (
 
 
 @contextmanager
-def open_agent(spec: str, game: AnyGame, limits: Limits = DEFAULT_LIMITS) -> Iterator[Agent]:
+def open_agent(spec: str, game: AnyGame, limits: Limits = DEFAULT_LIMITS) -> Iterator[AgentHandle]:
     """Yield the agent that `spec` names, for any number of games, and end its process after.
 
     A `spec` that names nothing raises `InputError` here. An outside agent's program is loaded by
@@ -45,8 +45,7 @@ def open_agent(spec: str, game: AnyGame, limits: Limits = DEFAULT_LIMITS) -> Ite
     try:
         yield agent
     finally:
-        if isinstance(agent, OutsideAgent):
-            agent.close()
+        agent.close()
 
 
 def begin(
@@ -80,9 +79,9 @@ def begin(
         agent = agent()
     if agent is None or isinstance(agent, str | Path):
         name = str(agent or scenario.agent)
-        agent = make_agent(name, scenario.game)
-        if isinstance(agent, OutsideAgent):
-            agent.listener = _pass_on
+        if outside := _outside_agent(name, scenario.game, DEFAULT_LIMITS):
+            outside.listener = _pass_on
+        agent = outside or _built_in(name, scenario.game)()
     elif isinstance(agent, OutsideAgent):
         name = agent.name
     elif isinstance(agent, Agent):
@@ -91,8 +90,7 @@ def begin(
         remedy = "Give a name, or a subclass of pywumpus.Agent or an instance of one."
         raise InputError(f"{quote(agent)} is not an agent", remedy)
     name = name if script is None else "script"  # The agent only watches, so it gets no credit.
-    referee = OutsideMatch if isinstance(agent, OutsideAgent) else Match
-    match = referee(scenario, agent, name, seed=seed, script=script, max_steps=max_steps)
+    match = Match(scenario, agent, name, seed=seed, script=script, max_steps=max_steps)
     match.stop_at_score = stop_at_score
     match.play_earlier_tries()
     return match
@@ -103,8 +101,16 @@ def _pass_on(printed: bytes) -> None:
     sys.stderr.write(printed.decode(errors="replace"))
 
 
-def make_agent(spec: str, game: AnyGame, limits: Limits = DEFAULT_LIMITS) -> Agent:
+def make_agent(spec: str, game: AnyGame, limits: Limits = DEFAULT_LIMITS) -> AgentHandle:
     """Return the agent that `spec` names. Its process, if any, ends when the agent is dropped."""
+    return _outside_agent(spec, game, limits) or make_handle(_built_in(spec, game))
+
+
+def _built_in(name: str, game: AnyGame) -> Callable[[], Agent]:
+    return look_up(f"{game.name} agent", name, game.agents)
+
+
+def _outside_agent(spec: str, game: AnyGame, limits: Limits) -> OutsideAgent | None:
     if "\0" in spec:
         raise InputError(f"{quote(spec)} is not an agent", _FORMS)
     if spec.startswith(COMMAND):
@@ -115,7 +121,7 @@ def make_agent(spec: str, game: AnyGame, limits: Limits = DEFAULT_LIMITS) -> Age
         if not game.has_secrets and (file := agent_file(spec)) and game.course_loader(file):
             return OutsideSearcher(spec, command, game, limits)  # It can plan the whole game.
         return OutsideAgent(spec, command, game, limits, is_hosted=True)
-    return look_up(f"{game.name} agent", spec, game.agents)()
+    return None
 
 
 def agent_file(spec: str) -> Path | None:

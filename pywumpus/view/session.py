@@ -5,7 +5,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from pywumpus.core.agent import Percept, Searcher
+from pywumpus.core.agent import Percept, make_handle
 from pywumpus.core.errors import InputError, PywumpusError
 from pywumpus.core.scene import Picture
 from pywumpus.core.text import write_whole
@@ -72,14 +72,15 @@ class Session:
             return "The game is over."
         advisor = self.game.advisor(self.match.world.rules)
         advisor.explaining = True
-        if isinstance(advisor, Searcher):
-            advisor.limit(HINT_SECONDS)
+        searcher = make_handle(lambda: advisor).searcher
+        if searcher:
+            searcher.limit(HINT_SECONDS)
         first, *later = self._percepts
         advisor.start(self.game.name, dict(first), dict(self.match.world.rules), seed=0)
         for action, percept in zip(self.match.actions, later, strict=True):
             advisor.observe(action, dict(percept))
         advice = advisor.decide()
-        if isinstance(advisor, Searcher) and advisor.failure:
+        if searcher and searcher.failure:
             return f"No hint from here. {advisor.reason}"
         assumption = reasons_assume(self.match.world, [advisor.reason])
         return f"Hint: {advice or 'stop here'}. {advisor.reason} {assumption}".strip()

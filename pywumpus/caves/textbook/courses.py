@@ -15,7 +15,7 @@ from typing import Any, cast
 
 from pywumpus.caves.textbook.world import CAVE
 from pywumpus.caves.vocabulary import CLIMB, FORWARD, LEFT, NOOP, PICKUP, RIGHT, SHOOT
-from pywumpus.core.agent import TRIES, TRY_NUMBER, Agent, Learner, Percept, Rules
+from pywumpus.core.agent import TRIES, TRY_NUMBER, Agent, Percept, Rules
 from pywumpus.core.errors import InputError, quote
 from pywumpus.core.limits import ILLEGAL_ACTION, AgentFailure
 from pywumpus.core.text import read_text
@@ -129,7 +129,7 @@ class HolderPercept:
         return f"[{','.join(f'{word.title()}={getattr(self, word)}' for word in CAVE.indicators)}]"
 
 
-class HolderAgent(CourseAgent, Learner):
+class HolderAgent(CourseAgent):
     """Either form for Holder's simulator. The student's agent lasts for all tries at a world."""
 
     _student: Any = None
