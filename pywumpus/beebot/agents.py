@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from pywumpus.beebot.files import hidden_targets, write_course_level
 from pywumpus.beebot.reasoner import RULES, beliefs_about, follow, insist
-from pywumpus.beebot.rules import ACTIONS, Board, Level, State, attempt, decimal
+from pywumpus.beebot.rules import ACTIONS, BeeState, HexBoard, Level, attempt, decimal
 from pywumpus.beebot.search import a_star, plan_by_clingo, uniform_cost
 from pywumpus.beebot.space import Budget, Exhausted
 from pywumpus.core.agent import Agent, Beliefs, Percept, Rules, Searcher
@@ -28,27 +28,27 @@ UNSOLVABLE = "unsolvable"
 DEFAULT_MEGABYTES = 2000
 
 
-class Method(NamedTuple):
+class SearchMethod(NamedTuple):
     """A way to search for a plan."""
 
     title: str
-    find_plan: Callable[[Board, State, Budget], list[str] | None]
+    find_plan: Callable[[HexBoard, BeeState, Budget], list[str] | None]
     #: Which of a level's paired targets are its own. None if it is no search through nodes.
     column: int | None
     default_seconds: float = math.inf
 
 
 METHODS = {
-    "astar": Method("A*", a_star, column=1),
-    "ucs": Method("Uniform-cost search", uniform_cost, column=0),
-    "clingo": Method("Answer set planning", plan_by_clingo, column=None, default_seconds=60),
+    "astar": SearchMethod("A*", a_star, column=1),
+    "ucs": SearchMethod("Uniform-cost search", uniform_cost, column=0),
+    "clingo": SearchMethod("Answer set planning", plan_by_clingo, column=None, default_seconds=60),
 }
 
 
 class SolverAgent(Searcher):
     """Searches by one method, and follows the plan that it finds."""
 
-    def __init__(self, method: Method) -> None:
+    def __init__(self, method: SearchMethod) -> None:
         self._method = method
         self._seconds, self._megabytes = method.default_seconds, float(DEFAULT_MEGABYTES)
 

@@ -1,6 +1,6 @@
 """The board in text hexagons."""
 
-from pywumpus.beebot.rules import DIRECTION_CODES, Board, Cell, State, letter
+from pywumpus.beebot.rules import DIRECTION_CODES, BeeState, Cell, HexBoard, letter
 from pywumpus.core.scene import Picture, Span
 
 _PITCH = 4  # Characters from one column to the next: a slanted edge, and three inside.
@@ -17,7 +17,7 @@ _LEGEND = (
 )
 
 
-def draw(title: str, board: Board, state: State) -> Picture:
+def draw(title: str, board: HexBoard, state: BeeState) -> Picture:
     width = _MARGIN + _PITCH * board.cols + 1
     canvas: list[list[Span]] = [[(" ", "")] * width for _ in range(2 * board.rows + 3)]
 
@@ -40,7 +40,7 @@ def draw(title: str, board: Board, state: State) -> Picture:
     return Picture(title, canvas, _LEGEND, player="bee")
 
 
-def _pieces(board: Board, state: State) -> dict[Cell, Span]:
+def _pieces(board: HexBoard, state: BeeState) -> dict[Cell, Span]:
     pieces = dict.fromkeys(board.obstacles, ("###", _OBSTACLE))
     for index, widget in enumerate(state.widgets):
         name, style = f" {letter(index)}", f"bold {_COLOURS[index % len(_COLOURS)]}"

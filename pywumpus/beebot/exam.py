@@ -22,14 +22,14 @@ from pywumpus.beebot.files import (
     write_level,
     write_map,
 )
-from pywumpus.beebot.reasoner import Verdict, follow
+from pywumpus.beebot.reasoner import PlanResult, follow
 from pywumpus.beebot.rules import (
     ACTIONS,
     DIRECTIONS,
-    Board,
+    BeeState,
+    HexBoard,
     Level,
     Marking,
-    State,
     attempt,
     decimal,
     name_cells,
@@ -56,7 +56,7 @@ _SECONDS_PER_NODE = 1e-4  # The course allows from half of that to four fifths.
 _LEAST_SECONDS = 0.5  # Less would mark the noise in the measurement.
 
 
-def count_states(board: Board, start: State, most: int) -> tuple[int, int] | None:
+def count_states(board: HexBoard, start: BeeState, most: int) -> tuple[int, int] | None:
     """Return the least cost, and how many states cost no more to reach; None if over `most`.
 
     This is the textbook's uniform-cost search. However it breaks ties, it expands no other states.
@@ -139,7 +139,7 @@ class Run(NamedTuple):
     breakdown: AgentFailure | None = None
 
 
-def least_plan(board: Board, start: State) -> list[str] | None:
+def least_plan(board: HexBoard, start: BeeState) -> list[str] | None:
     return [] if board.is_solved(start) else a_star(board, start, Budget(megabytes=_MEGABYTES))
 
 
@@ -281,7 +281,7 @@ def share(actual: float, target: float) -> float:
     return min(max(2 - actual / target, 0), 1)
 
 
-def unsolved(trial: Trial, run: Run, verdict: Verdict) -> Fault | None:
+def unsolved(trial: Trial, run: Run, verdict: PlanResult) -> Fault | None:
     """Return why a run earns nothing at all, if that is so."""
     if failure := run.breakdown:
         check = Check(failure.kind, SOLVED, "The agent answers properly, and within the limits.")
@@ -347,7 +347,7 @@ FRESH_LEVELS = 6
 _TARGETS_ALLOWED = 5  # A run has so many times its target time, on top of the time limit.
 _MOST_TIMEOUTS = 2  # For each method. Its larger levels are then lost without the wait.
 # Played first, so that loading is not timed. A built-in solver shows by it which targets are its.
-_WARM_UP = Level(Board(1, 1), State((0, 0), 0, ()), Marking(target_nodes=(0, 1)))
+_WARM_UP = Level(HexBoard(1, 1), BeeState((0, 0), 0, ()), Marking(target_nodes=(0, 1)))
 
 
 class Outcome(NamedTuple):

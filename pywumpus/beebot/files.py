@@ -17,30 +17,32 @@ from pywumpus.beebot.rules import (
     FORWARD,
     MAX_SIDE,
     REVERSE,
-    Board,
+    BeeState,
     Cell,
     Facing,
+    HexBoard,
     Level,
     Marking,
     Orientation,
     Side,
     Size,
-    State,
     Widget,
     attempt,
     distance,
     flaws,
     letter,
     name_cells,
+    read_action,
     read_widget,
 )
 from pywumpus.core.agent import stream
 from pywumpus.core.caches import cached
-from pywumpus.core.documents import Document, Place, Section, refusal, validate
+from pywumpus.core.documents import Document, Place, Section, check_version, refusal, validate
 from pywumpus.core.errors import InputError, quote
+from pywumpus.core.limits import refuse_long_text
 from pywumpus.core.wording import listed
-from pywumpus.core.yaml import Block
-from pywumpus.engine.scenario import refuse_keys_beside_generate
+from pywumpus.core.yaml import Block, parse_yaml
+from pywumpus.engine.scenario import refuse_keys_beside_generate, unroll
 
 # The course's level files: four lines of numbers, and a drawing of the board.
 #
@@ -174,7 +176,7 @@ def _means_something(mark: Mark) -> bool:
     return True
 
 
-def write_map(board: Board, state: State) -> str:
+def write_map(board: HexBoard, state: BeeState) -> str:
     """Draw a level. A target under the bee or under a widget's centre does not show."""
     widget_codes = {shape: code for code, shape in WIDGET_CODES.items()}
     codes = {c: letter(i)[-1] * 2 for i, widget in enumerate(state.widgets) for c in widget.cells}
@@ -192,7 +194,7 @@ def write_map(board: Board, state: State) -> str:
     return "".join(line(row, parity) for row in range(board.rows) for parity in (0, 1))
 
 
-def hidden_targets(board: Board, state: State) -> list[Cell]:
+def hidden_targets(board: HexBoard, state: BeeState) -> list[Cell]:
     """Return those that a map cannot show."""
     return sorted(board.targets & {state.bee, *(widget.centre for widget in state.widgets)})
 
@@ -292,11 +294,11 @@ class BeeRecipe(Section):
         return self
 
 
-def generate(recipe: BeeRecipe, seed: int | None) -> tuple[Board, State]:
+def generate(recipe: BeeRecipe, seed: int | None) -> tuple[HexBoard, BeeState]:
     """Return a level that is solvable under either set of rules, and not solved already."""
     chance = stream(seed, "layout")
-    empty = Board(recipe.height, recipe.width)
-    levels: list[tuple[int, Board, State]] = []
+    empty = HexBoard(recipe.height, recipe.width)
+    levels: list[tuple[int, HexBoard, BeeState]] = []
     for _ in range(_ATTEMPTS):
         obstacles = chance.sample(list(empty.cells()), recipe.obstacle_count)
         board = replace(empty, obstacles=frozenset(obstacles))
@@ -326,7 +328,7 @@ def _sizes(recipe: BeeRecipe, chance: Random) -> list[int]:
     return sizes
 
 
-def _scatter(board: Board, sizes: list[int], chance: Random) -> State | None:
+def _scatter(board: HexBoard, sizes: list[int], chance: Random) -> BeeState | None:
     free = set(board.cells()) - board.obstacles
     widgets = []
     for size in sizes:
@@ -338,7 +340,7 @@ def _scatter(board: Board, sizes: list[int], chance: Random) -> State | None:
     if not free:
         return None
     widgets.sort(key=Widget.reading_order)
-    return State(chance.choice(sorted(free)), chance.randrange(6), tuple(widgets))
+    return BeeState(chance.choice(sorted(free)), chance.randrange(6), tuple(widgets))
 
 
 def _place(size: int, free: set[Cell], chance: Random) -> Widget | None:
@@ -348,7 +350,7 @@ def _place(size: int, free: set[Cell], chance: Random) -> Widget | None:
     return next((widget for widget in candidates if widget.cells <= free), None)
 
 
-def _scramble(board: Board, start: State, chance: Random) -> State:
+def _scramble(board: HexBoard, start: BeeState, chance: Random) -> BeeState:
     """Drive the widgets far from their start: play in bouts, each from the best state so far."""
     farthest, record = start, 0
     stray_of = cache(partial(_strayed, start))
@@ -359,10 +361,10 @@ def _scramble(board: Board, start: State, chance: Random) -> State:
     return farthest
 
 
-def _random_play(board: Board, state: State, chance: Random) -> Iterator[State]:
+def _random_play(board: HexBoard, state: BeeState, chance: Random) -> Iterator[BeeState]:
     """Send the bee on straight runs, and yield the state whenever a widget moves."""
     for _ in range(_RUNS_PER_SIDE * (board.rows + board.cols)):
-        state = State(state.bee, chance.randrange(6), state.widgets)
+        state = BeeState(state.bee, chance.randrange(6), state.widgets)
         action = chance.choice((FORWARD, REVERSE))
         for _ in range(chance.randint(1, _LONGEST_RUN)):
             transition = attempt(board, state, action)
@@ -373,7 +375,7 @@ def _random_play(board: Board, state: State, chance: Random) -> Iterator[State]:
                 yield state
 
 
-def _strayed(start: State, new: Widget) -> int:
+def _strayed(start: BeeState, new: Widget) -> int:
     """Widgets of one size can stand in for each other, so each counts from the nearest start."""
     return min(distance(new.centre, old.centre) for old in start.widgets if old.size == new.size)
 
@@ -434,7 +436,7 @@ def _read_level(document: Document, keys: BeeKeys) -> Level:
     with document.blaming("map"):  # A fault that knows its own line keeps it.
         rows, cols, marks, lookalikes = _read_map(document, keys)
         marks += _listed_marks(document, keys)
-        board = _board(Board(rows, cols, handout=keys.rules.handout), marks)
+        board = _board(HexBoard(rows, cols, handout=keys.rules.handout), marks)
         start = _start(board, marks)
         for code, cell, line in lookalikes:
             if cell not in start.covered:
@@ -479,7 +481,7 @@ def _listed_marks(document: Document, keys: BeeKeys) -> list[Mark]:
     return marks
 
 
-def _board(empty: Board, marks: list[Mark]) -> Board:
+def _board(empty: HexBoard, marks: list[Mark]) -> HexBoard:
     obstacles = frozenset(mark.cell for mark in marks if mark.code == OBSTACLE)
     for code, cell, line in marks:
         if not empty.holds(cell):
@@ -492,7 +494,7 @@ def _board(empty: Board, marks: list[Mark]) -> Board:
     return replace(empty, obstacles=obstacles, targets=targets)
 
 
-def _start(board: Board, marks: list[Mark]) -> State:
+def _start(board: HexBoard, marks: list[Mark]) -> BeeState:
     bees = [mark for mark in marks if mark.code in DIRECTION_CODES]
     if not bees:
         remedy = f"Draw it as one of {' '.join(DIRECTION_CODES)} on the map."
@@ -507,7 +509,7 @@ def _start(board: Board, marks: list[Mark]) -> State:
         if code in WIDGET_CODES
     ]
     placed.sort(key=lambda entry: entry[0].reading_order())
-    start = State(bee.cell, DIRECTION_CODES.index(bee.code), tuple(w for w, _ in placed))
+    start = BeeState(bee.cell, DIRECTION_CODES.index(bee.code), tuple(w for w, _ in placed))
     for cause, index in flaws(board, start):
         raise InputError(
             f"the start is illegal: {cause}",
@@ -515,3 +517,76 @@ def _start(board: Board, marks: list[Mark]) -> State:
             line=bee.line if index is None else placed[index][1],
         )
     return start
+
+
+# Plan files.
+#
+# A plan is action names or numbers, split by commas, spaces or lines, in brackets or not.
+# `forward*3` repeats an action and `#` starts a comment. A JSON or YAML object with the list under
+# `actions` or `plan` will do too. Names and numbers cannot share a line, since the 3 of `forward 3`
+# might be a count.
+
+MAX_ACTIONS = 20_000
+
+_WORD = re.compile(r"""(?:spin[ -](?=left|right))?[^\s,;\[\]()"']+""", re.IGNORECASE)
+_KEY = re.compile(r"""^[ \t{]*+["']?[a-z_]++["']?[ \t]*+:""", re.IGNORECASE | re.MULTILINE)
+
+
+class _Entry(NamedTuple):
+    """One action of a plan, as it was written."""
+
+    word: object
+    line: int | None
+
+
+def read_plan(text: str, source: str) -> list[tuple[str, int | None]]:
+    """Return each action of the plan in `text`, with the line on which it is written."""
+    refuse_long_text(text, source)
+    entries = list(islice(_entries(text, source), MAX_ACTIONS + 1))
+    if len(entries) > MAX_ACTIONS:
+        raise InputError(f"has over {MAX_ACTIONS:,} actions", "Shorten the plan.", source=source)
+    return [(_read_entry(entry, source), entry.line) for entry in entries]
+
+
+def _entries(text: str, source: str) -> Iterator[_Entry]:
+    """Yield the actions of a bare list, or those under a key, as `run --json` writes them."""
+    if _KEY.search(text):
+        document = parse_yaml(text, source)
+        check_version(document)
+        keys = list(document.only(["actions", "plan"]).data)
+        if not keys:
+            raise document.missing("actions", "Write the plan as 'actions: [a, b, c]'.")
+        key, *others = keys
+        if others:
+            raise document.error(tuple(others), "there is a second plan", "Keep one of the two.")
+        listed = document.data.get(key)
+        if not isinstance(listed, list):
+            raise document.error((key,), f"'{key}' is not a list", "Write it as [a, b, c].")
+        yield from (
+            _Entry(each, document.line((key, n)))
+            for n, word in enumerate(listed)
+            for each in unroll(word)
+        )
+        return
+    for number, line in enumerate(text.split("\n"), 1):
+        found_words = _WORD.finditer(line.partition("#")[0].strip().removeprefix("- "))
+        words = [word[0] for word in islice(found_words, MAX_ACTIONS + 1)]
+        _refuse_mixture(words, source, number)
+        yield from (_Entry(each, number) for word in words for each in unroll(word))
+
+
+def _refuse_mixture(words: list[str], source: str, line: int) -> None:
+    """Beside a name, a number is more likely a count or the line's number than an action."""
+    numbers = [word for word in words if word.isdigit()]
+    if numbers and any(word[0].isalpha() for word in words):
+        cause = f"the number {quote(numbers[0])} stands among names of actions"
+        remedy = "Use only names or only numbers on a line, and repeat an action as 'forward*3'."
+        raise InputError(cause, remedy, source=source, line=line)
+
+
+def _read_entry(entry: _Entry, source: str) -> str:
+    try:
+        return read_action(entry.word)
+    except InputError as error:
+        error.locate(source, entry.line)
+        raise

@@ -8,15 +8,16 @@ from typing import Any
 from pywumpus.beebot.agents import METHODS, MODULES, SolverAgent, is_solution
 from pywumpus.beebot.drawing import draw
 from pywumpus.beebot.files import BeeKeys, BeeRecipe, read_course_level, read_levels
-from pywumpus.beebot.reasoner import RULES, BeeReasoner, judge_plan, plan_facts, read_action
+from pywumpus.beebot.reasoner import RULES, BeeReasoner, judge_plan, plan_facts
 from pywumpus.beebot.rules import (
     FORWARD,
     REVERSE,
     SPIN_LEFT,
     SPIN_RIGHT,
+    BeeRules,
     Level,
-    Told,
     name_cells,
+    read_action,
     read_percept,
 )
 from pywumpus.beebot.scene import BeeScene
@@ -56,7 +57,7 @@ class BeeBot(Game[BeeWorld, BeeReasoner]):
         return lambda seed: BeeWorld(make_level(seed))
 
     def read_own_rules(self, document: Document) -> Rules:
-        return validate(Told, document).model_dump(mode="json", exclude_none=True)
+        return validate(BeeRules, document).model_dump(mode="json", exclude_none=True)
 
     def describe_percept(self, percept: Percept) -> str:
         row, column, facing = percept["bee"]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pygame
 from pygame import Rect, Surface, Vector2
 
-from pywumpus.beebot.rules import Board, Cell, State, Widget, letter
+from pywumpus.beebot.rules import BeeState, Cell, HexBoard, Widget, letter
 from pywumpus.beebot.world import BeeWorld
 from pywumpus.core.scene import CELL, HEXAGONS
 from pywumpus.core.text import printable
@@ -57,14 +57,14 @@ def _text(text: str, size: int, colour: str, width: int = 0) -> Surface:
 class _Painter:
     """Draws a board as large as fits. Lengths are in hundredths of a cell's height."""
 
-    def __init__(self, surface: Surface, board: Board) -> None:
+    def __init__(self, surface: Surface, board: HexBoard) -> None:
         self._surface, self._board = surface, board
         room, size = Vector2(surface.get_size()), Vector2(HEXAGONS.size(board.cols, board.rows))
         self._scale = min(room.x / size.x, room.y / size.y)
         first_centre = Vector2(HEXAGONS.reach, CELL / 2)
         self._origin = room / 2 + (first_centre - size / 2) * self._scale
 
-    def paint(self, state: State) -> None:
+    def paint(self, state: BeeState) -> None:
         self._surface.fill(PAPER)
         covered = state.covered
         for cell in self._board.cells():

@@ -3,20 +3,18 @@
 Nothing is hidden, so what follows is the state and the cost so far.
 """
 
-import re
-from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from pywumpus.beebot.drawing import draw
+from pywumpus.beebot.files import read_plan
 from pywumpus.beebot.rules import (
-    ACTIONS,
     DIRECTIONS,
     FAULTS,
     BeePercept,
-    Board,
+    BeeState,
+    HexBoard,
     Level,
-    State,
     Widget,
     decimal,
     letter,
@@ -25,14 +23,10 @@ from pywumpus.beebot.rules import (
     write_state,
 )
 from pywumpus.core.agent import Percept
-from pywumpus.core.documents import check_version
-from pywumpus.core.errors import CheckFailed, Contradiction, InputError, quote, unknown
-from pywumpus.core.limits import refuse_long_text
+from pywumpus.core.errors import CheckFailed, Contradiction, InputError
 from pywumpus.core.scene import Picture
 from pywumpus.core.text import counted
 from pywumpus.core.wording import Cells, listed
-from pywumpus.core.yaml import parse_yaml
-from pywumpus.engine.scenario import unroll
 from pywumpus.logic.encodings import encoding
 from pywumpus.logic.reasoner import Reasoner
 from pywumpus.logic.solver import Atom, Program
@@ -51,17 +45,17 @@ class BeeBeliefs(BeePercept):
     uncovered: Cells
 
 
-class Verdict(NamedTuple):
+class PlanResult(NamedTuple):
     """How far a plan gets: to its end, or to the action before its first invalid one."""
 
     steps: int
-    state: State
+    state: BeeState
     cost: int
     solved: bool
     fault: str | None  # Why the next action is invalid: as a rule, a key of `FAULTS`.
 
 
-def plan_facts(board: Board, start: State, actions: Sequence[str] = ()) -> list[Atom]:
+def plan_facts(board: HexBoard, start: BeeState, actions: Sequence[str] = ()) -> list[Atom]:
     facts: list[Atom] = [("size", board.rows, board.cols)]
     facts += [("handout",)] * board.handout
     facts += [("obstacle", cell) for cell in sorted(board.obstacles)]
@@ -74,7 +68,7 @@ def plan_facts(board: Board, start: State, actions: Sequence[str] = ()) -> list[
     return facts + [("do", action, time) for time, action in enumerate(actions, 1)]
 
 
-def follow(board: Board, start: State, actions: Sequence[str]) -> Verdict:
+def follow(board: HexBoard, start: BeeState, actions: Sequence[str]) -> PlanResult:
     steps, cost, state, rules = 0, 0, start, encoding(RULES)
     while True:
         part = actions[steps : steps + _STEPS_PER_PROGRAM] if rules.is_verified else actions
@@ -85,7 +79,7 @@ def follow(board: Board, start: State, actions: Sequence[str]) -> Verdict:
             return verdict._replace(steps=steps, cost=cost)
 
 
-def read_verdict(atoms: Collection[Atom], start: State, length: int) -> Verdict:
+def read_verdict(atoms: Collection[Atom], start: BeeState, length: int) -> PlanResult:
     """Read the answer set for a plan of `length` actions."""
     try:
         return _read_verdict(
@@ -97,7 +91,7 @@ def read_verdict(atoms: Collection[Atom], start: State, length: int) -> Verdict:
         raise InputError(cause, remedy, source=encoding(RULES).name) from None
 
 
-def _read_verdict(atoms: Collection[Atom], start: State, length: int) -> Verdict:
+def _read_verdict(atoms: Collection[Atom], start: BeeState, length: int) -> PlanResult:
     faults = {(atom[2], str(atom[1])) for atom in atoms if atom[0] == "fault"}
     steps = min(faults)[0] - 1 if faults else length
     names = [*FAULTS, *sorted(name for _, name in faults)]
@@ -106,9 +100,9 @@ def _read_verdict(atoms: Collection[Atom], start: State, length: int) -> Verdict
         Widget(widget.size, now["centre", letter(index)], now["lies", letter(index)])
         for index, widget in enumerate(start.widgets)
     )
-    return Verdict(
+    return PlanResult(
         steps,
-        State(now["bee",], now["facing",], widgets),
+        BeeState(now["bee",], now["facing",], widgets),
         cost=sum(atom[2] for atom in atoms if atom[0] == "cost" and atom[3] <= steps),
         solved=("solved", steps) in atoms,
         fault=next((fault for fault in names if (steps + 1, fault) in faults), None),
@@ -141,7 +135,7 @@ class BeeReasoner(Reasoner):
         return [draw("Board", self._board, self._now)]
 
 
-def insist(step: int, action: str, percept: Percept, expected: State | str) -> State:
+def insist(step: int, action: str, percept: Percept, expected: BeeState | str) -> BeeState:
     """Return the state that the rules expect. Raise for a fault, or for another `percept`."""
     if isinstance(expected, str):
         raise Contradiction(step, f"{action} is invalid, as {why_invalid(expected)}")
@@ -151,7 +145,7 @@ def insist(step: int, action: str, percept: Percept, expected: State | str) -> S
     return expected
 
 
-def beliefs_about(board: Board, state: State, cost: int) -> BeeBeliefs:
+def beliefs_about(board: HexBoard, state: BeeState, cost: int) -> BeeBeliefs:
     return {
         **write_state(state),
         "cost": decimal(cost),
@@ -160,49 +154,17 @@ def beliefs_about(board: Board, state: State, cost: int) -> BeeBeliefs:
     }
 
 
-# Reading someone's plan, and judging it.
-#
-# A plan is action names or numbers, parted by commas, spaces or lines, in brackets or not.
-# `forward*3` repeats an action and `#` starts a comment. A JSON or YAML object with the list under
-# `actions` or `plan` will do too. Names and numbers cannot share a line, since the 3 of `forward 3`
-# might be a count.
-
-MAX_ACTIONS = 20_000
-
-_SPELLINGS = {name: name for name in ACTIONS} | {str(n): name for n, name in enumerate(ACTIONS)}
-_WORD = re.compile(r"""(?:spin[ -](?=left|right))?[^\s,;\[\]()"']+""", re.IGNORECASE)
-_KEY = re.compile(r"""^[ \t{]*+["']?[a-z_]++["']?[ \t]*+:""", re.IGNORECASE | re.MULTILINE)
-
-
-class _Entry(NamedTuple):
-    """One action of a plan, as it was written."""
-
-    word: object
-    line: int | None
-
-
-def read_action(text: object) -> str:
-    """Return the action that a name, or one of the course's numbers 0 to 3, stands for."""
-    spelt = re.sub("(?<=spin)[ -]", "_", str(text).lower()) if isinstance(text, str | int) else text
-    if not isinstance(spelt, str) or spelt.strip() not in _SPELLINGS:
-        raise unknown("action", spelt, ACTIONS)  # A number is never a good guess at what was meant.
-    return _SPELLINGS[spelt.strip()]
-
-
 def judge_plan(level: Level, text: str, source: str) -> str:
     """Say what the plan in `text` costs, or raise `CheckFailed` at its first bad step."""
-    refuse_long_text(text, source)
-    entries = list(islice(_entries(text, source), MAX_ACTIONS + 1))
-    if len(entries) > MAX_ACTIONS:
-        raise InputError(f"has over {MAX_ACTIONS:,} actions", "Shorten the plan.", source=source)
-    actions = [_read_entry(entry, source) for entry in entries]
+    plan = read_plan(text, source)
+    actions = [action for action, _ in plan]
     steps, state, cost, solved, fault = follow(level.board, level.start, actions)
     if fault:
         raise CheckFailed(
             f"step {steps + 1}, {actions[steps]}, is invalid: {why_invalid(fault)}",
             f"The bee is then at {name_cells([state.bee])}, facing {DIRECTIONS[state.facing]}.",
             source=source,
-            line=entries[steps].line,
+            line=plan[steps][1],
         )
     if not solved:
         raise CheckFailed(
@@ -213,47 +175,3 @@ def judge_plan(level: Level, text: str, source: str) -> str:
     target = level.marking.target_cost
     beside = "" if target is None else f" (the target is {target})"
     return f"{steps} steps solve the level at cost {decimal(cost)}{beside}"
-
-
-def _entries(text: str, source: str) -> Iterator[_Entry]:
-    """Yield the actions of a bare list, or those under a key, as `run --json` writes them."""
-    if _KEY.search(text):
-        document = parse_yaml(text, source)
-        check_version(document)
-        keys = list(document.only(["actions", "plan"]).data)
-        if not keys:
-            raise document.missing("actions", "Write the plan as 'actions: [a, b, c]'.")
-        key, *others = keys
-        if others:
-            raise document.error(tuple(others), "there is a second plan", "Keep one of the two.")
-        listed = document.data.get(key)
-        if not isinstance(listed, list):
-            raise document.error((key,), f"'{key}' is not a list", "Write it as [a, b, c].")
-        yield from (
-            _Entry(each, document.line((key, n)))
-            for n, word in enumerate(listed)
-            for each in unroll(word)
-        )
-        return
-    for number, line in enumerate(text.split("\n"), 1):
-        found_words = _WORD.finditer(line.partition("#")[0].strip().removeprefix("- "))
-        words = [word[0] for word in islice(found_words, MAX_ACTIONS + 1)]
-        _refuse_mixture(words, source, number)
-        yield from (_Entry(each, number) for word in words for each in unroll(word))
-
-
-def _refuse_mixture(words: list[str], source: str, line: int) -> None:
-    """Beside a name, a number is more likely a count or the line's number than an action."""
-    numbers = [word for word in words if word.isdigit()]
-    if numbers and any(word[0].isalpha() for word in words):
-        cause = f"the number {quote(numbers[0])} stands among names of actions"
-        remedy = "Use only names or only numbers on a line, and repeat an action as 'forward*3'."
-        raise InputError(cause, remedy, source=source, line=line)
-
-
-def _read_entry(entry: _Entry, source: str) -> str:
-    try:
-        return read_action(entry.word)
-    except InputError as error:
-        error.locate(source, entry.line)
-        raise

@@ -1,5 +1,6 @@
 """A level and its states, what each action does, and how files and the protocol write them."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations, product
@@ -96,7 +97,7 @@ def letter(index: int) -> str:
     return (letter(rounds - 1) if rounds else "") + ascii_lowercase[place]
 
 
-class State(NamedTuple):
+class BeeState(NamedTuple):
     """All that an action can change."""
 
     bee: Cell
@@ -109,7 +110,7 @@ class State(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Board:
+class HexBoard:
     """All that no action can change."""
 
     rows: int
@@ -127,7 +128,7 @@ class Board:
     def is_open(self, cell: Cell) -> bool:
         return self.holds(cell) and cell not in self.obstacles
 
-    def is_solved(self, state: State) -> bool:
+    def is_solved(self, state: BeeState) -> bool:
         return self.targets <= state.covered
 
 
@@ -138,7 +139,7 @@ class Flaw(NamedTuple):
     widget: int | None  # The widget to blame, or else the bee.
 
 
-def flaws(board: Board, state: State) -> Iterator[Flaw]:
+def flaws(board: HexBoard, state: BeeState) -> Iterator[Flaw]:
     pieces: list[tuple[int | None, str, frozenset[Cell]]]
     pieces = [(None, "the bee", frozenset([state.bee]))]
     pieces += [(i, f"widget {letter(i)}", widget.cells) for i, widget in enumerate(state.widgets)]
@@ -189,7 +190,7 @@ class Transition(NamedTuple):
     """What comes of trying an action."""
 
     outcome: str  # A key of `COSTS`, or of `FAULTS` if the action is invalid.
-    state: State | None = None
+    state: BeeState | None = None
     moved: int | None = None  # Which widget.
 
     @property
@@ -197,12 +198,12 @@ class Transition(NamedTuple):
         return COSTS[self.outcome]
 
 
-def attempt(board: Board, state: State, action: str) -> Transition:
+def attempt(board: HexBoard, state: BeeState, action: str) -> Transition:
     """Return what `action` does in a legal state."""
     bee, facing, widgets = state
     if action in (SPIN_LEFT, SPIN_RIGHT):
         sense = CLOCKWISE if action == SPIN_RIGHT else ANTICLOCKWISE
-        return Transition("spin", State(bee, (facing + sense) % 6, widgets))
+        return Transition("spin", BeeState(bee, (facing + sense) % 6, widgets))
     front = step(bee, facing)
     destination = front if action == FORWARD else step(bee, facing + 3)
     if not board.is_open(destination):
@@ -211,18 +212,18 @@ def attempt(board: Board, state: State, action: str) -> Transition:
         return Transition("reverse_into_widget")
     held = next((i for i, widget in enumerate(widgets) if front in widget.cells), None)
     if held is None:
-        return Transition("walk", State(destination, facing, widgets))
+        return Transition("walk", BeeState(destination, facing, widgets))
     outcome, moved = _handle(board, widgets[held], front, facing, action)
     if moved is None:
         return Transition(outcome)
     before, after = widgets[:held], widgets[held + 1 :]
     if fault := _collision(board, moved, destination, before + after):
         return Transition(fault)
-    return Transition(outcome, State(destination, facing, (*before, moved, *after)), held)
+    return Transition(outcome, BeeState(destination, facing, (*before, moved, *after)), held)
 
 
 def _handle(
-    board: Board, widget: Widget, front: Cell, facing: int, action: str
+    board: HexBoard, widget: Widget, front: Cell, facing: int, action: str
 ) -> tuple[str, Widget | None]:
     """Return how the held widget would move, if nothing were in its way."""
     angle = next((k for k in range(6) if step(front, facing + k) == widget.centre), _IN_LINE)
@@ -240,7 +241,7 @@ def _handle(
     return "rotate_ccw", widget.turned(ANTICLOCKWISE)
 
 
-def _collision(board: Board, moved: Widget, bee: Cell, others: tuple[Widget, ...]) -> str | None:
+def _collision(board: HexBoard, moved: Widget, bee: Cell, others: tuple[Widget, ...]) -> str | None:
     cells = moved.cells
     if bee in cells:
         return "widget_bee"
@@ -306,7 +307,7 @@ class Marking(Section):
     target_nodes: tuple[Annotated[int, Field(ge=0)], Annotated[int, Field(ge=0)]] | None = None
 
 
-class Told(Marking):
+class BeeRules(Marking):
     """The `rules` that an agent is told: all of the level but its state."""
 
     rows: Side
@@ -325,9 +326,9 @@ class Told(Marking):
             raise refusal(f"a target is on an obstacle at {name_cells(shared)}", "Move one.")
         return self
 
-    def board(self) -> Board:
+    def board(self) -> HexBoard:
         obstacles, targets = frozenset(self.obstacles), frozenset(self.targets)
-        return Board(self.rows, self.cols, obstacles, targets, self.handout)
+        return HexBoard(self.rows, self.cols, obstacles, targets, self.handout)
 
 
 class _Sensed(Section):
@@ -340,13 +341,13 @@ class _Sensed(Section):
 class Level(NamedTuple):
     """A board, its first state, and what the course asks of a solver."""
 
-    board: Board
-    start: State
+    board: HexBoard
+    start: BeeState
     marking: Marking
 
     @classmethod
     def from_messages(cls, rules: Rules, percept: Percept) -> "Level":
-        told = validate(Told, Document(dict(rules)))
+        told = validate(BeeRules, Document(dict(rules)))
         board, start = told.board(), read_state(percept, told.sizes)
         for flaw in flaws(board, start):
             raise InputError(f"the start is illegal: {flaw.cause}", "Move it to free cells.")
@@ -376,7 +377,7 @@ def read_percept(value: object) -> Percept:
     return validate(_Sensed, Document(value)).model_dump(mode="json")
 
 
-def read_state(percept: Percept, sizes: Iterable[int]) -> State:
+def read_state(percept: Percept, sizes: Iterable[int]) -> BeeState:
     """Return the state in a percept that `read_percept` has passed."""
     wanted, (row, column, facing) = list(sizes), percept["bee"]
     if len(percept["widgets"]) != len(wanted):
@@ -384,7 +385,7 @@ def read_state(percept: Percept, sizes: Iterable[int]) -> State:
         raise InputError(cause, "Give one for each of the 'sizes' in the rules.")
     entries = zip(percept["widgets"], wanted, strict=True)
     widgets = tuple(read_widget(size, (r, c), lies) for (r, c, lies), size in entries)
-    return State((row, column), DIRECTIONS.index(facing), widgets)
+    return BeeState((row, column), DIRECTIONS.index(facing), widgets)
 
 
 def read_widget(size: int, centre: Cell, orientation: str) -> Widget:
@@ -392,8 +393,19 @@ def read_widget(size: int, centre: Cell, orientation: str) -> Widget:
     return Widget(size, centre, orientation)
 
 
-def write_state(state: State) -> BeePercept:
+def write_state(state: BeeState) -> BeePercept:
     return {
         "bee": [*state.bee, DIRECTIONS[state.facing]],
         "widgets": [[*widget.centre, widget.orientation] for widget in state.widgets],
     }
+
+
+_SPELLINGS = {name: name for name in ACTIONS} | {str(n): name for n, name in enumerate(ACTIONS)}
+
+
+def read_action(text: object) -> str:
+    """Return the action that a name, or one of the course's numbers 0 to 3, stands for."""
+    spelt = re.sub("(?<=spin)[ -]", "_", str(text).lower()) if isinstance(text, str | int) else text
+    if not isinstance(spelt, str) or spelt.strip() not in _SPELLINGS:
+        raise unknown("action", spelt, ACTIONS)  # A number is never a good guess at what was meant.
+    return _SPELLINGS[spelt.strip()]

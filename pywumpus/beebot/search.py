@@ -12,7 +12,7 @@ from math import prod
 from typing import NamedTuple
 
 from pywumpus.beebot.reasoner import RULES, plan_facts
-from pywumpus.beebot.rules import FORWARD, REVERSE, SPIN, WALK, Board, State, spins
+from pywumpus.beebot.rules import FORWARD, REVERSE, SPIN, WALK, BeeState, HexBoard, spins
 from pywumpus.beebot.space import (
     MOST,
     NEVER,
@@ -180,7 +180,7 @@ class _Layout:
         self.costs: dict[int, _Costs] = {}  # By spot, the least found from the start.
 
 
-class Search:
+class BestFirstSearch:
     """A* under a consistent heuristic; with no `lookups`, uniform-cost search."""
 
     def __init__(
@@ -330,12 +330,16 @@ def _cheaper(first: _Costs, second: _Costs) -> _Costs:
 _ENTRIES_PER_NODE = 400  # Before tables are built, the search gets a node for so many entries.
 
 
-def uniform_cost(board: Board, start: State, budget: Budget) -> list[str] | None:
+def uniform_cost(board: HexBoard, start: BeeState, budget: Budget) -> list[str] | None:
     space = Space(board, start, budget)
-    return Search(space, budget).run([space.start_places]) if find_covers(space, budget) else None
+    return (
+        BestFirstSearch(space, budget).run([space.start_places])
+        if find_covers(space, budget)
+        else None
+    )
 
 
-def a_star(board: Board, start: State, budget: Budget) -> list[str] | None:
+def a_star(board: HexBoard, start: BeeState, budget: Budget) -> list[str] | None:
     """Search under ever better heuristics, so that an easy level pays for no large table."""
     space = Space(board, start, budget)
     covers = find_covers(space, budget)
@@ -349,9 +353,9 @@ def a_star(board: Board, start: State, budget: Budget) -> list[str] | None:
         if entries and budget.affords(2 * BYTES_PER_ENTRY * entries):
             with suppress(Unfinished):
                 allowance = entries // _ENTRIES_PER_NODE
-                return Search(space, budget, heuristic.lookups).run(starts, allowance)
+                return BestFirstSearch(space, budget, heuristic.lookups).run(starts, allowance)
             heuristic.add(patterns)
-    return Search(space, budget, heuristic.lookups).run(starts)
+    return BestFirstSearch(space, budget, heuristic.lookups).run(starts)
 
 
 def _ever_larger(
@@ -371,7 +375,7 @@ PLANNER = "beebot_planner.lp"
 _News = int | list[str]  # A cost that no plan is under, or at last the plan.
 
 
-def plan_by_clingo(board: Board, start: State, budget: Budget) -> list[str] | None:
+def plan_by_clingo(board: HexBoard, start: BeeState, budget: Budget) -> list[str] | None:
     """Return a least-cost plan, or None if no arrangement within reach covers the targets.
 
     No horizon can show that a level is unsolvable for a subtler reason, so then time runs out.

@@ -15,9 +15,9 @@ from typing import NamedTuple
 from pywumpus.beebot.rules import (
     FORWARD,
     REVERSE,
-    Board,
+    BeeState,
     Cell,
-    State,
+    HexBoard,
     Widget,
     attempt,
     decimal,
@@ -89,7 +89,7 @@ _BYTES_PER_MOVE = 260
 _MIDDLE = 4  # An even row and column, far enough from the edge for any move.
 
 
-class Move(NamedTuple):
+class WidgetMove(NamedTuple):
     """What the bee can do to a widget, if no other widget is in the way."""
 
     spot: int  # The bee's, afterwards.
@@ -105,14 +105,14 @@ class Track:
         self.size = first.size
         self.places = {first: 0}
         self.masks: list[int] = []  # By place, the spots filled.
-        self.moves: list[dict[int, list[Move]]] = []  # By place, and by the bee's pose.
+        self.moves: list[dict[int, list[WidgetMove]]] = []  # By place, and by the bee's pose.
         # By place, the places from which one move leads there, and its cost.
         self.sources: defaultdict[int, set[tuple[int, int]]] = defaultdict(set)
 
     def __len__(self) -> int:
         return len(self.masks)
 
-    def edges(self) -> Iterator[tuple[int, int, Move]]:
+    def edges(self) -> Iterator[tuple[int, int, WidgetMove]]:
         """Yield every move, after the place and the spot that it starts from."""
         for place, by_pose in enumerate(self.moves):
             for pose, moves in by_pose.items():
@@ -122,7 +122,7 @@ class Track:
 class Space:
     """A level's states as numbers, with the moves between them."""
 
-    def __init__(self, board: Board, start: State, budget: Budget) -> None:
+    def __init__(self, board: HexBoard, start: BeeState, budget: Budget) -> None:
         self._board, self._budget = board, budget
         self.cells = [cell for cell in board.cells() if board.is_open(cell)]
         self._spots = {cell: spot for spot, cell in enumerate(self.cells)}
@@ -139,20 +139,20 @@ class Space:
     def _mask(self, cells: Iterable[Cell]) -> int:
         return sum(1 << self._spots[cell] for cell in cells)
 
-    def _pose(self, state: State) -> int:
+    def _pose(self, state: BeeState) -> int:
         return 6 * self._spots[state.bee] + state.facing
 
     def _track(self, first: Widget) -> Track:
         track, found = Track(first), [first]
         for widget in found:
-            by_pose: dict[int, list[Move]] = {}
+            by_pose: dict[int, list[WidgetMove]] = {}
             for before, after, cost in self._handlings(widget):
                 (moved,) = after.widgets
                 if moved not in track.places:
                     track.places[moved] = len(found)
                     found.append(moved)
                 needs = self._mask((moved.cells | {after.bee}) - widget.cells)
-                move = Move(self._spots[after.bee], track.places[moved], cost, needs)
+                move = WidgetMove(self._spots[after.bee], track.places[moved], cost, needs)
                 by_pose.setdefault(self._pose(before), []).append(move)
                 track.sources[move.place].add((len(track), cost))
                 self._budget.held += _BYTES_PER_MOVE + len(self.cells) // 8
@@ -161,7 +161,7 @@ class Space:
             self._budget.check()
         return track
 
-    def _handlings(self, widget: Widget) -> Iterator[tuple[State, State, int]]:
+    def _handlings(self, widget: Widget) -> Iterator[tuple[BeeState, BeeState, int]]:
         """Yield the bee and the widget before and after each move that this board has room for."""
         row, column = widget.centre
         model = widget._replace(centre=(_MIDDLE, _MIDDLE + column % 2))
@@ -176,19 +176,19 @@ class Space:
             start, end = here(before.bee), here(after.bee)
             if self._spots.keys() >= {start, end, *moved.cells}:
                 yield (
-                    State(start, before.facing, (widget,)),
-                    State(end, after.facing, (moved,)),
+                    BeeState(start, before.facing, (widget,)),
+                    BeeState(end, after.facing, (moved,)),
                     cost,
                 )
 
 
 @cached()
-def _handlings_in_the_open(widget: Widget, handout: bool) -> list[tuple[State, State, int]]:
+def _handlings_in_the_open(widget: Widget, handout: bool) -> list[tuple[BeeState, BeeState, int]]:
     """Ask the rules about every way to take hold of a widget in the middle of an empty board."""
-    board = Board(2 * _MIDDLE + 2, 2 * _MIDDLE + 2, handout=handout)
+    board = HexBoard(2 * _MIDDLE + 2, 2 * _MIDDLE + 2, handout=handout)
     handlings = []
     for front, facing, action in product(sorted(widget.cells), range(6), (FORWARD, REVERSE)):
-        state = State(step(front, facing + 3), facing, (widget,))
+        state = BeeState(step(front, facing + 3), facing, (widget,))
         if state.bee not in widget.cells:
             transition = attempt(board, state, action)
             if transition.state:

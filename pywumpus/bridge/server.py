@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from pywumpus.caves.grid import ORIGIN, Cell, Pose
 from pywumpus.caves.percepts import map_terms
-from pywumpus.caves.routes import route
+from pywumpus.caves.planner import route
 from pywumpus.caves.vocabulary import (
     BUMP,
     CONFOUNDED,

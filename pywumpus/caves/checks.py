@@ -10,9 +10,8 @@ from pywumpus.caves.drawing import believed_cells
 from pywumpus.caves.grid import Cell, neighbours
 from pywumpus.caves.knowledge import TRAP, WUMPUS
 from pywumpus.caves.percepts import map_terms
-from pywumpus.caves.planner import explore, risk, safe_tour
+from pywumpus.caves.planner import explore, risk, route, safe_tour
 from pywumpus.caves.reasoner import CaveReasoner
-from pywumpus.caves.routes import route
 from pywumpus.caves.trials import (
     ARROW,
     AWAY,

@@ -31,9 +31,9 @@ from pywumpus.caves.checks import (
     plain_ground,
 )
 from pywumpus.caves.grid import ARROWS, Cell, Pose, neighbours
+from pywumpus.caves.planner import RouteSearch
 from pywumpus.caves.proofs import explain_cell
 from pywumpus.caves.reasoner import CaveReasoner
-from pywumpus.caves.routes import RouteSearch
 from pywumpus.caves.trials import (
     AREAS,
     BASELESS_HAZARD,

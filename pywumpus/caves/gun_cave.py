@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from pywumpus.caves.files import Place
 from pywumpus.caves.game import CaveGame
 from pywumpus.caves.grid import COMPASS, NORTH, Pose
 from pywumpus.caves.pits.agents import CautiousPitAgent, best_play
@@ -30,7 +31,7 @@ from pywumpus.caves.vocabulary import (
     Cave,
     CaveRules,
 )
-from pywumpus.caves.world import Layout, Place
+from pywumpus.caves.world import Layout
 from pywumpus.core.agent import Agent, Percept, Rules
 from pywumpus.core.documents import Document, refusal, validate
 from pywumpus.core.world import DIED
@@ -91,7 +92,7 @@ class GunWorld(PitWorld):
         return super().holdings() + ["an empty gun"] * is_spent
 
 
-class Recipe(PitRecipe):
+class GunRecipe(PitRecipe):
     """A random cave, in which no two things share a room."""
 
     width: Side = 6
@@ -141,19 +142,19 @@ class RandomAgent(Agent):
             self._next, self.reason = self._chance.choice((FORWARD, LEFT, RIGHT)), "At random."
 
 
-class ScenarioKeys(PitKeys):
+class GunKeys(PitKeys):
     """Those of a cave with pits, and the gun."""
 
     gun: Place | None = None
-    generate: Recipe = Recipe()
+    generate: GunRecipe = GunRecipe()
 
 
 class GunCave(CaveGame[GunWorld]):
     """The gun cave as a game."""
 
     title = "The gun cave"
-    scenario_keys = ScenarioKeys
-    recipe = Recipe
+    scenario_keys = GunKeys
+    recipe = GunRecipe
     prolog_loader = "pywumpus.caves.gun_cave:load"
 
     def __init__(self) -> None:
@@ -165,7 +166,7 @@ class GunCave(CaveGame[GunWorld]):
         }
 
     def read_scenario(self, document: Document) -> Callable[[int | None], GunWorld]:
-        return read_worlds(CAVE, document, validate(ScenarioKeys, document), GunWorld)
+        return read_worlds(CAVE, document, validate(GunKeys, document), GunWorld)
 
     def read_own_rules(self, document: Document) -> CaveRules:
         return validate(PitRules, document).told(document)

@@ -2,15 +2,14 @@
 
 from abc import abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence, Set
 from typing import Generic, NamedTuple, TypeVar
 
-from pywumpus.caves.grid import ORIGIN, Cell, Pose, distance, neighbours
+from pywumpus.caves.grid import DIRECTIONS, ORIGIN, Cell, Pose, distance, neighbours
 from pywumpus.caves.knowledge import TRAP, WUMPUS
 from pywumpus.caves.reasoner import CaveReasoner
-from pywumpus.caves.routes import RouteSearch, route
-from pywumpus.caves.vocabulary import FORWARD, GLITTER, PICKUP, SHOOT, STENCH, TURNS
-from pywumpus.caves.world import CaveWorld, Layout
+from pywumpus.caves.vocabulary import FORWARD, LEFT, RIGHT, SHOOT, STENCH, TURNS
+from pywumpus.caves.world import CaveWorld
 from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
 from pywumpus.core.wording import name, names
 from pywumpus.logic.reasoner import Reasoner
@@ -83,12 +82,6 @@ class PlanningAgent(PlanFollower[CaveReasoner]):
 # Choosing the shot that is likeliest to open new ground.
 
 
-def may_open_ground(reasoner: CaveReasoner, pose: Pose) -> bool:
-    """Tell whether a hit or a miss from `pose` would make some cell safe."""
-    outcomes = (reasoner.ground_opened_by(pose, hit) for hit in (True, False))
-    return reasoner.history.has_arrow and any(outcomes)
-
-
 def best_shot(reasoner: CaveReasoner) -> Plan | None:
     """Return the way to the nearest of the best shots, or None if no shot can open ground."""
     places = targets(reasoner)
@@ -158,8 +151,6 @@ def _worth(
 # were fitted on generated 12 x 12 worlds.
 
 _DETOUR = 2  # How many actions further than the nearest cell a choice may be.
-_PASSING = 2  # How many cells from the wumpus count as near it.
-
 # A likely wall is best tested in passing, since the bump leaves the agent where it is.
 _WALL_IN_PASSING = -3.5
 _WALL_ELSEWHERE = -2.0
@@ -190,14 +181,6 @@ def explore(reasoner: CaveReasoner) -> Plan:
     return Plan(search.actions_to(end), reason, end.cell)
 
 
-def kill_in_passing(reasoner: CaveReasoner) -> Plan | None:
-    """Return a shot at a wumpus that is known and near, which saves coming back for it."""
-    for cell in reasoner.knowledge.certain(WUMPUS) if reasoner.history.has_arrow else ():
-        if reasoner.history.coins_due != 0 and distance(cell, reasoner.pose.cell) <= _PASSING:
-            return best_shot(reasoner)
-    return None
-
-
 def _handicap(reasoner: CaveReasoner, cell: Cell) -> float:
     trail, knowledge = reasoner.trail, reasoner.knowledge
     handicap = _PER_CELL_FROM_HOME * distance(cell, ORIGIN)
@@ -219,11 +202,6 @@ def _handicap(reasoner: CaveReasoner, cell: Cell) -> float:
 # Testing a plan that is given to `explore`.
 
 
-def plan_fault(reasoner: CaveReasoner, actions: Sequence[str]) -> str | None:
-    """Return why `actions` is not a right answer to `explore`, or None if it is one."""
-    return risk(reasoner, actions) or _missed_goal(reasoner, actions)
-
-
 def risk(reasoner: CaveReasoner, actions: Sequence[str]) -> str | None:
     """Return how `actions` might lead into a hazard, or None if they cannot."""
     knowledge = reasoner.knowledge
@@ -234,76 +212,17 @@ def risk(reasoner: CaveReasoner, actions: Sequence[str]) -> str | None:
                 return f"action {number} may enter {name(pose.ahead())}, which is not provably safe"
         # An unvisited cell may be a wall, so the rest must also be safe after a bump there.
         blocked = {p for p in poses if action == FORWARD and p.ahead() in knowledge.unexplored}
-        poses = blocked | {_after(reasoner, pose, action) for pose in poses}
+        poses = blocked | {pose_after(reasoner, pose, action) for pose in poses}
     return None
 
 
-def _missed_goal(reasoner: CaveReasoner, actions: Sequence[str]) -> str | None:
-    pose = reasoner.pose
-    first_shot = actions.index(SHOOT) if SHOOT in actions else None
-    for index, action in enumerate(actions):
-        if index == first_shot and may_open_ground(reasoner, pose):
-            is_last = index == len(actions) - 1
-            return None if is_last else "a shot that may open ground must end the plan"
-        pose = _after(reasoner, pose, action)
-
-    coins = reasoner.trail.lying[GLITTER]
-    if reasoner.knowledge.unexplored and reasoner.history.coins_due != 0:
-        arrived, goal = pose.cell in reasoner.knowledge.unexplored, "a safe unvisited cell"
-    elif coins:
-        gains = pose.cell != reasoner.pose.cell or PICKUP in actions
-        arrived, goal = pose.cell in coins and gains, "the coin that was left"
-    elif reasoner.pose.cell == ORIGIN:
-        return "nothing is left to do, so the plan must be empty" if actions else None
-    else:
-        arrived, goal = pose.cell == ORIGIN, "the origin"
-    return None if arrived else f"the plan does not lead to {goal}"
-
-
-def _after(reasoner: CaveReasoner, pose: Pose, action: str) -> Pose:
+def pose_after(reasoner: CaveReasoner, pose: Pose, action: str) -> Pose:
     if action == FORWARD and pose.ahead() not in reasoner.knowledge.wall:
         return pose.forward()
     return pose.turned(TURNS.get(action, 0))
 
 
 # Play that never takes a risk.
-
-
-class CautiousAgent(PlanningAgent):
-    """Explores all that is provably safe, shoots if that may open more, and goes home."""
-
-    def plan(self) -> Plan:
-        reasoner = self.reasoner
-        if reasoner.pose.cell in reasoner.trail.lying[GLITTER]:
-            return fetch_coin(reasoner)
-        return kill_in_passing(reasoner) or safe_plan(reasoner) or self.when_stuck()
-
-    def when_stuck(self) -> Plan:
-        """Return what to do once safe ground has run out."""
-        return shoot_or_go_home(self.reasoner)
-
-
-def safe_plan(reasoner: CaveReasoner) -> Plan | None:
-    """Return the next walk that is worth taking and free of risk, if there is one."""
-    if reasoner.history.coins_due == 0:
-        return go_home(reasoner, "Every coin is collected.")
-    if reasoner.knowledge.unexplored:
-        return explore(reasoner)
-    return fetch_coin(reasoner) if reasoner.trail.lying[GLITTER] else None
-
-
-def shoot_or_go_home(reasoner: CaveReasoner) -> Plan:
-    return best_shot(reasoner) or go_home(reasoner, why_stuck(reasoner))
-
-
-def fetch_coin(reasoner: CaveReasoner) -> Plan:
-    cell, actions = route(reasoner.pose, reasoner.trail.visited, reasoner.trail.lying[GLITTER])
-    return Plan([*actions, PICKUP], f"There is a glitter at {name(cell)}.")
-
-
-def go_home(reasoner: CaveReasoner, why: str) -> Plan:
-    _, actions = route(reasoner.pose, reasoner.trail.visited, {reasoner.cave.start.cell})
-    return Plan(actions, f"{why} Going home." if actions else why)
 
 
 def why_stuck(reasoner: CaveReasoner) -> str:
@@ -345,12 +264,68 @@ def safe_tour(world: CaveWorld) -> Iterator[tuple[Cell, Cell]]:
         yield world.pose.cell, reasoner.pose.cell
 
 
-def portal_free_ground(layout: Layout) -> set[Cell]:
-    """Return the cells to which some path leads from the start, once the wumpus is dead."""
-    ground, pending = {layout.start.cell}, [layout.start.cell]
-    while pending:
-        for cell in neighbours(pending.pop()):
-            if layout.is_floor(cell) and cell not in ground and cell not in layout.traps:
-                ground.add(cell)
-                pending.append(cell)
-    return ground
+# Shortest routes.
+
+S = TypeVar("S")
+State = tuple[Cell, int]  # A pose as a bare tuple, which is much quicker to make.
+
+
+class RouteSearch:
+    """A breadth-first search over poses, which goes no further than it is asked to.
+
+    It walks on `floor`. It may step onto one of the `ends`, but not beyond: a cell that nobody
+    has stood in may turn out to be a wall.
+    """
+
+    def __init__(self, start: Pose, floor: Container[Cell], ends: Container[Cell] = ()) -> None:
+        self._start = start
+        self._floor = floor
+        self._ends = ends
+        self._came_by: dict[State, tuple[State, str] | None] = {start: None}
+
+    def __iter__(self) -> Iterator[list[State]]:
+        """Yield the poses that take no action to reach, then one action, then two..."""
+        floor, ends, came_by = self._floor, self._ends, self._came_by
+        layer: list[State] = [self._start]
+        while layer:
+            yield layer
+            following = []
+            for state in layer:
+                cell, facing = state
+                if cell not in floor:
+                    continue
+                dx, dy = DIRECTIONS[facing]
+                ahead = cell[0] + dx, cell[1] + dy
+                moves = [((cell, (facing - 1) % 4), LEFT), ((cell, (facing + 1) % 4), RIGHT)]
+                if ahead in floor or ahead in ends:
+                    moves.insert(0, ((ahead, facing), FORWARD))
+                for reached, action in moves:
+                    if reached not in came_by:
+                        came_by[reached] = state, action
+                        following.append(reached)
+            layer = following
+
+    def nearest(self, is_goal: Callable[[State], bool]) -> Pose:
+        for layer in self:
+            for state in filter(is_goal, layer):
+                return Pose(*state)
+        raise ValueError("no goal can be reached")
+
+    def actions_to(self, state: State) -> list[str]:
+        return retrace(state, self._came_by)
+
+
+def retrace(state: S, came_by: Mapping[S, tuple[S, str] | None]) -> list[str]:
+    """Return the actions by which a search came to `state`."""
+    actions = []
+    while link := came_by.get(state):
+        state, action = link
+        actions.append(action)
+    return actions[::-1]
+
+
+def route(start: Pose, floor: Container[Cell], goals: Container[Cell]) -> tuple[Cell, list[str]]:
+    """Return the nearest of `goals`, which must be on or beside the floor, and the way there."""
+    search = RouteSearch(start, floor, goals)
+    end = search.nearest(lambda state: state[0] in goals)
+    return end.cell, search.actions_to(end)

@@ -450,7 +450,7 @@ class _WideDraft(Draft):
         return linked
 
 
-class _Group:
+class _TrapGroup:
     """Linked cells that are undecided, and how many traps they call for."""
 
     def __init__(self, cave: Cave, draft: Draft, nodes: Set[Node]) -> None:
@@ -470,8 +470,8 @@ class CountingBase(SlicedBase):
 
     def __init__(self, trail: Trail, encodings: Encodings) -> None:
         super().__init__(trail, encodings)
-        self._groups: set[_Group] = set()  # Of the knowledge as it stands.
-        self._group_of: dict[Cell, _Group] = {}
+        self._groups: set[_TrapGroup] = set()  # Of the knowledge as it stands.
+        self._group_of: dict[Cell, _TrapGroup] = {}
         self._ungrouped: set[Cell] = set()
 
     def ask(self, news: News) -> Verdict | None:
@@ -525,12 +525,12 @@ class CountingBase(SlicedBase):
             self._group_of |= dict.fromkeys(group.question.cells, group)
         self._ungrouped.clear()
 
-    def _drop(self, group: _Group) -> None:
+    def _drop(self, group: _TrapGroup) -> None:
         self._groups.remove(group)
         self._ungrouped.update(group.question.cells)
         for cell in group.question.cells:
             del self._group_of[cell]
 
-    def _group(self, draft: Draft, cells: Iterable[Cell]) -> list[_Group]:
+    def _group(self, draft: Draft, cells: Iterable[Cell]) -> list[_TrapGroup]:
         undecided = [cell for cell in cells if draft.at(cell).is_undecided]
-        return [_Group(self.cave, draft, nodes) for nodes in draft.groups(undecided)]
+        return [_TrapGroup(self.cave, draft, nodes) for nodes in draft.groups(undecided)]

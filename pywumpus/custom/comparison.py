@@ -10,7 +10,7 @@ from itertools import count
 from typing import NamedTuple
 
 from pywumpus.caves.grid import DIRECTIONS, ORIGIN, Cell, Pose, distance
-from pywumpus.caves.routes import RouteSearch
+from pywumpus.caves.planner import RouteSearch
 from pywumpus.caves.vocabulary import GLITTER, SCREAM, SHOOT
 from pywumpus.core.caches import remember
 from pywumpus.core.errors import InputError

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from pywumpus.caves.files import CaveMap, MapKeys, Places
 from pywumpus.caves.grid import ARROWS, EAST, Cell, Pose
-from pywumpus.caves.world import CaveMap, MapKeys, Places
 from pywumpus.core.agent import stream
 from pywumpus.core.documents import Document, Section, validate
 from pywumpus.core.errors import InputError, PywumpusError, quote

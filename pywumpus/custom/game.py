@@ -6,23 +6,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pywumpus.caves.game import ReasoningEnvironment
-from pywumpus.caves.grid import Cell, Pose
+from pywumpus.caves.grid import Cell
 from pywumpus.caves.percepts import read_custom_beliefs
-from pywumpus.caves.planner import Plan, PlanFollower
-from pywumpus.caves.routes import RouteSearch
 from pywumpus.caves.textbook.game import GAME as TEXTBOOK
-from pywumpus.caves.vocabulary import CLIMB, FORWARD, PICKUP, SHOOT
+from pywumpus.caves.vocabulary import FORWARD
 from pywumpus.core.agent import Beliefs, Percept, Rules, Steps
 from pywumpus.core.documents import Document, validate
 from pywumpus.core.scene import Picture, Question, Scene
 from pywumpus.core.text import SCENARIOS
-from pywumpus.core.wording import join, name
 from pywumpus.core.world import DIED
-from pywumpus.custom.board import PRIZE, TARGET, unchecked_board
+from pywumpus.custom.agents import CautiousCustomAgent
+from pywumpus.custom.board import unchecked_board
 from pywumpus.custom.drawing import draw_beliefs, draw_world
 from pywumpus.custom.files import CustomKeys, CustomRecipe, read_worlds, recognise
 from pywumpus.custom.history import CustomHistory, read_percept
-from pywumpus.custom.proofs import explain_cell, in_brief, prove_cell
+from pywumpus.custom.proofs import explain_cell
 from pywumpus.custom.reasoner import CustomReasoner
 from pywumpus.custom.rules import ENCODING, RuleKeys, load_encodings, with_program
 from pywumpus.custom.slips import checked_board
@@ -66,67 +64,6 @@ class CustomEnvironment(ReasoningEnvironment[CustomWorld, CustomReasoner]):
 # Play in a custom cave that never takes a risk.
 
 
-class CautiousAgent(PlanFollower[CustomReasoner]):
-    """Collects what it provably can, shoots where that is sure to open a room, and climbs out."""
-
-    def __init__(self) -> None:
-        super().__init__(CustomReasoner)
-
-    def observe(self, action: str, percept: Percept) -> None:
-        rooms = len(self.reasoner.history.visited)
-        super().observe(action, percept)
-        if len(self.reasoner.history.visited) > rooms and self.reasoner.has_news:
-            self._pending.clear()
-
-    def evidence(self, cell: Cell) -> str:
-        proved = prove_cell(self.reasoner.history, cell)
-        return f"Evidence: {in_brief(proved[2]) or 'the rules alone'}." if proved else ""
-
-    def plan(self) -> Plan:
-        reasoner, history = self.reasoner, self.reasoner.history
-        if history.standing.glitters:
-            return Plan([PICKUP], f"There is a glitter at {name(history.standing.pose.cell)}.")
-        prizes = [kind for kind in reasoner.board.at(PRIZE) if kind in reasoner.possible]
-        hoped = [reasoner.possible[kind] for kind in prizes]
-        if prizes and not any(hoped):
-            return self._go_home("No prize can be left.")
-
-        def is_promising(cell: Cell) -> bool:
-            return not prizes or any(cell in cells for cells in hoped) or reasoner.may_tell(cell)
-
-        sure = {cell for kind in prizes for cell in reasoner.certain[kind]} & reasoner.safe
-        if way := sure and self._way(lambda pose: pose.cell in sure - history.visited):
-            return Plan(way[1], f"A prize must lie at {name(way[0].cell)}.", way[0].cell)
-        if way := self._way(lambda p: p.cell not in history.visited and is_promising(p.cell)):
-            return Plan(way[1], f"{name(way[0].cell)} is safe, and unvisited.", way[0].cell)
-        return self._shoot() or self._go_home("No room that is worth a visit is provably safe.")
-
-    def _shoot(self) -> Plan | None:
-        """Hit or miss, a shot from next door clears a room in which only targets can kill."""
-        reasoner, targets = self.reasoner, self.reasoner.board.at(TARGET).keys()
-
-        def opens(pose: Pose) -> bool:
-            dangers = reasoner.dangers(pose.ahead())
-            return bool(dangers) and targets >= set(dangers)
-
-        if not (way := reasoner.history.arrows and self._way(opens)):
-            return None
-        room = way[0].ahead()
-        dangers = join(reasoner.dangers(room), "or")
-        return Plan([*way[1], SHOOT], f"A shot clears {name(room)} of any {dangers}.")
-
-    def _go_home(self, why: str) -> Plan:
-        way = self._way(lambda pose: pose.cell == self.reasoner.history.setting.start)
-        has_left = self.reasoner.history.standing.has_left
-        return Plan([*way[1], CLIMB] if way and not has_left else [], f"{why} Going home.")
-
-    def _way(self, is_goal: Callable[[Pose], bool]) -> tuple[Pose, list[str]] | None:
-        search = RouteSearch(self.reasoner.history.standing.pose, self.reasoner.safe)
-        poses = (Pose(*state) for layer in search for state in layer)
-        goal = next(filter(is_goal, poses), None)
-        return goal and (goal, search.actions_to(goal))
-
-
 # The custom cave as a game.
 
 _BARE_SIDE = 6  # Of the board on which a cave file is played when no scenario gives one.
@@ -137,7 +74,7 @@ class CustomCave(Game[CustomWorld, CustomReasoner]):
 
     name, title = "custom", "A cave of your own"
     actions = TEXTBOOK.actions
-    agents = {"cautious": CautiousAgent}  # noqa: RUF012
+    agents = {"cautious": CautiousCustomAgent}  # noqa: RUF012
     scenario_keys, recipe = CustomKeys, CustomRecipe
     folder = SCENARIOS / name
     encoding_files = (ENCODING,)

@@ -8,8 +8,9 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
+from pywumpus.caves.files import Place
 from pywumpus.caves.grid import ARROWS, Cell
-from pywumpus.caves.world import FLOOR, WALL, Place
+from pywumpus.caves.world import FLOOR, WALL
 from pywumpus.core.agent import Rules
 from pywumpus.core.caches import cached
 from pywumpus.core.documents import Document, Section, refusal, validate

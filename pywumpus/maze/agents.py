@@ -1,39 +1,39 @@
 """The maze's agents: two simple ones, and `earner`, which weighs what each action may pay."""
 
 from abc import abstractmethod
-from collections import Counter
-from collections.abc import Iterable
-from enum import Enum, auto
-from heapq import heappop, heappush
-from itertools import islice, product
-from typing import NamedTuple
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Set
+from copy import deepcopy
+from functools import partial
+from itertools import takewhile
+from time import monotonic
+from typing import Any, NamedTuple
 
 from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
+from pywumpus.core.processes import run_apart
 from pywumpus.core.wording import name
-from pywumpus.maze.reasoner import UNREAD, MazeReasoner
+from pywumpus.engine.game import Best
+from pywumpus.logic.encodings import encoding
+from pywumpus.logic.solver import Answer, Atom, Program, Source
+from pywumpus.maze.reasoner import MazeReasoner
 from pywumpus.maze.rules import (
     BEAM,
     COSTS,
-    DIAGONALS,
     EXIT,
     MOVE,
     SENSE,
     Action,
     Cell,
-    ahead,
-    completes_block,
-    dollars,
     fetch,
-    go,
     leave,
     neighbours,
-    parse_action,
 )
+from pywumpus.maze.world import MazeWorld
 
 # What the maze's agents share, the course's sample agent, and a greedy one to measure against.
 
 
-class Plan(NamedTuple):
+class MazePlan(NamedTuple):
     """Some actions, and why."""
 
     actions: list[Action]
@@ -66,48 +66,48 @@ class MazeAgent(Agent):
         return self.known.beliefs()
 
     @abstractmethod
-    def plan(self) -> Plan:
+    def plan(self) -> MazePlan:
         """Choose what to do next. Only the last action of a plan may be one that can fail."""
 
     def fetch(self, square: Cell) -> list[Action]:
         return fetch(self.known.position, square, self.known.squares, self.known.told)
 
-    def leave(self, reason: str) -> Plan:
-        return Plan(leave(self.known.position, self.known.entrance), reason)
+    def leave(self, reason: str) -> MazePlan:
+        return MazePlan(leave(self.known.position, self.known.entrance), reason)
 
 
 class DeadEndAgent(MazeAgent):
     """Senses in every square, takes the first way on, and beams out at the first dead end."""
 
-    def plan(self) -> Plan:
+    def plan(self) -> MazePlan:
         known = self.known
         if known.position not in known.sensed_from:
-            return Plan([Action(SENSE)], "It senses in every square.")
+            return MazePlan([Action(SENSE)], "It senses in every square.")
         for square in neighbours(known.position):
             if square in known.unvisited:
                 reason = f"{name(square)} is the first unvisited neighbour."
-                return Plan([Action(MOVE, square)], reason)
+                return MazePlan([Action(MOVE, square)], reason)
         # It beams even from beside the entrance, as the course's agent does.
         way_home = [] if known.position == known.entrance else [Action(BEAM, known.entrance)]
-        return Plan([*way_home, Action(EXIT)], f"{name(known.position)} is a dead end.")
+        return MazePlan([*way_home, Action(EXIT)], f"{name(known.position)} is a dead end.")
 
 
 class GreedyAgent(MazeAgent):
     """Senses beside two unknown cells, prefers neighbours with few ways on, beams when stuck."""
 
-    def plan(self) -> Plan:
+    def plan(self) -> MazePlan:
         known = self.known
         beside = neighbours(known.position)
         unknown = sum(map(known.is_unknown, beside))
         ways = [square for square in beside if square in known.unvisited]
         if unknown >= (2 if ways else 1):
-            return Plan([Action(SENSE)], "Cells beside it are unknown.")
+            return MazePlan([Action(SENSE)], "Cells beside it are unknown.")
         if ways:
             square = min(ways, key=self._ways_on)
-            return Plan([Action(MOVE, square)], f"{name(square)} has the fewest ways on.")
+            return MazePlan([Action(MOVE, square)], f"{name(square)} has the fewest ways on.")
         for square in sorted(known.unvisited, key=self._ways_on):
             if actions := self.fetch(square):
-                return Plan(actions, f"It is stuck, and {name(square)} is unvisited.")
+                return MazePlan(actions, f"It is stuck, and {name(square)} is unvisited.")
         return self.leave("It has visited every square that it knows.")
 
     def _ways_on(self, square: Cell) -> int:
@@ -122,291 +122,7 @@ class GreedyAgent(MazeAgent):
 # `python -m tests.benchmarks.maze_tuning` searches for better weights.
 
 
-class Weights(NamedTuple):
-    """`python -m tests.benchmarks.maze_tuning` searches for better values."""
-
-    # The odds that the maze goes on past the last known column, or row.
-    edge_odds: float = 0.59
-    edge_near: float = 20.13  # More while it is near the top left, since few mazes are tiny.
-    edge_thin: float = 0.22  # And while the known maze is a strip, since few mazes are.
-    edge_wall: float = 0.33  # Their factor for each wall found just past it.
-    edge_miss: float = 0.32  # And for each found two cells past, where a corridor would run.
-    edge_further: float = 0.9  # The chance of each column after the next.
-
-    # What it is worth, in dollars, to find an opening beside the agent.
-    opening: float = 0.53
-    opening_behind: float = 0.28  # More, for each square to be expected behind it.
-    opening_outward: float = 0.16  # More, for each cell that may lie outside on its side.
-    opening_link: float = 3.67  # More, for each dollar of a jump that it would save.
-    blind_step: float = 0.33  # The gain from sensing one square further on, after a blind move.
-
-    # What it is worth to land somewhere new, beside the money there; as for an opening.
-    landing_behind: float = 3.91
-    landing_outward: float = 0.31
-
-    # What the end of a path is worth, as a share of a saved jump.
-    open_end: float = 0.74  # If it proves to lead on.
-    home_end: float = 0.74  # If it is beside the entrance.
-    home_last: float = 1.78  # The wish to keep such a path for the end of the game.
-
-
-class Setting(Enum):
-    """How an unknown cell lies to the known ones."""
-
-    ONLY_WAY_ON = auto()  # Without it, a corridor is a dead end.
-    WAY_ON = auto()  # It is one of two such cells.
-    ANY_WAY = auto()  # It is one of more.
-    SIDE = auto()  # Beside a corridor.
-    BETWEEN = auto()  # Between two.
-    BEND = auto()  # Inside a bend, where it would make a room.
-    ROOM = auto()  # Likewise, but beside a room already.
-    DIAGONAL = auto()  # Touching a square only at a corner.
-    BEHIND_WALL = auto()
-    REMOTE = auto()
-
-
-# How often a cell in each setting is a square, in generated mazes.
-USUAL = {
-    Setting.ONLY_WAY_ON: 0.82,
-    Setting.WAY_ON: 0.66,
-    Setting.ANY_WAY: 0.59,
-    Setting.SIDE: 0.14,
-    Setting.BETWEEN: 0.21,
-    Setting.BEND: 0.08,
-    Setting.ROOM: 0.65,
-    Setting.DIAGONAL: 0.16,
-    Setting.BEHIND_WALL: 0.45,
-    Setting.REMOTE: 0.59,
-}
-_TRUST_IN_USUAL = 8  # As many cells of the maze at hand count as much.
-_DEPTH = 3  # How far behind a cell squares are counted.
-_NEGLIGIBLE = 0.1
-
-
-class Guesses:
-    """Starts from what is usual, and learns the style of this maze as cells come to light."""
-
-    def __init__(self, known: MazeReasoner, weights: Weights) -> None:
-        self._known, self._weights = known, weights
-        self._tried: Counter[Setting] = Counter()
-        self._found: Counter[Setting] = Counter()
-        self._rates = dict(USUAL)
-        self._settings: dict[Cell, Setting] = {}
-        self._first = list(known.entrance)  # The first column and row with a known square.
-        self._last = list(known.entrance)
-        self._walls: tuple[Counter[int], ...] = (Counter(), Counter())  # By column, and by row.
-        self._goes_on = [1.0, 1.0]
-        self.update({})
-
-    def settings(self, cells: Iterable[Cell]) -> dict[Cell, Setting]:
-        """Return the settings of those `cells` from which `update` can learn."""
-        unknown = filter(self._known.is_unknown, cells)
-        return {cell: self._setting(cell) for cell in unknown if self._within(cell) == 1}
-
-    def update(self, earlier: dict[Cell, Setting]) -> None:
-        """Take in the latest step, given the settings that some cells had before it."""
-        known, weights = self._known, self._weights
-        if not known.news:
-            return
-        self._settings.clear()
-        for cell in known.news:
-            is_square = cell in known.squares
-            if setting := earlier.get(cell):
-                self._tried[setting] += 1
-                self._found[setting] += is_square
-                found = self._found[setting] + USUAL[setting] * _TRUST_IN_USUAL
-                self._rates[setting] = found / (self._tried[setting] + _TRUST_IN_USUAL)
-            for axis in (0, 1):
-                if is_square:
-                    self._first[axis] = min(self._first[axis], cell[axis])
-                    self._last[axis] = max(self._last[axis], cell[axis])
-                else:
-                    self._walls[axis][cell[axis]] += 1
-        for axis, last in enumerate(self._last):
-            thinness = weights.edge_near + weights.edge_thin * (self._last[1 - axis] + 1) ** 2
-            odds = weights.edge_odds + thinness / (last + 1) ** 2
-            odds *= weights.edge_wall ** self._walls[axis][last + 1]
-            odds *= weights.edge_miss ** self._walls[axis][last + 2]
-            self._goes_on[axis] = odds / (1 + odds)
-
-    def room_outside(self, cell: Cell) -> int:
-        """Return a measure, in cells, of what may lie outside the known maze on `cell`'s side.
-
-        To the east and south it is the length of that edge. To the west and north it is the way
-        still to go to the maze's top left.
-        """
-        (x, y), (first_x, first_y), (last_x, last_y) = cell, self._first, self._last
-        onward = (last_y + 1) * (x > last_x) + (last_x + 1) * (y > last_y)
-        return onward + first_x * (x < first_x) + first_y * (y < first_y)
-
-    def chance(self, cell: Cell) -> float:
-        """Return the chance that an unknown cell is a square."""
-        return self._rates[self._setting(cell)] * self._within(cell)
-
-    def chance_of_way_on(self, square: Cell) -> float:
-        closed = 1.0
-        for cell in filter(self._known.is_unknown, neighbours(square)):
-            closed *= 1 - self.chance(cell)
-        return 1 - closed
-
-    def squares_behind(self, start: Cell) -> float:
-        """Return roughly how many unknown squares a square at `start` would lead to."""
-        squares, walls = self._known.squares, self._known.walls
-        total, counted = 0.0, {start}
-        ring = [(start, 1 / (self._within(start) or 1))]
-        for _ in range(_DEPTH):
-            ring, inner = [], ring
-            for parent, reach in inner:
-                for cell in neighbours(parent):
-                    if cell in counted or cell in squares or cell in walls or min(cell) < 0:
-                        continue
-                    counted.add(cell)
-                    onward = reach * self._rates[self._setting(cell)]
-                    chance = onward * self._within(cell)
-                    total += chance
-                    if chance > _NEGLIGIBLE:
-                        ring.append((cell, onward))
-        return total
-
-    def _within(self, cell: Cell) -> float:
-        """Return the chance that the maze is large enough to include `cell`."""
-        chance = 1.0
-        if cell[0] > self._last[0] or cell[1] > self._last[1]:
-            for axis in (0, 1):
-                if (past := cell[axis] - self._last[axis]) > 0:
-                    chance *= self._goes_on[axis] * self._weights.edge_further ** (past - 1)
-        return chance
-
-    def _setting(self, cell: Cell) -> Setting:
-        setting = self._settings.get(cell)
-        if setting is None:
-            setting = self._settings[cell] = self._classify(cell)
-        return setting
-
-    def _classify(self, cell: Cell) -> Setting:
-        squares, walls = self._known.squares, self._known.walls
-        beside = squares.intersection(neighbours(cell))
-        if not beside:
-            if not walls.isdisjoint(neighbours(cell)):
-                return Setting.BEHIND_WALL
-            touches = any(ahead(cell, diagonal) in squares for diagonal in DIAGONALS)
-            return Setting.DIAGONAL if touches else Setting.REMOTE
-        if len(beside) > 1 and completes_block(cell, squares):
-            in_room = any(completes_block(square, squares) for square in beside)
-            return Setting.ROOM if in_room else Setting.BEND
-        ends = [s for s in beside if len(squares.intersection(neighbours(s))) <= 1]
-        if ends:
-            ways = min(sum(map(self._known.is_unknown, neighbours(end))) for end in ends)
-            return {1: Setting.ONLY_WAY_ON, 2: Setting.WAY_ON}.get(ways, Setting.ANY_WAY)
-        return Setting.SIDE if len(beside) == 1 else Setting.BETWEEN
-
-
 # What the earner can hope for: from a path through known squares, or a beam into the unknown.
-
-_HORIZON = 24  # Squares weighed at once, so that a decision costs no more in a larger maze.
-
-_REACH = 2  # From a known square: far enough to land behind a wall.
-_NEARBY = [
-    (dx, dy)
-    for dx, dy in product(range(-_REACH, _REACH + 1), repeat=2)
-    if abs(dx) + abs(dy) <= _REACH
-]
-
-
-class Start(NamedTuple):
-    """A square, weighed as the first of a path."""
-
-    square: Cell
-    profit: float  # What it adds to the route, with the jump to it paid for.
-    link: float  # What is gained by stepping in from outside: a jump, less the harm to the route.
-    homeward: bool  # Its paths pass the entrance.
-
-
-class Paths:
-    """Values a square by the best path of known squares that starts there."""
-
-    def __init__(self, known: MazeReasoner, guesses: Guesses, weights: Weights) -> None:
-        self._known, self._guesses, self._weights = known, guesses, weights
-        self._doorsteps = frozenset(neighbours(known.entrance))
-        # What a jump costs beyond a move. A beam that takes no money needs a move after it.
-        self.jump = COSTS[BEAM] - COSTS[MOVE] * known.told.beam_takes_money
-
-    def weigh(self, square: Cell) -> Start:
-        tree = {square}
-        profit, link = self._grow(square, tree, is_root=True)
-        return Start(square, profit, link, not tree.isdisjoint(self._doorsteps))
-
-    def ways_on(self, square: Cell) -> int:
-        return len(self._known.unvisited.keys() & neighbours(square))
-
-    def _grow(self, square: Cell, tree: set[Cell], is_root: bool = False) -> tuple[float, float]:
-        """Add what lies past `square` to the tree, and return the square's profit and link."""
-        unvisited = self._known.unvisited
-        onward = [cell for cell in neighbours(square) if cell in unvisited and cell not in tree]
-        if len(onward) > 1:
-            onward.sort(key=self.ways_on)  # Warnsdorff's rule, which strands few squares.
-        links = [0.0, 0.0]
-        if len(onward) <= is_root:
-            links.append(self._end_worth(square))
-        for cell in onward:
-            if len(tree) >= _HORIZON:
-                links.append(self.jump)
-            elif cell not in tree:
-                tree.add(cell)
-                links.append(self._grow(cell, tree)[1])
-        second, best = sorted(links)[-2:]
-        profit = unvisited[square] - COSTS[MOVE] - self.jump + best
-        # Left to itself, the square would take both of its best links, or be passed over.
-        return profit, self.jump + profit - max(0, profit + second)
-
-    def _end_worth(self, square: Cell) -> float:
-        share = self._weights.open_end * self._guesses.chance_of_way_on(square)
-        # An agent that is at the entrance has no way home to save.
-        if square in self._doorsteps and self._known.position != self._known.entrance:
-            share = max(share, self._weights.home_end)
-        return self.jump * share
-
-
-class Landings:
-    """A queue of cells by worth. Worth mostly falls with time, so only the top is weighed anew."""
-
-    def __init__(self, known: MazeReasoner, guesses: Guesses, weights: Weights) -> None:
-        self._known, self._guesses, self._weights = known, guesses, weights
-        self._queue: list[tuple[float, Cell]] = []
-        self._estimated_at: set[Cell] = set()
-
-    def best(self) -> tuple[Cell, float] | None:
-        """Return the best cell to beam to and its expected profit, if any cell has one."""
-        self._size()
-        while self._queue:
-            _, cell = heappop(self._queue)
-            profit = self._profit(cell)
-            if profit > 0 and (not self._queue or profit >= -self._queue[0][0]):
-                return cell, profit
-            if profit > 0:
-                heappush(self._queue, (-profit, cell))
-        return None
-
-    def _size(self) -> None:
-        fresh = self._known.squares - self._estimated_at
-        self._estimated_at |= fresh
-        for cell in {(x + dx, y + dy) for x, y in fresh for dx, dy in _NEARBY}:
-            if (profit := self._profit(cell)) > 0:
-                heappush(self._queue, (-profit, cell))
-
-    def _profit(self, cell: Cell) -> float:
-        known, guesses, weights = self._known, self._guesses, self._weights
-        if cell in known.unvisited and cell != known.position and cell not in known.sensed_from:
-            chance, money = 1.0, known.unvisited[cell]
-        elif known.is_unknown(cell) and min(cell) >= 0:
-            chance, money = guesses.chance(cell), UNREAD
-        else:
-            return 0
-        worth = money * known.told.beam_takes_money
-        worth += weights.landing_behind * guesses.squares_behind(cell)
-        worth += weights.landing_outward * guesses.room_outside(cell)
-        return chance * worth - COSTS[BEAM]
-
 
 # The default agent, which takes whichever action it expects to pay best.
 #
@@ -417,104 +133,102 @@ class Landings:
 # - Blind moves. Where only one cell can lead on, trying it is often cheaper than sensing first.
 # - Blind beams. When no known path pays, it beams to where an unseen corridor is likely.
 
-_STARTS_WEIGHED = 24  # For one jump, so that it costs no more in a larger maze.
+
+ENCODING = "maze_best.lp"
+
+# Core-guided search proves the best soonest, but has little to show if it is cut short.
+# Branch and bound then spends the rest of the time improving the encoding's first guess.
+_SEARCHES = (["--opt-strategy=usc"], ["--opt-strategy=bb", "--heuristic=Domain"])
+
+_FEW_SQUARES = 1000  # They ground in a moment, and so are not worth a process.
 
 
-class Earner(MazeAgent):
-    """Weighs each step, reading and jump in dollars."""
+def best_haul(world: MazeWorld, seconds: float, conflicts: int | None = None) -> Best:
+    """A search that only `conflicts` limits gives the same on every run."""
+    deadline = monotonic() + seconds
+    limit = [f"--solve-limit={conflicts}"] if conflicts else []
+    plays = [_played(world, [])]
+    if len(world.dealt) > _FEW_SQUARES:  # The time may not suffice for grounding.
+        plays.append(_played(world, takewhile(lambda _: monotonic() < deadline, _greedy(world))))
+    for done, options in enumerate(_SEARCHES):
+        share = (deadline - monotonic()) / (len(_SEARCHES) - done)
+        if share <= 0:
+            break
+        answer = _solve(world, options + limit, monotonic() + share)
+        if answer.atoms is not None:
+            plays.append(_played(world, _order(answer.atoms)))
+        if answer.proved:
+            return max(plays, key=lambda play: play.score)._replace(proved=True)
+    return max(plays, key=lambda play: play.score)
 
-    def __init__(self, weights: Weights | None = None) -> None:
-        self._weights = weights or Weights()
 
-    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
-        super().start(game, percept, rules, seed)
-        self.guesses = Guesses(self.known, self._weights)
-        self._paths = Paths(self.known, self.guesses, self._weights)
-        self._landings = Landings(self.known, self.guesses, self._weights)
-        self._pending: dict[Cell, None] = {}  # Squares that may start a path, the newest last.
+def _solve(world: MazeWorld, options: list[str], deadline: float) -> Answer:
+    program = [encoding(ENCODING)], maze_facts(world), options
+    if len(world.dealt) <= _FEW_SQUARES:
+        return Program(*program).solve(seconds=deadline - monotonic())
+    latest = deque([Answer(None, (), proved=False)], maxlen=1)
+    run_apart(partial(_tell_answers, *program), latest.append, lambda: monotonic() < deadline)
+    return latest[0]
 
-    def observe(self, action: str, percept: Percept) -> None:
-        target = parse_action(action).target
-        settings = self.guesses.settings([target] if target else neighbours(self.known.position))
-        super().observe(action, percept)
-        self.guesses.update(settings)
-        in_sight = [(x, y) for view in percept.get("seen", {}).values() for x, y, _ in view]
-        self._pending |= dict.fromkeys(cell for cell in in_sight if cell in self.known.unvisited)
-        self._pending.pop(self.known.position, None)
 
-    def plan(self) -> Plan:
-        step = self._best_step()
-        plan = self._look_around(step.link if step else 0)
-        if not plan and step:
-            money = dollars(self.known.unvisited[step.square])
-            reason = f"The best path goes on to {name(step.square)}, where {money} is expected."
-            plan = Plan([Action(MOVE, step.square)], reason)
-        return plan or self._jump() or self._land() or self.leave("Nothing else is worth its cost.")
+def _tell_answers(
+    sources: list[Source], facts: list[Atom], options: list[str], tell: Callable[[Answer], None]
+) -> None:
+    tell(Program(sources, facts, options).solve(tell=tell))
 
-    def _best_step(self) -> Start | None:
-        known, paths = self.known, self._paths
-        steps = [
-            paths.weigh(cell) for cell in neighbours(known.position) if cell in known.unvisited
-        ]
-        return max(
-            (step for step in steps if step.link >= 0),
-            key=lambda step: (self._appeal(step), -paths.ways_on(step.square)),
-            default=None,
-        )
 
-    def _appeal(self, start: Start) -> float:
-        # Rounded, so that equal routes tie.
-        return round(start.link - self._weights.home_last * start.homeward, 6)
+def _greedy(world: MazeWorld) -> Iterator[Cell]:
+    """Yield the squares that are worth a beam, by way of their neighbours where it can."""
+    left = {square for square, amount in world.dealt.items() if amount > COSTS[BEAM]}
+    for first in world.dealt:
+        onward = [first]
+        while onward := [square for square in onward if square in left]:
+            left.remove(onward[0])
+            yield onward[0]
+            onward = list(neighbours(onward[0]))
 
-    def _look_around(self, link_in_hand: float) -> Plan | None:
-        """Sense, or try an unknown neighbour blind, if either beats going on without.
 
-        A reading counts for the openings that it may show. What it adds about money in sight is
-        worth next to nothing, since a square on a path pays even after two readings of 0.
-        """
-        known, guesses, weights = self.known, self.guesses, self._weights
-        chances = {c: guesses.chance(c) for c in neighbours(known.position) if known.is_unknown(c)}
-        if not chances:
-            return None
-        link = weights.opening_link * (self._paths.jump - link_in_hand)
-        finds = {cell: chance * self._opening_worth(cell) for cell, chance in chances.items()}
-        reading = sum(finds.values()) + link * guesses.chance_of_way_on(known.position)
+def maze_facts(world: MazeWorld) -> list[Atom]:
+    facts: list[Atom] = [("entrance", world.layout.entrance)]
+    facts += [("holds", square, amount) for square, amount in sorted(world.dealt.items())]
+    return facts if world.told.beam_takes_money else [*facts, ("empty_beams",)]
 
-        def blind_profit(cell: Cell) -> float:
-            if_open = link + weights.blind_step - COSTS[SENSE]
-            return finds[cell] + chances[cell] * if_open - (1 - chances[cell]) * COSTS[MOVE]
 
-        cell = max(chances, key=blind_profit)
-        if blind_profit(cell) > max(0, reading - COSTS[SENSE]):
-            reason = f"{name(cell)} is {chances[cell]:.0%} likely a square: it tries unseen."
-            return Plan([Action(MOVE, cell)], reason)
-        if reading > COSTS[SENSE]:
-            return Plan([Action(SENSE)], f"It rates a reading here at {dollars(reading)}.")
-        return None
+def _order(atoms: Set[Atom]) -> Iterator[Cell]:
+    """Yield the squares of an answer, path by path: from the start first, to the finish last."""
+    joined: dict[Any, list[Any]] = defaultdict(list)
+    for _, a, b in (atom for atom in atoms if atom[0] == "link"):
+        joined[a].append(b)
+        joined[b].append(a)
+    left = {atom[1] for atom in atoms if atom[0] == "take"}
 
-    def _opening_worth(self, cell: Cell) -> float:
-        weights = self._weights
-        behind = weights.opening_behind * self.guesses.squares_behind(cell)
-        return weights.opening + behind + weights.opening_outward * self.guesses.room_outside(cell)
+    def follow(stop: Any) -> Iterator[Cell]:
+        while stop := next((other for other in joined[stop] if other in left), None):
+            left.remove(stop)
+            yield stop
 
-    def _jump(self) -> Plan | None:
-        """Go to the start of a known path that pays."""
-        while self._pending:
-            newest = islice(reversed(self._pending), _STARTS_WEIGHED)
-            starts = [self._paths.weigh(square) for square in newest]
-            for start in starts:
-                if start.profit <= 0:
-                    del self._pending[start.square]
-            if paying := [start for start in starts if start.profit > 0]:
-                square = max(paying, key=self._appeal).square
-                reason = f"No step from here pays, but a path from {name(square)} does."
-                return Plan(self.fetch(square), reason)
-        return None
+    yield from follow("start")
+    last = list(follow("finish"))
+    for square in sorted(left):
+        if square in left and len(joined[square]) < 2:
+            left.remove(square)
+            yield from (square, *follow(square))
+    yield from reversed(last)
 
-    def _land(self) -> Plan | None:
-        """Go where new squares are likely enough to be found."""
-        if (best := self._landings.best()) is None:
-            return None
-        cell, profit = best
-        reason = f"No known path pays, but trying {name(cell)} should gain {dollars(profit)}."
-        return Plan([go(self.known.position, cell)], reason)
+
+def _played(fresh: MazeWorld, squares: Iterable[Cell]) -> Best:
+    """Take `squares` in order and exit, so that the score is the simulator's own."""
+    fixed = {id(part): part for part in (fresh.layout, fresh.dealt)}  # These are slow to copy.
+    world, actions = deepcopy(fresh, fixed), []
+
+    def act(action: Action) -> None:
+        actions.append(str(action))
+        world.step(str(action))
+
+    for square in squares:
+        if square not in world.been_there:
+            for action in fetch(world.position, square, world.layout.squares, world.told):
+                act(action)
+    for action in leave(world.position, world.layout.entrance):
+        act(action)
+    return Best(world.score, proved=False, actions=actions)

@@ -21,7 +21,7 @@ from pywumpus.engine.game import find_game
 from pywumpus.engine.marks import Area, Assessment, Entry, Exam, Mark, Rubric, Terms, smallest
 from pywumpus.engine.referee import Match, Result
 from pywumpus.engine.scenario import Scenario
-from pywumpus.maze.best import best_haul
+from pywumpus.maze.agents import best_haul
 from pywumpus.maze.reasoner import MazeReasoner
 from pywumpus.maze.rules import (
     BEAM,
@@ -34,14 +34,14 @@ from pywumpus.maze.rules import (
     UNFINISHED,
     Action,
     Cell,
-    Told,
+    MazeRules,
     dollars,
     fetch,
     leave,
     neighbours,
     parse_action,
 )
-from pywumpus.maze.world import ENTRANCE_MARK, WALL, Layout, MazeWorld, format_map
+from pywumpus.maze.world import ENTRANCE_MARK, WALL, MazeLayout, MazeWorld, format_map
 
 # What is graded in the maze: three areas and their checks; a maze, and what it finds.
 
@@ -129,7 +129,7 @@ class Maze(NamedTuple):
 
     rows: tuple[str, ...]
     seed: int  # For the sensor, and the agent's own choices.
-    told: Told
+    told: MazeRules
 
     @classmethod
     def of(cls, scenario: Scenario) -> Self:
@@ -477,7 +477,9 @@ def _entrance(rows: Rows) -> Cell:
 
 
 def _cut_off(rows: Rows) -> frozenset[Cell]:
-    return Layout(len(rows[0]), len(rows), _entrance(rows), frozenset(_squares(rows)), {}).cut_off()
+    return MazeLayout(
+        len(rows[0]), len(rows), _entrance(rows), frozenset(_squares(rows)), {}
+    ).cut_off()
 
 
 def _painted(rows: Rows, cells: Container[Cell], symbol: str) -> Rows:

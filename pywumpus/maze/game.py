@@ -5,85 +5,42 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pywumpus.core.agent import Agent, Beliefs, Percept, Rules, Steps
-from pywumpus.core.documents import Document, validate, whole_number
-from pywumpus.core.errors import InputError
+from pywumpus.core.documents import Document, validate
 from pywumpus.core.scene import Picture, Scene
 from pywumpus.core.text import SCENARIOS
-from pywumpus.core.world import Environment, Step
+from pywumpus.core.world import Step
 from pywumpus.engine.game import Game
 from pywumpus.engine.marks import Rubric
 from pywumpus.logic.solver import Atom
-from pywumpus.maze.agents import DeadEndAgent, Earner, GreedyAgent
-from pywumpus.maze.best import best_haul
+from pywumpus.maze.agents import DeadEndAgent, GreedyAgent, best_haul
 from pywumpus.maze.drawing import draw_beliefs, draw_world, printout
+from pywumpus.maze.earner import Earner
 from pywumpus.maze.files import MazeKeys, MazeRecipe, read_scenario, recognise
 from pywumpus.maze.reasoner import ENCODINGS, MazeHistory, MazeReasoner, load_encodings
 from pywumpus.maze.rules import (
     AMOUNTS,
     BEAM,
-    BEEN_THERE,
     DIRECTIONS,
-    ENTRANCE,
     EXIT,
-    MAX_NUMBER,
     MOVE,
     NAME,
     SENSE,
     Action,
-    Told,
+    MazeRules,
     ahead,
     describe_percept,
     parse_action,
     read_percept,
 )
 from pywumpus.maze.scene import MazeScene
-from pywumpus.maze.world import MazeWorld
-from pywumpus.outside.prolog import Controller, read_source
+from pywumpus.maze.world import MazeEnvironment, MazeWorld
+from pywumpus.outside.prolog import read_source
 
 if TYPE_CHECKING:
     from pywumpus.logic.ask import Inquiry
 
 
 # The money maze as numbers.
-
-_UNSEEN = -3
-_STATUSES = {ENTRANCE: -2, BEEN_THERE: -1}  # Money stands for itself.
-
-
-class MazeEnvironment(Environment[MazeWorld]):
-    """`side` bounds the maze. It is not the maze's own size, which the spaces would give away."""
-
-    def __init__(self, world: MazeWorld, *, side: int = 16) -> None:
-        self.world = world
-        whole_number("side", side, least=2)
-        needed = max(self.world.layout.width, self.world.layout.height)
-        if needed > side:
-            raise InputError(
-                f"the maze does not fit in {side} x {side}", f"Pass side={needed} or more."
-            )
-        self._sight = side - 1
-        moves = [f"{MOVE} {word}" for word in DIRECTIONS]
-        beams = [f"{BEAM} {x} {y}" for y in range(side) for x in range(side)]
-        slots = len(DIRECTIONS) * self._sight
-        self.low = [0, 0, -MAX_NUMBER, *[_UNSEEN] * slots]
-        self.high = [side - 1, side - 1, MAX_NUMBER, *[max(AMOUNTS)] * slots]
-        self.action_names = [SENSE, *moves, EXIT, *beams]
-
-    def act(self, action: str) -> float:
-        verb, _, word = action.partition(" ")
-        if verb == MOVE:
-            x, y = ahead(self.world.position, DIRECTIONS[word])
-            action = f"{MOVE} {x} {y}"
-        return super().act(action)
-
-    def observe(self) -> Sequence[float]:
-        percept = self.world.percept
-        numbers = [*percept["square"], percept["money"]]
-        for word in DIRECTIONS:
-            view = [_STATUSES.get(s, s) for _, _, s in percept.get("seen", {}).get(word, ())]
-            numbers += view + [_UNSEEN] * (self._sight - len(view))
-        return numbers
-
 
 # The money maze as a game.
 
@@ -97,7 +54,7 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
     recipe = MazeRecipe
     folder = SCENARIOS / NAME
     encoding_files = ENCODINGS
-    prolog_loader = "pywumpus.maze.game:load"
+    prolog_loader = "pywumpus.maze.prolog:load"
 
     read_scenario = staticmethod(read_scenario)
     read_percept = staticmethod(read_percept)
@@ -110,7 +67,7 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
         self.agents = {"earner": Earner, "greedy": GreedyAgent, "dead-end": DeadEndAgent}
 
     def read_own_rules(self, document: Document) -> Rules:
-        return validate(Told, document).model_dump(exclude_defaults=True)
+        return validate(MazeRules, document).model_dump(exclude_defaults=True)
 
     def read_action(self, text: object) -> str:
         return str(parse_action(text))
@@ -191,48 +148,3 @@ GAME = MoneyMaze()
 
 
 # The Python half of the money maze's controller.
-
-
-class MazeController(Controller):
-    """The agent's state, what it has just seen, and whether its action was refused."""
-
-    game = GAME
-    source = Path(__file__).with_name("controller.pl")
-    module = "controller"
-    file_name = "MoneyMazeController.pl"
-    entries = "maze(File, Seed)"
-    example = "read_maze('maze-sample', 1), draw_maze, sense(N, S, W, E)."
-
-    def __init__(self, percept: Percept) -> None:
-        super().__init__(percept)
-        self._entrance = tuple(percept["square"])
-        self._was_refused = False
-
-    def observe(self, action: str, percept: Percept) -> None:
-        verb, target = parse_action(action)
-        before, after = tuple(self.percept["square"]), tuple(percept["square"])
-        self.percept = percept
-        if verb == EXIT:
-            self.is_over = after == self._entrance
-            self._was_refused = not self.is_over
-        else:
-            self._was_refused = target not in (None, after) or (verb == MOVE and after == before)
-
-    def facts(self) -> list[str]:
-        here = tuple(self.percept["square"])
-        status = ENTRANCE if here == self._entrance else BEEN_THERE
-        facts = [f"state({_square([*here, status])}, {self.percept['money']})"]
-        if seen := self.percept.get("seen"):
-            views = (f"[{','.join(map(_square, seen[word]))}]" for word in DIRECTIONS)
-            facts.append(f"seen({','.join(views)})")
-        return facts + ["refused"] * self._was_refused
-
-
-def _square(parts: Iterable[object]) -> str:
-    return f"square({','.join(map(str, parts))})"
-
-
-def load(file: Path) -> tuple[Agent, dict[str, Any]]:
-    from pywumpus.outside.swipl import load_program  # A game by hand needs no PySWIP.
-
-    return load_program(file, MazeController)

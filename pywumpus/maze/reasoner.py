@@ -25,7 +25,7 @@ from pywumpus.maze.rules import (
     SENSE,
     Action,
     Cell,
-    Told,
+    MazeRules,
     ahead,
     dollars,
     neighbours,
@@ -54,7 +54,7 @@ class MazeHistory:
     def __init__(self, percept: Percept, rules: Rules) -> None:
         if "seen" in percept:
             raise InputError("the first percept has 'seen'", "Give it only after 'sense'.")
-        self.told = Told(**{key: value for key, value in rules.items() if key != ADDED_RULES})
+        self.told = MazeRules(**{key: value for key, value in rules.items() if key != ADDED_RULES})
         self.standing = Standing.of(0, percept)
         self.entrance = self.standing.square
         self.exited = False
@@ -83,7 +83,9 @@ class MazeHistory:
         self._facts += facts
 
 
-def _facts_of_step(before: Standing, action: Action, percept: Percept, told: Told) -> list[Atom]:
+def _facts_of_step(
+    before: Standing, action: Action, percept: Percept, told: MazeRules
+) -> list[Atom]:
     """Return the step's facts, or raise if the action cannot lead to this square and balance."""
     step, square, balance = Standing.of(before.step + 1, percept)
     verb, target = action

@@ -60,7 +60,7 @@ def completes_block(cell: Cell, squares: Container[Cell]) -> bool:
     return False
 
 
-class Told(Section):
+class MazeRules(Section):
     """The `rules`: what the agent is told."""
 
     beam_takes_money: bool = True
@@ -102,7 +102,7 @@ def go(here: Cell, there: Cell) -> Action:
     return Action(MOVE if there in neighbours(here) else BEAM, there)
 
 
-def fetch(here: Cell, square: Cell, squares: Container[Cell], told: Told) -> list[Action]:
+def fetch(here: Cell, square: Cell, squares: Container[Cell], told: MazeRules) -> list[Action]:
     """Return the cheapest way over `squares` to take one square's money, if there is any."""
     if told.beam_takes_money or square in neighbours(here):
         return [go(here, square)]

@@ -6,7 +6,7 @@ from itertools import count
 from hypothesis import strategies as st
 
 import pywumpus
-from pywumpus.beebot.rules import ACTIONS, ARMS, Board, State, Widget, attempt
+from pywumpus.beebot.rules import ACTIONS, ARMS, BeeState, HexBoard, Widget, attempt
 
 
 def course_level(shared, name):
@@ -59,7 +59,7 @@ def placements(size, free):
 def crowded_levels(draw):
     """A legal state on a small board under either set of rules, with few or no targets."""
     rows, cols = draw(st.integers(3, 7)), draw(st.integers(3, 7))
-    cells = sorted(Board(rows, cols).cells())
+    cells = sorted(HexBoard(rows, cols).cells())
     bee = draw(st.sampled_from(cells))
     obstacles = draw(st.frozensets(st.sampled_from(cells), max_size=4)) - {bee}
     free, widgets = set(cells) - obstacles - {bee}, []
@@ -68,5 +68,5 @@ def crowded_levels(draw):
             widgets.append(draw(st.sampled_from(choices)))
             free -= widgets[-1].cells
     targets = draw(st.frozensets(st.sampled_from(cells), max_size=2)) - obstacles
-    board = Board(rows, cols, obstacles, targets, handout=draw(st.booleans()))
-    return board, State(bee, draw(st.integers(0, 5)), tuple(widgets))
+    board = HexBoard(rows, cols, obstacles, targets, handout=draw(st.booleans()))
+    return board, BeeState(bee, draw(st.integers(0, 5)), tuple(widgets))

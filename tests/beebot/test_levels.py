@@ -7,7 +7,7 @@ from hypothesis import given
 
 import pywumpus
 from pywumpus.beebot.files import BeeRecipe, generate, write_level
-from pywumpus.beebot.rules import Board, Level, Marking, State, Widget, flaws
+from pywumpus.beebot.rules import BeeState, HexBoard, Level, Marking, Widget, flaws
 from pywumpus.beebot.search import a_star
 from pywumpus.beebot.space import Budget
 from tests.beebot.levels import crowded_levels, level_of, scenario
@@ -27,8 +27,8 @@ LEVEL = r"""# rows, columns
 \__/  \__/  \__/
    \__/  \__/
 """
-BOARD = Board(4, 5, frozenset({(0, 0), (3, 4)}), frozenset({(1, 3), (1, 4), (2, 2)}))
-START = State((3, 0), 0, (Widget(3, (1, 1), "vertical"),))
+BOARD = HexBoard(4, 5, frozenset({(0, 0), (3, 4)}), frozenset({(1, 3), (1, 4), (2, 2)}))
+START = BeeState((3, 0), 0, (Widget(3, (1, 1), "vertical"),))
 LISTS = "game: beebot\nrows: 4\ncols: 5\nbee: [3, 0, up]\n"
 
 

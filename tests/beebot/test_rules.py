@@ -16,8 +16,8 @@ from pywumpus.beebot.rules import (
     ARMS,
     COSTS,
     FAULTS,
-    Board,
-    State,
+    BeeState,
+    HexBoard,
     Widget,
     attempt,
     decimal,
@@ -106,12 +106,12 @@ def test_python_and_clingo_agree_on_whole_plans(level, wishes):
 @pytest.mark.slow
 @pytest.mark.parametrize("handout", [False, True])
 def test_python_and_clingo_agree_on_every_grip(handout):
-    board = Board(7, 8, frozenset({(1, 3)}), handout=handout)
+    board = HexBoard(7, 8, frozenset({(1, 3)}), handout=handout)
     other, outcomes = Widget(3, (5, 3), "slant_left"), Counter()
     for size, column in ((3, 4), (4, 3), (5, 3)):
         widget = Widget(size, (3, column), next(iter(ARMS[size])))
         for front, facing, action in product(widget.cells, range(6), ACTIONS[:2]):
-            state = State(step(front, facing + 3), facing, (widget, other))
+            state = BeeState(step(front, facing + 3), facing, (widget, other))
             if board.is_open(state.bee) and state.bee not in state.covered:
                 assert by_clingo(board, state, action) == by_python(board, state, action)
                 outcomes[attempt(board, state, action).outcome] += 1
@@ -123,8 +123,8 @@ def test_python_and_clingo_agree_on_every_grip(handout):
 @both
 @pytest.mark.parametrize(("bee", "facing"), [((2, 2), 2), ((2, 4), 4)])
 def test_a_glancing_push_turns_anticlockwise_unless_the_handout_rules(rules, bee, facing):
-    board, state = Board(7, 7), State(bee, facing, (Widget(3, (3, 3), "vertical"),))
-    turned = State((2, 3), facing, (Widget(3, (3, 3), "slant_left"),))
+    board, state = HexBoard(7, 7), BeeState(bee, facing, (Widget(3, (3, 3), "vertical"),))
+    turned = BeeState((2, 3), facing, (Widget(3, (3, 3), "slant_left"),))
     assert rules(board, state, "forward") == (18, turned, True)
     assert rules(replace(board, handout=True), state, "forward") == "glancing_push"
 
@@ -144,8 +144,8 @@ def test_a_glancing_push_turns_anticlockwise_unless_the_handout_rules(rules, bee
     ],
 )
 def test_a_state_is_solved_when_widgets_cover_every_target(rules, targets, solved):
-    state = State((5, 3), 0, (Widget(4, (1, 1), "up"), Widget(3, (3, 3), "vertical")))
-    assert rules(Board(7, 7, targets=frozenset(targets)), state, "forward")[2] is solved
+    state = BeeState((5, 3), 0, (Widget(4, (1, 1), "up"), Widget(3, (3, 3), "vertical")))
+    assert rules(HexBoard(7, 7, targets=frozenset(targets)), state, "forward")[2] is solved
 
 
 def test_distance_counts_steps():

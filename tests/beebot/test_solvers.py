@@ -13,10 +13,10 @@ from pywumpus.beebot import search as answer_sets
 from pywumpus.beebot import space as budget
 from pywumpus.beebot import space as covers
 from pywumpus.beebot.files import BeeRecipe, generate
-from pywumpus.beebot.rules import Board, State
+from pywumpus.beebot.rules import BeeState, HexBoard
 from pywumpus.beebot.search import (
+    BestFirstSearch,
     Heuristic,
-    Search,
     a_star,
     patterns_of,
     plan_by_clingo,
@@ -53,7 +53,7 @@ def under_patterns_of(size):
         starts, found = covers.assignments(space, found)
         heuristic = Heuristic(space, found, spent)
         heuristic.add(patterns_of(space, found, min(size, len(start.widgets)), spent))
-        return Search(space, spent, heuristic.lookups).run(starts)
+        return BestFirstSearch(space, spent, heuristic.lookups).run(starts)
 
     return solve
 
@@ -62,7 +62,7 @@ def random_level(seed):
     """Widgets and targets are dropped anywhere, so some of these levels are unsolvable."""
     chance = Random(seed)
     rows, cols, sizes = chance.choice([(4, 5, [4]), (4, 5, [3, 3]), (4, 4, [3, 4]), (4, 5, [3, 5])])
-    cells = sorted(Board(rows, cols).cells())
+    cells = sorted(HexBoard(rows, cols).cells())
     obstacles = frozenset(chance.sample(cells, 2))
     arrangements = []
     for _ in range(2):
@@ -71,10 +71,12 @@ def random_level(seed):
             if choices := placements(size, free):
                 widgets.append(chance.choice(choices))
                 free -= widgets[-1].cells
-        arrangements.append(State(chance.choice(sorted(free)), chance.randrange(6), tuple(widgets)))
+        arrangements.append(
+            BeeState(chance.choice(sorted(free)), chance.randrange(6), tuple(widgets))
+        )
     covered = sorted(arrangements[1].covered)
     targets = frozenset(chance.sample(covered, chance.choice([len(covered), len(covered) // 2])))
-    return Board(rows, cols, obstacles, targets, handout=seed % 2 == 1), arrangements[0]
+    return HexBoard(rows, cols, obstacles, targets, handout=seed % 2 == 1), arrangements[0]
 
 
 def assert_optimal(board, start):

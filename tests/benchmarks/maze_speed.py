@@ -2,9 +2,8 @@
 
 import time
 
-from pywumpus.maze.reasoning.verdicts import judge
-
 import pywumpus
+from pywumpus.core.caches import clear_caches
 from pywumpus.outside.naming import begin
 
 
@@ -14,7 +13,7 @@ def measure(scenario, games, agent="earner", cold=False):
     for seed in range(games):
         match = begin(scenario, agent=agent, seed=seed)
         if cold:
-            judge.cache_clear()
+            clear_caches()
         started = time.process_time()
         match.result()
         seconds += time.process_time() - started

@@ -14,7 +14,7 @@ from random import Random
 from statistics import mean
 
 import pywumpus
-from pywumpus.maze.agents import Earner, Setting, Weights
+from pywumpus.maze.earner import Earner, Surroundings, Weights
 from pywumpus.outside.naming import begin
 
 FIRST_SEED = 1_000_000
@@ -54,7 +54,7 @@ def usual_rates(mazes=300):
                 for cell, setting in match.agent.guesses.settings(grid).items():
                     cells[setting] += 1
                     squares[setting] += cell in layout.squares
-    return {setting.name: round(squares[setting] / cells[setting], 2) for setting in Setting}
+    return {setting.name: round(squares[setting] / cells[setting], 2) for setting in Surroundings}
 
 
 def shifted(weights, shifts, scale):

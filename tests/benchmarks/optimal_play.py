@@ -10,7 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from statistics import fmean, variance
 
 import pywumpus
-from pywumpus.caves.textbook.expectimax import Model, Search
+from pywumpus.caves.textbook.expectimax import Expectimax, Model
 from pywumpus.caves.textbook.optimal import problem_of
 
 SEEDS = range(10_000)
@@ -18,7 +18,7 @@ SEEDS = range(10_000)
 
 def solve_here(width, height, rules):
     began = time.process_time()
-    value = Search(Model(problem_of(width, height, rules))).opening_value()
+    value = Expectimax(Model(problem_of(width, height, rules))).opening_value()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / (10**6 if sys.platform == "darwin" else 10**3)
     return float(value), time.process_time() - began, megabytes

@@ -23,9 +23,9 @@ from pywumpus.caves import proofs as cores
 from pywumpus.caves.grid import Pose, neighbours
 from pywumpus.caves.knowledge import LAIR, TRAP, WUMPUS
 from pywumpus.caves.odds import Prior, RunningOdds, posterior
+from pywumpus.caves.planner import route
 from pywumpus.caves.proofs import Question, known_claim
 from pywumpus.caves.reasoner import CaveReasoner
-from pywumpus.caves.routes import route
 from pywumpus.core.text import ASP
 from pywumpus.engine.game import find_game
 from pywumpus.logic import encodings

@@ -13,9 +13,8 @@ from unittest.mock import patch
 
 import pywumpus
 from pywumpus.caves import planner as cautious
-from pywumpus.caves.planner import Plan
+from pywumpus.caves.planner import Plan, route
 from pywumpus.caves.reasoner import CaveReasoner
-from pywumpus.caves.routes import route
 from pywumpus.caves.wumpus2.world import CAVE
 from pywumpus.core.caches import clear_caches
 from pywumpus.outside.naming import begin

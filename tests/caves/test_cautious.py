@@ -4,7 +4,7 @@ import pytest
 
 import pywumpus
 from pywumpus.caves.grid import EAST, NORTH, Pose
-from pywumpus.caves.routes import route
+from pywumpus.caves.planner import route
 from pywumpus.outside.naming import begin
 from tests.caves.wumpus2_oracle import reachable_without_arrow
 

@@ -16,7 +16,7 @@ import pywumpus
 from pywumpus.caves.grid import EAST, Pose
 from pywumpus.caves.odds import Prior, posterior
 from pywumpus.caves.textbook import optimal as store
-from pywumpus.caves.textbook.expectimax import FIRST_POSE, Model, Search
+from pywumpus.caves.textbook.expectimax import FIRST_POSE, Expectimax, Model
 from pywumpus.caves.textbook.game import GAME
 from pywumpus.caves.textbook.optimal import problem_of
 from pywumpus.caves.textbook.world import CAVE, TextbookWorld
@@ -27,7 +27,7 @@ SILENCE = dict.fromkeys(CAVE.indicators, False)
 
 
 def search_in(width, height, **rules):
-    return Search(Model(problem_of(width, height, rules)))
+    return Expectimax(Model(problem_of(width, height, rules)))
 
 
 def every_world(width, height, prior=Fraction(1, 5)):
@@ -211,7 +211,7 @@ def test_mean_regret_is_exactly_what_an_agent_falls_short(seed):
 
 
 def way_home(world, actions):
-    from pywumpus.caves.routes import route
+    from pywumpus.caves.planner import route
 
     seen = {world.pose.cell}
     for action in actions:
@@ -299,7 +299,7 @@ def test_a_stored_solution_is_shared_and_a_damaged_one_replaced(tmp_path, monkey
     (file,) = (tmp_path / "cache").glob("*.pickle")
     problem, whole, solve = problem_of(3, 2, {}), file.read_bytes(), store.solved.__wrapped__
     with monkeypatch.context() as patch:
-        patch.delattr(Search, "opening_value")
+        patch.delattr(Expectimax, "opening_value")
         assert solve(problem).table
     flipped = [
         whole[:index] + bytes([whole[index] ^ 1]) + whole[index + 1 :]

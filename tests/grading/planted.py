@@ -1,8 +1,8 @@
 """The cautious agent, with one fault planted in each subclass."""
 
 from pywumpus.caves.grid import neighbours
-from pywumpus.caves.planner import CautiousAgent, Plan, go_home
-from pywumpus.caves.routes import route
+from pywumpus.caves.planner import Plan, route
+from pywumpus.caves.wumpus2.agents import CautiousAgent, go_home
 from pywumpus.engine.game import find_game
 
 

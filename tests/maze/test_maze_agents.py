@@ -6,7 +6,7 @@ from statistics import mean
 import pytest
 
 import pywumpus
-from pywumpus.maze.agents import Earner
+from pywumpus.maze.earner import Earner
 from pywumpus.outside.naming import begin
 from tests.maze.play import blunder, scenario, small_maze
 

@@ -7,7 +7,7 @@ from itertools import count
 import pytest
 
 import pywumpus
-from pywumpus.maze import best as search
+from pywumpus.maze import agents
 from tests.core.jobs import ENDLESS
 from tests.maze.play import small_maze
 
@@ -67,11 +67,11 @@ def test_a_search_that_is_cut_short_says_so_and_still_gives_a_play(cli, write):
 @pytest.mark.parametrize("beam_takes_money", [True, False])
 def test_the_limit_covers_grounding_and_leaves_a_fair_play(monkeypatch, beam_takes_money):
     ticks = count()  # The time suffices to visit every square, however slow the machine is.
-    monkeypatch.setattr(search, "monotonic", lambda: next(ticks))
-    monkeypatch.setattr(search, "_FEW_SQUARES", 0)
+    monkeypatch.setattr(agents, "monotonic", lambda: next(ticks))
+    monkeypatch.setattr(agents, "_FEW_SQUARES", 0)
     maze = small_maze(0, 6, 6, beam_takes_money=beam_takes_money)
     world = maze.world()
-    monkeypatch.setattr(search, "encoding", lambda _: ENDLESS)
+    monkeypatch.setattr(agents, "encoding", lambda _: ENDLESS)
     best = maze.game.best_score(world, 60)
     assert not best.proved
     assert best.score > 0
@@ -81,14 +81,14 @@ def test_the_limit_covers_grounding_and_leaves_a_fair_play(monkeypatch, beam_tak
 
 def test_a_process_of_its_own_finds_the_same_best(monkeypatch):
     maze = small_maze(1, 4, 3)
-    monkeypatch.setattr(search, "_FEW_SQUARES", 0)
+    monkeypatch.setattr(agents, "_FEW_SQUARES", 0)
     best = maze.game.best_score(maze.world(), 600)
     assert (best.score, best.proved) == (exhaustive_best(maze.world()), True)
 
 
 def test_even_the_first_guess_of_the_search_beats_the_earner(monkeypatch):
-    first_answer_only = [*search._SEARCHES[-1], "--opt-mode=enum"]
-    monkeypatch.setattr(search, "_SEARCHES", [first_answer_only])
+    first_answer_only = [*agents._SEARCHES[-1], "--opt-mode=enum"]
+    monkeypatch.setattr(agents, "_SEARCHES", [first_answer_only])
     maze = pywumpus.load_scenario("maze-large")
     best = maze.game.best_score(maze.world(), 60)
     assert not best.proved

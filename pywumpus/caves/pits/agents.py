@@ -10,9 +10,17 @@ from typing import NamedTuple
 
 from pywumpus.caves.grid import Pose
 from pywumpus.caves.pits.world import PitWorld, Stakes
-from pywumpus.caves.planner import Plan, PlanningAgent, best_shot, explore, sure_kill, why_stuck
+from pywumpus.caves.planner import (
+    Plan,
+    PlanningAgent,
+    best_shot,
+    explore,
+    retrace,
+    route,
+    sure_kill,
+    why_stuck,
+)
 from pywumpus.caves.reasoner import CaveReasoner
-from pywumpus.caves.routes import retrace, route
 from pywumpus.caves.vocabulary import CLIMB, FORWARD, GLITTER, PICKUP, PICKUP_GUN, SHOOT, TURNS
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.wording import name

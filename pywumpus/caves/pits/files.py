@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self, TypeVar, cast
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from pywumpus.caves.files import CaveMap, MapKeys, Place, Places, is_generated
 from pywumpus.caves.grid import ARROWS, COMPASS, Cell
 from pywumpus.caves.odds import LONGEST_LIKELY_SIDE
 from pywumpus.caves.pits.world import PIT
@@ -21,18 +22,7 @@ from pywumpus.caves.vocabulary import (
     read_span,
     write_span,
 )
-from pywumpus.caves.world import (
-    COIN,
-    GUN,
-    WALL,
-    WUMPUS,
-    CaveMap,
-    Layout,
-    MapKeys,
-    Place,
-    Places,
-    is_generated,
-)
+from pywumpus.caves.world import COIN, GUN, WALL, WUMPUS, Layout
 from pywumpus.core.agent import Rules, stream
 from pywumpus.core.documents import Document, Section, refusal
 from pywumpus.core.errors import quote

@@ -12,8 +12,16 @@ from pywumpus.caves.grid import Cell, Pose, neighbours
 from pywumpus.caves.knowledge import TRAP, WUMPUS, KnowledgeBase
 from pywumpus.caves.odds import Extent, Posterior, Prior, extents, posterior
 from pywumpus.caves.pits.agents import CautiousPitAgent
-from pywumpus.caves.planner import Plan, go_and_shoot, shots_at, sure_kill, targets
-from pywumpus.caves.routes import RouteSearch, State, route
+from pywumpus.caves.planner import (
+    Plan,
+    RouteSearch,
+    State,
+    go_and_shoot,
+    route,
+    shots_at,
+    sure_kill,
+    targets,
+)
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.caches import cached
 from pywumpus.core.wording import name, names

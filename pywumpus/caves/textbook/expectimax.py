@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pywumpus.caves.grid import EAST, Cell, Pose
 from pywumpus.caves.pits.world import Stakes
-from pywumpus.caves.routes import RouteSearch
+from pywumpus.caves.planner import RouteSearch
 from pywumpus.caves.vocabulary import (
     BREEZE,
     CLIMB,
@@ -116,7 +116,7 @@ class Rooms:
 HIDDEN, HELD = -1, -2
 
 
-class Knowledge(NamedTuple):
+class BeliefState(NamedTuple):
     """All of a history that bears on the future, apart from the pose."""
 
     visited: int
@@ -141,16 +141,16 @@ class Model:
     def __init__(self, problem: Problem) -> None:
         self.rooms, self.stakes = Rooms(problem.width, problem.height), problem.stakes
         self._prior, self._size = problem.pit_prior, len(self.rooms.cells)
-        self._unborn = Knowledge(0, 0, self.rooms.all, True, HIDDEN)
+        self._unborn = BeliefState(0, 0, self.rooms.all, True, HIDDEN)
         remember(self, "pits", "_cover", "breezes", "stenches")
 
     # Weights.
 
-    def weight(self, known: Knowledge) -> int:
+    def weight(self, known: BeliefState) -> int:
         visited, breezy, wumpus, _, _ = known
         return self.pits(visited, breezy) * (wumpus.bit_count() or 1) * self.gold_places(known)
 
-    def gold_places(self, known: Knowledge) -> int:
+    def gold_places(self, known: BeliefState) -> int:
         return self._size - known.visited.bit_count() if known.gold == HIDDEN else 1
 
     def pits(self, visited: int, breezy: int) -> int:
@@ -170,23 +170,23 @@ class Model:
         others, calmed = breezy ^ 1 << room, clear | self.rooms.beside[room]
         return 0 if calmed == clear else self._cover(clear, others) - self._cover(calmed, others)
 
-    def survival(self, known: Knowledge, room: int) -> int:
+    def survival(self, known: BeliefState, room: int) -> int:
         """Weigh the worlds in which entering a new room is not deadly."""
         visited, breezy, wumpus, _, _ = known
         pits = self._cover(self._clear(visited, breezy) | 1 << room, breezy)
         lairs = (wumpus & ~(1 << room)).bit_count() if wumpus else 1
         return pits * lairs * self.gold_places(known)
 
-    def safe(self, known: Knowledge) -> int:
+    def safe(self, known: BeliefState) -> int:
         """Return the new rooms that can be entered without risk."""
         return self._clear(known.visited, known.breezy) & ~(known.visited | known.wumpus)
 
     # What may come of an action.
 
-    def openings(self) -> list[Knowledge]:
+    def openings(self) -> list[BeliefState]:
         return self.entering(self._unborn, START, HIDDEN)
 
-    def aims(self, known: Knowledge) -> list[int]:
+    def aims(self, known: BeliefState) -> list[int]:
         """Return the poses from which a shot may hit."""
         if not known.is_armed:
             return []
@@ -204,32 +204,32 @@ class Model:
         either = wumpus & near, wumpus & ~(near | 1 << room)
         return [after for after in either if after] if wumpus else [0]
 
-    def entering(self, known: Knowledge, room: int, gold: int) -> list[Knowledge]:
+    def entering(self, known: BeliefState, room: int, gold: int) -> list[BeliefState]:
         """Return what a survivor may know in a new room, with the gold as given."""
         visited, breezy, wumpus, is_armed, _ = known
         if gold == HIDDEN and visited | 1 << room == self.rooms.all:
             return []
         return [
-            Knowledge(visited | 1 << room, breezes, stenches, is_armed, gold)
+            BeliefState(visited | 1 << room, breezes, stenches, is_armed, gold)
             for breezes in self.breezes(visited, breezy, room)
             for stenches in self.stenches(wumpus, room)
         ]
 
-    def shooting(self, known: Knowledge, line: int) -> list[tuple[Knowledge, int]]:
+    def shooting(self, known: BeliefState, line: int) -> list[tuple[BeliefState, int]]:
         """Return what may be known after a shot, each with how many times its weight counts."""
         visited, breezy, wumpus, _, gold = known
-        hit = Knowledge(visited, breezy, 0, False, gold), (wumpus & line).bit_count()
-        miss = Knowledge(visited, breezy, wumpus & ~line, False, gold), int(wumpus & ~line > 0)
+        hit = BeliefState(visited, breezy, 0, False, gold), (wumpus & line).bit_count()
+        miss = BeliefState(visited, breezy, wumpus & ~line, False, gold), int(wumpus & ~line > 0)
         return [outcome for outcome in (hit, miss) if outcome[1]]
 
     # What did come of one.
 
-    def opening(self, percept: Percept) -> Knowledge:
+    def opening(self, percept: Percept) -> BeliefState:
         return self._arrive(self._unborn, START, percept)
 
     def follow(
-        self, known: Knowledge, pose: int, action: str, percept: Percept
-    ) -> tuple[Knowledge, int]:
+        self, known: BeliefState, pose: int, action: str, percept: Percept
+    ) -> tuple[BeliefState, int]:
         """Return the knowledge and the pose after an action that was survived."""
         pose = self.rooms.after(pose, action)
         if not known.visited >> pose // 4 & 1:
@@ -241,9 +241,9 @@ class Model:
             known = known._replace(gold=HELD)
         return known, pose
 
-    def _arrive(self, known: Knowledge, room: int, percept: Percept) -> Knowledge:
+    def _arrive(self, known: BeliefState, room: int, percept: Percept) -> BeliefState:
         near = self.rooms.beside[room]
-        return Knowledge(
+        return BeliefState(
             known.visited | 1 << room,
             known.breezy | percept[BREEZE] << room,
             known.wumpus & (near if percept[STENCH] else ~(near | 1 << room)),
@@ -253,13 +253,13 @@ class Model:
 
     # Symmetry.
 
-    def image(self, known: Knowledge) -> Knowledge:
+    def image(self, known: BeliefState) -> BeliefState:
         """Return the knowledge mirrored in the diagonal if that sorts first, and else itself."""
         mirrored = self.rooms.mirrored
         visited, breezy, wumpus, is_armed, gold = known
         if not self.rooms.image or gold >= 0 or mirrored(visited) > visited:
             return known
-        image = Knowledge(mirrored(visited), mirrored(breezy), mirrored(wumpus), is_armed, gold)
+        image = BeliefState(mirrored(visited), mirrored(breezy), mirrored(wumpus), is_armed, gold)
         return min(known, image)
 
 
@@ -274,7 +274,7 @@ class Bounds:
 
     def __init__(self, model: Model) -> None:
         self._model, self._rooms, self._stakes = model, model.rooms, model.stakes
-        self.table: dict[Knowledge, int] = {}
+        self.table: dict[BeliefState, int] = {}
         remember(self, "_prize")
         #: By room: what finding the gold there can win at most.
         self._finds = [
@@ -284,12 +284,12 @@ class Bounds:
         # Finding the gold in place of dying gains this at least, however many rooms come first.
         self._reprieve = self._stakes.death + min(self._finds) - len(self._finds)
 
-    def value(self, known: Knowledge, pose: int) -> int:
+    def value(self, known: BeliefState, pose: int) -> int:
         if known.gold == HIDDEN:
             return self._searching(known)
         return self._model.weight(known) * self._prize(pose, known.gold)
 
-    def entering(self, known: Knowledge, weight: int, door: int) -> int:
+    def entering(self, known: BeliefState, weight: int, door: int) -> int:
         """Bound the value of a step through a door, without looking at what may follow."""
         model, pose = self._model, self._rooms.ahead[door]
         alive = model.survival(known, pose // 4)
@@ -301,9 +301,9 @@ class Bounds:
         bound = self._searching(known) - needless * self._reprieve
         return min(bound, alive * self._stakes.gold - loss)
 
-    def shooting(self, known: Knowledge, weight: int, pose: int) -> int:
+    def shooting(self, known: BeliefState, weight: int, pose: int) -> int:
         """Bound the value of a shot, by taking it for a hit."""
-        dead = Knowledge(known.visited, known.breezy, 0, False, known.gold)
+        dead = BeliefState(known.visited, known.breezy, 0, False, known.gold)
         after_hit = self.value(dead, pose) * known.wumpus.bit_count() - weight * self._stakes.shot
         return min(after_hit, self.value(known, pose))
 
@@ -316,13 +316,13 @@ class Bounds:
         there = range(4 * gold, 4 * gold + 4)
         return max(self._prize(end, HELD) - walks[end] for end in there) - self._stakes.pickup
 
-    def _searching(self, known: Knowledge) -> int:
+    def _searching(self, known: BeliefState) -> int:
         known = self._model.image(known)
         if (value := self.table.get(known)) is None:
             value = self.table[known] = self._solve(known)
         return value
 
-    def _solve(self, known: Knowledge) -> int:
+    def _solve(self, known: BeliefState) -> int:
         model, rooms, stakes = self._model, self._rooms, self._stakes
         weight = model.weight(known)
         if safe := model.safe(known):
@@ -338,7 +338,7 @@ class Bounds:
             best = max(best, total - weight * stakes.shot)
         return best
 
-    def _enter(self, known: Knowledge, weight: int, room: int) -> int:
+    def _enter(self, known: BeliefState, weight: int, room: int) -> int:
         model = self._model
         alive = model.survival(known, room)
         found = alive // model.gold_places(known) * self._finds[room]
@@ -363,12 +363,12 @@ class Node(NamedTuple):
     are_exact: bytearray
 
 
-class Search:
+class Expectimax:
     """Finds values on demand, and keeps all that it learns."""
 
     def __init__(self, model: Model) -> None:
         self.model, self.bounds = model, Bounds(model)
-        self.table: dict[Knowledge, Node] = {}
+        self.table: dict[BeliefState, Node] = {}
         self._rooms, self._stakes = model.rooms, model.stakes
 
     def opening_value(self) -> Fraction:
@@ -377,10 +377,10 @@ class Search:
         total = sum(self.value(known, FIRST_POSE) for known in openings)
         return Fraction(total, sum(map(self.model.weight, openings)))
 
-    def value(self, known: Knowledge, pose: int) -> int:
+    def value(self, known: BeliefState, pose: int) -> int:
         return self._value(known, pose, _BELOW_ANY * self.model.weight(known))
 
-    def value_of(self, known: Knowledge, pose: int, action: str) -> int:
+    def value_of(self, known: BeliefState, pose: int, action: str) -> int:
         """Return the value of taking any action now, and playing best after it."""
         model, rooms = self.model, self._rooms
         weight = model.weight(known)
@@ -392,12 +392,12 @@ class Search:
             return self.value(known._replace(is_armed=False), pose) - weight * self._stakes.shot
         return self.value(known, rooms.after(pose, action)) - weight
 
-    def leaving(self, known: Knowledge, pose: int) -> int:
+    def leaving(self, known: BeliefState, pose: int) -> int:
         """Return the value of walking home over visited rooms, and climbing."""
         prize = self._stakes.gold * (known.gold == HELD)
         return self.model.weight(known) * (prize - self._rooms.way_out(known.visited, pose))
 
-    def best(self, known: Knowledge, pose: int) -> Option:
+    def best(self, known: BeliefState, pose: int) -> Option:
         """Return the nearest of the best options. What the table holds by now has no say in it."""
         value, weight = self.value(known, pose), self.model.weight(known)
         walks = self._rooms.distances(known.visited, pose)
@@ -412,7 +412,7 @@ class Search:
 
         return next(filter(is_best, sorted(self._options(known), key=lambda o: walks[o[0]])))
 
-    def successors(self, known: Knowledge, option: Option) -> list[tuple[Knowledge, int]]:
+    def successors(self, known: BeliefState, option: Option) -> list[tuple[BeliefState, int]]:
         """Return the knowledge and the pose that a survivor may have after an option."""
         _, pose, outcomes = self._outcomes(known, 0, option)
         return [
@@ -420,7 +420,7 @@ class Search:
             for after, _ in outcomes
         ]
 
-    def _value(self, known: Knowledge, pose: int, floor: int) -> int:
+    def _value(self, known: BeliefState, pose: int, floor: int) -> int:
         """Return the value if it is above the `floor`, and else an upper bound that is not."""
         rooms = self._rooms
         if (image := self.model.image(known)) is not known:
@@ -442,7 +442,7 @@ class Search:
             best = max(best, values[n] - walk)
         return best
 
-    def _try(self, known: Knowledge, weight: int, option: Option, floor: int) -> int:
+    def _try(self, known: BeliefState, weight: int, option: Option, floor: int) -> int:
         """Do the same for an option: replace bounds by values, until they sum to the `floor`."""
         total, pose, outcomes = self._outcomes(known, weight, option)
         bounds = [times * self.bounds.value(after, pose) for after, times in outcomes]
@@ -455,8 +455,8 @@ class Search:
         return total
 
     def _outcomes(
-        self, known: Knowledge, weight: int, option: Option
-    ) -> tuple[int, int, list[tuple[Knowledge, int]]]:
+        self, known: BeliefState, weight: int, option: Option
+    ) -> tuple[int, int, list[tuple[BeliefState, int]]]:
         """Return an option's own value, the pose after it, and what may be known then.
 
         Bad news comes first. It is quick to solve, and so raises the floor for the rest.
@@ -475,21 +475,21 @@ class Search:
             outcomes = model.entering(known, pose // 4, HELD) + outcomes
         return value, pose, [(after, 1) for after in outcomes]
 
-    def _options(self, known: Knowledge) -> list[Option]:
+    def _options(self, known: BeliefState) -> list[Option]:
         options = [(door, FORWARD) for door in self._rooms.doors(known.visited)]
         options += [(pose, SHOOT) for pose in self.model.aims(known)]
         if known.gold >= 0:
             options += [(4 * known.gold + facing, PICKUP) for facing in range(4)]
         return options
 
-    def _bound(self, known: Knowledge, weight: int, option: Option) -> int:
+    def _bound(self, known: BeliefState, weight: int, option: Option) -> int:
         pose, action = option
         if action == PICKUP:
             return self.bounds.value(known, pose)
         bound = self.bounds.entering if action == FORWARD else self.bounds.shooting
         return bound(known, weight, pose)
 
-    def _expand(self, known: Knowledge) -> Node:
+    def _expand(self, known: BeliefState) -> Node:
         weight = self.model.weight(known)
         bounds = {option: self._bound(known, weight, option) for option in self._options(known)}
         # An option that cannot beat leaving from its own pose is never worth the walk there.

@@ -2,14 +2,22 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from fractions import Fraction
+from random import Random
+from typing import Annotated, Any, NamedTuple, Self
+
+from pydantic import BeforeValidator, Field, model_validator
 
 from pywumpus.caves.grid import Cell
-from pywumpus.caves.pits.files import MOST_ROOMS
+from pywumpus.caves.pits.files import MOST_ROOMS, PitKeys, PitRecipe, PitRules, Side
 from pywumpus.caves.textbook.world import CAVE, HOLDER_RULES
+from pywumpus.caves.vocabulary import ALL_PITS, CERTAIN_PITS, NO_PITS, PITTED_ROOMS, Chance
 from pywumpus.caves.world import Layout, draw_map
-from pywumpus.core.documents import Document, Place
+from pywumpus.core.agent import Rules
+from pywumpus.core.documents import Document, Place, refusal
 from pywumpus.core.errors import InputError, quote, unknown
+from pywumpus.core.limits import MAX_TRACE_STEPS
+from pywumpus.engine.priors import RecipeWithPrior
 
 _HOLDER_LINES = {"size": "size N", "wumpus": "wumpus X Y", "gold": "gold X Y", "pit": "pit X Y"}
 _UCI_LINES = ("the width and height", "the wumpus", "the gold", "the number of pits")
@@ -139,3 +147,65 @@ def _write_uci(layout: Layout) -> str:
 
 
 WRITERS: Mapping[str, Callable[[Layout], str]] = {"holder": _write_holder, "uci": _write_uci}
+
+
+# The keys of a scenario.
+
+_MOST_TRIES = 10_000
+
+
+class TextbookRecipe(PitRecipe, RecipeWithPrior):
+    """A random cave, in which things may share a room."""
+
+    prior_keys = ("pit_prior", PITTED_ROOMS)
+
+    width: Side = 4
+    height: Side = 4
+    pit_chance: Chance = Field(
+        default=str(CAVE.trap_prior), description="The chance of a pit in a room"
+    )
+
+    def prior_rules(self) -> Rules:
+        for word, chance in CERTAIN_PITS.items():
+            if Fraction(self.pit_chance) == chance:
+                return {PITTED_ROOMS: word}
+        return {"pit_prior": self.pit_chance}
+
+    def layout(self, chance: Random) -> Layout:
+        rooms = self.rooms()
+        rooms.remove(CAVE.start.cell)
+        pit_chance = float(Fraction(self.pit_chance))
+        pits = frozenset(room for room in rooms if chance.random() < pit_chance)
+        wumpus, gold = chance.choice(rooms), chance.choice(rooms)
+        return Layout(self.width + 2, self.height + 2, CAVE.start, wumpus, pits, frozenset({gold}))
+
+    @model_validator(mode="after")
+    def _check_fit(self) -> Self:
+        if self.width * self.height == 1:
+            raise refusal("one room leaves no place for the wumpus", "Ask for a larger cave.")
+        return self
+
+
+def _read_pitted_rooms(value: object) -> str:
+    word = str(value).strip().lower()
+    if word not in CERTAIN_PITS:
+        remedy = f"Write '{NO_PITS}' or '{ALL_PITS}', or give a chance as 'pit_prior'."
+        raise refusal(f"the rule '{PITTED_ROOMS}' cannot be {quote(value)}", remedy)
+    return word
+
+
+class TextbookRules(PitRules):
+    """Those of a cave with pits, the price of the arrow, the ending, and tries at one world."""
+
+    pitted_rooms: Annotated[str, BeforeValidator(_read_pitted_rooms)] | None = None
+    shot_cost: Annotated[int, Field(ge=1, le=1000)] | None = None
+    max_actions: Annotated[int, Field(ge=1, le=MAX_TRACE_STEPS)] | None = None
+    tries: Annotated[int, Field(ge=1, le=_MOST_TRIES)] | None = None
+    try_number: Annotated[int, Field(ge=1, le=_MOST_TRIES)] | None = None  # The referee sets it.
+
+
+class TextbookKeys(PitKeys):
+    """Those of a cave with pits, with the book's recipe and rules."""
+
+    generate: TextbookRecipe = TextbookRecipe()
+    rules: TextbookRules = TextbookRules()

@@ -18,11 +18,11 @@ from pywumpus.caves.textbook.expectimax import (
     FIRST_POSE,
     HIDDEN,
     START,
-    Knowledge,
+    BeliefState,
+    Expectimax,
     Model,
     Option,
     Problem,
-    Search,
 )
 from pywumpus.caves.textbook.world import CAVE, EXHAUSTED, TextbookWorld, stakes
 from pywumpus.caves.vocabulary import CLIMB, FORWARD, LEFT, PICKUP, RIGHT, SHOOT, read_span
@@ -44,11 +44,11 @@ _PICKLE_PROTOCOL = 5  # Several versions of Python may share the folder.
 
 
 @cached(4)
-def solved(problem: Problem) -> Search:
+def solved(problem: Problem) -> Expectimax:
     """Return a search that has been through the best play. A cache that fails costs only time."""
     from filelock import FileLock  # Slow to import.
 
-    search, file = Search(Model(problem)), _file(problem)
+    search, file = Expectimax(Model(problem)), _file(problem)
     with ExitStack() as stack:
         with suppress(OSError):
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -98,7 +98,7 @@ _PLAIN = {LEFT: "turning left", RIGHT: "turning right", STOP: "ending without cl
 class Narrator:
     """Speaks of one moment in a game."""
 
-    def __init__(self, search: Search, known: Knowledge, pose: int) -> None:
+    def __init__(self, search: Expectimax, known: BeliefState, pose: int) -> None:
         self._search, self._known, self._pose = search, known, pose
         self._rooms, self._weight = search.model.rooms, search.model.weight(known)
 
@@ -232,10 +232,10 @@ def why_unsolved(problem: Problem, rules: Rules) -> str:
 @cached()
 def _longest_plays(problem: Problem) -> dict[bool, int]:
     """Return the most actions that the best play takes, by whether it shoots."""
-    search: Search = solved(problem)
+    search: Expectimax = solved(problem)
 
     @cache
-    def longest(known: Knowledge, pose: int) -> dict[bool, int]:
+    def longest(known: BeliefState, pose: int) -> dict[bool, int]:
         there, action = option = search.best(known, pose)
         own = search.model.rooms.distances(known.visited, pose)[there] + 1
         lengths = {not known.is_armed or action == SHOOT: own}
@@ -267,7 +267,7 @@ def _review(problem: Problem, layout: Layout, rules: Rules, actions: Sequence[st
     model, mistakes = search.model, []
     known, pose = model.opening(world.percept), FIRST_POSE
 
-    def judge(step: int, known: Knowledge, pose: int, action: str) -> None:
+    def judge(step: int, known: BeliefState, pose: int, action: str) -> None:
         weight = model.weight(known)
         if not weight:  # Every room is seen, and none had gold.
             return

@@ -11,17 +11,25 @@ from collections.abc import Mapping, Set
 from itertools import product
 from math import prod
 
-from pywumpus.caves.grid import BoundingBox, Cell, neighbours
+from pywumpus.caves.grid import BoundingBox, Cell, distance, neighbours
 from pywumpus.caves.knowledge import TRAP, WUMPUS
-from pywumpus.caves.planner import CautiousAgent, Plan, best_shot, go_home, sure_kill
+from pywumpus.caves.planner import (
+    Plan,
+    PlanningAgent,
+    best_shot,
+    explore,
+    route,
+    sure_kill,
+    why_stuck,
+)
 from pywumpus.caves.reasoner import CaveReasoner
-from pywumpus.caves.routes import route
-from pywumpus.caves.vocabulary import CONFOUNDED
+from pywumpus.caves.vocabulary import CONFOUNDED, GLITTER, PICKUP
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.wording import name
 
 MOST_LOST_GAMBLES = 24
 
+_PASSING = 2  # How many cells from the wumpus count as near it.
 _FAIR_CHANCE = 0.3  # Of floor; such a gamble comes before an unsure shot.
 _LEAST_CHANCE = 0.1  # Below it, a gamble is not worth the map.
 _SAME_CHANCE = 0.02  # Among gambles this close to the best, the nearest is taken.
@@ -34,6 +42,56 @@ _GROWTH = 0.6  # How much less likely a cave is for each further row or column.
 _TOO_NARROW = 0.01
 _MARGINS = 7
 _ROUNDS = 10
+
+# The cautious agent.
+
+
+class CautiousAgent(PlanningAgent):
+    """Explores all that is provably safe, shoots if that may open more, and goes home."""
+
+    def plan(self) -> Plan:
+        reasoner = self.reasoner
+        if reasoner.pose.cell in reasoner.trail.lying[GLITTER]:
+            return fetch_coin(reasoner)
+        return kill_in_passing(reasoner) or safe_plan(reasoner) or self.when_stuck()
+
+    def when_stuck(self) -> Plan:
+        """Return what to do once safe ground has run out."""
+        return shoot_or_go_home(self.reasoner)
+
+
+def safe_plan(reasoner: CaveReasoner) -> Plan | None:
+    """Return the next walk that is worth taking and free of risk, if there is one."""
+    if reasoner.history.coins_due == 0:
+        return go_home(reasoner, "Every coin is collected.")
+    if reasoner.knowledge.unexplored:
+        return explore(reasoner)
+    return fetch_coin(reasoner) if reasoner.trail.lying[GLITTER] else None
+
+
+def kill_in_passing(reasoner: CaveReasoner) -> Plan | None:
+    """Return a shot at a wumpus that is known and near, which saves coming back for it."""
+    for cell in reasoner.knowledge.certain(WUMPUS) if reasoner.history.has_arrow else ():
+        if reasoner.history.coins_due != 0 and distance(cell, reasoner.pose.cell) <= _PASSING:
+            return best_shot(reasoner)
+    return None
+
+
+def shoot_or_go_home(reasoner: CaveReasoner) -> Plan:
+    return best_shot(reasoner) or go_home(reasoner, why_stuck(reasoner))
+
+
+def fetch_coin(reasoner: CaveReasoner) -> Plan:
+    cell, actions = route(reasoner.pose, reasoner.trail.visited, reasoner.trail.lying[GLITTER])
+    return Plan([*actions, PICKUP], f"There is a glitter at {name(cell)}.")
+
+
+def go_home(reasoner: CaveReasoner, why: str) -> Plan:
+    _, actions = route(reasoner.pose, reasoner.trail.visited, {reasoner.cave.start.cell})
+    return Plan(actions, f"{why} Going home." if actions else why)
+
+
+# The bold agent.
 
 
 class BoldAgent(CautiousAgent):

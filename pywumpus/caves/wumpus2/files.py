@@ -7,10 +7,11 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from pywumpus.caves.files import CaveMap, MapKeys, Places, is_generated
 from pywumpus.caves.grid import ARROWS, Cell, Pose
 from pywumpus.caves.planner import safe_tour
 from pywumpus.caves.vocabulary import KNOWN, TrapPrior, read_disclosure
-from pywumpus.caves.world import COIN, WALL, WUMPUS, CaveMap, Layout, MapKeys, Places, is_generated
+from pywumpus.caves.world import COIN, WALL, WUMPUS, Layout
 from pywumpus.caves.wumpus2.world import CAVE, SMALLEST_SIDE, PortalWorld
 from pywumpus.core.agent import Rules, stream
 from pywumpus.core.documents import Document, Section, refusal, validate

@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import cast
 
 from pywumpus.caves.game import CaveGame
-from pywumpus.caves.grid import Cell
-from pywumpus.caves.planner import CautiousAgent, portal_free_ground
+from pywumpus.caves.grid import Cell, neighbours
 from pywumpus.caves.vocabulary import GLITTER, CaveRules
 from pywumpus.caves.world import Layout
-from pywumpus.caves.wumpus2.agents import BoldAgent
+from pywumpus.caves.wumpus2.agents import BoldAgent, CautiousAgent
 from pywumpus.caves.wumpus2.drawing import printout
 from pywumpus.caves.wumpus2.files import (
     LabKeys,
@@ -76,3 +75,14 @@ def _coins_on(
 
 
 GAME = Wumpus2()
+
+
+def portal_free_ground(layout: Layout) -> set[Cell]:
+    """Return the cells to which some path leads from the start, once the wumpus is dead."""
+    ground, pending = {layout.start.cell}, [layout.start.cell]
+    while pending:
+        for cell in neighbours(pending.pop()):
+            if layout.is_floor(cell) and cell not in ground and cell not in layout.traps:
+                ground.add(cell)
+                pending.append(cell)
+    return ground

@@ -20,11 +20,12 @@ come last; going home without it is accepted too.
 from collections.abc import Callable, Iterable, Sequence, Set
 from typing import overload
 
-from pywumpus.caves.grid import Cell
+from pywumpus.caves.grid import ORIGIN, Cell, Pose
 from pywumpus.caves.knowledge import TRAP, WUMPUS
-from pywumpus.caves.planner import plan_fault, safe_plan, shoot_or_go_home
+from pywumpus.caves.planner import pose_after, risk
 from pywumpus.caves.reasoner import CaveReasoner
-from pywumpus.caves.vocabulary import GLITTER, PICKUP
+from pywumpus.caves.vocabulary import GLITTER, PICKUP, SHOOT
+from pywumpus.caves.wumpus2.agents import safe_plan, shoot_or_go_home
 from pywumpus.caves.wumpus2.game import GAME
 from pywumpus.core.agent import Beliefs, Percept, Rules
 from pywumpus.core.documents import Document, whole_number
@@ -120,3 +121,36 @@ class LabAgent:
 
     def _term(self, cells: Callable[[CaveReasoner], Set[Cell]]) -> MapTerm:
         return MapTerm(lambda: cells(self._reasoner) if self._reasoner else set())
+
+
+def may_open_ground(reasoner: CaveReasoner, pose: Pose) -> bool:
+    """Tell whether a hit or a miss from `pose` would make some cell safe."""
+    outcomes = (reasoner.ground_opened_by(pose, hit) for hit in (True, False))
+    return reasoner.history.has_arrow and any(outcomes)
+
+
+def plan_fault(reasoner: CaveReasoner, actions: Sequence[str]) -> str | None:
+    """Return why `actions` is not a right answer to `explore`, or None if it is one."""
+    return risk(reasoner, actions) or _missed_goal(reasoner, actions)
+
+
+def _missed_goal(reasoner: CaveReasoner, actions: Sequence[str]) -> str | None:
+    pose = reasoner.pose
+    first_shot = actions.index(SHOOT) if SHOOT in actions else None
+    for index, action in enumerate(actions):
+        if index == first_shot and may_open_ground(reasoner, pose):
+            is_last = index == len(actions) - 1
+            return None if is_last else "a shot that may open ground must end the plan"
+        pose = pose_after(reasoner, pose, action)
+
+    coins = reasoner.trail.lying[GLITTER]
+    if reasoner.knowledge.unexplored and reasoner.history.coins_due != 0:
+        arrived, goal = pose.cell in reasoner.knowledge.unexplored, "a safe unvisited cell"
+    elif coins:
+        gains = pose.cell != reasoner.pose.cell or PICKUP in actions
+        arrived, goal = pose.cell in coins and gains, "the coin that was left"
+    elif reasoner.pose.cell == ORIGIN:
+        return "nothing is left to do, so the plan must be empty" if actions else None
+    else:
+        arrived, goal = pose.cell == ORIGIN, "the origin"
+    return None if arrived else f"the plan does not lead to {goal}"

@@ -1,0 +1,73 @@
+"""The agent of a custom cave, which never takes a risk."""
+
+from collections.abc import Callable
+
+from pywumpus.caves.grid import Cell, Pose
+from pywumpus.caves.planner import Plan, PlanFollower, RouteSearch
+from pywumpus.caves.vocabulary import CLIMB, PICKUP, SHOOT
+from pywumpus.core.agent import Percept
+from pywumpus.core.wording import join, name
+from pywumpus.custom.board import PRIZE, TARGET
+from pywumpus.custom.proofs import in_brief, prove_cell
+from pywumpus.custom.reasoner import CustomReasoner
+
+
+class CautiousCustomAgent(PlanFollower[CustomReasoner]):
+    """Collects what it provably can, shoots where that is sure to open a room, and climbs out."""
+
+    def __init__(self) -> None:
+        super().__init__(CustomReasoner)
+
+    def observe(self, action: str, percept: Percept) -> None:
+        rooms = len(self.reasoner.history.visited)
+        super().observe(action, percept)
+        if len(self.reasoner.history.visited) > rooms and self.reasoner.has_news:
+            self._pending.clear()
+
+    def evidence(self, cell: Cell) -> str:
+        proved = prove_cell(self.reasoner.history, cell)
+        return f"Evidence: {in_brief(proved[2]) or 'the rules alone'}." if proved else ""
+
+    def plan(self) -> Plan:
+        reasoner, history = self.reasoner, self.reasoner.history
+        if history.standing.glitters:
+            return Plan([PICKUP], f"There is a glitter at {name(history.standing.pose.cell)}.")
+        prizes = [kind for kind in reasoner.board.at(PRIZE) if kind in reasoner.possible]
+        hoped = [reasoner.possible[kind] for kind in prizes]
+        if prizes and not any(hoped):
+            return self._go_home("No prize can be left.")
+
+        def is_promising(cell: Cell) -> bool:
+            return not prizes or any(cell in cells for cells in hoped) or reasoner.may_tell(cell)
+
+        sure = {cell for kind in prizes for cell in reasoner.certain[kind]} & reasoner.safe
+        if way := sure and self._way(lambda pose: pose.cell in sure - history.visited):
+            return Plan(way[1], f"A prize must lie at {name(way[0].cell)}.", way[0].cell)
+        if way := self._way(lambda p: p.cell not in history.visited and is_promising(p.cell)):
+            return Plan(way[1], f"{name(way[0].cell)} is safe, and unvisited.", way[0].cell)
+        return self._shoot() or self._go_home("No room that is worth a visit is provably safe.")
+
+    def _shoot(self) -> Plan | None:
+        """Hit or miss, a shot from next door clears a room in which only targets can kill."""
+        reasoner, targets = self.reasoner, self.reasoner.board.at(TARGET).keys()
+
+        def opens(pose: Pose) -> bool:
+            dangers = reasoner.dangers(pose.ahead())
+            return bool(dangers) and targets >= set(dangers)
+
+        if not (way := reasoner.history.arrows and self._way(opens)):
+            return None
+        room = way[0].ahead()
+        dangers = join(reasoner.dangers(room), "or")
+        return Plan([*way[1], SHOOT], f"A shot clears {name(room)} of any {dangers}.")
+
+    def _go_home(self, why: str) -> Plan:
+        way = self._way(lambda pose: pose.cell == self.reasoner.history.setting.start)
+        has_left = self.reasoner.history.standing.has_left
+        return Plan([*way[1], CLIMB] if way and not has_left else [], f"{why} Going home.")
+
+    def _way(self, is_goal: Callable[[Pose], bool]) -> tuple[Pose, list[str]] | None:
+        search = RouteSearch(self.reasoner.history.standing.pose, self.reasoner.safe)
+        poses = (Pose(*state) for layer in search for state in layer)
+        goal = next(filter(is_goal, poses), None)
+        return goal and (goal, search.actions_to(goal))
