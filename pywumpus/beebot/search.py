@@ -27,7 +27,7 @@ from pywumpus.beebot.space import (
 from pywumpus.core.caches import cached
 from pywumpus.core.processes import run_apart
 from pywumpus.logic.encodings import encoding
-from pywumpus.logic.solver import Answer, Atom, Program, Source
+from pywumpus.logic.solver import Atom, Program, Solution, Source
 
 # A lower bound on the cost that remains, for A*.
 #
@@ -400,7 +400,7 @@ def plan_by_clingo(board: HexBoard, start: BeeState, budget: Budget) -> list[str
 
 
 def _deepen(sources: list[Source], facts: list[Atom], tell: Callable[[_News], None]) -> None:
-    def solve(horizon: int) -> Answer:
+    def solve(horizon: int) -> Solution:
         return Program(sources, [*facts, ("horizon", horizon)]).solve()
 
     horizon = 0

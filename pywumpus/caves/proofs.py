@@ -50,7 +50,7 @@ SECONDS = 30
 _LONGEST_CACHED = 60  # In observations.
 
 
-class Question(NamedTuple):
+class ProofProblem(NamedTuple):
     """Some observations, and the cell that a proof is about."""
 
     centre: Cell
@@ -58,7 +58,7 @@ class Question(NamedTuple):
     premises: Premises
 
 
-def canonical(cave: Cave, question: Question) -> Question:
+def canonical(cave: Cave, question: ProofProblem) -> ProofProblem:
     """Return the one question that stands for all like it, with observations in the same order."""
     centre, observations, premises = question
     if any((premises.min_width, premises.max_width, premises.min_height, premises.max_height)):
@@ -71,7 +71,7 @@ def canonical(cave: Cave, question: Question) -> Question:
     steps = {seen.step for seen in observations} | {premises.slain}
     rank = {step: n for n, step in enumerate(sorted(s for s in steps if s is not None))}
     moved: Sequence[Cell] = [(columns[x], rows[y]) for x, y in cells]
-    return Question(
+    return ProofProblem(
         moved[0],
         tuple(
             seen._replace(step=rank[seen.step], cell=cell)
@@ -132,7 +132,7 @@ def find_clash(base: KnowledgeBase, news: News) -> Proof | None:
 def refute_rules(base: KnowledgeBase, rules: Sequence[Source], centre: Cell) -> Proof | None:
     """Return a proof that no world fits some rules about beliefs, or None if one does."""
     nearby = sorted(base.trail.observations, key=lambda seen: (distance(seen.cell, centre), seen))
-    question, deadline = Question(centre, tuple(nearby), base.trail.premises), time.monotonic()
+    question, deadline = ProofProblem(centre, tuple(nearby), base.trail.premises), time.monotonic()
     prover = _Prover(base.cave, base.encodings, question, "", deadline + SECONDS, rules)
     needed = prover.minimal_proof()
     return needed and Proof(sorted(nearby[n] for n in needed.observations), needed.rules, "query")
@@ -145,7 +145,7 @@ def _refute(base: KnowledgeBase, centre: Cell, news: News, claim: str) -> Proof 
     for window in windows:
         # The last items are dropped first, so what is kept is near and early.
         nearby = sorted({*window, *news}, key=lambda seen: (distance(seen.cell, centre), seen))
-        question = Question(centre, tuple(nearby), base.trail.premises)
+        question = ProofProblem(centre, tuple(nearby), base.trail.premises)
         if len(nearby) <= _LONGEST_CACHED and encodings.is_verified:
             needed = _needed_again(cave, encodings, canonical(cave, question), claim, deadline)
         else:
@@ -156,7 +156,7 @@ def _refute(base: KnowledgeBase, centre: Cell, news: News, claim: str) -> Proof 
 
 
 def _needed(
-    cave: Cave, encodings: Encodings, question: Question, claim: str, deadline: _Deadline
+    cave: Cave, encodings: Encodings, question: ProofProblem, claim: str, deadline: _Deadline
 ) -> _Needed | None:
     return _Prover(cave, encodings, question, claim, deadline.time).minimal_proof()
 
@@ -213,7 +213,7 @@ class _Prover:
         self,
         cave: Cave,
         encodings: Encodings,
-        question: Question,
+        question: ProofProblem,
         claim: str,
         deadline: float,
         further: Sequence[Source] = (),

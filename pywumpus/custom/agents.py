@@ -21,7 +21,7 @@ class CautiousCustomAgent(PlanFollower[CustomReasoner]):
     def observe(self, action: str, percept: Percept) -> None:
         rooms = len(self.reasoner.history.visited)
         super().observe(action, percept)
-        if len(self.reasoner.history.visited) > rooms and self.reasoner.has_news:
+        if len(self.reasoner.history.visited) > rooms and self.reasoner.has_learnt:
             self._pending.clear()
 
     def evidence(self, cell: Cell) -> str:
@@ -30,15 +30,17 @@ class CautiousCustomAgent(PlanFollower[CustomReasoner]):
 
     def plan(self) -> Plan:
         reasoner, history = self.reasoner, self.reasoner.history
-        if history.standing.glitters:
-            return Plan([PICKUP], f"There is a glitter at {name(history.standing.pose.cell)}.")
+        if history.state.glitters:
+            return Plan([PICKUP], f"There is a glitter at {name(history.state.pose.cell)}.")
         prizes = [kind for kind in reasoner.board.at(PRIZE) if kind in reasoner.possible]
         hoped = [reasoner.possible[kind] for kind in prizes]
         if prizes and not any(hoped):
             return self._go_home("No prize can be left.")
 
         def is_promising(cell: Cell) -> bool:
-            return not prizes or any(cell in cells for cells in hoped) or reasoner.may_tell(cell)
+            return (
+                not prizes or any(cell in cells for cells in hoped) or reasoner.is_informative(cell)
+            )
 
         sure = {cell for kind in prizes for cell in reasoner.certain[kind]} & reasoner.safe
         if way := sure and self._way(lambda pose: pose.cell in sure - history.visited):
@@ -63,11 +65,11 @@ class CautiousCustomAgent(PlanFollower[CustomReasoner]):
 
     def _go_home(self, why: str) -> Plan:
         way = self._way(lambda pose: pose.cell == self.reasoner.history.setting.start)
-        has_left = self.reasoner.history.standing.has_left
+        has_left = self.reasoner.history.state.has_left
         return Plan([*way[1], CLIMB] if way and not has_left else [], f"{why} Going home.")
 
     def _way(self, is_goal: Callable[[Pose], bool]) -> tuple[Pose, list[str]] | None:
-        search = RouteSearch(self.reasoner.history.standing.pose, self.reasoner.safe)
+        search = RouteSearch(self.reasoner.history.state.pose, self.reasoner.safe)
         poses = (Pose(*state) for layer in search for state in layer)
         goal = next(filter(is_goal, poses), None)
         return goal and (goal, search.actions_to(goal))

@@ -183,15 +183,15 @@ class Claim(NamedTuple):
     holds: bool = True
 
 
-class Board:
+class GroundBoard:
     """The ground rules, and the atoms that have names."""
 
     def __init__(
-        self, setting: Setting, deeds: Sequence[Atom], sources: Sequence[Source] = ()
+        self, setting: Setting, shot_facts: Sequence[Atom], sources: Sequence[Source] = ()
     ) -> None:
-        """`deeds` are facts about shots. `sources` may stand in for the setting's own."""
+        """`shot_facts` are facts about shots. `sources` may stand in for the setting's own."""
         self.setting = setting
-        facts = [*setting.facts(), *deeds]
+        facts = [*setting.facts(), *shot_facts]
         try:
             self.ground: Ground = ground_apart(
                 [*(sources or setting.encodings.sources), encoding("board.lp")], facts
@@ -252,7 +252,7 @@ class Board:
         return choose_letters(self.kinds, self.indicators, self.terms(SYMBOL))
 
 
-class WaivedBoard(Board):
+class WaivedBoard(GroundBoard):
     """A board on which each of the user's rules can be left out, to find those that matter.
 
     `__waived(N)` leaves out rule N. With one past the last rule, it makes such rules say nothing:
@@ -260,11 +260,11 @@ class WaivedBoard(Board):
     """
 
     def __init__(
-        self, setting: Setting, deeds: Sequence[Atom], extra: Sequence[Source] = ()
+        self, setting: Setting, shot_facts: Sequence[Atom], extra: Sequence[Source] = ()
     ) -> None:
         sources, self.own_rules = waivable(setting.encodings, (), "__waived")
         count = len(self.own_rules)
-        super().__init__(setting, [*deeds, ("__rules", count)], [*sources, *extra])
+        super().__init__(setting, [*shot_facts, ("__rules", count)], [*sources, *extra])
         *self._waivers, self._frees = (self.at("waived")[str(n)] for n in range(count + 1))
         self.solver = GroundSolver([*self.ground.rules, *self._freed()])
 
@@ -302,16 +302,16 @@ class WaivedBoard(Board):
 
 
 @cached(4)
-def unchecked_board(setting: Setting, deeds: tuple[Atom, ...]) -> Board:
+def unchecked_board(setting: Setting, shot_facts: tuple[Atom, ...]) -> GroundBoard:
     """Return the board even if the file is faulty, as that of a stored trace may be."""
-    return Board(setting, deeds)
+    return GroundBoard(setting, shot_facts)
 
 
 @cached(4)
-def board_for(setting: Setting, deeds: tuple[Atom, ...]) -> Board:
+def board_for(setting: Setting, shot_facts: tuple[Atom, ...]) -> GroundBoard:
     """Return the board, or raise `InputError` if the file can be no cave."""
-    board = unchecked_board(setting, deeds)
-    if not deeds:  # Shots change nothing that the file states.
+    board = unchecked_board(setting, shot_facts)
+    if not shot_facts:  # Shots change nothing that the file states.
         refuse_faults(setting, board.terms, EVENTS)
     return board
 

@@ -25,19 +25,19 @@ from pywumpus.custom.board import (
     SENSED,
     TARGET,
     THERE,
-    Board,
     Claim,
+    GroundBoard,
 )
 from pywumpus.custom.counterexamples import (
     FALSE,
     TRUE,
+    BooleanCircuit,
     Checker,
-    Circuit,
+    Counterexample,
+    CounterexampleSearch,
     Deadline,
-    Example,
     Judge,
     LoopBody,
-    Search,
 )
 from pywumpus.custom.files import USUAL_CHANCE
 from pywumpus.custom.world import CustomWorld
@@ -46,7 +46,7 @@ from pywumpus.logic.solver import GroundSolver, OutOfTime, Rule
 # What two cave files believe as an agent walks through one world.
 
 
-class Step(NamedTuple):
+class WalkStep(NamedTuple):
     """An action, where it left the agent, and the indicators that were then on."""
 
     action: str | None  # None for the first percept.
@@ -57,11 +57,11 @@ class Step(NamedTuple):
 class Believer:
     """One file's beliefs after any history with at most one shot, and no pickup."""
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: GroundBoard) -> None:
         self._board = board
         remember(self, "_after")
 
-    def beliefs(self, steps: Sequence[Step], deadline: Deadline) -> set[str] | None:
+    def beliefs(self, steps: Sequence[WalkStep], deadline: Deadline) -> set[str] | None:
         """Return the beliefs as sentences, or None if no layout fits the history."""
         board, solver = self._after(next((s.pose for s in steps if s.action == SHOOT), None))
         observed = dict.fromkeys(map(board.literal, _observations(board, steps)))
@@ -79,18 +79,20 @@ class Believer:
                     beliefs.add(f"{name(cell)} must hold a {kind}")
         return beliefs
 
-    def _after(self, shot: Pose | None) -> tuple[Board, GroundSolver]:
+    def _after(self, shot: Pose | None) -> tuple[GroundBoard, GroundSolver]:
         board = self._board
         if shot:
             try:
-                board = Board(board.setting, [("__shot", 1, shot.cell, DIRECTIONS[shot.facing])])
+                board = GroundBoard(
+                    board.setting, [("__shot", 1, shot.cell, DIRECTIONS[shot.facing])]
+                )
             except InputError:  # It was ground without the shot, so it has only met a limit.
                 raise OutOfTime("the board is too large to ground with a shot") from None
         asked = [atom for _, atom in board.claims(THERE, DANGER)]
         return board, GroundSolver(board.ground.rules, asked)
 
 
-def _observations(board: Board, steps: Sequence[Step]) -> Iterator[Claim]:
+def _observations(board: GroundBoard, steps: Sequence[WalkStep]) -> Iterator[Claim]:
     shots = "0"
     for action, (cell, _), on in steps:
         if action == SHOOT:
@@ -102,16 +104,18 @@ def _observations(board: Board, steps: Sequence[Step]) -> Iterator[Claim]:
             yield Claim(SENSED, cell, indicator, indicator in on)
 
 
-def walk(board: Board, holding: Collection[Claim], targets: Collection[str] = ()) -> list[Step]:
+def walk(
+    board: GroundBoard, holding: Collection[Claim], targets: Collection[str] = ()
+) -> list[WalkStep]:
     """Enter every room that can be reached. Then shoot at one of `targets`, if any, and go on."""
     world = CustomWorld(board, holding, {"arrows": 1})
-    steps: list[Step] = []
+    steps: list[WalkStep] = []
     visited: set[Cell] = set()
 
     def take(action: str | None) -> None:
         if action:
             world.step(action)
-        steps.append(Step(action, world.pose, [w for w in world.percept if world.percept[w]]))
+        steps.append(WalkStep(action, world.pose, [w for w in world.percept if world.percept[w]]))
         visited.add(world.pose.cell)
 
     def go_to(goals: Collection[Pose]) -> bool:
@@ -139,7 +143,7 @@ def walk(board: Board, holding: Collection[Claim], targets: Collection[str] = ()
 
 
 def disagreement(
-    own: Believer, right: Believer, steps: Sequence[Step], deadline: Deadline
+    own: Believer, right: Believer, steps: Sequence[WalkStep], deadline: Deadline
 ) -> tuple[str, str] | None:
     """Return what the student's file says after a history and what it should, if those differ."""
     said, truth = own.beliefs(steps, deadline), right.beliefs(steps, deadline)
@@ -158,8 +162,8 @@ def disagreement(
 
 
 def first_disagreement(
-    own: Believer, right: Believer, steps: list[Step], deadline: Deadline
-) -> tuple[list[Step], tuple[str, str]]:
+    own: Believer, right: Believer, steps: list[WalkStep], deadline: Deadline
+) -> tuple[list[WalkStep], tuple[str, str]]:
     """Cut a history on which the files disagree at the first step at which they do."""
     length = 1
     while not (words := disagreement(own, right, steps[:length], deadline)):
@@ -191,20 +195,20 @@ _WORDS = {
 }
 
 
-class Difference(NamedTuple):
+class FileDifference(NamedTuple):
     """What each file says of one layout, or of one history in it. It quotes no rule."""
 
     check: str
     layout: Sequence[Claim] | None  # None if it is about no layout in particular.
     said: str
     truth: str
-    steps: Sequence[Step] = ()
+    steps: Sequence[WalkStep] = ()
 
 
 class Side(Judge):
     """One file on one board."""
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: GroundBoard) -> None:
         self.board = board
         named = dict(board.claims(AT, SENSED, HARM, DEADLY, TARGET, PRIZE))
         self.places = [claim for claim in named if claim.predicate == AT]
@@ -219,9 +223,9 @@ class Side(Judge):
     def can_be_played(self, deadline: Deadline) -> bool:
         return self.allows([self.deadly_start._replace(holds=False)], deadline)
 
-    def playable_worlds(self) -> tuple[Circuit, dict[Claim, int]]:
+    def playable_worlds(self) -> tuple[BooleanCircuit, dict[Claim, int]]:
         """Return a circuit that holds a world whose start is safe, and its gates."""
-        circuit = Circuit()
+        circuit = BooleanCircuit()
         return circuit, self.checker.solve_in(circuit, {self.deadly_start: FALSE})
 
     def chance(self, kind: str) -> int:
@@ -260,11 +264,11 @@ class Side(Judge):
         )
 
 
-def _has_answer_set(circuit: Circuit, deadline: Deadline) -> bool:
+def _has_answer_set(circuit: BooleanCircuit, deadline: Deadline) -> bool:
     return GroundSolver(circuit.rules).solve([], deadline.left())[0] is not None
 
 
-def _effects(board: Board) -> Iterator[tuple[Claim, list[int]]]:
+def _effects(board: GroundBoard) -> Iterator[tuple[Claim, list[int]]]:
     """Yield rules for what `deadly`, `target` and `prize` do to the things that are there."""
     for (_, cell, kind, _), there in board.claims(AT):
         deadly, target, prize = (board.at(each).get(kind) for each in (DEADLY, TARGET, PRIZE))
@@ -279,7 +283,7 @@ def _effects(board: Board) -> Iterator[tuple[Claim, list[int]]]:
             yield Claim(_TAKEN, cell, kind), [there, prize, -harm]
 
 
-class Comparison:
+class FileComparison:
     """The student's file and the instructor's, on one board.
 
     Each search yields its differences, and raises `OutOfTime` if it cannot rule out others.
@@ -292,12 +296,14 @@ class Comparison:
         self._places = sorted({*own.places, *right.places})
         self._same_layouts = self._same_percepts = False  # Until that is proved.
 
-    def layouts(self, deadline: Deadline) -> Iterator[Difference]:
+    def layouts(self, deadline: Deadline) -> Iterator[FileDifference]:
         is_same = True
         for first, second in self._both_ways:
-            circuit = Circuit()
+            circuit = BooleanCircuit()
             values = first.checker.solve_in(circuit, {})
-            search = Search(circuit, values, dict.fromkeys(self._places, TRUE), second, deadline)
+            search = CounterexampleSearch(
+                circuit, values, dict.fromkeys(self._places, TRUE), second, deadline
+            )
             if example := search.find():
                 is_same = False
                 if first is self._own:
@@ -306,31 +312,33 @@ class Comparison:
                     check, said, truth = "allows-too-little", "does not allow", "It should."
                 if check not in self._shown:
                     example = search.smallest(example)
-                yield Difference(check, example.layout, f"Your file {said} this layout.", truth)
+                yield FileDifference(check, example.layout, f"Your file {said} this layout.", truth)
         self._same_layouts = is_same
         for kind in self._right.board.kinds:
             mine, theirs = self._own.chance(kind), self._right.chance(kind)
             is_shared = kind in self._own.board.kinds
             if mine != theirs and is_shared and self._right.chance_matters(kind, deadline):
                 said = f"Your file gives {kind} a chance of {mine}% in each room."
-                yield Difference(CHANCE, None, said, f"It should be {theirs}%.")
+                yield FileDifference(CHANCE, None, said, f"It should be {theirs}%.")
                 return
 
-    def percepts(self, deadline: Deadline) -> Iterator[Difference]:
+    def percepts(self, deadline: Deadline) -> Iterator[FileDifference]:
         """Compare the worlds of the layouts that both files allow."""
         if not self._same_layouts:
             circuit, values = self._right.playable_worlds()
             self._own.checker.solve_in(circuit, self._layout(values))
             if not _has_answer_set(circuit, deadline):  # Then nothing shows that the senses agree.
                 said = "Your file allows none of the right layouts."
-                yield Difference("no-layout", None, said, "Percepts are compared in those.")
+                yield FileDifference("no-layout", None, said, "Percepts are compared in those.")
                 return
         for first, second in self._both_ways:
-            circuit = Circuit()
+            circuit = BooleanCircuit()
             values = first.checker.solve_in(circuit, {})
             if not self._same_layouts:
                 second.checker.solve_in(circuit, self._layout(values))
-            search = Search(circuit, values, self._met(circuit, values), second, deadline)
+            search = CounterexampleSearch(
+                circuit, values, self._met(circuit, values), second, deadline
+            )
             if example := search.find():
                 difference = self._in_percepts(example, first, second)
                 if difference.check not in self._shown:
@@ -339,7 +347,7 @@ class Comparison:
                 return
         self._same_percepts = True
 
-    def beliefs(self, deadline: Deadline) -> Iterator[Difference]:
+    def beliefs(self, deadline: Deadline) -> Iterator[FileDifference]:
         """Files with the same worlds have the same beliefs. Otherwise, walk where they differ."""
         if self._same_layouts and self._same_percepts:
             return
@@ -349,10 +357,10 @@ class Comparison:
                 if "differ" not in self._shown:
                     with suppress(OutOfTime):
                         steps, words = first_disagreement(own, right, steps, deadline)
-                yield Difference("differ", example.layout, *words, steps)
+                yield FileDifference("differ", example.layout, *words, steps)
                 return
 
-    def _histories(self, deadline: Deadline) -> Iterator[tuple[Example, list[Step]]]:
+    def _histories(self, deadline: Deadline) -> Iterator[tuple[Counterexample, list[WalkStep]]]:
         """Yield walks through worlds that only one file has.
 
         If there are any, end with `OutOfTime`, since other worlds and other shots were not tried.
@@ -361,7 +369,9 @@ class Comparison:
         for first, second in self._both_ways:
             circuit, values = first.playable_worlds()
             met = self._met(circuit, values)
-            searches.append((first.board, Search(circuit, values, met, second, deadline)))
+            searches.append(
+                (first.board, CounterexampleSearch(circuit, values, met, second, deadline))
+            )
         targets = {*self._own.board.at(TARGET), *self._right.board.at(TARGET)}
         for number in range(WALKS):
             worlds = [(board, found) for board, search in searches if (found := search.find())]
@@ -377,7 +387,7 @@ class Comparison:
     def _layout(self, values: Mapping[Claim, int]) -> dict[Claim, int]:
         return {claim: values.get(claim, FALSE) for claim in self._places}
 
-    def _met(self, circuit: Circuit, values: Mapping[Claim, int]) -> dict[Claim, int]:
+    def _met(self, circuit: BooleanCircuit, values: Mapping[Claim, int]) -> dict[Claim, int]:
         """Return the claims to compare, each with a gate for whether an agent could meet it."""
         setting = self._right.board.setting
         start = self._right.deadly_start
@@ -400,7 +410,7 @@ class Comparison:
                 met[claim] = is_playable
         return met
 
-    def _in_percepts(self, example: Example, first: Side, second: Side) -> Difference:
+    def _in_percepts(self, example: Counterexample, first: Side, second: Side) -> FileDifference:
         """Say which claims of the example the second file cannot match together."""
         deadline = Deadline(_WORDING_SECONDS)
         layout = [claim for claim in example.compared if claim.predicate == AT]
@@ -419,7 +429,7 @@ class Comparison:
                 said, truth = f"Your file has an answer set that {world}.", "It should have none."
             else:
                 said, truth = f"Your file has no answer set that {world}.", "It should have one."
-        return Difference(_CHECKS[claim.predicate], example.layout, said, truth)
+        return FileDifference(_CHECKS[claim.predicate], example.layout, said, truth)
 
 
 def _words(claim: Claim) -> str:

@@ -36,7 +36,7 @@ Weighted = tuple[tuple[int, int], ...]  # Literals with their weights.
 LoopBody = tuple[Weighted, Weighted, int]
 
 
-class Circuit:
+class BooleanCircuit:
     """Ground rules that grow gate by gate. Each gate is a literal, and its negation is `-gate`."""
 
     def __init__(self) -> None:
@@ -179,7 +179,7 @@ class Checker:
         )
 
     def check(
-        self, circuit: Circuit, guess: Mapping[int, int]
+        self, circuit: BooleanCircuit, guess: Mapping[int, int]
     ) -> tuple[dict[Claim, int], list[int]]:
         """Return a gate for each named atom, and gates that hold if the guess is no answer set."""
         values = dict(guess)
@@ -217,7 +217,7 @@ class Checker:
         faults += map(holds, self._constraints)
         return {claim: gate(atom) for claim, atom in self.named.items()}, faults
 
-    def solve_in(self, circuit: Circuit, given: Mapping[Claim, int]) -> dict[Claim, int]:
+    def solve_in(self, circuit: BooleanCircuit, given: Mapping[Claim, int]) -> dict[Claim, int]:
         """Make the circuit hold one answer set, in which some claims have the given values."""
         if self.is_exact:
             guess = {}
@@ -232,7 +232,7 @@ class Checker:
             circuit.require(-fault)
         return values
 
-    def _copy_into(self, circuit: Circuit) -> dict[Claim, int]:
+    def _copy_into(self, circuit: BooleanCircuit) -> dict[Claim, int]:
         copies: dict[int, int] = defaultdict(circuit.new_atom)
         for rule in self.rules:
             body = tuple((copies[n] if n > 0 else -copies[-n], weight) for n, weight in rule.body)
@@ -393,7 +393,7 @@ class Judge:
         return minimal_core(core_of, doubted, fixed)
 
 
-class Example(NamedTuple):
+class Counterexample(NamedTuple):
     """An answer set of the first file."""
 
     holding: frozenset[Claim]  # Its named atoms.
@@ -404,12 +404,12 @@ class Example(NamedTuple):
         return sorted(claim for claim in self.holding if claim.predicate == AT)
 
 
-class Search:
+class CounterexampleSearch:
     """Finds counterexamples one by one, and never the same twice."""
 
     def __init__(
         self,
-        circuit: Circuit,
+        circuit: BooleanCircuit,
         values: Mapping[Claim, int],
         compared: Mapping[Claim, int],
         second: Judge,
@@ -437,7 +437,7 @@ class Search:
         self._asked.add(TRUE)
         self._require_guess_to_fail()
 
-    def find(self, assumed: Sequence[int] = ()) -> Example | None:
+    def find(self, assumed: Sequence[int] = ()) -> Counterexample | None:
         """Return a new counterexample, or None if there is none. It may raise `OutOfTime`."""
         while FALSE not in self._circuit.required:
             unlearnt = [-gate for gate in self._unlearnt.values()]
@@ -453,7 +453,7 @@ class Search:
             self._improve_guess(example.compared, true)
         return None
 
-    def smallest(self, example: Example) -> Example:
+    def smallest(self, example: Counterexample) -> Counterexample:
         """Return a counterexample with the fewest things, as far as time allows."""
         things = [(gate, 1) for claim, gate in self._values.items() if claim.predicate == AT]
         with suppress(OutOfTime):
@@ -474,12 +474,12 @@ class Search:
         gate = self._values.get(claim._replace(holds=True), FALSE)
         return gate if claim.holds else -gate
 
-    def _read(self, true: Collection[int]) -> Example:
+    def _read(self, true: Collection[int]) -> Counterexample:
         holding = frozenset(claim for claim, gate in self._values.items() if gate in true)
         met = [claim for claim, gate in self._compared.items() if gate in true]
         compared = [claim._replace(holds=claim in holding) for claim in met]
         # clingo looks for a reason among the first assumptions, and what is so says most.
-        return Example(holding, sorted(compared, key=lambda claim: not claim.holds))
+        return Counterexample(holding, sorted(compared, key=lambda claim: not claim.holds))
 
     def _require_guess_to_fail(self) -> None:
         circuit = self._circuit

@@ -7,7 +7,7 @@ from pywumpus.caves.grid import COMPASS, Cell
 from pywumpus.core.agent import Beliefs
 from pywumpus.core.scene import Picture
 from pywumpus.core.wording import join
-from pywumpus.custom.board import DEADLY, PRIZE, Board, board_for
+from pywumpus.custom.board import DEADLY, PRIZE, GroundBoard, board_for
 from pywumpus.custom.history import CustomHistory
 from pywumpus.custom.world import CustomWorld
 
@@ -24,7 +24,7 @@ def draw_world(world: CustomWorld) -> Picture:
     return picture
 
 
-def draw_beliefs(board: Board, beliefs: Beliefs) -> Picture:
+def draw_beliefs(board: GroundBoard, beliefs: Beliefs) -> Picture:
     deadly = {k: v for k, v in beliefs.get("possible", {}).items() if k in board.at(DEADLY)}
     keys: dict[Cell, Key] = dict.fromkeys(believed_cells(beliefs, "safe"), (("s", "green"), "safe"))
     keys |= dict.fromkeys(believed_cells(beliefs, "visited"), _VISITED)
@@ -53,7 +53,7 @@ def _by_cell(things: Beliefs) -> dict[Cell, list[str]]:
     return cells
 
 
-def _key(board: Board, kinds: list[str]) -> Key:
+def _key(board: GroundBoard, kinds: list[str]) -> Key:
     roles = {DEADLY: "bold red", PRIZE: "bold yellow"}
     style = next((s for role, s in roles.items() if board.at(role).keys() & kinds), "bold blue")
     return ("".join(board.letters.kinds.get(kind, kind[0]) for kind in kinds)[:2], style), join(
@@ -61,7 +61,7 @@ def _key(board: Board, kinds: list[str]) -> Key:
     )
 
 
-def _picture(title: str, board: Board, keys: Mapping[Cell, Key], usual: Key) -> Picture:
+def _picture(title: str, board: GroundBoard, keys: Mapping[Cell, Key], usual: Key) -> Picture:
     width, height = board.setting.size
     rows = [[(x, y) for x in range(width + 2)] for y in reversed(range(height + 2))]
     return lay_out(title, rows, lambda c: keys.get(c, usual) if board.setting.has(c) else WALL)

@@ -14,8 +14,8 @@ from pywumpus.core.processes import run_apart
 from pywumpus.core.text import counted
 from pywumpus.core.wording import join, listed, name, names
 from pywumpus.core.yaml import format_yaml
-from pywumpus.custom.board import Board, board_for
-from pywumpus.custom.comparison import Comparison, Difference, Side
+from pywumpus.custom.board import GroundBoard, board_for
+from pywumpus.custom.comparison import FileComparison, FileDifference, Side
 from pywumpus.custom.counterexamples import Deadline
 from pywumpus.custom.rules import RuleKeys, Setting
 from pywumpus.custom.slips import find_slips
@@ -55,7 +55,7 @@ class Grid(NamedTuple):
         keys = RuleKeys.read({"name": file["name"], "program": file["text"]})
         return Setting.of(keys.told(self.size, self.start))
 
-    def ground(self, file: RuleFile) -> Board:
+    def ground(self, file: RuleFile) -> GroundBoard:
         return board_for(self.setting(file), ())
 
 
@@ -79,7 +79,7 @@ class Trial(NamedTuple):
 
     area: Area
     grid: Grid
-    differences: Sequence[Difference] = ()
+    differences: Sequence[FileDifference] = ()
     is_finished: bool = True
 
     @property
@@ -91,7 +91,7 @@ class CaveExam:
     """One trial in each area for each board on which the instructor's file is a cave."""
 
     def __init__(self, right: RuleFile) -> None:
-        self._boards: dict[Grid, Board] = {}
+        self._boards: dict[Grid, GroundBoard] = {}
         self._too_large: list[Grid] = []
         self._playable: list[Grid] = []
         faults: list[PywumpusError] = []
@@ -168,12 +168,12 @@ class CaveExam:
             return
 
     def _compare(self, grid: Grid, own: Side, shown: set[str], seconds: float) -> Iterator[Trial]:
-        comparison = Comparison(own, Side(self._boards[grid]), shown)
+        comparison = FileComparison(own, Side(self._boards[grid]), shown)
         searches = {LAYOUTS: comparison.layouts}
         if grid in self._playable:
             searches |= {PERCEPTS: comparison.percepts, BELIEFS: comparison.beliefs}
         for area, search in searches.items():
-            differences: list[Difference] = []
+            differences: list[FileDifference] = []
             try:
                 for difference in search(Deadline(seconds)):
                     differences.append(difference)
@@ -186,7 +186,7 @@ class CaveExam:
 
     def _unusable(self, grid: Grid, error: InputError) -> list[Trial]:
         said = f"{str(error).rstrip('.')}."
-        difference = Difference("unusable", None, said, "Your file should work on this board.")
+        difference = FileDifference("unusable", None, said, "Your file should work on this board.")
         return [Trial(area, grid, [difference]) for area in AREAS if grid in self._playable]
 
     def _untried(self, grid: Grid) -> list[Trial]:
@@ -240,7 +240,7 @@ def _mark(area: Area, trials: Sequence[Trial]) -> Mark:
     return mark
 
 
-def _entry(area: Area, trials: int, file: str, grid: Grid, difference: Difference) -> Entry:
+def _entry(area: Area, trials: int, file: str, grid: Grid, difference: FileDifference) -> Entry:
     """The scenario or history names the student's own file, so it can be tried on that."""
     check, layout, said, truth, steps = difference
     at: dict[str, list[Cell]] = {}

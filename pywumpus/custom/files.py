@@ -23,8 +23,8 @@ from pywumpus.custom.board import (
     PRIZE,
     SENSED,
     TARGET,
-    Board,
     Claim,
+    GroundBoard,
     WaivedBoard,
     at_rule_for,
     broken_rules,
@@ -42,7 +42,7 @@ from pywumpus.custom.rules import (
 )
 from pywumpus.custom.world import CustomWorld
 from pywumpus.engine.scenario import refuse_keys_beside_generate
-from pywumpus.logic.solver import GroundSolver, Rule, Source, Term, format_atom
+from pywumpus.logic.solver import GroundSolver, RawTerm, Rule, Source, format_atom
 
 # One layout of a custom cave: completed from the things that are listed, or drawn by chance.
 
@@ -51,11 +51,11 @@ USUAL_CHANCE = 10  # In percent.
 Things = Collection[tuple[str, Cell]]  # Each a kind, and where one lies.
 
 
-def find_kind(board: Board, kind: str) -> str:
+def find_kind(board: GroundBoard, kind: str) -> str:
     return find_term("kind", kind, board.kinds)
 
 
-def draw_things(board: Board, chance: Random, counts: Mapping[str, int]) -> Things:
+def draw_things(board: GroundBoard, chance: Random, counts: Mapping[str, int]) -> Things:
     """Draw each thing by its chance, and have clingo keep as much of that draw as fits."""
     percents = {kind: x for (x, _), kinds in board.tables[CHANCE].items() for kind in kinds}
     places = dict(board.claims(AT))
@@ -81,7 +81,7 @@ def draw_things(board: Board, chance: Random, counts: Mapping[str, int]) -> Thin
     return [(claim.term, claim.cell) for claim, atom in places.items() if atom in found]
 
 
-def complete(board: Board, things: Things, seed: int | None = None) -> set[Claim]:
+def complete(board: GroundBoard, things: Things, seed: int | None = None) -> set[Claim]:
     """Return all that holds of the layout that has these things, and only what follows besides.
 
     The seed settles any senses that the layout leaves open.
@@ -101,7 +101,7 @@ def complete(board: Board, things: Things, seed: int | None = None) -> set[Claim
     return {claim for claim, atom in named if atom in found}
 
 
-def _with_what_follows(board: Board, listed: list[Claim]) -> Things:
+def _with_what_follows(board: GroundBoard, listed: list[Claim]) -> Things:
     """A thing that the rules choose freely is absent, unless the listed ones force it."""
     places, given = dict(board.claims(AT)), list(map(board.literal, listed))
     rules, atoms = board.rules_for(places.values()), list(places.values())
@@ -126,11 +126,11 @@ def _with_what_follows(board: Board, listed: list[Claim]) -> Things:
     return [(claim.term, claim.cell) for claim, atom in places.items() if atom in found]
 
 
-def _unharmed(board: Board) -> Claim:
+def _unharmed(board: GroundBoard) -> Claim:
     return Claim(HARM, board.setting.start, "0", holds=False)
 
 
-def _is_chosen(board: Board, atom: int) -> bool:
+def _is_chosen(board: GroundBoard, atom: int) -> bool:
     rules = map(board.program.rules.__getitem__, board.program.defining[atom])
     return any(rule.is_choice or len(rule.head) > 1 for rule in rules)
 
@@ -140,12 +140,12 @@ def _exactly(count: int, atoms: Collection[int]) -> Iterator[Rule]:
     yield Rule(False, (), tuple((-atom, 1) for atom in atoms), len(atoms) - count + 1)
 
 
-def _misfit(board: Board, listed: list[Claim], absent: list[Claim]) -> InputError:
+def _misfit(board: GroundBoard, listed: list[Claim], absent: list[Claim]) -> InputError:
     """Say which things break which rule."""
     if GroundSolver(board.rules_for([])).solve()[0] is None:
         return no_layout(board.setting)
     # With these things free to be there, what is left to object is a rule that tests.
-    atoms = (format_atom((AT, Term(claim.term), claim.cell)) for claim in listed)
+    atoms = (format_atom((AT, RawTerm(claim.term), claim.cell)) for claim in listed)
     freely = Source("layout", "".join(f"{{ {atom} }}.\n" for atom in atoms), is_verified=True)
     waived = WaivedBoard(board.setting, (), [freely])
     things, numbers = waived.clash(listed, absent) or ([], [])
@@ -164,7 +164,7 @@ def _thing(claim: Claim) -> str:
     return f"{claim.term} at {name(claim.cell)}"
 
 
-def _at_placing(board: Board, kind: str, cause: str, remedy: str) -> InputError:
+def _at_placing(board: GroundBoard, kind: str, cause: str, remedy: str) -> InputError:
     file = board.setting.file
     return InputError(cause, remedy, source=file.name, line=placing_line(file, kind))
 
@@ -194,7 +194,7 @@ class CustomKeys(Section):
 
 
 def read_worlds(
-    document: Document, ground: Callable[[Setting], Board]
+    document: Document, ground: Callable[[Setting], GroundBoard]
 ) -> Callable[[int | None], CustomWorld]:
     """Return what makes the world from a seed. `ground` gives the board, and may check its file."""
     whole = {"rules": with_program(document.section("rules"))}
@@ -226,7 +226,7 @@ def read_worlds(
 
 
 def _generated(
-    document: Document, keys: CustomKeys, ground: Callable[[Setting], Board]
+    document: Document, keys: CustomKeys, ground: Callable[[Setting], GroundBoard]
 ) -> Callable[[int | None], CustomWorld]:
     recipe, usual = keys.generate, keys.rules.size or (USUAL_SIDE, USUAL_SIDE)
     size = recipe.width or usual[0], recipe.height or usual[1]
@@ -257,7 +257,7 @@ def _read_map(document: Document, keys: CustomKeys) -> CaveMap:
     return drawn
 
 
-def _drawn(drawn: CaveMap, board: Board) -> Iterator[tuple[str, Cell]]:
+def _drawn(drawn: CaveMap, board: GroundBoard) -> Iterator[tuple[str, Cell]]:
     letters = board.letters
     for kind, letter in letters.kinds.items():
         if letter.upper() in TAKEN:  # Such a thing would be read as floor, a wall or the agent.
@@ -279,7 +279,7 @@ def _drawn(drawn: CaveMap, board: Board) -> Iterator[tuple[str, Cell]]:
         yield kinds[0], cell
 
 
-def _listed(document: Document, keys: CustomKeys, board: Board) -> Iterator[tuple[str, Cell]]:
+def _listed(document: Document, keys: CustomKeys, board: GroundBoard) -> Iterator[tuple[str, Cell]]:
     for written, cells in keys.at.items():
         for index, cell in enumerate(cells):
             with document.blaming("at", written, index):

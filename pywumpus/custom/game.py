@@ -57,7 +57,7 @@ class CustomEnvironment(ReasoningEnvironment[CustomWorld, CustomReasoner]):
     def mask(self) -> Sequence[bool] | None:
         if self._reasoner is None:
             return None
-        may_walk = not self._reasoner.dangers(self._reasoner.history.standing.pose.ahead())
+        may_walk = not self._reasoner.dangers(self._reasoner.history.state.pose.ahead())
         return [may_walk or name != FORWARD for name in self.action_names]
 
 
@@ -108,9 +108,9 @@ class CustomCave(Game[CustomWorld, CustomReasoner]):
     def facts(self, percept: Percept, rules: Rules, steps: Steps) -> list[Atom]:
         history = CustomHistory(rules)
         checked_board(history.setting)
-        history.accept(history.read(None, percept))
+        history.record(history.read(None, percept))
         for action, sensed in steps:
-            history.accept(history.read(action, sensed))
+            history.record(history.read(action, sensed))
         return history.facts()
 
     def reasoner(self, percept: Percept, rules: Rules) -> CustomReasoner:

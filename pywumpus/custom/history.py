@@ -11,9 +11,9 @@ from pywumpus.caves.vocabulary import BUMP, CLIMB, FORWARD, GLITTER, PICKUP, SCR
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.errors import Contradiction, InputError, quote, unknown
 from pywumpus.core.wording import join, name
-from pywumpus.custom.board import EVENTS, HARM, SENSED, Board, Claim, board_for, loosely
+from pywumpus.custom.board import EVENTS, HARM, SENSED, Claim, GroundBoard, board_for, loosely
 from pywumpus.custom.rules import Setting
-from pywumpus.logic.solver import Atom, Term
+from pywumpus.logic.solver import Atom, RawTerm
 
 
 def read_percept(value: object) -> dict[str, bool]:
@@ -60,7 +60,7 @@ class Shot(NamedTuple):
     pose: Pose
 
 
-class Standing(NamedTuple):
+class AgentState(NamedTuple):
     """Where the agent is after a step, and what it has fired."""
 
     step: int
@@ -70,10 +70,10 @@ class Standing(NamedTuple):
     has_left: bool = False
 
 
-class Move(NamedTuple):
+class CustomStep(NamedTuple):
     """One step, before it is accepted."""
 
-    standing: Standing
+    state: AgentState
     claims: list[Claim]
     empties: bool
 
@@ -83,22 +83,22 @@ class CustomHistory:
 
     def __init__(self, rules: Rules) -> None:
         self.setting, self._arrows = Setting.of(rules), int(rules["arrows"])
-        self.standing = Standing(-1, Pose(self.setting.start, EAST))
+        self.state = AgentState(-1, Pose(self.setting.start, EAST))
         self.observations: dict[Claim, int] = {}  # Each with the first step that made it.
         self.visited: set[Cell] = set()
         self.emptied: dict[Cell, int] = {}  # Each with the number of shots before that.
-        self._board: Board = board_for(self.setting, ())
+        self._board: GroundBoard = board_for(self.setting, ())
         self._indicators = [*self._board.indicators, *EVENTS]
         self._blanks = set(BLANKS).difference(map(loosely, self._indicators))
 
     @property
     def arrows(self) -> int:
-        return self._arrows - len(self.standing.shots)
+        return self._arrows - len(self.state.shots)
 
-    def read(self, action: str | None, percept: Percept) -> Move:
+    def read(self, action: str | None, percept: Percept) -> CustomStep:
         """Return what a step says. `action` is None for the first percept."""
         on = self._indicators_on(percept)
-        before, pose, shots = self.standing, self.standing.pose, self.standing.shots
+        before, pose, shots = self.state, self.state.pose, self.state.shots
         step, is_blocked = before.step + 1, not self.setting.has(pose.ahead())
         if before.has_left:
             raise Contradiction(step, "the agent has climbed out, so the game is over")
@@ -126,35 +126,35 @@ class CustomHistory:
         claims += [Claim(GLITTER, cell, fired, GLITTER in on)] * (not is_empty)
         claims += [Claim(SCREAM, ORIGIN, fired, SCREAM in on)] * (shots is not before.shots)
         has_left = action == CLIMB and cell == self.setting.start
-        standing = Standing(step, pose, shots, GLITTER in on, has_left)
-        return Move(standing, [c for c in claims if c not in self.observations], empties)
+        state = AgentState(step, pose, shots, GLITTER in on, has_left)
+        return CustomStep(state, [c for c in claims if c not in self.observations], empties)
 
-    def accept(self, move: Move) -> None:
-        self.standing, cell = move.standing, move.standing.pose.cell
-        self.observations |= dict.fromkeys(move.claims, move.standing.step)
+    def record(self, move: CustomStep) -> None:
+        self.state, cell = move.state, move.state.pose.cell
+        self.observations |= dict.fromkeys(move.claims, move.state.step)
         self.visited.add(cell)
         if move.empties:
-            self.emptied[cell] = len(move.standing.shots)
+            self.emptied[cell] = len(move.state.shots)
 
-    def deeds(self, standing: Standing) -> tuple[Atom, ...]:
+    def shot_facts(self, state: AgentState) -> tuple[Atom, ...]:
         """Return the facts for which a board is ground: shots, and prizes out of their way."""
-        shots = enumerate((shot.pose for shot in standing.shots), 1)
+        shots = enumerate((shot.pose for shot in state.shots), 1)
         return (
             *(("__shot", n, cell, DIRECTIONS[facing]) for n, (cell, facing) in shots),
-            *(("__emptied", c, n) for c, n in self.emptied.items() if n < len(standing.shots)),
+            *(("__emptied", c, n) for c, n in self.emptied.items() if n < len(state.shots)),
         )
 
     def facts(self) -> list[Atom]:
         emptied = (("__emptied", cell, shots) for cell, shots in self.emptied.items())
-        deeds = dict.fromkeys([*self.deeds(self.standing), *emptied])
+        shot_facts = dict.fromkeys([*self.shot_facts(self.state), *emptied])
         board = ("size", *self.setting.size), ("start", self.setting.start)
-        return [*board, *deeds, *self._observed()]
+        return [*board, *shot_facts, *self._observed()]
 
     def _observed(self) -> Iterator[Atom]:
         for predicate, (x, y), term, holds in self.observations:
             arguments = {SENSED: f"{term},({x},{y})", SCREAM: term}.get(predicate)
             observed = f"{predicate}({arguments or f'({x},{y}),{term}'})"
-            yield "__on" if holds else "__off", Term(observed)
+            yield "__on" if holds else "__off", RawTerm(observed)
 
     def _indicators_on(self, percept: Percept) -> set[str]:
         """Only the file's own text for a term goes further, so a percept cannot state a rule."""

@@ -21,7 +21,7 @@ from pywumpus.custom.board import (
     board_for,
 )
 from pywumpus.custom.drawing import draw_example
-from pywumpus.custom.history import CustomHistory, Move, Standing
+from pywumpus.custom.history import AgentState, CustomHistory, CustomStep
 from pywumpus.custom.rules import STATED, Setting, as_cited
 from pywumpus.logic.encodings import OwnRule, waivable
 from pywumpus.logic.reasoner import Citations, Cited, Clash, Explanation
@@ -44,7 +44,7 @@ class ProofBoard(WaivedBoard):
     """
 
     def __init__(
-        self, setting: Setting, deeds: Sequence[Atom], extra: Sequence[Source] = ()
+        self, setting: Setting, shot_facts: Sequence[Atom], extra: Sequence[Source] = ()
     ) -> None:
         self._constants = setting.constants()
         own = waivable(setting.encodings, (), "__waived")[1]
@@ -64,7 +64,7 @@ class ProofBoard(WaivedBoard):
         }
         self._needs = {number: set(self._definers(rule)) for number, rule in self._parsed.items()}
         freedom = "\n".join(self._freedom(setting, len(own)))
-        super().__init__(setting, deeds, [*extra, Source("proof", freedom, is_verified=True)])
+        super().__init__(setting, shot_facts, [*extra, Source("proof", freedom, is_verified=True)])
 
     def prove(
         self, observed: Sequence[Claim], denial: Sequence[Claim]
@@ -136,8 +136,8 @@ class ProofBoard(WaivedBoard):
 
 
 @cached(2)
-def proof_board(setting: Setting, deeds: tuple[Atom, ...]) -> ProofBoard:
-    return ProofBoard(setting, deeds)
+def proof_board(setting: Setting, shot_facts: tuple[Atom, ...]) -> ProofBoard:
+    return ProofBoard(setting, shot_facts)
 
 
 def _place(rule: OwnRule) -> tuple[str, int]:
@@ -153,13 +153,13 @@ def refute(
     denial: Sequence[Claim],
     centre: Cell,
     board: ProofBoard | None = None,
-    move: Move | None = None,
+    move: CustomStep | None = None,
 ) -> Citations | None:
     """Return what leaves no layout in which `denial` holds, or None if there is such a layout."""
-    standing, steps = history.standing, history.observations
+    state, steps = history.state, history.observations
     if move:
-        standing, steps = move.standing, steps | dict.fromkeys(move.claims, move.standing.step)
-    board = board or proof_board(history.setting, history.deeds(standing))
+        state, steps = move.state, steps | dict.fromkeys(move.claims, move.state.step)
+    board = board or proof_board(history.setting, history.shot_facts(state))
     # The last are dropped first, so what is kept is near and early.
     nearby = sorted(
         steps, key=lambda claim: (distance(claim.cell, centre), not claim.holds, steps[claim])
@@ -167,12 +167,12 @@ def refute(
     found = board.prove(nearby, denial)
     if found is None:
         return None
-    observations = [_cited(claim, steps[claim], standing) for claim in found[0]]
+    observations = [_cited(claim, steps[claim], state) for claim in found[0]]
     return {
         "observations": sorted(observations, key=lambda cited: cited["step"]),
         "given": [
             {"step": step, "text": f"shot {COMPASS[facing]} from {name(cell)}"}
-            for step, (cell, facing) in standing.shots
+            for step, (cell, facing) in state.shots
         ],
         "rules": [{"name": place, "text": text} for place, text in found[1]],
     }
@@ -184,11 +184,11 @@ def in_brief(citations: Citations) -> str:
     return "; ".join([*words, *(rule["name"] for rule in citations["rules"])])
 
 
-def explain_clash(history: CustomHistory, move: Move) -> Contradiction:
-    citations = refute(history, [], move.standing.pose.cell, move=move)
+def explain_clash(history: CustomHistory, move: CustomStep) -> Contradiction:
+    citations = refute(history, [], move.state.pose.cell, move=move)
     if citations is None:
-        return Contradiction(move.standing.step, "no layout fits it")
-    clash = Clash(move.standing.step, f"no layout fits all of: {in_brief(citations)}")
+        return Contradiction(move.state.step, "no layout fits it")
+    clash = Clash(move.state.step, f"no layout fits all of: {in_brief(citations)}")
     clash.citations = citations
     return clash
 
@@ -198,7 +198,7 @@ def prove_cell(history: CustomHistory, cell: Cell) -> tuple[str, str, Citations]
     harm, where = _harm(history, cell), name(cell)
     if proof := refute(history, [harm], cell):
         return "safe", f"{where} is safe.", proof
-    kinds = list(board_for(history.setting, history.deeds(history.standing)).at(DANGER, cell))
+    kinds = list(board_for(history.setting, history.shot_facts(history.state)).at(DANGER, cell))
     for kind in kinds:
         if proof := refute(history, [Claim(DANGER, cell, kind, holds=False)], cell):
             return kind, f"{where} must hold: {kind}.", proof
@@ -219,19 +219,19 @@ def explain_cell(history: CustomHistory, cell: Cell) -> tuple[Explanation, Seque
             worlds.append(_example(history, _harm(history, cell)._replace(holds=holds)))
             pictures.append(draw_example(history, worlds[-1], f"{name(cell)} {title}"))
     verdict, summary, citations = proved
-    step = history.standing.step
+    step = history.state.step
     return Explanation(
         step=step, cell=[*cell], verdict=verdict, summary=summary, **citations, worlds=worlds
     ), pictures
 
 
 def _harm(history: CustomHistory, cell: Cell) -> Claim:
-    return Claim(HARM, cell, str(len(history.standing.shots)))
+    return Claim(HARM, cell, str(len(history.state.shots)))
 
 
 def _example(history: CustomHistory, claim: Claim) -> dict[str, Cells]:
     """Return a layout that fits the history and a claim, with nothing to spare."""
-    board = board_for(history.setting, history.deeds(history.standing))
+    board = board_for(history.setting, history.shot_facts(history.state))
     things: Mapping[Claim, int] = {
         each: atom
         for each, atom in board.claims(THERE, STAYS)
@@ -243,7 +243,7 @@ def _example(history: CustomHistory, claim: Claim) -> dict[str, Cells]:
     return {kind: listed(each.cell for each in found if each.term == kind) for kind in board.kinds}
 
 
-def _cited(claim: Claim, step: int, standing: Standing) -> Cited:
+def _cited(claim: Claim, step: int, state: AgentState) -> Cited:
     predicate, cell, term, holds = claim
     if predicate == HARM:
         return {
@@ -254,7 +254,7 @@ def _cited(claim: Claim, step: int, standing: Standing) -> Cited:
             "text": f"stood unharmed in {name(cell)}",
         }
     if predicate == SCREAM:
-        cell = standing.shots[int(term) - 1].pose.cell
+        cell = state.shots[int(term) - 1].pose.cell
     indicator = term if predicate == SENSED else GLITTER if predicate == GLITTER else SCREAM
     text = f"{'' if holds else 'no '}{indicator} at {name(cell)}"
     kind = "on" if holds else "off"

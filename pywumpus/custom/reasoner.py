@@ -60,18 +60,18 @@ class CustomReasoner(Reasoner):
         history, board, slicer = self.history, self.board, self._slicer
         move = history.read(action, percept)
         claims = move.claims
-        if move.standing.shots is not history.standing.shots:  # The rules speak of each shot.
-            board = board_for(history.setting, history.deeds(move.standing))
+        if move.state.shots is not history.state.shots:  # The rules speak of each shot.
+            board = board_for(history.setting, history.shot_facts(move.state))
             slicer, claims = (board.opening or slicer).copy(), [*history.observations, *claims]
         decided = slicer.assume(map(board.literal, claims))
         if decided is None:
             raise explain_clash(history, move)
-        history.accept(move)
+        history.record(move)
         cells = [cell for atom in decided for cell in board.cells_of.get(atom, ())]
-        self.has_news = bool(cells) or move.standing.glitters
+        self.has_learnt = bool(cells) or move.state.glitters
         if board is not self.board:
             self.board, self._slicer, cells = board, slicer, history.setting.cells()
-        self._judge([*cells, move.standing.pose.cell])
+        self._judge([*cells, move.state.pose.cell])
 
     def dangers(self, cell: Cell) -> list[str]:
         """Return the kinds that may kill in a cell."""
@@ -80,12 +80,12 @@ class CustomReasoner(Reasoner):
             kind for kind, atom in self.board.at(DANGER, cell).items() if values.get(atom, True)
         ]
 
-    def may_tell(self, cell: Cell) -> bool:
+    def is_informative(self, cell: Cell) -> bool:
         """Tell whether what is sensed in a cell may be news."""
         return None in map(self._slicer.is_plain, self.board.at(SENSED, cell).values())
 
     def beliefs(self) -> CustomBeliefs:
-        pose = self.history.standing.pose
+        pose = self.history.state.pose
         return {
             "position": list(pose.cell),
             "facing": COMPASS[pose.facing],
@@ -130,7 +130,7 @@ class CustomInquiry(Inquiry):
 
     def __init__(self, reasoner: CustomReasoner) -> None:
         self._history = history = reasoner.history
-        self.step, self.encodings = history.standing.step, history.setting.encodings
+        self.step, self.encodings = history.state.step, history.setting.encodings
         self.facts, self.cells = history.facts(), history.setting.cells()
         around = {near for cell in history.visited for near in neighbours(cell)}
         self.frontier = set(filter(history.setting.has, around - history.visited))
@@ -154,8 +154,10 @@ class CustomInquiry(Inquiry):
         self.glue = Source("the terms", "\n".join(rules), is_verified=True)
 
     def prove(self, sources: Sequence[Source], centre: Cell) -> Citations | None:
-        deeds = [fact for fact in self.facts if fact[0] in ("__shot", "__emptied")]
-        return refute(self._history, [], centre, ProofBoard(self._history.setting, deeds, sources))
+        shot_facts = [fact for fact in self.facts if fact[0] in ("__shot", "__emptied")]
+        return refute(
+            self._history, [], centre, ProofBoard(self._history.setting, shot_facts, sources)
+        )
 
     def draw(self, world: Example, centre: Cell | None) -> Picture:
         things = {term: [row[:2] for row in rows] for term, rows in world["things"].items()}

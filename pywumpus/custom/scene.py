@@ -18,7 +18,7 @@ from pywumpus.caves.vocabulary import GLITTER, SCREAM
 from pywumpus.core.scene import MIND, WORLD, Axes, Note, Question, Scene, Sheet, Spot, Tile, Tiles
 from pywumpus.core.wording import join, name
 from pywumpus.core.world import DIED
-from pywumpus.custom.board import SENSED, Board, Claim
+from pywumpus.custom.board import SENSED, Claim, GroundBoard
 from pywumpus.custom.drawing import draw_beliefs
 from pywumpus.custom.proofs import prove_cell
 from pywumpus.custom.reasoner import CustomReasoner
@@ -128,13 +128,13 @@ def question_of(reasoner: CustomReasoner) -> Question:
         on += [GLITTER] * any(c[:2] == (GLITTER, cell) and c.holds for c in history.observations)
         words += [f"{name(cell)} {', '.join(on)}"] * bool(on)
     given = [f"Sensed: {'; '.join(words) or 'nothing'}."]
-    for number, (step, (stand, facing)) in enumerate(history.standing.shots, 1):
+    for number, (step, (stand, facing)) in enumerate(history.state.shots, 1):
         has_hit = Claim(SCREAM, ORIGIN, str(number), True) in history.observations
         earlier = {claim.cell for claim, made in history.observations.items() if made <= step}
         given.append(shot_in_words(stand, facing, has_hit, [*history.visited - earlier]))
 
     def sheet(title: str, tiles: Mapping[Cell, Tile]) -> Sheet:
-        panels = [panel(title, cells, tiles, history.standing.pose)]
+        panels = [panel(title, cells, tiles, history.state.pose)]
         return Sheet(title, panels, [*given, _key(board)], _LEGEND)
 
     seen = {key: v for key, v in reasoner.beliefs().items() if key in _NOT_DEDUCED}
@@ -162,16 +162,16 @@ def _signs(reasoner: CustomReasoner, cell: Cell) -> list[str]:
     return [sign for sign in signs if Claim(SENSED, cell, sign) in observations]
 
 
-def _key(board: Board) -> str:
+def _key(board: GroundBoard) -> str:
     kinds = ", ".join(f"{letter} {kind}" for kind, letter in board.letters.kinds.items())
     senses = ", ".join(f"{letter} {sense}" for sense, letter in board.letters.sense_key.items())
     key = f"Key: {kinds}; with ?, maybe."
     return f"{key} Sensed in a visited room: {senses}." if senses else key
 
 
-def _letters(board: Board, kinds: Iterable[str]) -> str:
+def _letters(board: GroundBoard, kinds: Iterable[str]) -> str:
     return "".join(board.letters.kinds[kind] for kind in kinds)
 
 
-def _sense_letters(board: Board, indicators: Iterable[str]) -> str:
+def _sense_letters(board: GroundBoard, indicators: Iterable[str]) -> str:
     return "".join(board.letters.senses[indicator] for indicator in indicators)

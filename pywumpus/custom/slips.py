@@ -17,7 +17,7 @@ from pywumpus.custom.board import (
     SENSED,
     SYMBOL,
     TARGET,
-    Board,
+    GroundBoard,
     at_rule_for,
     board_for,
     unchecked_board,
@@ -59,7 +59,7 @@ _NUMERIC = (NUMBER, ARITHMETIC, INTERVAL)
 _UNDEFINED = "does not occur in any rule head"
 
 
-def checked_board(setting: Setting) -> Board:
+def checked_board(setting: Setting) -> GroundBoard:
     """Return the board. Raise `InputError` for a fault in the file, and warn of each slip."""
     board = board_for(setting, ())
     for slip in find_slips(setting):
@@ -84,7 +84,7 @@ def find_slips(setting: Setting) -> list[InputError]:
     return sorted(distinct, key=lambda slip: (slip.source, slip.line or 0))
 
 
-def _clingos_remarks(board: Board) -> Iterator[InputError]:
+def _clingos_remarks(board: GroundBoard) -> Iterator[InputError]:
     defined = {*GIVEN, *STATED, *board.setting.defined()}
     for remark in board.ground.remarks:
         hint = ""
@@ -131,7 +131,7 @@ def _restated_board(setting: Setting) -> Iterator[InputError]:
                 yield InputError(cause, remedy, source=file.name, line=rule.statement.line)
 
 
-def _wrong_cells(board: Board) -> Iterator[InputError]:
+def _wrong_cells(board: GroundBoard) -> Iterator[InputError]:
     """Find what stands for a cell, but can match none."""
     setting, constants = board.setting, board.setting.constants()
     if unplaced := without_cells(board.terms("outside")):
@@ -183,7 +183,7 @@ def _used_as_both(parts: Sequence[BodyPart]) -> set[str]:
     return {cell.text for cell in cells if cell.kind == VARIABLE and cell in numbers}
 
 
-def _wrong_chances(board: Board) -> Iterator[InputError]:
+def _wrong_chances(board: GroundBoard) -> Iterator[InputError]:
     percents = defaultdict(list)
     for claim, _ in board.claims(CHANCE):
         percents[claim.term].append(claim.cell[0])
@@ -200,7 +200,7 @@ def _wrong_chances(board: Board) -> Iterator[InputError]:
                 yield InputError(cause, remedy, source=file.name, line=literal.line)
 
 
-def _wrong_symbols(board: Board) -> Iterator[InputError]:
+def _wrong_symbols(board: GroundBoard) -> Iterator[InputError]:
     letters: dict[str, str] = {}
     owners: dict[str, str] = {}
     for atom in board.terms(SYMBOL):
@@ -217,7 +217,7 @@ def _wrong_symbols(board: Board) -> Iterator[InputError]:
         yield at_rule_for(board.setting, atom, cause, remedy)
 
 
-def _absent_names(board: Board, earlier: Collection[InputError]) -> Iterator[InputError]:
+def _absent_names(board: GroundBoard, earlier: Collection[InputError]) -> Iterator[InputError]:
     """Find the kinds that are never placed, and the indicators that are never sensed."""
     setting, constants = board.setting, board.setting.constants()
     named = [
@@ -254,7 +254,7 @@ def _absent_names(board: Board, earlier: Collection[InputError]) -> Iterator[Inp
             yield InputError(cause, source=file.name, line=literal.line)
 
 
-def _absence(board: Board, predicate: str, name: str) -> tuple[str, str] | None:
+def _absence(board: GroundBoard, predicate: str, name: str) -> tuple[str, str] | None:
     """Return a cause and a remedy if the first argument of a predicate names nothing."""
     wanted = {SENSED: (SENSED,), SYMBOL: (AT, SENSED)}.get(predicate, (AT,))
     known = _names(board, wanted)
@@ -268,13 +268,13 @@ def _absence(board: Board, predicate: str, name: str) -> tuple[str, str] | None:
 
 
 @cached(8)
-def _names(board: Board, predicates: Iterable[str]) -> frozenset[str]:
+def _names(board: GroundBoard, predicates: Iterable[str]) -> frozenset[str]:
     claims = (claim for claim, _ in board.claims(*predicates))
     return frozenset(claim.term for claim in claims if board.setting.has(claim.cell))
 
 
 @cached(1)
-def _roomy_board(setting: Setting) -> Board | None:
+def _roomy_board(setting: Setting) -> GroundBoard | None:
     width, height = (max(side, _ROOMY_SIDE) for side in setting.size)
     try:
         return unchecked_board(setting._replace(size=(width, height)), ())
@@ -313,7 +313,7 @@ def _near_miss(signature: Signature, known: Iterable[Signature]) -> str:
     return f"Did you mean {close[0]}/{arities[close[0]]}?" if close else ""
 
 
-def _as_a_kind(atom: Term, board: Board) -> str:
+def _as_a_kind(atom: Term, board: GroundBoard) -> str:
     for predicate, names in (AT, board.kinds), (SENSED, board.indicators):
         if atom.name in names:
             return f"Did you mean {predicate}({atom.name},Cell)?"

@@ -11,13 +11,13 @@ from pywumpus.caves.world import Layout
 from pywumpus.core.agent import Rules
 from pywumpus.core.wording import join, listed
 from pywumpus.core.world import DIED
-from pywumpus.custom.board import AT, DEADLY, EVENTS, PRIZE, SENSED, TARGET, Board, Claim
+from pywumpus.custom.board import AT, DEADLY, EVENTS, PRIZE, SENSED, TARGET, Claim, GroundBoard
 
 
 class CustomWorld(TextbookWorld):
     """To the textbook's simulator, a room with anything deadly is a trap, and a prize is gold."""
 
-    def __init__(self, board: Board, holding: Collection[Claim], rules: Rules) -> None:
+    def __init__(self, board: GroundBoard, holding: Collection[Claim], rules: Rules) -> None:
         self.board = board
         self._holding: dict[str, dict[Cell, set[str]]] = defaultdict(dict)
         for predicate, cell, term, _ in sorted(holding):

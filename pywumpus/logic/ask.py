@@ -22,7 +22,7 @@ _LITERAL = re.compile(r"\s*(not\s+)?(\w+)\s*\(((?:[^()]|\([^()]*\))*)\)\s*(?:[,;
 _NUMBER, _VARIABLE, _CONSTANT = r"-?\d{1,9}", r"[A-Z]\w*", r"(?!not$)[a-z]\w*"
 
 
-class Literal(NamedTuple):
+class QueryLiteral(NamedTuple):
     """A belief term about the cell that its first two arguments give, or its denial."""
 
     holds: bool
@@ -46,7 +46,7 @@ class Literal(NamedTuple):
         return None if {x, y} & {*self.variables} else (int(x), int(y))
 
 
-def read_query(text: object, terms: Mapping[str, int]) -> list[Literal]:
+def read_query(text: object, terms: Mapping[str, int]) -> list[QueryLiteral]:
     """Read literals in some `terms`, each of which has its number of arguments."""
     literals = list(_literals(text, terms))
     if len(literals) > MOST_LITERALS:
@@ -57,7 +57,7 @@ def read_query(text: object, terms: Mapping[str, int]) -> list[Literal]:
     return literals
 
 
-def _literals(text: object, terms: Mapping[str, int]) -> Iterator[Literal]:
+def _literals(text: object, terms: Mapping[str, int]) -> Iterator[QueryLiteral]:
     rest = text if isinstance(text, str) and text.strip() else None
     while rest != "":
         match = _LITERAL.match(rest) if rest else None
@@ -75,7 +75,7 @@ def _literals(text: object, terms: Mapping[str, int]) -> Iterator[Literal]:
             remedy = f"Write {form}, with numbers or with variables in capitals."
             raise InputError(f"{quote(match[0].strip(' ,;'))} is not a literal", remedy)
         arguments = tuple(str(int(w)) if re.fullmatch(_NUMBER, w) else w for w in words)
-        literal = Literal(not match[1], term, arguments)
+        literal = QueryLiteral(not match[1], term, arguments)
         if max(map(abs, literal.cell or (0,))) > MAX_SIDE:
             raise InputError(f"{literal.atom} is beyond any map", f"Sides are at most {MAX_SIDE}.")
         yield literal
@@ -150,7 +150,9 @@ def answer(
 class _Question:
     """A query and its assumptions, as rules."""
 
-    def __init__(self, inquiry: Inquiry, asked: list[Literal], assumed: list[Literal]) -> None:
+    def __init__(
+        self, inquiry: Inquiry, asked: list[QueryLiteral], assumed: list[QueryLiteral]
+    ) -> None:
         self._inquiry, self._asked, self._assumed = inquiry, asked, assumed
         self._variables = list(dict.fromkeys(v for each in asked for v in each.variables))
         self._named = [each.cell for each in (*asked, *assumed) if each.cell]
@@ -270,7 +272,7 @@ class _Question:
         return [self._inquiry.glue, Source("the query", text, is_verified=not self._variables)]
 
 
-def _believed(literal: Literal) -> str:
+def _believed(literal: QueryLiteral) -> str:
     return f"{'not ' * (not literal.holds)}__belief({literal.atom})"
 
 

@@ -22,7 +22,7 @@ _CONSTANT = re.compile(r"(?!not$)[a-z][A-Za-z0-9_]*")
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
 
 
-class Term(str):
+class RawTerm(str):
     """Text that clingo printed, or that we wrote, and so is a term as it stands."""
 
 
@@ -44,7 +44,7 @@ def _format_term(term: int | str | tuple[Any, ...]) -> str:
     # Whatever is not a plain constant is quoted, so that no text can become a rule.
     return (
         term
-        if isinstance(term, Term) or _CONSTANT.fullmatch(term)
+        if isinstance(term, RawTerm) or _CONSTANT.fullmatch(term)
         else f'"{term.translate(_ESCAPES)}"'
     )
 
@@ -77,7 +77,7 @@ class Consequences(NamedTuple):
     cautious: frozenset[Atom]  # Shown in every answer set: known.
 
 
-class Answer(NamedTuple):
+class Solution(NamedTuple):
     """The outcome of a search for one answer set."""
 
     atoms: frozenset[Atom] | None  # Shown in the answer set found; None if none was.
@@ -137,8 +137,8 @@ class Program:
         self,
         assumptions: Sequence[Atom] = (),
         seconds: float = math.inf,
-        tell: Callable[[Answer], None] = lambda _: None,
-    ) -> Answer:
+        tell: Callable[[Solution], None] = lambda _: None,
+    ) -> Solution:
         """Find an answer set that holds `assumptions`: the best, if the program minimises.
 
         `tell` gets each answer on the way there. With unverified rules, only an atom that is shown
@@ -146,11 +146,11 @@ class Program:
         """
         self._configure("auto", models=-1)
         assumed = {self._literal(atom): atom for atom in assumptions}
-        found = Answer(None, (), proved=False)
+        found = Solution(None, (), proved=False)
 
         def keep(model: clingo.Model) -> None:
             nonlocal found
-            found = Answer(_shown(model), tuple(model.cost), proved=False)
+            found = Solution(_shown(model), tuple(model.cost), proved=False)
             tell(found)
 
         with self._control.solve(list(assumed), keep, async_=True) as handle:
@@ -304,7 +304,7 @@ def minimal_core(
 
 def ground(sources: Sequence[Source], facts: Iterable[Atom]) -> GroundProgram:
     """Return the rules that clingo would solve. No choice may hang on another choice."""
-    recorder = _Recorder()
+    recorder = _RuleRecorder()
     control = _ground(sources, format_facts(facts), (), recorder)
     chosen = (atom for atom in control.symbolic_atoms if atom.literal in recorder.choices)
     return GroundProgram({_atom(atom.symbol): atom.literal for atom in chosen}, recorder.rules)
@@ -396,7 +396,7 @@ def _wait(handle: clingo.SolveHandle, seconds: float) -> clingo.SolveResult:
     return handle.get()
 
 
-class _Recorder(clingo.Observer):
+class _RuleRecorder(clingo.Observer):
     """Keeps the ground rules."""
 
     def __init__(self) -> None:

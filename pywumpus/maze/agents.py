@@ -14,7 +14,7 @@ from pywumpus.core.processes import run_apart
 from pywumpus.core.wording import name
 from pywumpus.engine.game import Best
 from pywumpus.logic.encodings import encoding
-from pywumpus.logic.solver import Answer, Atom, Program, Source
+from pywumpus.logic.solver import Atom, Program, Solution, Source
 from pywumpus.maze.reasoner import MazeReasoner
 from pywumpus.maze.rules import (
     BEAM,
@@ -50,7 +50,7 @@ class MazeAgent(Agent):
         self._planned: list[Action] = []
 
     def decide(self) -> str | None:
-        if self.known.exited:
+        if self.known.history.exited:
             self.reason = ""
             return None
         if not self._planned:
@@ -70,10 +70,10 @@ class MazeAgent(Agent):
         """Choose what to do next. Only the last action of a plan may be one that can fail."""
 
     def fetch(self, square: Cell) -> list[Action]:
-        return fetch(self.known.position, square, self.known.squares, self.known.told)
+        return fetch(self.known.position, square, self.known.squares, self.known.history.told)
 
     def leave(self, reason: str) -> MazePlan:
-        return MazePlan(leave(self.known.position, self.known.entrance), reason)
+        return MazePlan(leave(self.known.position, self.known.history.entrance), reason)
 
 
 class DeadEndAgent(MazeAgent):
@@ -81,14 +81,18 @@ class DeadEndAgent(MazeAgent):
 
     def plan(self) -> MazePlan:
         known = self.known
-        if known.position not in known.sensed_from:
+        if known.position not in known.history.sensed_from:
             return MazePlan([Action(SENSE)], "It senses in every square.")
         for square in neighbours(known.position):
             if square in known.unvisited:
                 reason = f"{name(square)} is the first unvisited neighbour."
                 return MazePlan([Action(MOVE, square)], reason)
         # It beams even from beside the entrance, as the course's agent does.
-        way_home = [] if known.position == known.entrance else [Action(BEAM, known.entrance)]
+        way_home = (
+            []
+            if known.position == known.history.entrance
+            else [Action(BEAM, known.history.entrance)]
+        )
         return MazePlan([*way_home, Action(EXIT)], f"{name(known.position)} is a dead end.")
 
 
@@ -162,17 +166,17 @@ def best_haul(world: MazeWorld, seconds: float, conflicts: int | None = None) ->
     return max(plays, key=lambda play: play.score)
 
 
-def _solve(world: MazeWorld, options: list[str], deadline: float) -> Answer:
+def _solve(world: MazeWorld, options: list[str], deadline: float) -> Solution:
     program = [encoding(ENCODING)], maze_facts(world), options
     if len(world.dealt) <= _FEW_SQUARES:
         return Program(*program).solve(seconds=deadline - monotonic())
-    latest = deque([Answer(None, (), proved=False)], maxlen=1)
+    latest = deque([Solution(None, (), proved=False)], maxlen=1)
     run_apart(partial(_tell_answers, *program), latest.append, lambda: monotonic() < deadline)
     return latest[0]
 
 
 def _tell_answers(
-    sources: list[Source], facts: list[Atom], options: list[str], tell: Callable[[Answer], None]
+    sources: list[Source], facts: list[Atom], options: list[str], tell: Callable[[Solution], None]
 ) -> None:
     tell(Program(sources, facts, options).solve(tell=tell))
 

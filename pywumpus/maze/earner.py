@@ -98,8 +98,8 @@ class Guesses:
         self._found: Counter[Surroundings] = Counter()
         self._rates = dict(USUAL)
         self._settings: dict[Cell, Surroundings] = {}
-        self._first = list(known.entrance)  # The first column and row with a known square.
-        self._last = list(known.entrance)
+        self._first = list(known.history.entrance)  # The first column and row with a known square.
+        self._last = list(known.history.entrance)
         self._walls: tuple[Counter[int], ...] = (Counter(), Counter())  # By column, and by row.
         self._goes_on = [1.0, 1.0]
         self.update({})
@@ -112,10 +112,10 @@ class Guesses:
     def update(self, earlier: dict[Cell, Surroundings]) -> None:
         """Take in the latest step, given the settings that some cells had before it."""
         known, weights = self._known, self._weights
-        if not known.news:
+        if not known.discovered:
             return
         self._settings.clear()
-        for cell in known.news:
+        for cell in known.discovered:
             is_square = cell in known.squares
             if setting := earlier.get(cell):
                 self._tried[setting] += 1
@@ -233,9 +233,9 @@ class Paths:
 
     def __init__(self, known: MazeReasoner, guesses: Guesses, weights: Weights) -> None:
         self._known, self._guesses, self._weights = known, guesses, weights
-        self._doorsteps = frozenset(neighbours(known.entrance))
+        self._doorsteps = frozenset(neighbours(known.history.entrance))
         # What a jump costs beyond a move. A beam that takes no money needs a move after it.
-        self.jump = COSTS[BEAM] - COSTS[MOVE] * known.told.beam_takes_money
+        self.jump = COSTS[BEAM] - COSTS[MOVE] * known.history.told.beam_takes_money
 
     def weigh(self, square: Cell) -> Start:
         tree = {square}
@@ -268,7 +268,7 @@ class Paths:
     def _end_worth(self, square: Cell) -> float:
         share = self._weights.open_end * self._guesses.chance_of_way_on(square)
         # An agent that is at the entrance has no way home to save.
-        if square in self._doorsteps and self._known.position != self._known.entrance:
+        if square in self._doorsteps and self._known.position != self._known.history.entrance:
             share = max(share, self._weights.home_end)
         return self.jump * share
 
@@ -302,13 +302,17 @@ class Landings:
 
     def _profit(self, cell: Cell) -> float:
         known, guesses, weights = self._known, self._guesses, self._weights
-        if cell in known.unvisited and cell != known.position and cell not in known.sensed_from:
+        if (
+            cell in known.unvisited
+            and cell != known.position
+            and cell not in known.history.sensed_from
+        ):
             chance, money = 1.0, known.unvisited[cell]
         elif known.is_unknown(cell) and min(cell) >= 0:
             chance, money = guesses.chance(cell), UNREAD
         else:
             return 0
-        worth = money * known.told.beam_takes_money
+        worth = money * known.history.told.beam_takes_money
         worth += weights.landing_behind * guesses.squares_behind(cell)
         worth += weights.landing_outward * guesses.room_outside(cell)
         return chance * worth - COSTS[BEAM]

@@ -246,10 +246,10 @@ class Episode:
             for x, y, _ in view
         )
         known.observe(str(action), world.percept)
-        if shows_nothing and not known.news:
+        if shows_nothing and not known.discovered:
             truth = "It knew every wall and every dollar in sight already."
             faults.append((NEEDLESS_SENSE, f"It senses at {name(here)}.", truth))
-        self._walked = 0 if known.news else self._walked
+        self._walked = 0 if known.discovered else self._walked
         self._came_from = here if action.target and not world.failed else world.position
         for fault in faults:
             self._record(*fault)
@@ -274,7 +274,7 @@ class Episode:
         elif verb == BEAM and is_adjacent:
             yield NEEDLESS_BEAM, said, f"A move there costs {dollars(COSTS[MOVE])}."
         if not self.world.failed:
-            is_empty = not is_new or target == known.entrance
+            is_empty = not is_new or target == known.history.entrance
             self._walked = self._walked + 1 if verb == MOVE and is_empty else 0
             if (fare := self._walked * COSTS[MOVE]) > COSTS[BEAM]:
                 said = f"It pays {dollars(fare)} to walk to {name(target)} over emptied squares."
@@ -284,12 +284,12 @@ class Episode:
         world, known = self.world, self._known
         if world.failed:
             said = f"It tries to exit at {name(known.position)}."
-            yield EXIT_AWAY, said, f"The entrance is {name(known.entrance)}."
+            yield EXIT_AWAY, said, f"The entrance is {name(known.history.entrance)}."
             return
         said = f"It exits with {dollars(world.score)}."
         if self.spent.keys() <= {SENSE, EXIT}:
             # One that has looked, and has been shown no money, may rightly leave.
-            for square in neighbours(known.entrance):
+            for square in neighbours(known.history.entrance):
                 amount = self._worth(square) if SENSE in self.spent else world.dealt.get(square)
                 if truth := self._detour(square, amount):
                     yield IDLE, f"{said} It has not tried to go anywhere.", truth
@@ -301,9 +301,9 @@ class Episode:
     def _detour(self, square: Cell, amount: int | None) -> str:
         """Say what the last way home would have gained by way of `square`, if anything."""
         known, start = self._known, self._came_from
-        there = fetch(start, square, known.squares, known.told)
-        fare = sum(COSTS[verb] for verb, _ in there + leave(square, known.entrance))
-        fare -= sum(COSTS[verb] for verb, _ in leave(start, known.entrance))
+        there = fetch(start, square, known.squares, known.history.told)
+        fare = sum(COSTS[verb] for verb, _ in there + leave(square, known.history.entrance))
+        fare -= sum(COSTS[verb] for verb, _ in leave(start, known.history.entrance))
         if not (there and amount and amount > fare):
             return ""
         return f"{name(square)} holds {dollars(amount)}, and a detour costs {dollars(fare)}."

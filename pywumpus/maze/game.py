@@ -77,9 +77,8 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
 
     def facts(self, percept: Percept, rules: Rules, steps: Steps) -> list[Atom]:
         history = MazeHistory(percept, rules)
-        for action, sensed in steps:
-            history.observe(action, sensed)
-        return history.facts()
+        history.follow(steps)
+        return history.facts
 
     def solve(self, percept: Percept, rules: Rules, steps: Steps) -> MazeReasoner | None:
         return MazeReasoner.after(percept, rules, steps)

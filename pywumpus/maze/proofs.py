@@ -40,8 +40,8 @@ class MazeInquiry(Inquiry):
     glue = Source("the terms", _GLUE, is_verified=True)
 
     def __init__(self, reasoner: MazeReasoner) -> None:
-        self._reasoner, self.step = reasoner, reasoner.standing.step
-        self.encodings, self.facts = reasoner.encodings, reasoner.facts()
+        self._reasoner, self.step = reasoner, reasoner.history.step
+        self.encodings, self.facts = reasoner.encodings, reasoner.history.facts
         self.cells = set(reasoner.verdicts)
         self.frontier = {c for c in self.cells if not reasoner.verdicts[c].visited} - reasoner.walls
 

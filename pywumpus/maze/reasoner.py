@@ -1,4 +1,4 @@
-"""What follows from a history in the maze."""
+"""From percepts to beliefs in the maze. `MazeReasoner.observe` shows the whole step."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -23,7 +23,6 @@ from pywumpus.maze.rules import (
     MISS_CHANCE,
     MONEY_CHANCE,
     SENSE,
-    Action,
     Cell,
     MazeRules,
     ahead,
@@ -31,102 +30,6 @@ from pywumpus.maze.rules import (
     neighbours,
     parse_action,
 )
-
-# A history as facts for `asp/maze.lp`. This is bookkeeping, and deduces nothing.
-
-
-class Standing(NamedTuple):
-    """Where the agent is, and what it has, after a step."""
-
-    step: int
-    square: Cell
-    balance: int
-
-    @classmethod
-    def of(cls, step: int, percept: Percept) -> "Standing":
-        x, y = percept["square"]
-        return cls(step, (x, y), percept["money"])
-
-
-class MazeHistory:
-    """One game, as its agent went through it."""
-
-    def __init__(self, percept: Percept, rules: Rules) -> None:
-        if "seen" in percept:
-            raise InputError("the first percept has 'seen'", "Give it only after 'sense'.")
-        self.told = MazeRules(**{key: value for key, value in rules.items() if key != ADDED_RULES})
-        self.standing = Standing.of(0, percept)
-        self.entrance = self.standing.square
-        self.exited = False
-        self.sensed_from: set[Cell] = set()
-        self._facts: list[Atom] = []
-        self._record([("entrance", self.entrance)], 0)
-
-    @property
-    def position(self) -> Cell:
-        return self.standing.square
-
-    def facts(self) -> list[Atom]:
-        return list(self._facts)
-
-    def observe(self, action: str, percept: Percept) -> None:
-        step, done = self.standing.step + 1, parse_action(action)
-        if self.exited:
-            raise Contradiction(step, "the agent has left the maze")
-        self._record(_facts_of_step(self.standing, done, percept, self.told), step)
-        self.standing = Standing.of(step, percept)
-        self.exited = done.verb == EXIT and self.position == self.entrance
-        if done.verb == SENSE:
-            self.sensed_from.add(self.position)
-
-    def _record(self, facts: Sequence[Atom], step: int) -> None:
-        self._facts += facts
-
-
-def _facts_of_step(
-    before: Standing, action: Action, percept: Percept, told: MazeRules
-) -> list[Atom]:
-    """Return the step's facts, or raise if the action cannot lead to this square and balance."""
-    step, square, balance = Standing.of(before.step + 1, percept)
-    verb, target = action
-    if verb == SENSE and "seen" not in percept:
-        raise InputError("the percept of 'sense' has no 'seen'", "For four walls, give it as {}.")
-    if verb != SENSE and "seen" in percept:
-        raise InputError(f"the percept of '{action}' has 'seen'", "Give it only after 'sense'.")
-    in_reach = verb == BEAM or target in neighbours(before.square)
-    arrived = in_reach and square == target
-    if not arrived and square != before.square:
-        why = f"'{action}' cannot lead from {name(before.square)} to {name(square)}"
-        raise Contradiction(step, why)
-    takes_money = arrived and (verb != BEAM or told.beam_takes_money)
-    gain = balance - before.balance + COSTS[verb]
-    if gain < 0 or (gain and not takes_money):
-        change = f"{dollars(before.balance)} into {dollars(balance)}"
-        why = f"'{action}' costs {dollars(COSTS[verb])}, and cannot turn {change}"
-        raise Contradiction(step, why)
-    if verb == SENSE:
-        return list(_sightings(square, percept, step))
-    if arrived:
-        return [("entered", square, gain, step) if takes_money else ("landed", square, step)]
-    return [("failed", target, step)] if in_reach else []
-
-
-def _sightings(origin: Cell, percept: Percept, step: int) -> Iterator[Atom]:
-    for word, direction in DIRECTIONS.items():
-        square = origin
-        for x, y, status in percept["seen"].get(word, ()):
-            square = ahead(square, direction)
-            if (x, y) != square:
-                why = f"looking {word}, the next square is {name(square)}, not {name((x, y))}"
-                raise Contradiction(step, why)
-            yield "saw", square, status, step
-        yield "view_ends", square, direction, step
-
-
-# clingo's verdict on each cell of the maze: from the whole history, or from a slice of it.
-#
-# Under the shipped rules a cell's own facts settle it. Moved to a standard place and time, these
-# slices recur so often that clingo answers each only once.
 
 ENCODINGS = ("maze.lp",)
 
@@ -145,10 +48,124 @@ _ADDED_TERMS = Vocabulary(
 )
 
 _ON_GRID, _OFF_GRID = (1, 1), (-1, -1)
-_BEFORE, _AT, _AFTER = range(3)  # Of a step, only its order to the first entry matters.
+_BEFORE, _AT, _AFTER = range(3)  # A step's time, relative to the first entry into a cell.
+
+_MEAN_AMOUNT = sum(AMOUNTS) / len(AMOUNTS)
+
+UNREAD = MONEY_CHANCE * _MEAN_AMOUNT  # The money to expect in a square that was never shown.
+
+_BROKEN = {
+    "top_left": "{} cannot be a square, since (0,0) is the top left",
+    "solid_walls": "{} would be both a square and a wall",
+    "one_entrance": "the entrance, and no other square, shows as 'entrance', but {} does otherwise",
+    "been_there": "{} shows as 'been_there' exactly when the agent has entered it",
+    "one_amount": "{} would hold two different amounts of money",
+    "taken_once": "the money at {} has been taken already",
+}
 
 
-class Slice(NamedTuple):
+# A history as facts for `asp/maze.lp`. This is bookkeeping, and deduces nothing.
+
+
+class MazeStep(NamedTuple):
+    """One step that has been read, and not yet recorded."""
+
+    number: int
+    verb: str
+    position: Cell
+    balance: int
+    facts: list[Atom]
+
+
+class MazeHistory:
+    """One game, as its agent went through it."""
+
+    def __init__(self, percept: Percept, rules: Rules) -> None:
+        if "seen" in percept:
+            raise InputError("the first percept has 'seen'", "Give it only after 'sense'.")
+        self.told = MazeRules(**{key: value for key, value in rules.items() if key != ADDED_RULES})
+        self.step = 0
+        self.position: Cell = tuple(percept["square"])
+        self.balance: int = percept["money"]
+        self.entrance = self.position
+        self.exited = False
+        self.sensed_from: set[Cell] = set()
+        self.zero_readings: Counter[Cell] = Counter()  # How often the sensor showed no money.
+        self.facts: list[Atom] = [("entrance", self.entrance)]
+
+    def read(self, action: str, percept: Percept) -> MazeStep:
+        """Return what a step says, or raise if the action cannot lead to this percept."""
+        number = self.step + 1
+        verb, target = parsed = parse_action(action)
+        if self.exited:
+            raise Contradiction(number, "the agent has left the maze")
+        if verb == SENSE and "seen" not in percept:
+            remedy = "For four walls, give it as {}."
+            raise InputError("the percept of 'sense' has no 'seen'", remedy)
+        if verb != SENSE and "seen" in percept:
+            raise InputError(f"the percept of '{parsed}' has 'seen'", "Give it only after 'sense'.")
+
+        square: Cell = tuple(percept["square"])
+        in_reach = verb == BEAM or target in neighbours(self.position)
+        arrived = in_reach and square == target
+        if not arrived and square != self.position:
+            why = f"'{parsed}' cannot lead from {name(self.position)} to {name(square)}"
+            raise Contradiction(number, why)
+
+        balance = percept["money"]
+        takes_money = arrived and (verb != BEAM or self.told.beam_takes_money)
+        gain = balance - self.balance + COSTS[verb]
+        if gain < 0 or (gain and not takes_money):
+            change = f"{dollars(self.balance)} into {dollars(balance)}"
+            why = f"'{parsed}' costs {dollars(COSTS[verb])}, and cannot turn {change}"
+            raise Contradiction(number, why)
+
+        facts: list[Atom] = []
+        if verb == SENSE:
+            facts += _sightings(square, percept, number)
+        elif takes_money:
+            facts.append(("entered", square, gain, number))
+        elif arrived:
+            facts.append(("landed", square, number))
+        elif in_reach:
+            facts.append(("failed", target, number))
+        return MazeStep(number, verb, square, balance, facts)
+
+    def record(self, step: MazeStep) -> None:
+        """Add a step that `read` returned."""
+        self.step, self.position, self.balance = step.number, step.position, step.balance
+        self.facts += step.facts
+        self.exited = step.verb == EXIT and self.position == self.entrance
+        if step.verb == SENSE:
+            self.sensed_from.add(self.position)
+            self.zero_readings.update(f[1] for f in step.facts if f[0] == "saw" and f[2] == 0)
+
+    def follow(self, steps: Steps) -> None:
+        """Read and record some steps, without asking whether any maze fits them."""
+        for action, percept in steps:
+            self.record(self.read(action, percept))
+
+
+def _sightings(origin: Cell, percept: Percept, step: int) -> Iterator[Atom]:
+    """Yield the facts of one reading of the sensor."""
+    for word, direction in DIRECTIONS.items():
+        square = origin
+        for x, y, status in percept["seen"].get(word, ()):
+            square = ahead(square, direction)
+            if (x, y) != square:
+                why = f"looking {word}, the next square is {name(square)}, not {name((x, y))}"
+                raise Contradiction(step, why)
+            yield "saw", square, status, step
+        yield "view_ends", square, direction, step
+
+
+# clingo's verdict on each cell of the maze: from the whole history, or from a slice of it.
+#
+# Under the shipped rules, a cell is settled by its own facts, which are its slice. Each slice is
+# moved to a standard place and time. Few different ones are then left, and each is solved once.
+
+
+class MazeSlice(NamedTuple):
     """The facts about one cell, as if it lay at `place`."""
 
     place: Cell
@@ -156,24 +173,26 @@ class Slice(NamedTuple):
     entered: bool = False
 
     @classmethod
-    def empty(cls, cell: Cell) -> "Slice":
+    def empty(cls, cell: Cell) -> "MazeSlice":
         return cls(_ON_GRID if min(cell) >= 0 else _OFF_GRID)
 
-    def whole(self) -> list[Atom]:
+    def program_facts(self) -> list[Atom]:
         return [("cell", self.place), *sorted(self.facts, key=str)]
 
-    def plus(self, fact: Atom) -> "Slice":
+    def plus(self, fact: Atom) -> "MazeSlice":
         """Return the slice with one more fact, whose `subject` is this cell."""
         predicate, _, *details = fact
         place = ahead(self.place, details[0], -1) if predicate == "view_ends" else self.place
         entering = predicate == "entered"
-        if details:
-            details[-1] = _AFTER if self.entered else _AT if entering else _BEFORE
+        if details and self.entered:
+            details[-1] = _AFTER
+        elif details:
+            details[-1] = _AT if entering else _BEFORE
         moved = (predicate, place, *details)
-        return Slice(self.place, self.facts | {moved}, self.entered or entering)
+        return MazeSlice(self.place, self.facts | {moved}, self.entered or entering)
 
 
-class Verdict(NamedTuple):
+class MazeVerdict(NamedTuple):
     """What is known of one cell."""
 
     square: bool = False  # Known to be one.
@@ -193,7 +212,7 @@ def subject(fact: Atom) -> Cell:
     return cell
 
 
-def solve(encodings: Encodings, facts: Sequence[Atom]) -> dict[Cell, Verdict] | None:
+def solve(encodings: Encodings, facts: Sequence[Atom]) -> dict[Cell, MazeVerdict] | None:
     """Return the verdict on every cell in question, or None if no maze fits the facts."""
     found = Program(encodings.sources, facts).consequences()
     if found is None:
@@ -207,7 +226,7 @@ def solve(encodings: Encodings, facts: Sequence[Atom]) -> dict[Cell, Verdict] | 
                 fields[x, y]["may_hold_money"] = True
             case ("worth", int(x), int(y), int(dollars)) if atom in found.cautious:
                 fields[x, y]["worth"] = dollars
-    return {cell: Verdict()._replace(**fields[cell]) for cell in sorted(fields)}
+    return {cell: MazeVerdict()._replace(**fields[cell]) for cell in sorted(fields)}
 
 
 def broken_rule(encodings: Encodings, facts: Sequence[Atom]) -> str:
@@ -218,25 +237,13 @@ def broken_rule(encodings: Encodings, facts: Sequence[Atom]) -> str:
 
 
 @cached()
-def solve_slice(encodings: Encodings, part: Slice) -> Verdict | None:
-    verdicts = solve(encodings, part.whole())
+def solve_slice(encodings: Encodings, part: MazeSlice) -> MazeVerdict | None:
+    """Return the verdict on a slice's cell, or None if no maze fits its facts."""
+    verdicts = solve(encodings, part.program_facts())
     return None if verdicts is None else verdicts[part.place]
 
 
-# What follows from a history in the maze.
-
-_MEAN_AMOUNT = sum(AMOUNTS) / len(AMOUNTS)
-
-UNREAD = MONEY_CHANCE * _MEAN_AMOUNT  # The money to expect in a square that was never shown.
-
-_BROKEN = {
-    "top_left": "{} cannot be a square, since (0,0) is the top left",
-    "solid_walls": "{} would be both a square and a wall",
-    "one_entrance": "the entrance, and no other square, shows as 'entrance', but {} does otherwise",
-    "been_there": "{} shows as 'been_there' exactly when the agent has entered it",
-    "one_amount": "{} would hold two different amounts of money",
-    "taken_once": "the money at {} has been taken already",
-}
+# The reasoner.
 
 
 class MazeBeliefs(TypedDict):
@@ -255,35 +262,53 @@ class MazeBeliefs(TypedDict):
     note: NotRequired[str]
 
 
-class MazeReasoner(MazeHistory, Reasoner):
-    """Keeps clingo's verdict on every cell in question. Agents read its sets, and change none."""
+class MazeReasoner(Reasoner):
+    """A history, and clingo's verdict on every cell in question. Agents only read its sets."""
 
-    def __init__(self, percept: Percept, rules: Rules, is_eager: bool = True) -> None:
+    def __init__(self, percept: Percept, rules: Rules, steps: Steps | None = None) -> None:
+        """Start from a game's first percept. Any `steps` after it are solved all at once."""
         self.encodings = load_encodings(rules)
-        self.verdicts: dict[Cell, Verdict] = {}
+        self.history = MazeHistory(percept, rules)
+        self.verdicts: dict[Cell, MazeVerdict] = {}
         self.squares: set[Cell] = set()
         self.walls: set[Cell] = set()
         self.unvisited: dict[Cell, float] = {}  # Squares, with the money to expect in each.
-        self.news: list[Cell] = []  # The cells that the latest step proved squares or walls.
-        self._is_eager = is_eager
-        self._slices: dict[Cell, Slice] | None = None
-        if is_eager and self.encodings.is_verified:
-            self._slices = {}
-        self._zero_readings: Counter[Cell] = Counter()
-        super().__init__(percept, rules)
+        self.discovered: list[Cell] = []  # The cells that the latest step proved squares or walls.
+        self._slices: dict[Cell, MazeSlice] = {}
+        self._uses_slices = steps is None and self.encodings.is_verified
+        if self._uses_slices:
+            self._believe(self._ask_slices(self.history.facts, 0))
+        else:
+            self.history.follow(steps or ())
+            self._believe(self._ask_whole([], self.history.step))
+
+    def observe(self, action: str, percept: Percept) -> None:
+        """Take in one step."""
+        # 1. Work out where the agent is, and which facts the step adds.
+        step = self.history.read(action, percept)
+
+        # 2. Ask clingo what is possible (brave) and what is certain (cautious) with those facts.
+        #    This raises `Contradiction` if no maze fits them.
+        if self._uses_slices:
+            verdicts = self._ask_slices(step.facts, step.number)
+        else:
+            verdicts = self._ask_whole(step.facts, step.number)
+
+        # 3. Some maze fits the step, so keep it, and believe the answer.
+        self.history.record(step)
+        self._believe(verdicts)
 
     @classmethod
     def after(cls, percept: Percept, rules: Rules, steps: Steps) -> Self | None:
         """Solve a finished history at once, or return None if no maze fits it."""
-        reasoner = cls(percept, rules, is_eager=False)
         try:
-            for action, sensed in steps:
-                reasoner.observe(action, sensed)
-            reasoner._is_eager = True
-            reasoner._record([], reasoner.standing.step)
+            return cls(percept, rules, steps)
         except Contradiction:
             return None
-        return reasoner
+
+    @property
+    def position(self) -> Cell:
+        return self.history.position
 
     def is_unknown(self, cell: Cell) -> bool:
         return cell not in self.squares and cell not in self.walls
@@ -292,8 +317,8 @@ class MazeReasoner(MazeHistory, Reasoner):
         verdicts, unvisited = self.verdicts, sorted(self.unvisited)
         beliefs: MazeBeliefs = {
             "position": list(self.position),
-            "money": self.standing.balance,
-            "entrance": list(self.entrance),
+            "money": self.history.balance,
+            "entrance": list(self.history.entrance),
             "visited": listed(self.squares - self.unvisited.keys()),
             "squares": listed(self.squares),
             "walls": listed(wall for wall in self.walls if min(wall) >= 0),
@@ -311,64 +336,66 @@ class MazeReasoner(MazeHistory, Reasoner):
     def draw(self) -> Sequence[Picture]:
         return [draw_beliefs(self.beliefs())]
 
-    def _record(self, facts: Sequence[Atom], step: int) -> None:
-        verdicts: Mapping[Cell, Verdict] = {}
-        if self._slices is not None:
-            verdicts = self._ask_slices(self._slices, facts, step)
-        elif self._is_eager:
-            verdicts = self._ask_whole(facts, step)
-        super()._record(facts, step)
-        self._zero_readings.update(f[1] for f in facts if f[0] == "saw" and f[2] == 0)
-        self.news = [c for c, v in verdicts.items() if (v.square or v.wall) and self.is_unknown(c)]
-        if self._slices is None:  # Under other rules, what was known may be so no longer.
-            for known in (self.verdicts, self.squares, self.walls, self.unvisited):
-                known.clear()
-        for cell, verdict in verdicts.items():
-            self._learn(cell, verdict)
-
-    def _ask_whole(self, facts: Sequence[Atom], step: int) -> Mapping[Cell, Verdict]:
-        verdicts = solve(self.encodings, [*self._facts, *facts])
+    def _ask_whole(self, facts: Sequence[Atom], step: int) -> Mapping[Cell, MazeVerdict]:
+        """Solve the whole history with some new facts, and return the verdict on every cell."""
+        everything = [*self.history.facts, *facts]
+        verdicts = solve(self.encodings, everything)
         if verdicts is None:
-            raise self._contradiction([*self._facts, *facts], step, "a cell")
-        return {subject(fact): Verdict() for fact in facts} | verdicts
+            raise self._contradiction(everything, step, "a cell")
+        return {subject(fact): MazeVerdict() for fact in facts} | verdicts
 
-    def _ask_slices(
-        self, slices: dict[Cell, Slice], facts: Sequence[Atom], step: int
-    ) -> Mapping[Cell, Verdict]:
+    def _ask_slices(self, facts: Sequence[Atom], step: int) -> Mapping[Cell, MazeVerdict]:
+        """Add new facts to their cells' slices, and return the verdicts that may have changed."""
         # A step has at most one fact about a cell. All are judged before any is kept.
         parts, verdicts = {}, {}
         for fact in facts:
             cell = subject(fact)
-            part = parts[cell] = (slices.get(cell) or Slice.empty(cell)).plus(fact)
+            part = parts[cell] = (self._slices.get(cell) or MazeSlice.empty(cell)).plus(fact)
             if (verdict := solve_slice(self.encodings, part)) is None:
-                raise self._contradiction(part.whole(), step, name(cell))
+                raise self._contradiction(part.program_facts(), step, name(cell))
             verdicts[cell] = verdict
-        slices |= parts
+        self._slices |= parts
+        # The neighbours of a new square come into question, though no fact is about them.
         for square in {c for c in parts if verdicts[c].square and c not in self.squares}:
             for cell in neighbours(square):
                 if cell not in self.verdicts and cell not in verdicts:
-                    verdicts[cell] = solve_slice(self.encodings, Slice.empty(cell)) or Verdict()
+                    verdicts[cell] = (
+                        solve_slice(self.encodings, MazeSlice.empty(cell)) or MazeVerdict()
+                    )
         return verdicts
 
     def _contradiction(self, facts: Sequence[Atom], step: int, place: str) -> Contradiction:
+        """Return the error for facts that no maze fits, with the rule that they break."""
         rule = broken_rule(self.encodings, facts)
         if self.encodings.is_verified and rule in _BROKEN:
             return Contradiction(step, _BROKEN[rule].format(place))
         why = f"no maze fits it and {', '.join(self.encodings.changes)}"
         return Contradiction(step, f"{why}: each breaks the rule {rule}" if rule else why)
 
-    def _learn(self, cell: Cell, verdict: Verdict) -> None:
-        self.verdicts[cell] = verdict
-        if verdict.square or verdict.wall:
-            (self.squares if verdict.square else self.walls).add(cell)
-        if verdict.visited:
-            self.unvisited.pop(cell, None)
-        elif verdict.square:
-            self.unvisited[cell] = _expected_money(verdict, self._zero_readings[cell])
+    def _believe(self, verdicts: Mapping[Cell, MazeVerdict]) -> None:
+        """Bring the sets of cells up to date with clingo's latest verdicts."""
+        settled = (cell for cell, verdict in verdicts.items() if verdict.square or verdict.wall)
+        self.discovered = list(filter(self.is_unknown, settled))
+        if not self._uses_slices:  # Under other rules, what was known may be so no longer.
+            for known in (self.verdicts, self.squares, self.walls, self.unvisited):
+                known.clear()
+        for cell, verdict in verdicts.items():
+            self.verdicts[cell] = verdict
+            if verdict.square:
+                self.squares.add(cell)
+            elif verdict.wall:
+                self.walls.add(cell)
+            if verdict.visited:
+                self.unvisited.pop(cell, None)
+            elif verdict.square:
+                self.unvisited[cell] = _expected_money(verdict, self.history.zero_readings[cell])
 
 
-def _expected_money(verdict: Verdict, zero_readings: int) -> float:
-    """By Bayes' rule: $4.67 before any reading, then $3.50, $2.33, $1.40... as zeros add up."""
+def _expected_money(verdict: MazeVerdict, zero_readings: int) -> float:
+    """Return the money to expect in a square, by Bayes' rule.
+
+    It is $4.67 before any reading, and then $3.50, $2.33, $1.40 and so on as zeros add up.
+    """
     if verdict.worth is not None:
         return verdict.worth
     if not verdict.may_hold_money:

@@ -43,7 +43,7 @@ class MazeScene(Scene):
         if self._reasoner is None:
             return {WORLD: truth}
         known = self._reasoner()
-        news = {*known.news, *self._sensed(), self._now}
+        news = {*known.discovered, *self._sensed(), self._now}
         news.update(() if known.encodings.is_verified else known.verdicts)  # Any may have changed.
         on_board = [(x, y) for x, y in news if 0 <= x < self.columns and 0 <= y < self.rows]
         return {WORLD: truth, MIND: {cell: self._known_tile(known, cell) for cell in on_board}}
@@ -81,7 +81,7 @@ class MazeScene(Scene):
             return Tile("wall", note=Note("A wall: a view ended here, or a step failed."))
         if cell not in known.squares:
             return None
-        if cell == known.entrance:
+        if cell == known.history.entrance:
             return Tile("visited home", note=Note("The entrance, which holds no money."))
         if cell not in known.unvisited:
             return Tile("visited", note=Note("Visited: any money here has been taken."))

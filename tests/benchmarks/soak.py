@@ -24,7 +24,7 @@ from pywumpus.caves.grid import Pose, neighbours
 from pywumpus.caves.knowledge import LAIR, TRAP, WUMPUS
 from pywumpus.caves.odds import Prior, RunningOdds, posterior
 from pywumpus.caves.planner import route
-from pywumpus.caves.proofs import Question, known_claim
+from pywumpus.caves.proofs import ProofProblem, known_claim
 from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.core.text import ASP
 from pywumpus.engine.game import find_game
@@ -190,7 +190,7 @@ def check_proof(quick, chance):
     proof = cores.prove(base, claim, cell)
     insist(proof, f"no proof of {claim} at {cell}")
     observations = tuple(base.trail.observations)
-    question = Question(cell, observations, base.trail.premises)
+    question = ProofProblem(cell, observations, base.trail.premises)
     prover = cores._Prover(base.cave, base.encodings, question, claim, math.inf)
     items = [*prover._rules, *(observations[n] for n in prover._places)]
     used = [items.index(item) for item in (*proof.rules, *proof.observations)]

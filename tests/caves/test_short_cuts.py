@@ -103,7 +103,7 @@ FAULTS = {
         66,
     ),
     "a proof's cells are moved together": (proofs, "_closed_up", ("_FAR)", "_FAR) // 2"), 2),
-    "a square is never emptied": (maze_reasoner, "Slice.plus", ("_AFTER if", "_AT if"), 5),
+    "a square is never emptied": (maze_reasoner, "MazeSlice.plus", ("= _AFTER", "= _AT"), 5),
 }
 
 

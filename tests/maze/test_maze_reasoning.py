@@ -84,7 +84,7 @@ def test_a_beam_that_takes_nothing_leaves_the_money_unread():
 def test_slices_agree_with_the_whole_program_and_with_the_truth(seed):
     world, reasoner = wander(seed)
     beliefs = reasoner.beliefs()
-    whole = Program(reasoner.encodings.sources, reasoner.facts()).consequences()
+    whole = Program(reasoner.encodings.sources, reasoner.history.facts).consequences()
     assert_agree(beliefs, whole.cautious, whole.brave)
     squares = world.layout.squares
     left = {c: amount for c, amount in world.dealt.items() if amount and c not in world.been_there}
@@ -160,11 +160,11 @@ def test_a_contradiction_is_named_and_changes_nothing(steps, why):
     reasoner = GAME.reasoner(at(0, 0, 0), {})
     for step in sound:
         reasoner.observe(*step)
-    before = reasoner.beliefs(), reasoner.facts()
+    before = reasoner.beliefs(), list(reasoner.history.facts)
     with pytest.raises(pywumpus.Contradiction, match=why) as caught:
         reasoner.observe(action, percept)
     assert caught.value.step == len(steps)
-    assert (reasoner.beliefs(), reasoner.facts()) == before
+    assert (reasoner.beliefs(), list(reasoner.history.facts)) == before
 
 
 @pytest.mark.parametrize(

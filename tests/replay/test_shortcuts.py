@@ -9,7 +9,7 @@ from pywumpus.caves import counting as parts
 from pywumpus.caves import proofs as cores
 from pywumpus.caves.grid import neighbours
 from pywumpus.caves.odds import Prior, posterior
-from pywumpus.caves.proofs import Question, canonical
+from pywumpus.caves.proofs import ProofProblem, canonical
 from pywumpus.caves.scene import BeliefBoard
 from pywumpus.caves.wumpus2.game import GAME
 from pywumpus.engine.game import find_game
@@ -62,7 +62,7 @@ def test_a_question_and_its_canonical_form_have_the_same_answer(game):
             cells = chance.choices(sorted(trail.at), k=3)
             seen = {each for cell in cells for each in trail.at[cell]} | {*trail.wumpus_evidence}
             centre = chance.choice(neighbours(chance.choice(sorted(trail.at) + cells * 20)))
-            question = Question(centre, tuple(sorted(seen)), base.trail.premises)
+            question = ProofProblem(centre, tuple(sorted(seen)), base.trail.premises)
             claim = chance.choice(["safe", "safe", "wall", "hazard"])
             own, borrowed = (
                 cores._needed(cave, base.encodings, asked, claim, cores._Deadline(math.inf))

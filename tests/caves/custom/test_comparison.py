@@ -7,8 +7,15 @@ import clingo
 import pytest
 
 from pywumpus.custom.board import AT, Claim
-from pywumpus.custom.comparison import Comparison, Side
-from pywumpus.custom.counterexamples import TRUE, Checker, Circuit, Deadline, Judge, Search
+from pywumpus.custom.comparison import FileComparison, Side
+from pywumpus.custom.counterexamples import (
+    TRUE,
+    BooleanCircuit,
+    Checker,
+    CounterexampleSearch,
+    Deadline,
+    Judge,
+)
 from pywumpus.custom.exam import Grid
 from pywumpus.logic.solver import OutOfTime, Rule
 
@@ -138,7 +145,7 @@ def test_the_search_finds_just_the_differences_that_a_listing_shows(seed):
     own, right = (all_worlds(text, grid) for text in texts)
     own_layouts, right_layouts = ({layout for layout, _ in each} for each in (own, right))
     sides = [Side(grid.ground({"name": "cave.lp", "text": text})) for text in texts]
-    comparison = Comparison(*sides, shown=())
+    comparison = FileComparison(*sides, shown=())
 
     found = {each.check: things(each) for each in comparison.layouts(Deadline(60))}
     for check, wrong in (
@@ -201,9 +208,11 @@ def test_the_search_lists_what_one_random_program_has_and_another_lacks(seed):
     for _ in range(100):
         first = [random_rule(chance) for _ in range(chance.randint(5, 12))]
         second = [*first[2:], random_rule(chance), random_rule(chance)]
-        circuit = Circuit()
+        circuit = BooleanCircuit()
         values = Checker(first, NAMED, NAMED).solve_in(circuit, {})
         judge = Judge(Checker(second, NAMED, NAMED))
-        search = Search(circuit, values, dict.fromkeys(NAMED, TRUE), judge, Deadline(60))
+        search = CounterexampleSearch(
+            circuit, values, dict.fromkeys(NAMED, TRUE), judge, Deadline(60)
+        )
         found = {example.holding for example in iter(search.find, None)}
         assert found == named_parts(first) - named_parts(second), (first, second)
