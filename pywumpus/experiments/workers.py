@@ -13,13 +13,12 @@ from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-import loky
-
 from pywumpus import __version__
 from pywumpus.core.agent import Agent
 from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError, import_extra, quote
 from pywumpus.core.limits import CRASH, AgentFailure, Limits
+from pywumpus.core.processes import Pool
 from pywumpus.engine.game import AnyGame
 from pywumpus.engine.priors import REGRET
 from pywumpus.engine.referee import Match
@@ -27,7 +26,6 @@ from pywumpus.engine.scenario import Scenario
 from pywumpus.experiments.design import Experiment, Player, Trial, with_file
 from pywumpus.outside.agent import one_line
 from pywumpus.outside.naming import agent_file, begin, make_agent, open_agent
-from pywumpus.outside.pool import interrupt_held, new_pool
 
 # What a worker does: play a batch of trials, and return a row for each.
 
@@ -214,23 +212,21 @@ class LocalExecutor(Executor):
     is_remote = False
 
     def __init__(self, jobs: int | None) -> None:
-        self._jobs = jobs or int(loky.cpu_count())
-        self._pool = new_pool(self._jobs)
+        self._pool = Pool(jobs)
 
     def workers(self) -> int:
-        return self._jobs
+        return self._pool.size
 
     def submit(self, batch: Batch) -> Pending:
         try:
-            with interrupt_held():  # This starts the workers.
-                return partial(self._wait, self._pool.submit(play_batch, batch).result)
+            return partial(self._wait, self._pool.submit(play_batch, batch).result)
         except BrokenExecutor:
             self.close()
-            self._pool = new_pool(self._jobs)
+            self._pool = Pool(self._pool.size)
             return self.submit(batch)
 
     def close(self) -> None:
-        self._pool.shutdown(kill_workers=True)
+        self._pool.close()
 
     @staticmethod
     def _wait(result: Pending) -> list[Played]:

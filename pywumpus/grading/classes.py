@@ -14,11 +14,10 @@ from pathlib import Path
 from statistics import fmean, quantiles
 from typing import NamedTuple
 
-import loky
-
 from pywumpus import __version__
 from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError
+from pywumpus.core.processes import Pool
 from pywumpus.core.text import counted, defused, read_bytes, write_whole
 from pywumpus.core.wording import text_table
 from pywumpus.engine.marks import Area, Assessment, Report
@@ -27,7 +26,6 @@ from pywumpus.grading.grader import Grader
 from pywumpus.grading.reports import make_folder
 from pywumpus.grading.rubric import SCORE
 from pywumpus.outside.agent import one_line
-from pywumpus.outside.pool import interrupt_held, new_pool
 from pywumpus.outside.submissions import Submission
 
 # The marks of a class: as a spreadsheet, and in summary.
@@ -207,18 +205,17 @@ def _assess_all(
 ) -> Generator[tuple[str, Assessment], None, None]:
     if not files:
         return
-    pool = new_pool(min(jobs or int(loky.cpu_count()), len(files)))
+    pool = Pool(jobs, most=len(files))
     arguments = pickle.dumps((type(grader), grader.arguments))
     try:
-        with interrupt_held():
-            names = {pool.submit(_assess, arguments, str(f)): name for name, f in files.items()}
+        names = {pool.submit(_assess, arguments, str(f)): name for name, f in files.items()}
         for future in as_completed(names):
             yield names[future], future.result()
     except BrokenExecutor:
         remedy = "Run the command again; with fewer --jobs, if memory ran out."
         raise InputError("a process that was grading was killed", remedy) from None
     finally:
-        pool.shutdown(kill_workers=True)
+        pool.close()
 
 
 def _assess(arguments: bytes, spec: str) -> Assessment:

@@ -1,46 +1,36 @@
-"""The process that grounds users' rules, within limits of time, size and memory.
+"""Grounding users' rules in a worker process, within limits of time, size and memory.
 
-Nothing can interrupt clingo while it grounds, but a process can be ended. One process serves many
-groundings, because a game under added rules needs one at every step. It enforces the limits itself,
-from a second thread, so they work in the same way on every operating system.
+One worker serves many groundings, because a game under added rules needs one at every step. It
+enforces the limits itself, from a second thread, so they work alike on every operating system.
 """
 
 import atexit
 import os
-import pickle
-import subprocess
 import sys
 import tempfile
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from queue import SimpleQueue
-from typing import IO, NamedTuple, cast
+from typing import NamedTuple
 
 from pywumpus.core.errors import InputError, PywumpusError
 from pywumpus.core.limits import MIB
+from pywumpus.core.processes import Worker, WorkerDied
 
 SECONDS = 20  # Of CPU.
 MOST_BYTES = 32 * MIB  # Of ground program, which is about a million rules.
 MOST_MEMORY = 1024 * MIB
 ALL_MESSAGES = 2**31 - 1  # Unless it is given such a limit, clingo reports only the first 20.
 
-_FACTS_PER_ALLOWANCE = 10_000  # A long history gets the limits once more for so many facts.
+_FACTS_PER_ALLOWANCE = 10_000  # Each further 10,000 facts add the limits once more.
 _POLL_SECONDS = 0.05
-_RESTART_SECONDS = 1  # clingo never frees its symbols, so a longer job is its process's last.
+_RESTART_SECONDS = 1  # clingo never frees its symbols, so a longer job ends its worker.
 
 # The exit statuses by which the process says which limit was passed.
 _TOO_SLOW, _TOO_LARGE, _TOO_MUCH_MEMORY = 71, 72, 73
-
-_CHILD = """
-import signal, sys
-signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C, the parent ends this process.
-sys.path[:] = sys.argv[1:]
-from pywumpus.logic.grounder import serve
-serve()
-"""
 
 
 class Runaway(InputError):
@@ -71,7 +61,10 @@ class _Job(NamedTuple):
 
 @contextmanager
 def grounded(texts: Sequence[str], facts: int, blamed: str) -> Iterator[Grounded]:
-    """Ground some texts that hold so many facts. A `Runaway` names the `blamed` files."""
+    """Ground some texts, and yield the outcome. A `Runaway` names the `blamed` files.
+
+    The limits grow with `facts`, the number of facts in the texts.
+    """
     allowances = 1 + facts // _FACTS_PER_ALLOWANCE
     with tempfile.TemporaryDirectory() as folder:
         aspif = Path(folder) / "ground.aspif"
@@ -81,49 +74,45 @@ def grounded(texts: Sequence[str], facts: int, blamed: str) -> Iterator[Grounded
 
 
 class _Grounder:
-    """The parent's side. It starts the process when that is first needed."""
+    """The parent's side. It starts the worker when that is first needed."""
 
     def __init__(self) -> None:
         self.forget()
 
     def forget(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
+        """Let go of the worker, without ending it."""
+        self._worker: Worker | None = None
         self._lock = threading.Lock()
 
     def run(self, job: _Job, blamed: str) -> tuple[list[str], list[str]]:
         """Return clingo's errors and remarks."""
         with self._lock:
-            process, began = self._start(), time.monotonic()
+            worker = self._start()
+            began = time.monotonic()
             try:
-                requests = cast(IO[bytes], process.stdin)
-                pickle.dump(job, requests)
-                requests.flush()
-                errors, remarks = pickle.load(cast(IO[bytes], process.stdout))
-            except (EOFError, OSError):
-                raise _failure(process, job, blamed) from None
+                messages = worker.run(partial(_ground_within_limits, job))
+            except WorkerDied as death:
+                raise _failure(death, job, blamed) from None
             except BaseException:  # Such as Ctrl-C.
                 self.stop()
                 raise
             if time.monotonic() - began > _RESTART_SECONDS:
                 self.stop()
-            return errors, remarks
+            return messages
 
     def stop(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            with suppress(OSError), process:
-                process.kill()
+        if self._worker:
+            self._worker.close()
+        self._worker = None
 
-    def _start(self) -> "subprocess.Popen[bytes]":
-        if self._process is None or self._process.poll() is not None:
+    def _start(self) -> Worker:
+        if self._worker is None or not self._worker.is_alive:
             self.stop()
-            command = [sys.executable, "-P", "-c", _CHILD, *map(str, sys.path)]
-            pipe = subprocess.PIPE
             try:
-                self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
+                self._worker = Worker(keeps_stderr=True)
             except OSError as error:
                 raise GrounderFailed(f"clingo's process could not start: {error}") from None
-        return self._process
+        return self._worker
 
 
 _GROUNDER = _Grounder()
@@ -132,43 +121,35 @@ if sys.platform != "win32":
     os.register_at_fork(after_in_child=_GROUNDER.forget)  # A fork must not share the pipes.
 
 
-def _failure(process: "subprocess.Popen[bytes]", job: _Job, blamed: str) -> PywumpusError:
-    """Say why the process has ended. Only a passed limit is the fault of the rules."""
-    printed = cast(IO[bytes], process.stderr).read().decode(errors="replace").strip()
-    status = process.wait()
-    passed = {
+def _failure(death: WorkerDied, job: _Job, blamed: str) -> PywumpusError:
+    """Return the error that says why the worker died. Only a passed limit is the rules' fault."""
+    limits = {
         _TOO_SLOW: f"{job.seconds} s",
         _TOO_LARGE: f"{job.most_bytes // MIB} MiB of rules",
         _TOO_MUCH_MEMORY: f"{job.most_memory // MIB} MiB of memory",
     }
-    if status in passed:
+    if death.status in limits:
         remedy = "Look for a rule that never stops, or use a smaller board."
-        return Runaway(f"grounding takes over {passed[status]}", remedy, source=blamed)
-    why = printed.rpartition("\n")[2] or f"it ended with status {status}"
+        return Runaway(f"grounding takes over {limits[death.status]}", remedy, source=blamed)
+    why = death.printed.strip().rpartition("\n")[2] or f"it ended with status {death.status}"
     return GrounderFailed(f"clingo's process stopped while it grounded {blamed}: {why}")
 
 
-def serve() -> None:
-    """Be the child: ground one job after another, until the parent is gone."""
-    jobs: SimpleQueue[_Job] = SimpleQueue()
+# The worker's side.
 
-    def read_jobs() -> None:
-        # It reads a copy of the pipe, since Python cannot exit while a thread holds sys.stdin.
-        with suppress(EOFError, pickle.UnpicklingError), os.fdopen(os.dup(0), "rb") as requests:
-            while True:
-                jobs.put(pickle.load(requests))
-        os._exit(0)
 
-    threading.Thread(target=read_jobs, daemon=True).start()
-    while True:
-        job, is_done = jobs.get(), threading.Event()
-        threading.Thread(target=_enforce_limits, args=(job, is_done), daemon=True).start()
+def _ground_within_limits(job: _Job, _on_progress: object) -> tuple[list[str], list[str]]:
+    """Return clingo's errors and remarks, or exit with the status of a limit that is passed."""
+    is_done = threading.Event()
+    threading.Thread(target=_enforce_limits, args=(job, is_done), daemon=True).start()
+    try:
         messages = _ground(job)
-        is_done.set()
-        if job.aspif.stat().st_size > job.most_bytes:
-            os._exit(_TOO_LARGE)
-        pickle.dump(messages, sys.stdout.buffer)
-        sys.stdout.buffer.flush()
+    except Exception as error:  # `_failure` reports this line.
+        sys.exit(f"{type(error).__name__}: {error}")
+    is_done.set()
+    if job.aspif.stat().st_size > job.most_bytes:
+        os._exit(_TOO_LARGE)
+    return messages
 
 
 def _ground(job: _Job) -> tuple[list[str], list[str]]:

@@ -16,6 +16,7 @@ from pywumpus.core.agent import TRIES, TRY_NUMBER, Agent, AgentHandle, make_hand
 from pywumpus.core.documents import whole_number
 from pywumpus.core.errors import InputError, how_to_install, look_up, quote
 from pywumpus.core.limits import DEFAULT_LIMITS, Limits
+from pywumpus.core.processes import python_command
 from pywumpus.engine.game import AnyGame, all_games
 from pywumpus.engine.referee import Match
 from pywumpus.engine.scenario import Scenario, read_script
@@ -27,11 +28,6 @@ SUFFIXES = (".py", *PROLOG_SUFFIXES)
 
 _CLASS = re.compile(r"(.+):([^\W\d]\w*)", re.DOTALL)
 _FORMS = "Give a built-in name, FILE.py, MODULE:Class, FILE.pl or 'cmd:COMMAND'."
-# The host is given our own import path, so that it finds what we would.
-_BOOT = (
-    "import os, sys; sys.path[:] = sys.argv[1].split(os.pathsep); "
-    "from pywumpus.outside.host import main; main(*sys.argv[2:])"
-)
 
 
 @contextmanager
@@ -116,8 +112,8 @@ def _outside_agent(spec: str, game: AnyGame, limits: Limits) -> OutsideAgent | N
     if spec.startswith(COMMAND):
         return OutsideAgent(spec, _read_command(spec), game, limits, is_hosted=False)
     if arguments := _host_arguments(spec, game):
-        path = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
-        command = [sys.executable, "-B", "-P", "-c", _BOOT, path, *arguments]
+        # With -B, Python leaves no compiled files among the student's.
+        command = python_command("pywumpus.outside.host", "main", "-B") + arguments
         if not game.has_secrets and (file := agent_file(spec)) and game.course_loader(file):
             return OutsideSearcher(spec, command, game, limits)  # It can plan the whole game.
         return OutsideAgent(spec, command, game, limits, is_hosted=True)

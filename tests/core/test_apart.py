@@ -5,14 +5,14 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 
 import psutil
 import pytest
 
 from pywumpus.core.errors import CheckFailed, InputError
-from pywumpus.core.processes import run_apart
+from pywumpus.core.processes import Worker, run_apart
 from pywumpus.logic.solver import Source
 from tests.core.jobs import ENDLESS, die, ground
 
@@ -41,6 +41,16 @@ def test_a_grounding_is_stopped_and_leaves_no_process():
 def test_an_error_keeps_its_place():
     with pytest.raises(InputError, match=r"test\.lp:2: clingo: syntax error"):
         run_apart(partial(ground, Source("test.lp", "a.\nb b.")), print, lambda: True)
+
+
+def test_one_worker_does_job_after_job_even_after_an_error():
+    heard = []
+    with closing(Worker()) as worker:
+        with pytest.raises(InputError):
+            worker.run(partial(ground, Source("test.lp", "b b.")), heard.append)
+        worker.run(partial(ground, Source("test.lp", "a.")), heard.append)
+    assert heard == [heard[0], heard[0], {("a",)}]
+    assert not psutil.pid_exists(heard[0])
 
 
 def test_a_process_that_dies_is_an_error():

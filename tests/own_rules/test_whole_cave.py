@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 import pywumpus
+from pywumpus.core import processes
 from pywumpus.logic import grounder
 
 THREE_PITS = ":- not 3 { pit(C) } 3."
@@ -177,15 +178,17 @@ def test_ctrl_c_stops_a_runaway_and_its_process(write):
 
 def test_the_rules_are_not_blamed_when_the_process_fails(monkeypatch):
     grounder._GROUNDER.stop()
-    monkeypatch.setattr(grounder, "_CHILD", "raise SystemExit('not permitted')")
+    command = [sys.executable, "-c", "raise SystemExit('not permitted')"]
+    monkeypatch.setattr(processes, "python_command", lambda *_: command)
     with pytest.raises(grounder.GrounderFailed, match=r"process stopped .*: not permitted"):
         pywumpus.reason("three-rooms", added_rules=":- pit((40,41)).")
 
 
 def test_grounding_needs_no_resource_limits_from_the_system(monkeypatch):
     grounder._GROUNDER.stop()
-    refusal = "import resource; resource.setrlimit = None\n"
-    monkeypatch.setattr(grounder, "_CHILD", refusal + grounder._CHILD)
+    command = processes.python_command(processes.__name__, "serve")
+    command[-1] = f"import resource; resource.setrlimit = None; {command[-1]}"
+    monkeypatch.setattr(processes, "python_command", lambda *_: command)
     assert [2, 2] not in pywumpus.reason("three-rooms", added_rules=":- pit((2,2)).")["pit"]
 
 
