@@ -10,7 +10,7 @@ _CLEARERS: list[Callable[[], None]] = []
 
 
 def cached(size: int = 4096) -> Callable[[F], F]:
-    """Remember the answers to a function's latest `size` questions."""
+    """Return a decorator like `lru_cache(size)`, whose cache `clear_caches` can empty."""
 
     def decorate(function: F) -> F:
         remembering = lru_cache(maxsize=size)(function)
@@ -21,12 +21,12 @@ def cached(size: int = 4096) -> Callable[[F], F]:
 
 
 def remember(owner: object, *methods: str) -> None:
-    """Let one object remember all answers of these methods, for as long as it lives."""
+    """Cache every result of these methods of one object, for as long as the object lives."""
     for method in methods:
         setattr(owner, method, cache(getattr(owner, method)))
 
 
 def clear_caches() -> None:
-    """Forget every remembered answer, and read `asp/` again when it is next needed."""
+    """Empty every cache, so that `asp/` is also read again when it is next needed."""
     for clear in _CLEARERS:
         clear()

@@ -1,4 +1,8 @@
-"""Data from a user's file or request, validated so that each error names its file and line."""
+"""Data from a user's file or request, validated so that each error names its file and line.
+
+A `Document` is the parsed data with its lines. A `Section` is a pydantic schema, and `validate`
+checks a document against one. `parse_object` parses JSON, and `core/yaml.py` parses YAML.
+"""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,9 +18,23 @@ from pydantic_core import ErrorDetails, PydanticCustomError
 from pywumpus.core.errors import InputError, PywumpusError, quote, unknown
 from pywumpus.core.limits import MAX_DEPTH
 
-# Data from a user's file, able to say on which line each part of it stood.
-
 Place = tuple[str | int, ...]  # The keys and indexes that lead to a value.
+
+FORMAT_VERSION = 1
+
+# What a value should be, by the first word of the name of pydantic's error.
+_EXPECTED = {
+    "bool": "true or false",
+    "dict": "a set of 'key: value' lines",
+    "float": "a number",
+    "int": "a whole number",
+    "list": "a list: [a, b], or lines that begin with '- '",
+    "model": "a set of 'key: value' lines",
+    "string": "text",
+    "tuple": "a list: [a, b], or lines that begin with '- '",
+}
+_KEYED_BY_KIND = ("at", "counts", "possible", "certain")  # Their keys are a cave file's kinds.
+_TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep"
 
 
 @dataclass(frozen=True)
@@ -34,6 +52,7 @@ class Document:
         return self.lines.get(place)
 
     def error(self, place: Place, cause: str, remedy: str = "") -> InputError:
+        """Return an error on the line of `place`."""
         return InputError(cause, remedy, source=self.source, line=self.line(place))
 
     @contextmanager
@@ -61,6 +80,10 @@ class Document:
         lines = {place[1:]: line for place, line in self.lines.items() if place[:1] == (key,)}
         return Document(self.data.get(key) or {}, self.source, lines)
 
+    def with_values(self, **values: Any) -> "Document":
+        """Return this document with some keys added or replaced."""
+        return replace(self, data={**self.data, **values})
+
     def only(self, keys: Iterable[str]) -> "Document":
         wanted = set(keys)
         return replace(self, data={k: v for k, v in self.data.items() if k in wanted})
@@ -74,34 +97,33 @@ class Document:
 # Our own keys may be written in any case, and are read in lower case. But where the keys are names
 # from a user's cave file, such as `nearPit`, they stay as they are written.
 
-_BY_KIND = ("at", "counts", "possible", "certain")
-
 
 def read_key(written: str, place: Place) -> str:
-    """Return a key of the mapping at `place`."""
+    """Return a key of the mapping at `place` in lower case, unless it is a user's own name."""
     return written if _holds_names(place) else written.lower()
 
 
 def _holds_names(place: Place) -> bool:
+    """Tell whether the keys of the mapping at `place` may be names from a cave file."""
     match place:
         case ("percept",) | ("start",) | ("steps", int(), str()):  # A percept, by indicator.
             return True
     keys = [part for part in place if isinstance(part, str)]  # A sweep lists several `counts`.
-    return bool(keys) and keys[-1] in _BY_KIND
+    return bool(keys) and keys[-1] in _KEYED_BY_KIND
 
 
-def read_keys(value: Any, place: Place = ()) -> Any:
+def _read_keys(value: Any, place: Place = ()) -> Any:
     """Return parsed JSON with each of its keys read by `read_key`."""
     if isinstance(value, list):
-        return [read_keys(item, (*place, index)) for index, item in enumerate(value)]
+        return [_read_keys(item, (*place, index)) for index, item in enumerate(value)]
     if not isinstance(value, dict):
         return value
     mapping = {}
     for written, item in value.items():
         key = read_key(written, place)
         if key in mapping:
-            raise repeated_key(key)
-        mapping[key] = read_keys(item, (*place, key))
+            raise _repeated_key(key)
+        mapping[key] = _read_keys(item, (*place, key))
     return mapping
 
 
@@ -112,24 +134,11 @@ def in_lower_case(value: Any) -> Any:
     return list(map(in_lower_case, value)) if isinstance(value, list) else value
 
 
-def repeated_key(key: str) -> InputError:
+def _repeated_key(key: str) -> InputError:
     return InputError(f"key {quote(key)} is given twice", "Keep one of the two.")
 
 
 # Validation by pydantic, reported as file, line, cause and remedy.
-
-FORMAT_VERSION = 1
-
-_EXPECTED = {
-    "bool": "true or false",
-    "dict": "a set of 'key: value' lines",
-    "float": "a number",
-    "int": "a whole number",
-    "list": "a list: [a, b], or lines that begin with '- '",
-    "model": "a set of 'key: value' lines",
-    "string": "text",
-    "tuple": "a list: [a, b], or lines that begin with '- '",
-}
 
 
 class Section(BaseModel):
@@ -157,34 +166,24 @@ class Section(BaseModel):
                 error = unknown("key", written, cls.model_fields)
                 raise refusal(error.cause, error.remedy, written)
             if key in values:
-                error = repeated_key(key)
+                error = _repeated_key(key)
                 raise refusal(error.cause, error.remedy, written)
             values[key] = value
-        return {key: _spelt(value) for key, value in values.items() if value is not None}
+        return {key: _booleans_as_text(value) for key, value in values.items() if value is not None}
 
 
-def _spelt(value: Any) -> Any:
+def _booleans_as_text(value: Any) -> Any:
     """Return booleans as text, as YAML gives them. pydantic would take `true` for the number 1."""
     if isinstance(value, bool):
         return str(value).lower()
-    return list(map(_spelt, value)) if isinstance(value, list) else value
+    return list(map(_booleans_as_text, value)) if isinstance(value, list) else value
 
 
 S = TypeVar("S", bound=Section)
 
 
-def whole_number(name: str, value: object, least: int | None = None) -> None:
-    """Refuse an argument of the Python API that is neither None nor a fitting integer."""
-    if value is None:
-        return
-    number = int(value) if isinstance(value, Integral) and not isinstance(value, bool) else None
-    if number is None or (least is not None and number < least):
-        bound = "" if least is None else f", at least {least}"
-        raise InputError(f"'{name}' cannot be {quote(value)}", f"Give a whole number{bound}.")
-
-
 def refusal(cause: str, remedy: str = "", *inner: str | int) -> PydanticCustomError:
-    """Return what a validator raises to give its own words, about the part at `inner`."""
+    """Return the error that a validator raises. `inner` leads to the faulty part of the value."""
     return PydanticCustomError("refusal", "refused", {"words": (cause, remedy), "inner": inner})
 
 
@@ -197,29 +196,25 @@ def validate(schema: type[S], document: Document) -> S:
 
 
 def _reword(error: ErrorDetails, document: Document) -> InputError:
+    """Return one of pydantic's errors in our own words, with its line."""
     place: Place = tuple(error["loc"])
     kind = error["type"]
     if kind == "refusal":
         return document.error((*place, *error["ctx"]["inner"]), *error["ctx"]["words"])
-    name = _dotted(place)
+    name = ".".join(key for key in place if isinstance(key, str))
     if kind == "missing" and isinstance(place[-1], str):
         return document.error(place, f"'{name}' is missing", f"Add a line '{place[-1]}: ...'.")
     if kind == "missing":
         remedy = "Add the missing value."
     elif kind in ("too_long", "too_short"):
         bound = error["ctx"].get("max_length") or error["ctx"]["min_length"]
-        remedy = (
-            f"It should have at {'most' if kind == 'too_long' else 'least'} {bound:,} value(s)."
-        )
+        most_or_least = "most" if kind == "too_long" else "least"
+        remedy = f"It should have at {most_or_least} {bound:,} value(s)."
     elif expected := _EXPECTED.get(kind.split("_")[0]):
         remedy = f"It should be {expected}."
     else:
         remedy = error["msg"].replace("Input should", "It should") + "."
     return document.error(place, f"'{name}' cannot be {quote(error['input'])}", remedy)
-
-
-def _dotted(place: Iterable[str | int]) -> str:
-    return ".".join(key for key in place if isinstance(key, str))
 
 
 def _check_version(version: int) -> int:
@@ -239,13 +234,21 @@ class _Versioned(Section):
 
 
 def check_version(document: Document) -> None:
-    """Refuse a newer format first, since any other complaint about it would mislead."""
+    """Refuse a file of another format version. Do this first, as any other error would mislead."""
     validate(_Versioned, document.only(["version"]))
 
 
-# JSON objects, and JSON Lines as traces and the protocols use them.
+def whole_number(name: str, value: object, least: int | None = None) -> None:
+    """Refuse an argument of the Python API that is neither None nor a fitting integer."""
+    if value is None:
+        return
+    number = int(value) if isinstance(value, Integral) and not isinstance(value, bool) else None
+    if number is None or (least is not None and number < least):
+        bound = "" if least is None else f", at least {least}"
+        raise InputError(f"'{name}' cannot be {quote(value)}", f"Give a whole number{bound}.")
 
-_TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep"
+
+# JSON objects, and JSON Lines as traces and the protocols use them.
 
 
 def parse_object(text: str, keeps_case: bool = False) -> dict[str, Any]:
@@ -256,7 +259,7 @@ def parse_object(text: str, keeps_case: bool = False) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
         for key, item in pairs:
             if key in mapping:
-                raise repeated_key(key)
+                raise _repeated_key(key)
             mapping[key] = item
         keys.update(mapping)
         return mapping
@@ -276,7 +279,7 @@ def parse_object(text: str, keeps_case: bool = False) -> dict[str, Any]:
     all_keys = "".join(keys)
     if keeps_case or all_keys == all_keys.lower():  # The usual case needs no second pass.
         return value
-    return dict(read_keys(value))
+    return dict(_read_keys(value))
 
 
 def request_lines(stream: IO[bytes], longest: int) -> Iterator[str | None]:
@@ -286,11 +289,12 @@ def request_lines(stream: IO[bytes], longest: int) -> Iterator[str | None]:
             while data and not data.endswith(b"\n"):
                 data = stream.readline(longest)
             yield None
-        elif (line := data.decode(errors="replace").removeprefix("\ufeff")).strip():
+        elif (line := data.decode("utf-8-sig", errors="replace")).strip():
             yield line
 
 
 def _is_too_deep(value: object) -> bool:
+    """Tell whether anything is left after going down `MAX_DEPTH` + 1 levels of a JSON value."""
     level = [value]
     for _ in range(MAX_DEPTH + 1):
         inner = (

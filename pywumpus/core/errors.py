@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 class PywumpusError(Exception):
-    """Something is wrong. Says where, why and what to do about it, as far as that is known."""
+    """An error for the user, with its cause and, where they are known, its place and a remedy."""
 
     exit_status = 2
 
@@ -65,7 +65,7 @@ class Contradiction(PywumpusError):
 
 
 def quote(value: object) -> str:
-    """Show a user's value in a message: on one line, short, and free of control characters."""
+    """Return a user's value for a message: on one line, short, and free of control characters."""
     text = repr(value)
     return text if len(text) <= 60 else text[:57] + "..."
 
@@ -92,6 +92,7 @@ def look_up(kind: str, name: object, table: Mapping[str, T]) -> T:
 
 
 def import_extra(module: str, extra: str, feature: str) -> ModuleType:
+    """Import an optional dependency, or raise an error that says how to install its `extra`."""
     try:
         return import_module(module)
     except ImportError:

@@ -1,19 +1,17 @@
-"""Reading and writing files, where the bundled ones are, and making users' text fit to show."""
+"""Reading and writing files, and making users' text safe to show or to pass on."""
 
 import csv
 import io
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from pywumpus.core.errors import InputError
 from pywumpus.core.limits import MAX_FILE_BYTES, MIB
-
-# Where the encodings and the bundled scenarios are.
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 
@@ -24,19 +22,8 @@ ASP = _ROOT / "asp"
 SCENARIOS = _ROOT / "scenarios"
 
 
-# The one way in which files are read and written, and users' text is made fit to show.
-
-
-def printable(text: str) -> str:
-    """Return `text` with a space for each character that could disturb a terminal or a page."""
-    return "".join(c if c.isprintable() else " " for c in text)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)
-
-
 def read_bytes(path: Path) -> bytes:
+    """Return a file's contents, or raise `InputError` if it is unreadable or too large."""
     try:
         size = path.stat().st_size
         if size <= MAX_FILE_BYTES:
@@ -59,7 +46,7 @@ def read_text(path: Path) -> str:
     decoded = charset_normalizer.from_bytes(
         read_bytes(path),
         cp_isolation=["utf_8", "utf_16", "cp1252"],
-        # Judge by what decodes, and not by how it reads: a map is all punctuation.
+        # Accept any encoding that decodes, however the text reads: a map is all punctuation.
         steps=1,
         chunk_size=1,
         threshold=100,
@@ -97,17 +84,36 @@ def write_whole(path: Path, inputs: Iterable[str] = ()) -> Iterator[TextIO]:
         finally:
             draft.unlink(missing_ok=True)
     except BrokenPipeError:
-        raise  # The reader of our output left; this file is not at fault.
+        raise  # Whatever read our output has closed it, which is no fault of this file.
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}", source=str(path)) from None
 
 
 def _is_same_file(path: Path, other: str) -> bool:
-    # Unlike Path's, this test says no to a command's word that is too long for a name.
+    # `other` may be any word of a command. Path.is_file raises an error for a very long one.
     return os.path.isfile(other) and path.samefile(other)  # noqa: PTH113
 
 
+# Text for a message, a spreadsheet or Prolog.
+
+
+def printable(text: str) -> str:
+    """Return `text` with a space for each character that could disturb a terminal or a page."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
+def counted(number: int, noun: str) -> str:
+    """Return a number with its noun, as in "1 game" or "2,000 games"."""
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def first_of(names: Sequence[str]) -> str:
+    """Return the first of some names, and how many more there are."""
+    return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1:,} more"
+
+
 def csv_line(values: Iterable[object]) -> str:
+    """Return one row of a CSV file, in which no text can start a formula."""
     line = io.StringIO()
     csv.writer(line, lineterminator="\n").writerow(map(_cell, values))
     return line.getvalue()

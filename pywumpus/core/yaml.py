@@ -1,4 +1,4 @@
-"""YAML, read without its traps.
+"""Reading and writing YAML, and reading the rows of a scenario's map.
 
 Every scalar stays text until a schema says what it is, so `on` is not a boolean and `010` is not
 eight. Our own keys ignore letter case, a repeated key is an error, and so is any way in which a
@@ -22,43 +22,11 @@ from pywumpus.core.limits import (
     refuse_long_text,
 )
 
-_COMMENT = re.compile(r"\s*#")
-_WORD = re.compile(r"[a-z]{2}")  # What a real comment has, and a row has not.
-
-_TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep", "Check the brackets and indentation."
 _NULLS = {"", "~", "null", "Null", "NULL"}
-_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-
-
-def refuse_hidden_cells(event: yaml.ScalarEvent, lines: Sequence[str], source: str) -> None:
-    """Check the text of a map, or of one of its rows, against the lines of its file."""
-    start, end = event.start_mark, event.end_mark
-    if start is None or end is None or end.line >= len(lines):
-        return
-    if event.style == "|":
-        if _is_next_row(event.value, lines[end.line], end.column):
-            cause = "this row is indented less than the one above, which makes it a comment"
-            raise InputError(cause, "Indent all rows alike.", source=source, line=end.line + 1)
-    elif event.style:
-        return
-    elif "\n" in event.value:
-        cause = "the map has no '|', so a row that starts with '#' would be a comment"
-        raise InputError(cause, "Write 'map: |'.", source=source, line=start.line + 1)
-    elif _looks_like_cells(lines[end.line], end.column):
-        cause = "the rest of this row is a comment, since a space comes before its '#'"
-        remedy = "Put the row in quotes, or write 'map: |'."
-        raise InputError(cause, remedy, source=source, line=end.line + 1)
-
-
-def _is_next_row(block: str, line: str, column: int) -> bool:
-    if line[:column].strip():  # The block ran to the end of the file.
-        return False
-    last = "".join(block.strip().rpartition("\n")[2].split())
-    return len("".join(line.split())) == len(last) and _looks_like_cells(line, 0)
-
-
-def _looks_like_cells(line: str, column: int) -> bool:
-    return _COMMENT.match(line, column) is not None and not _WORD.search(line, column)
+_TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep", "Check the brackets and indentation."
+_COMMENT = re.compile(r"\s*#")
+_WORD = re.compile(r"[a-z]{2}")  # A real comment has a word, and a row of a map has none.
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # PyYAML may be built without C.
 
 
 class Block(str):
@@ -66,26 +34,19 @@ class Block(str):
 
 
 def parse_yaml(text: str, source: str = "") -> Document:
-    """Return the one mapping that `text` holds."""
+    """Return the one mapping that `text` holds, with the line of each value."""
     refuse_long_text(text, source)
     # YAML would count these as line ends, where an editor shows none.
     text = re.sub("[\x85\u2028\u2029]", " ", text)
-    try:
-        return _Builder(text, source).document()
-    except yaml.MarkedYAMLError as error:
-        raise _syntax_error(error, text, source) from None
-    except (yaml.reader.ReaderError, UnicodeError):
-        line = next((n for n, row in enumerate(text.split("\n"), 1) if _has_control(row)), None)
-        raise InputError(
-            "holds a control character", "Remove it.", source=source, line=line
-        ) from None
-
-
-def format_yaml(data: Mapping[str, Any]) -> str:
-    """Return `data` as a person would write it: maps as blocks, coordinates on one line."""
-    return yaml.dump(
-        dict(data), Dumper=_Dumper, sort_keys=False, default_flow_style=False, allow_unicode=True
-    )
+    with Document({}, source).blaming():
+        try:
+            return _Builder(text).document(source)
+        except yaml.MarkedYAMLError as error:
+            raise _syntax_error(error, text) from None
+        except (yaml.reader.ReaderError, UnicodeError):
+            control = yaml.reader.Reader.NON_PRINTABLE.search(text)
+            line = text.count("\n", 0, control.start()) + 1 if control else None
+            raise InputError("holds a control character", "Remove it.", line=line) from None
 
 
 class _Anchored(NamedTuple):
@@ -97,19 +58,22 @@ class _Anchored(NamedTuple):
 
 
 class _Builder:
-    """Turns parser events into values, and notes the line of each."""
+    """Turns parser events into values, and notes the line of each.
 
-    def __init__(self, text: str, source: str) -> None:
+    `yaml.compose` would not do: it builds the whole tree before any limit can be checked, loses
+    the line of each alias, and refuses an anchor's name that is used twice.
+    """
+
+    def __init__(self, text: str) -> None:
         self._events: Iterator[yaml.Event] = yaml.parse(text, Loader=_Loader)
         self._rows = text.split("\n")
-        self._source = source
         self._lines: dict[Place, int] = {}
         self._anchors: dict[str, _Anchored] = {}
-        self._size = 0
+        self._size = 0  # Of all values so far, counted as in `_Anchored`.
         self._aliased_size = 0
-        self._deepest = 0  # Since the innermost open value began.
+        self._deepest = 0  # The greatest depth inside the value that is being read.
 
-    def document(self) -> Document:
+    def document(self, source: str) -> Document:
         data = None
         for event in self._events:
             if not isinstance(event, yaml.NodeEvent):
@@ -118,20 +82,20 @@ class _Builder:
                 self._lines[()] = _line(event)
                 data = self._value(event, ())
             elif not _is_null(event):
-                raise self._error(event, "a second YAML document starts here", "Keep one a file.")
+                raise _error(event, "a second YAML document starts here", "Keep one a file.")
         if not isinstance(data, dict):
             cause = "is empty" if data is None else "is not a set of 'key: value' lines"
             remedy = "Start it with a line such as 'game: wumpus2'."
-            raise InputError(cause, remedy, source=self._source, line=self._lines.get(()))
-        return Document(data, self._source, self._lines)
+            raise InputError(cause, remedy, line=self._lines.get(()))
+        return Document(data, source, self._lines)
 
     def _value(self, event: yaml.NodeEvent, place: Place) -> Any:
+        """Read the value that begins with `event`, and remember it if it has an anchor."""
         if len(self._lines) > MAX_YAML_VALUES:
-            raise self._error(
-                event, f"there are over {MAX_YAML_VALUES:,} values", "Split the file."
-            )
-        size_before, deepest_before, self._deepest = self._size, self._deepest, 0
-        self._reach(event, len(place))
+            raise _error(event, f"there are over {MAX_YAML_VALUES:,} values", "Split the file.")
+        size_before = self._size
+        deepest_before = self._deepest
+        self._check_depth(event, len(place))
         value: Any
         if isinstance(event, yaml.ScalarEvent):
             value = self._scalar(event, place)
@@ -148,9 +112,9 @@ class _Builder:
         self._deepest = max(self._deepest, deepest_before)
         return value
 
-    def _reach(self, event: yaml.Event, depth: int) -> None:
+    def _check_depth(self, event: yaml.Event, depth: int) -> None:
         if depth > MAX_DEPTH:
-            raise self._error(event, *_TOO_DEEP)
+            raise _error(event, *_TOO_DEEP)
         self._deepest = depth
 
     def _scalar(self, event: yaml.ScalarEvent, place: Place) -> str | None:
@@ -158,20 +122,20 @@ class _Builder:
         if _is_null(event):
             return None
         if place[:1] == ("map",):
-            refuse_hidden_cells(event, self._rows, self._source)
+            _refuse_hidden_cells(event, self._rows)
         return Block(event.value) if event.style == "|" else str(event.value)
 
     def _alias(self, event: yaml.AliasEvent, place: Place) -> Any:
         if event.anchor not in self._anchors:
             cause = f"alias {quote(event.anchor)} has no anchor before it"
-            raise self._error(event, cause, "Put quotes around text that starts with '*'.")
+            raise _error(event, cause, "Put quotes around text that starts with '*'.")
         value, size, depth = self._anchors[event.anchor]
-        self._reach(event, len(place) + depth)
+        self._check_depth(event, len(place) + depth)
         self._size += size
         self._aliased_size += size
         if self._aliased_size > MAX_ALIASED_CHARACTERS:
             cause = f"aliases expand to more than {MAX_ALIASED_CHARACTERS:,} characters"
-            raise self._error(event, cause, "Use fewer aliases.")
+            raise _error(event, cause, "Use fewer aliases.")
         return value
 
     def _sequence(self, place: Place) -> list[Any]:
@@ -187,23 +151,21 @@ class _Builder:
         members = self._members()
         for event in members:
             if not isinstance(event, yaml.ScalarEvent):
-                raise self._error(event, "a key must be a plain name", "Write 'name: value'.")
+                raise _error(event, "a key must be a plain name", "Write 'name: value'.")
             key = read_key(event.value.strip(), place)
             self._size += len(key)
             inner = (*place, key)
             if key in mapping:
                 cause = f"key {quote(key)} is already given on line {self._lines[inner]}"
-                raise self._error(event, cause, "Keep one of the two.")
+                raise _error(event, cause, "Keep one of the two.")
             self._lines[inner] = _line(event)
             mapping[key] = self._value(next(members), inner)
         return mapping
 
     def _members(self) -> Iterator[yaml.NodeEvent]:
+        """Yield the first event of each item, key or value, until their list or mapping ends."""
         while isinstance(event := next(self._events), yaml.NodeEvent):
             yield event
-
-    def _error(self, event: yaml.Event, cause: str, remedy: str = "") -> InputError:
-        return InputError(cause, remedy, source=self._source, line=_line(event))
 
 
 def _line(event: yaml.Event) -> int:
@@ -214,25 +176,66 @@ def _is_null(event: yaml.Event) -> bool:
     return isinstance(event, yaml.ScalarEvent) and not event.style and event.value in _NULLS
 
 
-def _has_control(text: str) -> bool:
-    return yaml.reader.Reader.NON_PRINTABLE.search(text) is not None
+def _error(event: yaml.Event, cause: str, remedy: str) -> InputError:
+    return InputError(cause, remedy, line=_line(event))
 
 
-def _syntax_error(error: yaml.MarkedYAMLError, text: str, source: str) -> InputError:
+def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> InputError:
+    """Reword PyYAML's error, and name the usual causes."""
     rows = text.rstrip("\n").split("\n")
     line = min(error.problem_mark.line + 1 if error.problem_mark else 1, len(rows))
     if "\t" in rows[line - 1]:
-        cause, remedy = "YAML does not allow a tab here", "Use spaces."
-    elif "nesting depth" in str(error.problem):  # The scanner looks ahead, and may object first.
-        cause, remedy = _TOO_DEEP
-    elif rows[line - 1].lstrip().startswith("```"):
-        cause, remedy = "this line is a Markdown fence", "Remove the lines with ```."
-    else:
-        cause = f"not valid YAML: {error.problem}"
-        remedy = (
-            "Check the indentation, colons, quotes and brackets on this line and the one before."
-        )
-    return InputError(cause, remedy, source=source, line=line)
+        return InputError("YAML does not allow a tab here", "Use spaces.", line=line)
+    if "nesting depth" in str(error.problem):  # The scanner looks ahead, and may object first.
+        return InputError(*_TOO_DEEP, line=line)
+    if rows[line - 1].lstrip().startswith("```"):
+        return InputError("this line is a Markdown fence", "Remove the lines with ```.", line=line)
+    remedy = "Check the indentation, colons, quotes and brackets on this line and the one before."
+    return InputError(f"not valid YAML: {error.problem}", remedy, line=line)
+
+
+# Walls that YAML would take for comments.
+
+
+def _refuse_hidden_cells(event: yaml.ScalarEvent, lines: Sequence[str]) -> None:
+    """Refuse a map, or a row of one, if some of its cells in the file were read as a comment."""
+    end = event.end_mark
+    if end is None or end.line >= len(lines):
+        return
+    if event.style == "|":
+        if _is_next_row(event.value, lines[end.line], end.column):
+            cause = "this row is indented less than the one above, which makes it a comment"
+            raise InputError(cause, "Indent all rows alike.", line=end.line + 1)
+    elif event.style:  # Quoted text holds no comment.
+        return
+    elif "\n" in event.value:
+        cause = "the map has no '|', so a row that starts with '#' would be a comment"
+        raise _error(event, cause, "Write 'map: |'.")
+    elif _looks_like_cells(lines[end.line], end.column):
+        cause = "the rest of this row is a comment, since a space comes before its '#'"
+        raise InputError(cause, "Put the row in quotes, or write 'map: |'.", line=end.line + 1)
+
+
+def _is_next_row(block: str, line: str, column: int) -> bool:
+    """Tell whether the line at which a block ended looks like one more of its rows."""
+    if line[:column].strip():  # The block ran to the end of the file.
+        return False
+    last = "".join(block.strip().rpartition("\n")[2].split())
+    return len("".join(line.split())) == len(last) and _looks_like_cells(line, 0)
+
+
+def _looks_like_cells(line: str, column: int) -> bool:
+    return _COMMENT.match(line, column) is not None and not _WORD.search(line, column)
+
+
+# Writing.
+
+
+def format_yaml(data: Mapping[str, Any]) -> str:
+    """Return `data` as a person would write it: maps as blocks, coordinates on one line."""
+    return yaml.dump(
+        dict(data), Dumper=_Dumper, sort_keys=False, default_flow_style=False, allow_unicode=True
+    )
 
 
 class _Dumper(yaml.SafeDumper):
@@ -279,7 +282,7 @@ def map_rows(document: Document) -> list[Row]:
         ]
     elif isinstance(drawing, Block) and key_line:
         rows = numbered_rows(drawing, key_line + 1)
-    # Without its '|', YAML folds the rows into one; a mapping from Python has no such trap.
+    # Without its '|', YAML folds the rows into one. Text from Python may have a single row.
     elif isinstance(drawing, str) and (key_line is None or "\n" in drawing.strip()):
         rows = [Row(text, key_line) for text in drawing.split("\n")]
     rows = [row for row in rows if row.text.strip()]

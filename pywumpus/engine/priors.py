@@ -1,4 +1,8 @@
-"""Figures that rest on a prior: saying which prior they assume, and the regret of a game."""
+"""Priors, and the regret of a game, which rests on one.
+
+A prior says how likely a hazard is before anything is sensed. Wherever a probability or an
+expected score is shown, a sentence from here names the prior that it assumes.
+"""
 
 import re
 from abc import ABC, abstractmethod
@@ -10,11 +14,11 @@ from pywumpus.core.documents import Section
 from pywumpus.core.text import counted
 from pywumpus.core.world import World
 
-# Priors: the one that a generator's settings imply, and saying which one a figure assumes.
-
 StatedPrior = Mapping[str, int | str]  # As `reason --json` gives it, such as {"pit_prior": "1/5"}.
 
 SIDE_PRIOR = "side_prior"
+REGRET = "regret"
+COSTLY = 3  # The least regret that is worth a remark. A step in the wrong direction costs up to 2.
 
 _FIGURE = re.compile(r"\d%|\d point")  # A probability or an expected score.
 
@@ -30,6 +34,7 @@ class RecipeWithPrior(Section):
 
     @classmethod
     def is_prior_stated(cls, rules: Mapping[str, Any]) -> bool:
+        """Tell whether a scenario's `rules` give a prior of their own."""
         return any(rules.get(key) is not None for key in cls.prior_keys)
 
     def implied_rules(self, stated: Mapping[str, Any]) -> Rules:
@@ -65,27 +70,24 @@ def _clauses(prior: StatedPrior, with_sides: bool) -> str:
 
 
 def odds_assume(prior: StatedPrior, rules: Rules | None = None) -> str:
-    """The prior over sides is left out if the `rules` give the exact size."""
+    """Return the sentence that names the prior of some odds, without sides that `rules` give."""
     is_size_told = rules and all(isinstance(rules.get(axis), int) for axis in ("width", "height"))
     return f"The odds assume {_clauses(prior, with_sides=not is_size_told)}."
 
 
 def regret_assumes(prior: StatedPrior) -> str:
-    """The best play is that of an agent that is told the size, so the sides play no part."""
+    """Return the sentence that names the prior of a regret. The best play knows the size."""
     return f"Regret assumes {_clauses(prior, with_sides=False)}."
 
 
 def reasons_assume(world: World, reasons: Iterable[str]) -> str:
-    """Say what the figures in a built-in agent's reasons assume, if they hold any."""
+    """Return the sentence that names the prior, or "" if an agent's reasons hold no figure."""
     if isinstance(world, WorldWithPrior) and any(map(_FIGURE.search, reasons)):
         return odds_assume(world.prior(), world.rules)
     return ""
 
 
 # Regret: the expected points that decisions gave away, in a game whose best play is known.
-
-REGRET = "regret"
-COSTLY = 3  # In points. A step in the wrong direction costs up to two.
 
 
 class Mistake(NamedTuple):
@@ -108,6 +110,7 @@ class Review(NamedTuple):
         return sum(mistake.cost for mistake in self.mistakes)
 
     def summary(self) -> str:
+        """Say what the total regret is, and how much of it came from small mistakes."""
         if not self.mistakes:
             return f"Regret: none. Every decision was best. {self.assumption}".strip()
         said = f"Regret: {points(self.regret)}"
@@ -122,7 +125,7 @@ class Review(NamedTuple):
         return {each.step: f"step {each.step}: {each.explain()}" for each in costly}
 
     def at(self, step: int, last: int) -> str:
-        """Say what a step gave away, if anything. The `last` answers for an early end too."""
+        """Explain the mistakes of one step. Ending too early counts as one of the `last` step."""
         said = (each.explain() for each in self.mistakes if min(each.step, last) == step)
         return " ".join(text[0].upper() + text[1:] for text in said)
 
@@ -131,6 +134,6 @@ Critic = Callable[[Sequence[str]], Review]  # Judges the actions of a game in on
 
 
 def points(value: float) -> str:
-    """Keep two digits of a small value."""
+    """Return a value as "1 point" or "0.25 points", with two digits if it is below 10."""
     number = f"{value:.0f}" if abs(value) >= 10 else f"{value:.2g}"
-    return f"{number} point" + "s" * (number.lstrip("-") != "1")
+    return f"{number} point" if number in ("1", "-1") else f"{number} points"

@@ -1,12 +1,12 @@
-"""A scenario: a game, its world or the recipe for one, and how to play it by default.
+"""A scenario: a game, its world or the settings that generate one, and how to play it by default.
 
-Its script is a list of actions as text, in which `forward*3` is a run of three.
+A scenario may have a script, which is a list of actions. In it, `forward*3` is a run of three.
 """
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby, islice
 from typing import Annotated, Any, Self
 
@@ -41,35 +41,6 @@ _ACTION = re.compile(
 _SIZE_KEYS = ("width", "height", "size")
 
 
-def read_script(game: AnyGame, actions: object) -> Script:
-    """Read a list of actions, or text with commas between actions and `;` between sequences."""
-    if isinstance(actions, str):
-        parts = [_ACTION.findall(part.strip().strip("[]")) for part in re.split(r"[;\n]", actions)]
-    elif isinstance(actions, Sequence):
-        parts = [list(actions)]
-    else:
-        raise InputError(f"{quote(actions)} is not a list of actions", "Write them as [a, b, c].")
-    script, room = [], MAX_TRACE_STEPS
-    for words in filter(None, parts):
-        unrolled = (each for word in words for each in unroll(word))
-        script.append(list(map(game.read_action, islice(unrolled, room + 1))))
-        if (room := room - len(script[-1])) < 0:
-            raise InputError(f"there are over {MAX_TRACE_STEPS:,} actions", "Shorten the list.")
-    return [sequence for sequence in script if sequence]
-
-
-def unroll(word: object) -> list[object]:
-    run = _RUN.fullmatch(word) if isinstance(word, str) else None
-    return [run[1]] * int(run[2]) if run else [word]
-
-
-def runs(actions: Iterable[str]) -> Iterator[tuple[str, int]]:
-    """Yield each run of one action as text, with its length."""
-    for action, run in groupby(actions):
-        length = sum(1 for _ in run)
-        yield action + f"*{length}" * (length > 1), length
-
-
 class _SharedKeys(Section):
     """The keys that every scenario has."""
 
@@ -91,7 +62,7 @@ class Scenario:
     game: AnyGame
     description: str
     seed: int | None
-    agent: str  # A built-in one: opening a file must never run a program.
+    agent: str  # Always a built-in agent, since opening a file must never run a program.
     script: Script | None
     max_steps: int | None
     document: Document
@@ -105,8 +76,9 @@ class Scenario:
         known_keys = [*shared_keys, *game.scenario_keys.model_fields]
         for key in document.without(known_keys).data:
             error = unknown("key", key, known_keys)
-            hint = " The size of a random world goes under 'generate:'." * (key in _SIZE_KEYS)
-            raise document.error((key,), error.cause, error.remedy + hint)
+            if key in _SIZE_KEYS:
+                error.remedy += " The size of a random world goes under 'generate:'."
+            raise document.error((key,), error.cause, error.remedy)
         shared = validate(_SharedKeys, document.only(shared_keys))
         document = document.without([EXPECT])  # It is for `check`, and no part of the game.
         agent = (shared.agent or game.default_agent).strip().lower()
@@ -114,17 +86,17 @@ class Scenario:
             look_up("agent", agent, game.agents)
         with document.blaming("actions"):
             script = None if shared.actions is None else read_script(game, shared.actions)
-        own, added = document.without(shared_keys), []
+        own = document.without(shared_keys)
+        added = []
         if isinstance(own.data.get("rules"), dict):
-            whole = {"rules": game.read_in(document.section("rules"))}
-            document = replace(document, data=document.data | whole)
+            document = document.with_values(rules=game.read_in(document.section("rules")))
             rules = document.section("rules")
             added = read_added(rules)
             if not is_recorded:
-                # The world says whether the size is known, so the reasoner checks what needs that.
+                # A rule that needs the cave's size is checked later, once there is a world.
                 with suppress(OutOfSight):
                     game.add_rules({}, added)
-            own = replace(own, data={**own.data, "rules": rules.without([ADDED_RULES]).data})
+            own = own.with_values(rules=rules.without([ADDED_RULES]).data)
         make_world = game.read_recorded_scenario(own) if is_recorded else game.read_scenario(own)
         return cls(
             name=name,
@@ -158,11 +130,10 @@ class Scenario:
             )
         try:
             merged = self.game.read_in(Document({**self.document.section("rules").data, **rules}))
-            document = replace(self.document, data={**self.document.data, "rules": merged})
-            return self.read(self.name, self.game, document)
+            return self.read(self.name, self.game, self.document.with_values(rules=merged))
         except InputError as error:  # The file was sound, so the fault is in the new rules.
             if error.source not in ("", self.document.source):
-                raise  # In a file that they name.
+                raise  # The fault is in a file that the rules name.
             raise InputError(f"rules: {error.cause}", error.remedy) from None
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -177,13 +148,49 @@ def standalone_keys(game: AnyGame, world: World, seed: int | None) -> dict[str, 
     """Return a whole scenario, with nothing left to generate, that starts `world`."""
     seeded = {} if seed is None else {"seed": seed}
     keys = {"version": FORMAT_VERSION, "game": game.name, **seeded, **world.scenario_keys()}
-    if ADDED_RULES in world.rules:  # A game need not know of them.
+    if ADDED_RULES in world.rules:  # A game's `scenario_keys` may leave them out.
         keys["rules"] = {**keys.get("rules", {}), ADDED_RULES: world.rules[ADDED_RULES]}
     return keys
 
 
 def refuse_keys_beside_generate(document: Document) -> None:
-    """Of a game's own keys, only `rules` applies to a world that is generated."""
+    """Refuse any key of a game that describes a fixed world: all but `generate` and `rules`."""
     for key in document.without(["generate", "rules"]).data:
         cause = f"'{key}' cannot stand beside 'generate'"
         raise document.error((key,), cause, "Keep one of them, or indent it under 'generate'.")
+
+
+# Scripts.
+
+
+def read_script(game: AnyGame, actions: object) -> Script:
+    """Read a list of actions, or text with commas between actions and `;` between sequences."""
+    if isinstance(actions, str):
+        parts = [_ACTION.findall(part.strip().strip("[]")) for part in re.split(r"[;\n]", actions)]
+    elif isinstance(actions, Sequence):
+        parts = [list(actions)]
+    else:
+        raise InputError(f"{quote(actions)} is not a list of actions", "Write them as [a, b, c].")
+    script = []
+    room = MAX_TRACE_STEPS
+    for words in filter(None, parts):
+        unrolled = (each for word in words for each in unroll(word))
+        script.append(list(map(game.read_action, islice(unrolled, room + 1))))
+        room -= len(script[-1])
+        if room < 0:
+            raise InputError(f"there are over {MAX_TRACE_STEPS:,} actions", "Shorten the list.")
+    return [sequence for sequence in script if sequence]
+
+
+def unroll(word: object) -> list[object]:
+    """Return the actions that a word stands for: three for `forward*3`, or else just itself."""
+    run = _RUN.fullmatch(word) if isinstance(word, str) else None
+    return [run[1]] * int(run[2]) if run else [word]
+
+
+def runs(actions: Iterable[str]) -> Iterator[tuple[str, int]]:
+    """Yield each run of one action as text, with its length."""
+    for action, run in groupby(actions):
+        length = sum(1 for _ in run)
+        text = action if length == 1 else f"{action}*{length}"
+        yield text, length

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pywumpus.core.documents import Document, whole_number
 from pywumpus.core.errors import InputError, import_extra
-from pywumpus.core.text import write_whole
+from pywumpus.core.text import first_of, write_whole
 from pywumpus.experiments.design import Experiment
 from pywumpus.experiments.folder import (
     Folder,
@@ -19,7 +19,7 @@ from pywumpus.experiments.folder import (
     with_stored_priors,
 )
 from pywumpus.experiments.reading import load_experiment, read_experiment
-from pywumpus.experiments.summary import Summary, first_of, format_summary, summarise
+from pywumpus.experiments.summary import Summary, format_summary, summarise
 from pywumpus.experiments.workers import DaskExecutor, LocalExecutor, play_in_order
 from pywumpus.files.scenarios import Source
 from pywumpus.outside.classes import as_files

@@ -13,7 +13,7 @@ from typing import Any, Final, NotRequired, TypedDict
 
 from rich.cells import cell_len, set_cell_size
 
-from pywumpus.core.text import counted
+from pywumpus.core.text import counted, first_of
 from pywumpus.core.wording import text_table
 from pywumpus.engine.priors import REGRET, WorldWithPrior, regret_assumes
 from pywumpus.experiments.design import Experiment
@@ -232,11 +232,6 @@ def _regret_assumptions(experiment: Experiment) -> list[str]:
     if len(scenarios) == 1:
         return list(scenarios)
     return [f"{first_of(names)}: {sentence}" for sentence, names in scenarios.items()]
-
-
-def first_of(names: Sequence[str]) -> str:
-    """Name the first of some scenarios, and count the rest."""
-    return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1:,} more"
 
 
 def _ranking(agents: Sequence[AgentSummary], score: str) -> list[Standing]:

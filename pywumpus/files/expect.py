@@ -1,4 +1,8 @@
-"""`expect:`, which makes a test of a scenario or a history."""
+"""The `expect` key, which makes a test of a scenario or a history.
+
+`differences` compares it with what was found. `with_values` and `with_expect` rewrite it in the
+file's text, for `check --update`.
+"""
 
 import json
 import math
@@ -19,7 +23,7 @@ _COMMENT = re.compile(r"(?:^|\s)#")
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-class Difference(NamedTuple):
+class Mismatch(NamedTuple):
     """A value that is not as expected."""
 
     place: Place  # From `expect` down.
@@ -27,22 +31,28 @@ class Difference(NamedTuple):
     found: Any
 
     def __str__(self) -> str:
-        key, expected, found = ".".join(map(str, self.place[1:])), self.expected, self.found
+        place, expected, found = self
+        key = ".".join(map(str, place[1:]))
         if _is_collection(key, found) and isinstance(expected, list):
-            sides = zip(("expected", "found"), _unpaired(expected, found), strict=True)
-            return f"{key}: " + "; ".join(f"{w} only: {_written(v)}" for w, v in sides if v)
+            missing, extra = _unpaired(expected, found)
+            parts = []
+            if missing:
+                parts.append(f"expected only: {_written(missing)}")
+            if extra:
+                parts.append(f"found only: {_written(extra)}")
+            return f"{key}: {'; '.join(parts)}"
         return f"{key}: expected {_written(expected)}, found {_written(found)}"
 
 
-def differences(document: Document, found: Mapping[str, Any]) -> list[Difference]:
+def differences(document: Document, found: Mapping[str, Any]) -> list[Mismatch]:
     """Compare the `expect` of a document with what `--json` gives. It may name only some keys."""
 
-    def within(place: Place, expected: Any, value: Any) -> Iterator[Difference]:
+    def within(place: Place, expected: Any, value: Any) -> Iterator[Mismatch]:
         if isinstance(value, list) and _ROUND_CELL.search(_written(expected)):
             raise document.error(place, "a cell has round brackets", "Write it as [1, 2].")
         if not (expected and isinstance(expected, dict) and isinstance(value, dict)):
             if not _agree(expected, value, is_ordered=place[-1] in _IN_ORDER):
-                yield Difference(place, expected, value)
+                yield Mismatch(place, expected, value)
             return
         for key in expected:
             match = _matching_key(key, value)
@@ -56,7 +66,7 @@ def differences(document: Document, found: Mapping[str, Any]) -> list[Difference
 
 
 def _matching_key(key: str, found: Mapping[str, Any]) -> str | None:
-    """Letter case matters only between keys that differ in nothing else."""
+    """Return the key of `found` that `key` means, ignoring letter case unless that is ambiguous."""
     if key in found:
         return key
     matches = [each for each in found if each.lower() == key.lower()]
@@ -64,7 +74,7 @@ def _matching_key(key: str, found: Mapping[str, Any]) -> str | None:
 
 
 def _agree(expected: Any, found: Any, is_ordered: bool = False) -> bool:
-    """A file's scalars are all text, so what was found says how to read each."""
+    """Tell whether two values agree. Expected text is read as the type of the value found."""
     if isinstance(found, dict):
         if not isinstance(expected, dict):
             return False
@@ -88,13 +98,15 @@ def _agree(expected: Any, found: Any, is_ordered: bool = False) -> bool:
 
 
 def _is_collection(key: str, found: Any) -> bool:
-    """Tell a list in any order, such as of cells, from one cell, whose numbers have an order."""
+    """Tell whether a value is a list whose order does not matter: cells, but not one cell."""
     is_list = isinstance(found, list) and key not in _IN_ORDER
     return is_list and not any(isinstance(item, int | float) for item in found)
 
 
 def _unpaired(expected: Sequence[Any], found: Sequence[Any]) -> tuple[list[Any], list[Any]]:
-    missing, left = [], list(found)
+    """Return the items that are only expected, and those that are only found."""
+    missing = []
+    left = list(found)
     for item in expected:
         match = next((n for n, other in enumerate(left) if _agree(item, other)), None)
         if match is None:
@@ -105,6 +117,7 @@ def _unpaired(expected: Sequence[Any], found: Sequence[Any]) -> tuple[list[Any],
 
 
 def _written(value: Any) -> str:
+    """Return a value as a message shows it, without quotes around text."""
     if isinstance(value, list):
         return f"[{', '.join(map(_written, value))}]"
     if isinstance(value, dict):
@@ -112,7 +125,10 @@ def _written(value: Any) -> str:
     return value if isinstance(value, str) and value else json.dumps(value)
 
 
-def with_values(text: str, changes: Sequence[Difference], source: str) -> str:
+# Rewriting a file.
+
+
+def with_values(text: str, changes: Sequence[Mismatch], source: str) -> str:
     """Return a file's text with the values that were found. All else stays, comments included."""
     root: Any = yaml.compose(text, yaml.BaseLoader)
     spans = []
@@ -126,11 +142,14 @@ def with_values(text: str, changes: Sequence[Difference], source: str) -> str:
         spans.append((key.end_mark.index, _end(node, text), _flow(change.found, root)))
     for start, end, value in sorted(spans, reverse=True):
         rest = text[end:].partition("\n")[0]
-        stop, old = end + len(rest), text[start:end].split("\n")
-        # The comments in a value of several lines speak of the old items, so those stay with them.
-        if len(old) > 1 and rest.lstrip().startswith("#"):
-            old[-1], rest = old[-1] + rest, ""
-        kept = (_as_comment(line) for line in old if len(old) > 1 and _COMMENT.search(line))
+        stop = end + len(rest)
+        old = text[start:end].split("\n")
+        kept = []
+        if len(old) > 1:  # An old line that has a comment is kept, and is commented out.
+            if rest.lstrip().startswith("#"):
+                old[-1] += rest
+                rest = ""
+            kept = [_as_comment(line) for line in old if _COMMENT.search(line)]
         text = "\n".join([f"{text[:start]}: {value}{rest}", *kept]) + text[stop:]
     return text
 
@@ -143,18 +162,19 @@ def with_expect(text: str, values: Mapping[str, Any], source: str) -> str:
     """Return the text of a file that expects nothing, with an `expect` of these values."""
     root: Any = yaml.compose(text, yaml.BaseLoader)
     if any(key.value.strip().lower() == EXPECT for key, _ in root.value):
-        return with_values(text, [Difference((EXPECT,), None, values)], source)
+        return with_values(text, [Mismatch((EXPECT,), None, values)], source)
     if root.flow_style:
         end = _end(root.value[-1][1], text)
         return f'{text[:end]}, "{EXPECT}": {_flow(values, root)}{text[end:]}'
     lines = [f"{EXPECT}:", *(f"  {key}: {_flow(value, root)}" for key, value in values.items())]
-    indent, end = " " * root.start_mark.column, root.end_mark.index
+    indent = " " * root.start_mark.column
+    end = root.end_mark.index
     before = text[:end].removesuffix("\n")
     return "".join([f"{before}\n", *(f"{indent}{line}\n" for line in lines), text[end:]])
 
 
 def _end(node: Any, text: str) -> int:
-    """The mark of a block lies past any comments after it."""
+    """Return where a node's text ends. PyYAML's mark for a block includes the comments after it."""
     if isinstance(node, yaml.ScalarNode) or node.flow_style:
         return len(text[: node.end_mark.index].rstrip("\n"))
     last = node.value[-1]
@@ -162,6 +182,7 @@ def _end(node: Any, text: str) -> int:
 
 
 def _flow(value: Any, root: Any) -> str:
+    """Return a value as one line, in the style of the file whose `root` node is given."""
     value = json.loads(json.dumps(value))
     if root.flow_style:  # The file may be JSON.
         return json.dumps(value)

@@ -37,10 +37,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _TRY_REASON = "Try 'pywumpus reason'."
-_SOLVED_AT_ONCE = 60  # Up to so many steps, one plain solve is quicker than the short cuts.
+_SOLVED_AT_ONCE = 60  # Up to so many steps, one plain solve is quicker than the optimised steps.
 
 
-class _Keys(Section):
+class _HistoryKeys(Section):
     """The keys of a history."""
 
     version: Version = FORMAT_VERSION
@@ -52,7 +52,7 @@ class _Keys(Section):
     expect: dict[str, Any] | None = None
 
 
-class Entry(NamedTuple):
+class HistoryEntry(NamedTuple):
     """One step, and its line in the file."""
 
     action: str | None  # None for the first percept.
@@ -68,7 +68,7 @@ class History:
     game: AnyGame
     description: str
     rules: Rules
-    entries: Sequence[Entry]  # Entry N is step N.
+    entries: Sequence[HistoryEntry]  # Entry N is step N.
     is_fatal: bool = False  # Whether one more step followed, which the agent never sensed.
 
     def adding(self, added: Sequence[RuleFile]) -> "History":
@@ -81,15 +81,18 @@ class History:
 
     def reasoner(self, step: int | None = None) -> Reasoner:
         """Return a reasoner that has followed the history to `step`, or to its end."""
-        last, solved = self._last(step), -1
-        # Without the short cuts, following a history would solve it again at every step.
+        last = self._last(step)
+        solved = -1  # The last step up to which some world is known to fit.
+        # Unverified encodings are not optimised, so following would solve it all at every step.
         if last <= _SOLVED_AT_ONCE or not self.game.encodings(self.rules).is_verified:
             whole: Reasoner | None = self._feed(self.game.solve, last)
             if whole:
                 return whole
-            solved += bisect_left(
+            # No world fits. Find the first step that fails, and follow from there for its proof.
+            failing = bisect_left(
                 range(last), True, key=lambda n: not self._feed(self.game.solve, n)
             )
+            solved = failing - 1
         reasoner = self._feed(self.game.solve, solved) if solved >= 0 else None
 
         def follow(percept: Percept, rules: Rules, steps: Steps) -> Reasoner:
@@ -126,11 +129,13 @@ class History:
         return answer(inquiry(self.reasoner(step)), query, assume, worlds)
 
     def _last(self, step: int | None) -> int:
+        """Return `step`, which must be in the history, or the last step if it is None."""
         whole_number("step", step)
         last = len(self.entries) - 1
         if step is not None and not 0 <= step <= last:
-            death = f"The agent died at step {last + 1}, and never sensed it. " * self.is_fatal
-            remedy = f"{death}Choose a step from 0 to {last}."
+            remedy = f"Choose a step from 0 to {last}."
+            if self.is_fatal:
+                remedy = f"The agent died at step {last + 1}, and never sensed it. {remedy}"
             raise InputError(f"there is no step {step}", remedy, source=self.source)
         return last if step is None else step
 
@@ -171,41 +176,48 @@ def load_history(wanted: str | Path) -> History:
 
 
 def read_history(document: Document) -> History:
+    """Validate a parsed file as a history."""
     game = game_of(document, HISTORY)
-    keys = validate(_Keys, document)
+    keys = validate(_HistoryKeys, document)
     if len(keys.steps) > MAX_HISTORY_STEPS:
         cause = f"the history has over {MAX_HISTORY_STEPS:,} steps"
         raise document.error(("steps", MAX_HISTORY_STEPS), cause, "Shorten it.")
     if "start" not in document.data:
         raise document.error((), "'start' is missing", "Give the first percept, as 'start: [...]'.")
     with document.blaming("start"):
-        entries = [Entry(None, game.read_percept(keys.start), document.line(("start",)))]
+        entries = [HistoryEntry(None, game.read_percept(keys.start), document.line(("start",)))]
     for index, step in enumerate(keys.steps):
         with document.blaming("steps", index):
             action, percept = _read_step(game, step)
-        entries.append(Entry(action, percept, document.line(("steps", index))))
+        entries.append(HistoryEntry(action, percept, document.line(("steps", index))))
     with document.blaming("rules"):
         rules = game.read_rules(document.section("rules"))
     return History(document.source, game, " ".join(keys.description.split()), rules, entries)
 
 
 def history_of_trace(trace: Trace) -> History:
-    is_fatal = trace.outcome == DIED
-    steps = trace.steps[:-1] if is_fatal else trace.steps
-    entries = [Entry(None, trace.percept, trace.line)]
-    entries += [Entry(step.action, step.percept, step.line) for step in steps]
-    return History(trace.source, trace.game, "", trace.rules, entries, is_fatal)
+    entries = [HistoryEntry(None, trace.percept, trace.line)]
+    entries += [HistoryEntry(step.action, step.percept, step.line) for step in trace.steps]
+    return _as_sensed(History(trace.source, trace.game, "", trace.rules, entries), trace.outcome)
 
 
 def history_of_result(result: Result) -> History:
-    record, is_fatal = result.record, result.outcome == DIED
-    steps = record.steps[:-1] if is_fatal else record.steps
-    entries = [Entry(None, record.percept, None)]
-    entries += [Entry(step.action, step.percept, None) for step in steps]
-    return History("", record.scenario.game, "", record.rules, entries, is_fatal)
+    record = result.record
+    entries = [HistoryEntry(None, record.percept, None)]
+    entries += [HistoryEntry(step.action, step.percept, None) for step in record.steps]
+    return _as_sensed(History("", record.scenario.game, "", record.rules, entries), result.outcome)
+
+
+def _as_sensed(history: History, outcome: object) -> History:
+    """Leave out the last step of a game in which the agent died, since it never sensed that."""
+    if outcome != DIED:
+        return history
+    first, *steps = history.entries
+    return replace(history, entries=[first, *steps[:-1]], is_fatal=True)
 
 
 def _read_step(game: AnyGame, step: object) -> tuple[str, Percept]:
+    """Return the action and the percept of one item of `steps`."""
     if isinstance(step, str) and ":" in step:
         raise InputError("the colon after this action needs a space", "Write 'action: [percept]'.")
     if isinstance(step, str):
