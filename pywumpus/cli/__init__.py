@@ -20,12 +20,12 @@ _COMMANDS = {
     "facts": "reason.facts",
     "explain": "reason.explain",
     "ask": "reason.ask",
-    "replay": "play.replay",
-    "play": "play.play",
+    "replay": "run.replay",
+    "play": "run.play",
     "best": "run.best",
-    "list": "scenarios.list_bundled",
-    "generate": "scenarios.generate",
-    "check": "check.check",
+    "list": "files.list_bundled",
+    "generate": "files.generate",
+    "check": "files.check",
     "grade": "grade.grade",
     "assignment": "grade.assignment",
     "agent": "agent.agent",
@@ -48,13 +48,10 @@ def make_app(wanted: str = "") -> typer.Typer:
         module, function = _COMMANDS[name].split(".")
         command = getattr(import_module(f"{__name__}.{module}"), function)
         guarded = _reporting_errors(command)
-        if name == "generate":  # Its flags take importing every game, which `--help` must not.
+        if name == "generate":
+            # Finding its flags imports every game, which `pywumpus --help` must not wait for.
             flags = [] if wanted.startswith("-") else import_module(command.__module__).game_flags()
-            *own, _ = inspect.signature(command).parameters.values()
-            taken = {parameter.name for parameter in own}
-            signature = inspect.Signature([*own, *(f for f in flags if f.name not in taken)])
-            vars(guarded)["__signature__"] = signature
-            guarded.__annotations__ = {p.name: p.annotation for p in signature.parameters.values()}
+            _replace_keyword_arguments(guarded, flags)
         # A cell such as -1,2 looks like an option.
         settings = {"ignore_unknown_options": name == "explain"}
         app.command(name, context_settings=settings)(guarded)
@@ -62,10 +59,21 @@ def make_app(wanted: str = "") -> typer.Typer:
 
 
 def __getattr__(name: str) -> typer.Typer:
-    """Give the whole command line as `app`, where Typer's own tools look for it."""
+    """Provide the whole command line as `app`, the name that Typer's own tools look for."""
     if name != "app":
         raise AttributeError(name)
     return make_app()
+
+
+def _replace_keyword_arguments(
+    command: Callable[..., None], flags: list[inspect.Parameter]
+) -> None:
+    """Put `flags` in place of `**options` in the signature from which Typer makes the options."""
+    *own, _ = inspect.signature(command).parameters.values()
+    taken = {parameter.name for parameter in own}
+    parameters = [*own, *(flag for flag in flags if flag.name not in taken)]
+    vars(command)["__signature__"] = inspect.Signature(parameters)
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
 
 
 def _print_version(wanted: bool) -> None:
@@ -88,6 +96,8 @@ def _about(
 
 
 def _reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
+    """Wrap a command so that an error becomes one message and an exit status."""
+
     @wraps(command)
     def guarded(**arguments: Any) -> None:
         try:

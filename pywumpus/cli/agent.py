@@ -1,4 +1,4 @@
-"""`pywumpus agent` and `bridge`, which lend our agents and worlds to someone else's program."""
+"""The commands that connect pywumpus to another program: `agent` and `bridge`."""
 
 import sys
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pywumpus.core.errors import InputError
+from pywumpus.core.errors import InputError, look_up
 
 
 def agent(
@@ -25,7 +25,6 @@ def agent(
     {"op": "observe", "action": "moveforward", "percept": {"stench": true}}
     {"op": "beliefs"}
     """
-    from pywumpus.core.errors import look_up
     from pywumpus.engine.game import all_games
     from pywumpus.outside.server import Server
 

@@ -1,195 +1,178 @@
-"""`pywumpus check`."""
+"""What `pywumpus check` does with each kind of file."""
 
 import os
 import warnings
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Any, NamedTuple
 
-import typer
+from pywumpus.core.documents import Document
+from pywumpus.core.errors import Contradiction, InputError
+from pywumpus.core.text import counted, read_bytes, read_text, write_whole
+from pywumpus.engine.scenario import EXPECT, Scenario
+from pywumpus.experiments.folder import MANIFEST, RESULTS
+from pywumpus.experiments.reading import read_experiment
+from pywumpus.files.expect import differences, with_expect, with_values
+from pywumpus.files.histories import History, history_of_result, history_of_trace, read_history
+from pywumpus.files.scenarios import (
+    EXPERIMENT,
+    HISTORY,
+    all_bundled,
+    game_of,
+    is_trace,
+    kind_of,
+    locate,
+    names_game,
+    parse_document,
+    read_scenario,
+)
+from pywumpus.files.traces import Trace, parse_trace
+from pywumpus.grading.rubric import is_rubric, listed_scenarios, load_rubric
+from pywumpus.outside.naming import begin
+from pywumpus.view.replay import Rerun, why_beliefs_are_withheld
 
-from pywumpus.cli.options import Handout, RuleSettings, vary
-from pywumpus.core.errors import CheckFailed, Contradiction, InputError, PywumpusError
-
-if TYPE_CHECKING:
-    from pywumpus.core.documents import Document
-    from pywumpus.engine.scenario import Scenario
-    from pywumpus.experiments.design import Experiment
-    from pywumpus.files.histories import History
+OK, DIFFERS, UPDATED, SKIPPED = "ok", "differs", "updated", "passed over"
 
 _SUFFIXES = (".yaml", ".yml", ".json", ".jsonl")
 _CONTRADICTION = "contradiction"  # In a history's `expect`, the first step that no world fits.
+_KEYS_OF_RUBRIC_AND_SCENARIO = {"version", "game", "description", "seed", "generate"}
 
 
-def check(
-    files: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="FILE",
-            help="Scenarios, histories, traces, experiments, rubrics, or folders of them.",
-        ),
-    ],
-    update: Annotated[
-        bool,
-        typer.Option("--update", help="Write today's values into each file's 'expect'."),
-    ] = False,
-    plan: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Have clingo check this plan for the level (beebot)."),
-    ] = None,
-    rule: RuleSettings = None,
-    handout: Handout = False,
-) -> None:
-    """Validate files, and hold each scenario and history to its 'expect'.
+class FileReport(NamedTuple):
+    """The result of checking one file. A file that is invalid raises an error instead."""
 
-    A history must be free of contradiction, unless it expects one, and a trace must fit its world.
-    The exit status is 1 if a value differs or a plan fails, and 2 if any file is wrong.
-    """
-    if plan is None and (rule or handout):
-        raise InputError("--rule and --handout are for checking a plan", "Add --plan FILE.")
-    if plan and update:
-        raise InputError("--update does not apply to a plan", "Leave it out.")
-    status = 0
-    for file in [found for each in files for found in _files_in(each)]:
-        try:
-            if plan:
-                lines = [f"ok, {_judge(file, plan, rule, handout)}"]
-            else:
-                lines = _check_with_warnings(file, update, is_named=file in files)
-            typer.echo(f"{file}: " + "\n  ".join(lines))
-            status = max(status, CheckFailed.exit_status * lines[0].startswith("differs"))
-        except PywumpusError as error:
-            typer.echo(f"error: {error}", err=True)
-            status = max(status, error.exit_status)
-    raise typer.Exit(status)
+    status: str  # OK, DIFFERS, UPDATED or SKIPPED.
+    summary: str
+    details: tuple[str, ...] = ()
+    warning_count: int = 0
+
+    def __str__(self) -> str:
+        status = self.status
+        if self.warning_count:
+            status += f" with {counted(self.warning_count, 'warning')}"
+        return "\n  ".join([f"{status}, {self.summary}", *self.details])
 
 
-def _files_in(wanted: str) -> Iterator[str]:
-    from pywumpus.experiments.folder import MANIFEST, RESULTS
-    from pywumpus.files.scenarios import all_bundled
-
-    if not os.path.isdir(wanted) or wanted.lower() in all_bundled():  # noqa: PTH112 - It never raises.
-        yield wanted
-        return
-    inner = (p.relative_to(wanted) for p in Path(wanted).rglob("*") if p.is_file())
-    found = sorted(p for p in inner if p.suffix.lower() in _SUFFIXES)
-    found = [p for p in found if not any(part.startswith(".") for part in p.parts)]
-    # What an experiment wrote is its record, and no test to be updated.
-    records = {
-        p.parent for p in found if p.name == MANIFEST and (wanted / p.parent / RESULTS).exists()
+def files_to_check(argument: str) -> list[str]:
+    """Return the files in a folder, or the argument itself if it names no folder."""
+    # Unlike Path.is_dir, isdir does not raise an error for a name that is too long.
+    if not os.path.isdir(argument) or argument.lower() in all_bundled():  # noqa: PTH112
+        return [argument]
+    folder = Path(argument)
+    paths = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    paths = [path for path in paths if path.suffix.lower() in _SUFFIXES and not _is_hidden(path)]
+    # The files that an experiment wrote are its record, so they must not be updated.
+    result_folders = {
+        path.parent
+        for path in paths
+        if path.name == MANIFEST and (folder / path.parent / RESULTS).exists()
     }
-    found = [p for p in found if records.isdisjoint(p.parents)]
-    if not found:
-        raise InputError(f"holds no {', '.join(_SUFFIXES)} file", "Check the path.", source=wanted)
-    yield from (str(wanted / path) for path in found)
+    paths = [path for path in paths if result_folders.isdisjoint(path.parents)]
+    if not paths:
+        cause = f"holds no {', '.join(_SUFFIXES)} file"
+        raise InputError(cause, "Check the path.", source=argument)
+    return [str(folder / path) for path in paths]
 
 
-def _check_with_warnings(file: str, update: bool, is_named: bool) -> list[str]:
-    """Count the file's warnings in its verdict. The warnings themselves go to standard error."""
-    from pywumpus.core.text import counted
+def _is_hidden(path: Path) -> bool:
+    return any(part.startswith(".") for part in path.parts)
 
+
+def check_file(file: str, update: bool, is_named: bool) -> FileReport:
+    """Check a file, and count its warnings. It `is_named` unless it was found in a folder."""
     try:
         with warnings.catch_warnings(record=True) as caught:
-            verdict, *details = _check(file, update, is_named)
+            report = _check_by_kind(file, update, is_named)
     finally:
-        for warning in caught:
+        for warning in caught:  # The user must still see them.
             warnings.warn(warning.message, stacklevel=1)
-    if count := len({str(warning.message) for warning in caught}):
-        verdict = verdict.replace(",", f" with {counted(count, 'warning')},", 1)
-    return [verdict, *details]
+    return report._replace(warning_count=len({str(warning.message) for warning in caught}))
 
 
-def _judge(file: str, plan: Path, rule: list[str] | None, handout: bool) -> str:
-    from pywumpus.core.text import read_text
-    from pywumpus.files.scenarios import load_scenario
-
-    scenario = vary(load_scenario(file), rule, handout)
+def check_plan(scenario: Scenario, plan: Path) -> FileReport:
+    """Have the game check a plan for a scenario. A plan that fails raises an error."""
     remedy = "Play the actions with 'pywumpus run --actions' instead."
     judge = scenario.game.require(scenario.game.plan_judge, "--plan", remedy)
-    return judge(scenario.world(), read_text(plan), str(plan))
+    return FileReport(OK, judge(scenario.world(), read_text(plan), str(plan)))
 
 
-def _check(file: str, update: bool, is_named: bool) -> list[str]:
-    """Return the verdict on a file, and its details. A folder may hold files that are not ours."""
-    from pywumpus.core.text import counted, read_text
-    from pywumpus.engine.scenario import EXPECT
-    from pywumpus.experiments.reading import read_experiment
-    from pywumpus.files.histories import history_of_trace, read_history
-    from pywumpus.files.scenarios import (
-        EXPERIMENT,
-        HISTORY,
-        all_bundled,
-        game_of,
-        is_trace,
-        kind_of,
-        locate,
-        names_game,
-        parse_document,
-        read_scenario,
-    )
-    from pywumpus.files.traces import parse_trace
-    from pywumpus.grading.rubric import is_rubric
-    from pywumpus.view.replay import Rerun, why_beliefs_are_withheld
-
+def _check_by_kind(file: str, update: bool, is_named: bool) -> FileReport:
     path = locate(file, "scenario", all_bundled())
     text = read_text(path)
     if is_trace(text):
-        trace = parse_trace(text, str(path))
-        verdict = [f"ok, a {trace.game.name} trace to step {len(trace.steps)}"]
-        if withheld := why_beliefs_are_withheld(trace):
-            verdict.append(withheld)
-        else:
-            history_of_trace(trace).reasoner()
-        Rerun(trace).result()
-        return verdict
-    if not is_named and (path.suffix == ".jsonl" or not (names_game(text) or f"{EXPECT}:" in text)):
-        return ["passed over, since it is no trace and names no game"]
-    if not is_named and path.suffix == ".json" and f'"{EXPECT}"' not in text:  # As in a report.
-        return [f"passed over, since it is JSON without '{EXPECT}'"]
+        return _check_trace(parse_trace(text, str(path)))
+    if not is_named and (why := _why_skipped(path, text)):
+        return FileReport(SKIPPED, why)
     document = parse_document(text, str(path))
     if is_rubric(document):
-        return [_check_rubric(path)]
-    kind, is_tested = kind_of(document, game_of(document)), bool(document.data.get(EXPECT))
+        return _check_rubric(path)
+    kind = kind_of(document, game_of(document))
     if kind == EXPERIMENT:
-        experiment = read_experiment(path.stem, document)
-        experiment.check_added_rules()
-        _make_a_world_of_each_file(experiment)
-        return [f"ok, a {experiment.game.name} experiment of {counted(len(experiment), 'game')}"]
+        return _check_experiment(path.stem, document)
+
     if update and path != Path(file):
         raise InputError("is bundled, and cannot be updated", "Give a path.", source=file)
     if update and not names_game(text):
         raise InputError("is in a course's format, which has no 'expect'", source=file)
     if kind == HISTORY:
         history = read_history(document)
-        what = f"a {history.game.name} history to step {len(history.entries) - 1}"
-        found = _solved(history, document, update)
+        summary = f"a {history.game.name} history to step {len(history.entries) - 1}"
+        found = _values_of_history(history, document, update)
     else:
         scenario = read_scenario(path.stem, document)
-        world = scenario.world()
-        scenario.game.encodings(world.rules)  # Only now is it known whether the agent has the size.
-        remarks = scenario.game.remarks(world)
-        what = "; ".join([f"a {scenario.game.name} scenario", *(f"note: {r}" for r in remarks)])
-        found = _played(scenario, document) if is_tested or update else {}
-    return _compare(what, document, found, text if update else None)
+        summary = _validate_scenario(scenario)
+        found = _values_of_scenario(scenario, document, update)
+    return _compare_with_expect(summary, document, text, found, update)
 
 
-def _check_rubric(path: Path) -> str:
-    from pywumpus.files.scenarios import game_of
-    from pywumpus.grading.rubric import listed_scenarios, load_rubric
+def _why_skipped(path: Path, text: str) -> str:
+    """Say why a file in a folder seems to be of no kind that is checked, or return ""."""
+    if path.suffix == ".jsonl" or not (names_game(text) or f"{EXPECT}:" in text):
+        return "since it is no trace and names no game"
+    if path.suffix == ".json" and f'"{EXPECT}"' not in text:  # A grading report, for example.
+        return f"since it is JSON without '{EXPECT}'"
+    return ""
 
+
+def _check_trace(trace: Trace) -> FileReport:
+    withheld = why_beliefs_are_withheld(trace)
+    if not withheld:
+        history_of_trace(trace).reasoner()  # Raises an error if the percepts contradict each other.
+    Rerun(trace).result()  # Raises an error if the trace does not fit its world.
+    summary = f"a {trace.game.name} trace to step {len(trace.steps)}"
+    return FileReport(OK, summary, (withheld,) if withheld else ())
+
+
+def _check_rubric(path: Path) -> FileReport:
     keys, document = load_rubric(path)
     if keys.game:
         game_of(document)
     listed_scenarios(keys, document)
-    if document.data.keys() <= {"version", "game", "description", "seed", "generate"}:
-        return "ok, a rubric; note: a scenario would need both 'game' and a world"
-    return "ok, a rubric"
+    if document.data.keys() <= _KEYS_OF_RUBRIC_AND_SCENARIO:
+        return FileReport(OK, "a rubric; note: a scenario would need both 'game' and a world")
+    return FileReport(OK, "a rubric")
 
 
-def _solved(history: "History", document: "Document", update: bool) -> dict[str, Any]:
-    """Return the beliefs; or the step of a contradiction that is expected, or is to be."""
-    from pywumpus.engine.scenario import EXPECT
+def _check_experiment(name: str, document: Document) -> FileReport:
+    experiment = read_experiment(name, document)
+    experiment.check_added_rules()
+    # A mistake in a cave file shows only once a world is made, so make one for each file.
+    scenarios = {each.scenario.document.source: each.scenario for each in experiment.settings}
+    for scenario in scenarios.values():
+        scenario.world(experiment.seeds[0])
+    games = counted(len(experiment), "game")
+    return FileReport(OK, f"a {experiment.game.name} experiment of {games}")
 
+
+def _validate_scenario(scenario: Scenario) -> str:
+    """Make a scenario's world and load its rules, and return a description of it."""
+    world = scenario.world()
+    scenario.game.encodings(world.rules)  # Added rules may need the size, which a world tells.
+    notes = [f"note: {remark}" for remark in scenario.game.remarks(world)]
+    return "; ".join([f"a {scenario.game.name} scenario", *notes])
+
+
+def _values_of_history(history: History, document: Document, update: bool) -> dict[str, Any]:
+    """Return the beliefs after a history, or the step of a contradiction that is meant."""
     expected = document.data.get(EXPECT) or {}
     try:
         reasoner = history.reasoner()
@@ -203,44 +186,41 @@ def _solved(history: "History", document: "Document", update: bool) -> dict[str,
     return {**reasoner.full_beliefs(), _CONTRADICTION: None}
 
 
-def _make_a_world_of_each_file(experiment: "Experiment") -> None:
-    """A slip in a cave file shows only once a world is made."""
-    scenarios = {each.scenario.document.source: each.scenario for each in experiment.settings}
-    for scenario in scenarios.values():
-        scenario.world(experiment.seeds[0])
-
-
-def _played(scenario: "Scenario", document: "Document") -> dict[str, Any]:
-    """Return the result, with the last beliefs if more is expected; or else the result's gist."""
-    from pywumpus.engine.scenario import EXPECT
-    from pywumpus.files.histories import history_of_result
-    from pywumpus.outside.naming import begin
-
+def _values_of_scenario(scenario: Scenario, document: Document, update: bool) -> dict[str, Any]:
+    """Play a scenario, and return the values to compare with its `expect` or to write there."""
+    expected = document.data.get(EXPECT)
+    if not expected and not update:
+        return {}
     match = begin(scenario)
     report = match.report()
-    if not (expected := document.data.get(EXPECT)):
+    if not expected:
         return {key: report[key] for key in ("outcome", scenario.game.score_name, "steps")}
     if expected.keys() <= report.keys():
         return report
     return {**history_of_result(match.result()).reasoner().full_beliefs(), **report}
 
 
-def _compare(what: str, document: "Document", found: dict[str, Any], text: str | None) -> list[str]:
-    """Hold a document to what was found; or given its `text`, write that in."""
-    from pywumpus.core.text import counted, read_bytes, write_whole
-    from pywumpus.engine.scenario import EXPECT
-    from pywumpus.files.expect import differences, with_expect, with_values
-
-    changes, expected = differences(document, found), document.data.get(EXPECT)
-    lines = [f"line {document.line(change.place)}: {change}" for change in changes]
-    if text is not None and (changes or not expected):
-        source = document.source
-        new = with_values(text, changes, source) if changes else with_expect(text, found, source)
-        with write_whole(Path(source)) as file:
-            file.write(new.replace("\n", "\r\n") if b"\r\n" in read_bytes(Path(source)) else new)
-        return [f"updated, {what}", *lines]
+def _compare_with_expect(
+    summary: str, document: Document, text: str, found: dict[str, Any], update: bool
+) -> FileReport:
+    """Compare a file's `expect` with the values found. With `update`, write those into it."""
+    expected = document.data.get(EXPECT)
+    changes = differences(document, found)
+    details = tuple(f"line {document.line(change.place)}: {change}" for change in changes)
+    if update and changes:
+        _rewrite(Path(document.source), with_values(text, changes, document.source))
+        return FileReport(UPDATED, summary, details)
+    if update and not expected:
+        _rewrite(Path(document.source), with_expect(text, found, document.source))
+        return FileReport(UPDATED, summary)
     if changes:
-        return [f"differs, {what}", *lines]
-    return [
-        f"ok, {what}" + f"; {counted(len(expected or ()), 'value')} as expected" * bool(expected)
-    ]
+        return FileReport(DIFFERS, summary, details)
+    if expected:
+        summary += f"; {counted(len(expected), 'value')} as expected"
+    return FileReport(OK, summary)
+
+
+def _rewrite(path: Path, text: str) -> None:
+    """Replace a file's text, and keep its kind of line ending."""
+    with write_whole(path) as file:
+        file.write(text.replace("\n", "\r\n") if b"\r\n" in read_bytes(path) else text)

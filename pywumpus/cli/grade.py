@@ -189,11 +189,11 @@ def _grade_class(
     out: Path | None,
     jobs: int | None,
 ) -> bool:
-    from pywumpus.cli.progress import progress_bar
     from pywumpus.core.text import write_whole
     from pywumpus.grading.classes import Checkpoint, grade_class, spreadsheet, summary
     from pywumpus.grading.reports import make_folder, save_report
     from pywumpus.outside.naming import agent_sources
+    from pywumpus.view.screen import progress_bar
 
     kept = out / ".partial" if out else None
     if csv and not kept and (csv.is_file() or not csv.exists()):  # Not beside a device.
@@ -289,10 +289,10 @@ def experiment(
 
     If it is interrupted, the same command resumes it.
     """
-    from pywumpus.cli.progress import progress_bar
     from pywumpus.experiments.reading import load_experiment
     from pywumpus.experiments.run import run_experiment
     from pywumpus.experiments.summary import format_summary
+    from pywumpus.view.screen import progress_bar
 
     loaded = load_experiment(file)
     out = out or Path("results", loaded.name)

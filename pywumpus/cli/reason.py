@@ -1,26 +1,26 @@
-"""`pywumpus reason`, `facts`, `explain` and `ask`."""
+"""The commands that reason about a history: `reason`, `facts`, `explain` and `ask`."""
 
 import json
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Final
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from pywumpus.cli.options import AsJson, AtStep, HistoryArgument, WithFiles
 from pywumpus.core.errors import InputError, quote
-from pywumpus.core.wording import name
+from pywumpus.core.wording import name, plain
 
 if TYPE_CHECKING:
-    from pywumpus.cli.screen import Screen
     from pywumpus.core.agent import Rules
     from pywumpus.core.scene import Question
+    from pywumpus.files.histories import History
     from pywumpus.logic.reasoner import Citations
+    from pywumpus.view.screen import Screen
 
-_ABREAST = 3  # Pictures.
+_PICTURES_A_ROW = 3
 _LONGEST_FRACTION = 15  # In characters; --json has the longer ones.
 
-_DATED: Final = ("given", "observations")
 _CELL = re.compile(r"[(\[]?\s*([-+]?\d{1,9})[\s,]+([-+]?\d{1,9})\s*[)\]]?")
 
 
@@ -37,10 +37,8 @@ def reason(
     ] = False,
 ) -> None:
     """Show what is known, possible and likely after a history."""
-    from pywumpus.files.histories import load_history
-    from pywumpus.logic.added_rules import open_added
 
-    loaded = load_history(history).adding(open_added(with_files))
+    loaded = _load(history, with_files)
     reasoner = loaded.reasoner(step)
     if svg or question:
         if as_json:
@@ -48,16 +46,15 @@ def reason(
         inputs = [loaded.source, *map(str, with_files or ())]
         flag = "--question" if question else "--svg"
         question_of = loaded.game.require(loaded.game.question_of, flag)
-        _set_question(question_of(reasoner), not question, svg, inputs)
+        _show_question(question_of(reasoner), not question, svg, inputs)
         return
     beliefs = dict(reasoner.full_beliefs())
     if as_json:
         typer.echo(json.dumps(beliefs))
         return
 
-    from pywumpus.cli.screen import Screen
-    from pywumpus.core.wording import plain
     from pywumpus.logic.reasoner import PlainReasoner
+    from pywumpus.view.screen import Screen
 
     screen = Screen()
     last = len(loaded.entries) - 1 if step is None else step
@@ -74,12 +71,20 @@ def reason(
         _show_probabilities(screen, odds, loaded.rules)
 
 
-def _set_question(
+def _load(history: str, with_files: list[Path] | None) -> "History":
+    from pywumpus.files.histories import load_history
+    from pywumpus.logic.added_rules import open_added
+
+    return load_history(history).adding(open_added(with_files))
+
+
+def _show_question(
     question: "Question", has_answer: bool, svg: Path | None, inputs: list[str]
 ) -> None:
-    from pywumpus.cli.screen import Screen
+    """Print the question, or write it to `svg` with or without its answer."""
     from pywumpus.core.text import write_whole
     from pywumpus.view.page import still
+    from pywumpus.view.screen import Screen
 
     if svg is None:
         Screen().pictures([question.picture])
@@ -106,13 +111,18 @@ def _show_probabilities(screen: "Screen", odds: dict[str, Any], rules: "Rules") 
 
 
 def _chance(entry: dict[str, Any], term: str) -> str:
+    """Write a probability as a decimal, followed by its exact fraction if that is short."""
     if entry["exact"] is None:
         return f"about {entry[term]:.2f}"
     fraction = entry["exact"][term] or ""
     if fraction in ("0", "1"):
         return fraction
     # Rounding must not make a doubt look like a certainty.
-    rounded = {"0.000": "<0.001", "1.000": ">0.999"}.get(text := f"{entry[term]:.3f}", text)
+    rounded = f"{entry[term]:.3f}"
+    if rounded == "0.000":
+        rounded = "<0.001"
+    elif rounded == "1.000":
+        rounded = ">0.999"
     return f"{rounded}  {fraction}" if len(fraction) <= _LONGEST_FRACTION else rounded
 
 
@@ -129,12 +139,11 @@ def facts(
     It solves nothing, so it also prints a history that no world fits.
     """
     from pywumpus.core.text import printable
-    from pywumpus.files.histories import load_history
-    from pywumpus.logic.added_rules import open_added
     from pywumpus.logic.solver import format_facts
 
-    loaded = load_history(history).adding(open_added(with_files))
-    encodings, atoms = loaded.game.encodings(loaded.rules), loaded.facts(step)
+    loaded = _load(history, with_files)
+    encodings = loaded.game.encodings(loaded.rules)
+    atoms = loaded.facts(step)
     files = "" if standalone else "".join(f"{file.name} " for file in encodings.files)
     for question, mode in (("known:   ", "cautious"), ("possible:", "brave")):
         typer.echo(
@@ -159,12 +168,10 @@ def explain(
 
     For a history that contradicts itself, it gives the percepts that clash, and needs no CELL.
     """
-    from pywumpus.cli.screen import Screen
-    from pywumpus.files.histories import load_history
-    from pywumpus.logic.added_rules import open_added
+    from pywumpus.view.screen import Screen
 
     place = _read_cell(" ".join(cell)) if cell else None
-    loaded = load_history(history).adding(open_added(with_files))
+    loaded = _load(history, with_files)
     explanation, pictures = loaded.explain(place, step)
     if as_json:
         typer.echo(json.dumps(explanation))
@@ -196,13 +203,11 @@ def ask(
     with_files: WithFiles = None,
 ) -> None:
     """Say whether something is known, possible or impossible after a history."""
-    from pywumpus.cli.screen import Screen
-    from pywumpus.files.histories import load_history
-    from pywumpus.logic.added_rules import open_added
+    from pywumpus.view.screen import Screen
 
     if query is None and not worlds:
         raise InputError("there is no question", "Give a QUERY such as 'safe(1,2)', or --worlds N.")
-    loaded = load_history(history).adding(open_added(with_files))
+    loaded = _load(history, with_files)
     answer, pictures = loaded.ask(query, assume or (), worlds, step)
     if as_json:
         typer.echo(json.dumps(answer))
@@ -216,14 +221,15 @@ def ask(
             for binding in answer["possible"]
         ]
         screen.columns([*answer["possible"][0], ""], rows)
-    for first in range(0, len(pictures), _ABREAST):
+    for first in range(0, len(pictures), _PICTURES_A_ROW):
         screen.say()
-        screen.pictures(pictures[first : first + _ABREAST])
+        screen.pictures(pictures[first : first + _PICTURES_A_ROW])
     _show_proof(screen, answer)
 
 
 def _show_proof(screen: "Screen", explanation: "Citations") -> None:
-    given, seen = ([(f"step {i['step']}", i["text"]) for i in explanation[k]] for k in _DATED)
+    given = [(f"step {each['step']}", each["text"]) for each in explanation["given"]]
+    seen = [(f"step {each['step']}", each["text"]) for each in explanation["observations"]]
     for heading, rows in (
         ("Given:", given),
         ("Observations, none of which can be left out:", seen),

@@ -1,4 +1,4 @@
-"""`pywumpus run` and `best`."""
+"""The commands that play games: `run`, `best`, `replay` and `play`."""
 
 import json
 import os
@@ -21,12 +21,21 @@ from pywumpus.cli.options import (
     time_limit_option,
     vary,
 )
-from pywumpus.cli.play import Html, tell_progress
-from pywumpus.core.errors import CheckFailed, InputError
+from pywumpus.core.errors import CheckFailed, InputError, import_extra
 
 if TYPE_CHECKING:
+    from pywumpus.engine.priors import Review
     from pywumpus.engine.referee import Match
     from pywumpus.engine.scenario import Scenario
+    from pywumpus.files.traces import Trace
+    from pywumpus.view.screen import Screen
+    from pywumpus.view.session import Session
+
+Html = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write the game as one self-contained web page.")
+]
+
+_STDIN = "standard input"
 
 
 # `pywumpus run`.
@@ -140,15 +149,17 @@ def run(
 
 
 def _default_scenario(agent: str) -> "Scenario":
-    """Return the demonstration; or for a file of another course, a random world of that course."""
+    """Return the demonstration, or for another course's agent a random world of that course."""
     from pywumpus.engine.game import DEFAULT_GAME
     from pywumpus.files.scenarios import DEMONSTRATION, load_scenario, random_scenario
     from pywumpus.outside.naming import agent_file, course_game
 
-    game, file = course_game(agent), agent_file(agent)
+    game = course_game(agent)
+    file = agent_file(agent)
     if not (game and file) or game.name == DEFAULT_GAME:
         return load_scenario(DEMONSTRATION)
-    scenario, rules = random_scenario(game.name, seed=0), game.course_rules(file)
+    scenario = random_scenario(game.name, seed=0)
+    rules = game.course_rules(file)
     return scenario.with_rules(rules) if rules else scenario
 
 
@@ -156,6 +167,7 @@ def _default_scenario(agent: str) -> "Scenario":
 def _recording(
     match: "Match", trace: Path | None, html: Path | None, inputs: list[str]
 ) -> Iterator[None]:
+    """Record the game that is played in the block, as a trace, a page or both."""
     from pywumpus.core.text import write_whole
     from pywumpus.files.traces import TraceWriter
 
@@ -163,11 +175,11 @@ def _recording(
         if html:
             from pywumpus.view.page import recording_page
 
-            stack.enter_context(recording_page(match, html, trace, inputs, tell_progress))
+            stack.enter_context(recording_page(match, html, trace, inputs, _tell_progress))
         writer = trace and TraceWriter(match, stack.enter_context(write_whole(trace, inputs)))
         try:
             yield
-        except (BrokenPipeError, SystemExit):  # The second is Rich's word for the first.
+        except (BrokenPipeError, SystemExit):  # Rich raises SystemExit for a broken pipe.
             if not (trace or html):
                 raise
             # The reader has left, as `head` does, but the files are still wanted.
@@ -179,9 +191,10 @@ def _recording(
 
 
 def _supervise_search(match: "Match", seconds: float | None, megabytes: int | None) -> None:
+    """Give a solver its limits, or refuse the limits if the agent is no solver."""
     if match.searcher:
         match.searcher.limit(seconds, megabytes)
-        match.searcher.progress = lambda line: typer.echo(line, err=True)
+        match.searcher.progress = _tell_progress
     elif seconds or megabytes:
         flag = "--time-limit" if seconds else "--memory-limit"
         player = "a script" if match.script is not None else f"agent {match.agent_name}"
@@ -189,7 +202,12 @@ def _supervise_search(match: "Match", seconds: float | None, megabytes: int | No
         raise InputError(cause, "Leave it out.")
 
 
+def _tell_progress(line: str) -> None:
+    typer.echo(line, err=True)
+
+
 def _show(match: "Match", steps: bool, printout: bool, as_json: bool) -> None:
+    """Play a match, and print it in the form that the flags ask for."""
     if as_json and match.agent.explaining:
         reasons = [{"step": step.number, "reason": step.reason} for step in match if step.reason]
         typer.echo(json.dumps(match.timed_report() | {"reasons": reasons}))
@@ -199,9 +217,10 @@ def _show(match: "Match", steps: bool, printout: bool, as_json: bool) -> None:
         for line in match.printout():
             typer.echo(line)
     else:
-        from pywumpus.cli.screen import Screen, tell_briefly, tell_every_step
+        from pywumpus.view.screen import Screen, tell_briefly, tell_every_step
 
-        (tell_every_step if steps else tell_briefly)(match, Screen())
+        tell = tell_every_step if steps else tell_briefly
+        tell(match, Screen())
 
 
 # `pywumpus best`.
@@ -218,12 +237,14 @@ def best(
 
     It is a yardstick for agents, which see less. The result says whether it is proved the best.
     """
-    from pywumpus.cli.screen import Screen
     from pywumpus.core.wording import plain
     from pywumpus.files.scenarios import load_scenario
+    from pywumpus.view.screen import Screen
 
     loaded = vary(load_scenario(scenario), rule)
-    game, seed = loaded.game, loaded.seed if seed is None else seed
+    game = loaded.game
+    if seed is None:
+        seed = loaded.seed
     best_score = game.require(game.best_score, "'best'", "Try 'pywumpus run'.")
     found = best_score(loaded.world(seed), time_limit)
     if as_json:
@@ -243,3 +264,196 @@ def best(
             ("actions", ", ".join(found.actions) or "none"),
         ]
     )
+
+
+# `pywumpus replay`.
+
+
+def replay(
+    trace: Annotated[Path, typer.Argument(metavar="TRACE", help="A file from 'run --trace'.")],
+    html: Html = None,
+    svg: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write one step as a picture.")
+    ] = None,
+    step: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="The step to show; by default 0, or for --svg the last."),
+    ] = None,
+    regret: Annotated[
+        bool, typer.Option("--regret", help="Only list the decisions that gave points away.")
+    ] = False,
+) -> None:
+    """Step through a recorded game, or write it as a web page.
+
+    In a textbook cave of up to 16 rooms, each decision is held against the best play.
+    """
+    from pywumpus.files.traces import load_trace
+    from pywumpus.view.replay import Rerun, review
+    from pywumpus.view.screen import Screen
+
+    loaded = load_trace(trace)
+    last = len(loaded.steps)
+    if step is not None and not 0 <= step <= last:
+        remedy = f"Choose a step from 0 to {last}."
+        raise InputError(f"there is no step {step}", remedy, source=loaded.source)
+    if step is not None and html and not svg:
+        raise InputError("--step does not apply to a page, which has every step", "Leave it out.")
+    Rerun(loaded).result()  # A damaged trace is refused before any of it is shown.
+    if regret:
+        if html or svg or step is not None:
+            raise InputError("--regret lists a whole game, as text", "Give it alone.")
+        loaded.game.critic_of(loaded.scenario().world())  # Raises if the best play is unknown.
+    if html or svg:
+        _write_page_and_picture(loaded, html, svg, last if step is None else step)
+    elif regret:
+        _list_mistakes(Screen(), review(loaded))
+    else:
+        _replay_on_screen(loaded, step)
+
+
+def _replay_on_screen(trace: "Trace", step: int | None) -> None:
+    """On a terminal, let the user step through a game. Otherwise print `step`, or every step."""
+    from pywumpus.view.replay import Rerun, review, why_beliefs_are_withheld
+    from pywumpus.view.screen import Screen, tell_every_step
+    from pywumpus.view.terminal import browse, describe_step, is_interactive
+
+    screen = Screen()
+    mistakes = review(trace)
+    withheld = why_beliefs_are_withheld(trace)
+    rerun = Rerun(trace, withheld)
+    if is_interactive():
+        browse(rerun, step or 0, mistakes)
+        _list_mistakes(screen, mistakes)
+    elif step is None:
+        tell_every_step(rerun, screen)
+        if withheld:
+            screen.say()
+            screen.say(withheld)
+        if mistakes:
+            screen.say()
+        _list_mistakes(screen, mistakes)
+    else:
+        rerun.advance_to(step)
+        screen.table(describe_step(rerun, mistakes))
+        screen.pictures(rerun.follower.pictures(rerun.world, is_revealed=True))
+
+
+def _list_mistakes(screen: "Screen", mistakes: "Review | None") -> None:
+    if mistakes:
+        for line in (mistakes.summary(), *mistakes.costly().values()):
+            screen.say(line)
+
+
+def _write_page_and_picture(trace: "Trace", html: Path | None, svg: Path | None, step: int) -> None:
+    from pywumpus.core.text import write_whole
+    from pywumpus.view.page import refuse_same_file, sheet_at, still, web_page
+    from pywumpus.view.replay import make_timeline
+
+    refuse_same_file(html, svg)
+    with ExitStack() as stack:
+        page, picture = (
+            stack.enter_context(write_whole(path, inputs=[trace.source])) if path else None
+            for path in (html, svg)
+        )
+        timeline = make_timeline(trace, _tell_progress)
+        if page:
+            page.write(web_page(timeline))
+        if picture:
+            picture.write(still(sheet_at(timeline, step)))
+
+
+# `pywumpus play`.
+
+
+def play(
+    scenario: ScenarioArgument = "demo",
+    seed: Seed = None,
+    rule: RuleSettings = None,
+    handout: Handout = False,
+    reveal: Annotated[bool, typer.Option("--reveal", help="Start with the world shown.")] = False,
+    gui: Annotated[bool, typer.Option("--gui", help="Play in a window (beebot).")] = False,
+    trace: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the game as a trace when you leave.")
+    ] = None,
+) -> None:
+    """Play a game yourself, by keys or from a pipe.
+
+    The keys are on the screen, and the arrows stand for W, A, S and D. From a pipe, give an action
+    or one of undo, hint, reveal, save, restart and quit on each line. Blank lines and '#' comments
+    are skipped. An unknown word is an error; an action that the game refuses gives a warning.
+    """
+    from pywumpus.core.text import write_whole
+    from pywumpus.files.scenarios import load_scenario
+    from pywumpus.view.screen import Screen
+    from pywumpus.view.session import Session
+    from pywumpus.view.terminal import is_interactive, play_by_keys
+
+    loaded = vary(load_scenario(scenario), rule, handout)
+    screen = Screen()
+    session = Session(loaded, seed)
+    session.is_revealed = reveal
+    with ExitStack() as stack:
+        # Opened first, so that nobody plays a game that cannot be saved.
+        file = stack.enter_context(write_whole(trace, [loaded.document.source])) if trace else None
+        if gui:
+            _play_in_window(session)
+        elif is_interactive():
+            play_by_keys(session)
+        else:
+            _play_by_lines(screen, session)
+        if file:
+            session.write_trace(file)
+    result = session.replayed().result()
+    screen.pictures(session.pictures())
+    screen.say()
+    score = loaded.game.score_name, str(result.score)
+    screen.table([("outcome", result.outcome), score, ("steps", str(len(result.actions)))])
+
+
+def _play_in_window(session: "Session") -> None:
+    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    session.game.require(session.game.painter, "--gui")
+    import_extra("pygame", "gui", "--gui")
+    from pywumpus.view.window import play_in_window
+
+    play_in_window(session)
+
+
+def _play_by_lines(screen: "Screen", session: "Session") -> None:
+    """Play the actions and commands that arrive on standard input, one to a line."""
+    from pywumpus.view.session import COMMANDS, QUIT
+
+    def tell(label: str, event: str) -> None:
+        percept = session.game.describe_percept(session.match.world.percept)
+        screen.say(f"{session.status}; senses {percept}. {event}", label=f"{label}: ")
+
+    screen.say(session.title, style="bold")
+    tell("start", "")
+    for number, word in _input_lines():
+        if word == QUIT:
+            break
+        if word in COMMANDS:
+            screen.say(COMMANDS[word](session), label=f"{word}: ")
+            if word == "reveal":
+                screen.pictures(session.pictures())
+            continue
+        try:
+            action = session.game.read_action(word)
+        except InputError as error:
+            error.locate(_STDIN, number)
+            raise
+        try:
+            tell(action, session.act(action))
+        except InputError as error:  # As at the keyboard, a refused action changes nothing.
+            typer.echo(f"warning: {_STDIN}:{number}: {error.cause}", err=True)
+    screen.say()
+
+
+def _input_lines() -> Iterator[tuple[int, str]]:
+    """Yield each line that is neither blank nor a comment, as soon as it arrives."""
+    try:
+        for number, line in enumerate(sys.stdin, 1):
+            if word := line.partition("#")[0].strip().lower():
+                yield number, word
+    except UnicodeDecodeError:
+        raise InputError("is not text", "Send one action a line.", source=_STDIN) from None

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
@@ -92,6 +93,10 @@ class Rerun(Match):
         if self.world.outcome and step.number < len(self.trace.steps):
             raise self._mismatch(f"the game ends at step {step.number}", recorded.line)
         return step
+
+    def advance_to(self, step: int) -> None:
+        """Play on until `step` actions have been taken."""
+        list(islice(self, step - len(self.actions)))
 
     def report(self) -> dict[str, Any]:
         """Return the recorded result, which alone says why the game stopped."""

@@ -98,9 +98,9 @@ class Session:
         return f"Saved as {path}."
 
     def write_trace(self, file: TextIO) -> None:
-        TraceWriter(self.recital(), file).finish()
+        TraceWriter(self.replayed(), file).finish()
 
-    def recital(self) -> Match:
+    def replayed(self) -> Match:
         """Return a fresh match that plays the actions so far, and then stops."""
         actions = self.match.actions
         follower = Follower(self.game, [(action, "") for action in actions])

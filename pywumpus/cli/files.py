@@ -1,4 +1,4 @@
-"""`pywumpus list` and `generate`."""
+"""The commands that list, check and write files: `list`, `check` and `generate`."""
 
 import inspect
 import json
@@ -9,10 +9,8 @@ from typing import Annotated, Any
 
 import typer
 
-from pywumpus.cli.options import AsJson, RuleSettings, read_settings
-from pywumpus.core.errors import InputError, unknown
-
-# `pywumpus list`.
+from pywumpus.cli.options import AsJson, Handout, RuleSettings, read_settings, vary
+from pywumpus.core.errors import CheckFailed, InputError, PywumpusError, unknown
 
 
 def list_bundled(
@@ -22,7 +20,6 @@ def list_bundled(
     as_json: AsJson = False,
 ) -> None:
     """List the agents and the bundled files."""
-    from pywumpus.cli.screen import Screen
     from pywumpus.engine.game import all_games, find_game
     from pywumpus.experiments.reading import load_experiment
     from pywumpus.files.histories import load_history
@@ -32,6 +29,7 @@ def list_bundled(
         bundled_histories,
         load_scenario,
     )
+    from pywumpus.view.screen import Screen
 
     games = [find_game(game)] if game else list(all_games())
     histories = {name: load_history(path) for name, path in bundled_histories().items()}
@@ -66,7 +64,52 @@ def list_bundled(
                 screen.table(list(descriptions.items()), indent="  ")
 
 
-# `pywumpus generate`, whose flags are the keys of each game's `generate:` section.
+def check(
+    files: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="FILE",
+            help="Scenarios, histories, traces, experiments, rubrics, or folders of them.",
+        ),
+    ],
+    update: Annotated[
+        bool,
+        typer.Option("--update", help="Write today's values into each file's 'expect'."),
+    ] = False,
+    plan: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Have clingo check this plan for the level (beebot)."),
+    ] = None,
+    rule: RuleSettings = None,
+    handout: Handout = False,
+) -> None:
+    """Validate files, and hold each scenario and history to its 'expect'.
+
+    A history must be free of contradiction, unless it expects one, and a trace must fit its world.
+    The exit status is 1 if a value differs or a plan fails, and 2 if any file is wrong.
+    """
+    from pywumpus.cli.check import DIFFERS, check_file, check_plan, files_to_check
+    from pywumpus.files.scenarios import load_scenario
+
+    if plan is None and (rule or handout):
+        raise InputError("--rule and --handout are for checking a plan", "Add --plan FILE.")
+    if plan and update:
+        raise InputError("--update does not apply to a plan", "Leave it out.")
+    status = 0
+    for file in [found for argument in files for found in files_to_check(argument)]:
+        try:
+            if plan:
+                report = check_plan(vary(load_scenario(file), rule, handout), plan)
+            else:
+                report = check_file(file, update, is_named=file in files)
+        except PywumpusError as error:
+            typer.echo(f"error: {error}", err=True)
+            status = max(status, error.exit_status)
+            continue
+        typer.echo(f"{file}: {report}")
+        if report.status == DIFFERS:
+            status = max(status, CheckFailed.exit_status)
+    raise typer.Exit(status)
 
 
 def generate(
@@ -99,20 +142,22 @@ def generate(
     from pywumpus.engine.scenario import standalone_keys
     from pywumpus.files.scenarios import read_scenario
 
-    chosen, given = find_game(game), {k: v for k, v in options.items() if v not in (None, False)}
+    chosen = find_game(game)
+    given = {key: value for key, value in options.items() if value not in (None, False)}
     given |= read_settings(settings, "--set")
     for key in given:
         if key not in chosen.recipe.model_fields:
             flags = ", ".join(map(_flag, chosen.recipe.model_fields)) or "no such flag"
             raise InputError(f"{_flag(key)} does not apply to {chosen.name}", f"It takes {flags}.")
-    given |= {  # A flag's value is text, which a mapping cannot be.
+    given |= {  # A flag's value is text, so a mapping or a list must be parsed.
         key: read_settings([f"{key}={value}"], _flag(key))[key]
         for key, value in given.items()
         if isinstance(value, str) and value.startswith(("{", "["))
     }
     scenario = read_scenario("generated", Document({"game": game, "seed": seed, "generate": given}))
     varied = scenario.with_rules(read_settings(rule)) if rule else scenario
-    world, name = varied.world(), file_format.strip().lower()
+    world = varied.world()
+    name = file_format.strip().lower()
     if name == "yaml":
         text = format_yaml(standalone_keys(chosen, world, seed))
     elif name not in (formats := [n for each in all_games() for n in each.writers()]):
@@ -132,7 +177,7 @@ def generate(
 
 
 def game_flags() -> list[inspect.Parameter]:
-    """Return an option for each key of any game's recipe. The game itself reads the value."""
+    """Return a flag of `generate` for each key that some game's `generate:` section has."""
     from pywumpus.engine.game import all_games
 
     helps: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
@@ -144,14 +189,18 @@ def game_flags() -> list[inspect.Parameter]:
     flags = []
     for key, texts in helps.items():
         text = " ".join(f"{words} ({', '.join(games)})." for words, games in texts.items())
-        kind, default = (bool, False) if kinds[key] is bool else (str | None, None)
-        metavar = None if kind is bool else "P" if key.endswith("chance") else "N"
-        option = typer.Option(_flag(key), metavar=metavar, help=text)
-        place = inspect.Parameter.KEYWORD_ONLY
-        flags.append(
-            inspect.Parameter(key, place, default=default, annotation=Annotated[kind, option])
-        )
+        flags.append(_flag_parameter(key, text, is_switch=kinds[key] is bool))
     return flags
+
+
+def _flag_parameter(key: str, help_text: str, is_switch: bool) -> inspect.Parameter:
+    parameter = inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY)
+    if is_switch:
+        option = typer.Option(_flag(key), help=help_text)
+        return parameter.replace(default=False, annotation=Annotated[bool, option])
+    metavar = "P" if key.endswith("chance") else "N"
+    option = typer.Option(_flag(key), metavar=metavar, help=help_text)
+    return parameter.replace(default=None, annotation=Annotated[str | None, option])
 
 
 def _flag(key: str) -> str:
