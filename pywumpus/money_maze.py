@@ -1,6 +1,6 @@
-"""The money maze course's calls, which are public.
+"""The calls of the money maze's course, as Python functions.
 
-Its Prolog keeps one maze in the database; here each call names its game.
+The course's Prolog keeps one maze in its database. Here, each call is given its game.
 """
 
 from pathlib import Path
@@ -38,7 +38,7 @@ class Seen(NamedTuple):
 
 
 def read_maze(file: str | Path, seed: int | None = None) -> MazeWorld:
-    """Start a game in a maze from a file or a bundled name. A seed deals fresh money."""
+    """Start a game in a maze from a file or a bundled name. A seed draws new money."""
     return cast(MazeWorld, _load(file).world(seed))
 
 
@@ -91,5 +91,6 @@ def _load(file: str | Path) -> Scenario:
 
 
 def _attempt(game: MazeWorld, action: Action) -> bool:
+    """Take an action, and tell whether it worked."""
     game.step(str(action))
     return not game.failed

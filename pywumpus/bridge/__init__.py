@@ -1,1 +1,1 @@
-"""Our reasoner as an `Agent.pl`, for drivers that call the lab's terms through PySWIP."""
+"""Prolog files that call pywumpus: our agent as an `Agent.pl`, and two courses' controllers."""

@@ -1,4 +1,4 @@
-"""Our worlds behind a controller, for a student who plays in `swipl`."""
+"""The simulator that answers a controller's requests, for a student who plays in `swipl`."""
 
 import json
 import secrets
@@ -28,9 +28,11 @@ class Simulator:
     """Answers each request with a Prolog term."""
 
     def __init__(self, kind: type[Controller]) -> None:
-        self._kind, self._game = kind, kind.game
+        self._kind = kind
+        self._game = kind.game
         self._playing: tuple[World, Controller] | None = None
-        self._is_chosen = False  # A world that was asked for outlasts a program's opening reset.
+        # Whether the user has named this world. If so, a plain reset keeps it until an action.
+        self._is_chosen = False
 
     def reply(self, line: str | None) -> str:
         try:
@@ -47,10 +49,12 @@ class Simulator:
         lines = []
         if call == SHOW or (call == ACT and controller.shows_each_action):
             lines = [*self._game.draw(world, None)[0].lines(), *controller.caption()]
-            lines += [world.event] if call == ACT and world.event else []
+            if call == ACT and world.event:
+                lines.append(world.event)
         return known(controller.facts(), lines)
 
     def _open(self, source: str, seed: int | None) -> None:
+        """Start a game in the scenario `source`, or in a random world if that is empty."""
         is_chosen = bool(source) or seed is not None
         if self._is_chosen and not is_chosen:
             return
@@ -62,7 +66,8 @@ class Simulator:
         else:
             scenario = random_scenario(self._game.name, seed=secrets.randbelow(_SEEDS))
         world = scenario.world(seed)
-        self._playing, self._is_chosen = (world, self._kind(world.percept)), is_chosen
+        self._playing = world, self._kind(world.percept)
+        self._is_chosen = is_chosen
 
     def _act(self, world: World, controller: Controller, action: str) -> None:
         world.step(action)

@@ -42,15 +42,18 @@ pywumpus_python({python}).
 class Bridge(NamedTuple):
     """A Prolog file that calls the pywumpus which is running now."""
 
-    name: str  # As its course has it.
+    name: str  # The name that its course gives the file.
     text: str
     use: str  # What to do with it, in a sentence.
 
 
 def bridge_file(game: str, fail_when_done: bool = False, no_shoot: bool = False) -> Bridge:
-    game, python = find_game(game).name, prolog_atom(sys.executable)
+    """Return the file for a game: an agent for Wumpus World II, or else a controller."""
+    game = find_game(game).name
+    python = prolog_atom(sys.executable)
     if game == DEFAULT_GAME:
-        ending, when = "failure" if fail_when_done else "[]", "never" if no_shoot else "when_stuck"
+        ending = "failure" if fail_when_done else "[]"
+        when = "never" if no_shoot else "when_stuck"
         parts = [file.read_text("utf-8") for file in (Path(__file__).with_name("bridge.pl"), LINK)]
         text = "\n".join(parts) + _SETTINGS.format(python=python, ending=ending, when=when)
         return Bridge("Agent.pl", text, "Consult it from your driver.")
@@ -68,4 +71,5 @@ def bridge_file(game: str, fail_when_done: bool = False, no_shoot: bool = False)
 
 
 def is_bridge(text: str) -> bool:
+    """Tell whether a file's text was written by `pywumpus bridge`."""
     return "\npywumpus_python(" in text

@@ -7,22 +7,22 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from random import Random
 from typing import Any
 
-# Each game has a type of its own for these three. To callers they are all plain dicts.
-Percept = Mapping[str, Any]  # As the protocol sends it.
+# Each game has a type of its own for the first three. To callers they are all plain dicts.
+Percept = Mapping[str, Any]  # What the agent senses, as the protocol sends it.
 Rules = Mapping[str, Any]  # What the agent is told at the start.
 Beliefs = Mapping[str, Any]  # What `reason --json` prints.
-Steps = Iterable[tuple[str, Percept]]  # Each an action, and the percept that followed it.
+Steps = Iterable[tuple[str, Percept]]  # Each is an action, and the percept that followed it.
 
-# Two of the rules, in a game that allows several tries at one world. Each is 1 if it is left out.
+# The keys of two rules, in a game with several tries at one world. Each is 1 by default.
 TRIES, TRY_NUMBER = "tries", "try_number"
 
 
 class Agent(ABC):
     """A player. It is given the public rules and its percepts, and never the world."""
 
-    #: Why the latest decision was made, in a sentence; empty while a plan is carried on.
+    #: Why the latest decision was made, in a sentence. It is empty in the middle of a plan.
     reason: str = ""
-    #: Whether someone reads the reasons, so that a fuller one is worth its time.
+    #: Whether someone reads the reasons, so that it is worth taking time over fuller ones.
     explaining: bool = False
 
     @abstractmethod
@@ -49,9 +49,9 @@ class Agent(ABC):
 class Searcher(Agent):
     """An agent that searches for a whole plan before it moves, and may come back without one."""
 
-    #: If it stopped for want of a plan, the game's outcome, such as "unsolvable".
+    #: The game's outcome if the search found no plan, such as "unsolvable".
     failure: str | None = None
-    #: Is told, every few seconds, how a long search is going.
+    #: A function that is called every few seconds with a line about a long search.
     progress: Callable[[str], None] | None = None
 
     @abstractmethod
@@ -64,7 +64,7 @@ class Searcher(Agent):
 
     @abstractmethod
     def timings(self) -> dict[str, Any]:
-        """Return those that are not, which traces and results therefore leave out."""
+        """Return the measures that vary from run to run, which traces and results leave out."""
 
 
 class AgentHandle(Agent):
@@ -102,8 +102,8 @@ class AgentHandle(Agent):
     def cpu_seconds(self) -> float:
         """Read a clock that counts the agent's CPU time, with that of its child processes."""
 
-    def game_over(self, score: float, failure: str | None) -> None:
-        """Report the end of a game. `failure` is its outcome if the agent left a plan undone."""
+    def game_over(self, score: float) -> None:
+        """Give the final score to an agent whose course tells it that."""
 
     def accepts(self, plan: Sequence[str]) -> bool:
         """Tell whether a Prolog agent's `explore` holds of a plan. No other agent can be asked."""
@@ -156,14 +156,11 @@ def make_handle(make: Callable[[], Agent]) -> AgentHandle:
     return agent if isinstance(agent, AgentHandle) else LocalAgent(agent, make)
 
 
-# Independent random streams from one seed.
-
-
 def stream(seed: int | None, purpose: str) -> Random:
-    """Return the generator for one purpose. No seed is seed 0, so every game is repeatable."""
+    """Return an independent random generator for one purpose. A seed of None counts as 0."""
     return Random(f"{purpose}:{seed or 0}")
 
 
 def agent_seed(seed: int | None) -> int:
-    """Return the seed for an agent's own choices, which shares no stream with the world."""
+    """Return the seed for an agent's own choices, from a stream that the world does not use."""
     return stream(seed, "agent").getrandbits(31)

@@ -5,11 +5,10 @@ from dataclasses import asdict, dataclass
 
 from pywumpus.core.errors import InputError, PywumpusError, quote
 
-# How large an input may be. Each limit is far above real use, and quick to find exceeded.
-
+# How large an input may be. Each limit is far above real use, and quick to check.
 MIB = 2**20
 
-MAX_FILE_BYTES = 64 * MIB  # Which only a trace may reach.
+MAX_FILE_BYTES = 64 * MIB  # Only a trace may be this large.
 MAX_TEXT_CHARACTERS = 8 * MIB  # In any other file.
 MAX_TEXT_LINES = 500_000
 MAX_DEPTH = 20  # In YAML and in JSON.
@@ -19,21 +18,10 @@ MAX_HISTORY_STEPS = 100_000
 MAX_TRACE_STEPS = 200_000
 MAX_TRACE_LINE_CHARACTERS = 4 * MIB  # The first line holds the map.
 MAX_REQUEST_BYTES = MIB
-MAX_ADDED_CHARACTERS = 250_000  # Of rules for the reasoner, which a request must carry.
+MAX_ADDED_CHARACTERS = 250_000  # Of added rules, which must fit in a request.
 MAX_SIDE = 1000  # Of a cave or a maze, in cells.
 
-
-def refuse_long_text(text: str, source: str) -> None:
-    """Call this before parsing, which takes far more time and memory than the text does."""
-    remedy = "Check that it is the right file, or split it."
-    if len(text) > MAX_TEXT_CHARACTERS:
-        raise InputError(f"is larger than {MAX_TEXT_CHARACTERS // MIB} MiB", remedy, source=source)
-    if text.count("\n") > MAX_TEXT_LINES:
-        raise InputError(f"has over {MAX_TEXT_LINES:,} lines", remedy, source=source)
-
-
-# What an outside agent may use, and the ways in which it can break down.
-
+# The kinds of `AgentFailure`.
 LOAD = "load-error"
 CRASH = "crash"
 TIMEOUT = "timeout"
@@ -45,14 +33,23 @@ ILLEGAL_ACTION = "illegal-action"
 
 KINDS = (LOAD, CRASH, TIMEOUT, MEMORY, OUTPUT, ENDLESS, BAD_REPLY, ILLEGAL_ACTION)
 
-CLOCK_FACTOR = 10  # An agent that waits uses no CPU, so the clock ends it after this many limits.
-SEARCH_SECONDS = 35 * 60  # For a whole plan, unless a limit is given: what a course allows.
+CLOCK_FACTOR = 10  # An idle agent is ended by the clock, after this many times its CPU limit.
+SEARCH_SECONDS = 35 * 60  # The default for a whole plan, which is what BeeBot's course allows.
 
-_LARGEST = 10**9
+_LARGEST_LIMIT = 10**9
+
+
+def refuse_long_text(text: str, source: str) -> None:
+    """Raise `InputError` if a text is too long to parse in reasonable time and memory."""
+    remedy = "Check that it is the right file, or split it."
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise InputError(f"is larger than {MAX_TEXT_CHARACTERS // MIB} MiB", remedy, source=source)
+    if text.count("\n") > MAX_TEXT_LINES:
+        raise InputError(f"has over {MAX_TEXT_LINES:,} lines", remedy, source=source)
 
 
 class AgentFailure(PywumpusError):
-    """An outside agent is at fault. `kind` says how, in a word that programs may rely on."""
+    """An outside agent is at fault. `kind` says how, and is one of `KINDS`."""
 
     exit_status = 1
 
@@ -87,8 +84,8 @@ class Limits:
 
     def __post_init__(self) -> None:
         for name, value in asdict(self).items():
-            if not isinstance(value, int | float) or not 0 < value <= _LARGEST:
-                remedy = f"Give a number above 0, and at most {_LARGEST:,}."
+            if not isinstance(value, int | float) or not 0 < value <= _LARGEST_LIMIT:
+                remedy = f"Give a number above 0, and at most {_LARGEST_LIMIT:,}."
                 raise InputError(f"the limit '{name}' cannot be {quote(value)}", remedy)
 
 

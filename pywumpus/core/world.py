@@ -1,4 +1,4 @@
-"""The hidden side of a game, and the same as numbers for a learning agent."""
+"""The hidden state of a game, and its view as numbers for a learning agent."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -6,11 +6,13 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from pywumpus.core.agent import Beliefs, Percept, Rules
 
-# The hidden side of a game.
-
+# Outcomes that any game may have.
 DIED = "died"  # The one outcome whose last percept the agent never gets.
 STOPPED = "stopped"
 STEP_LIMIT = "step-limit"
+
+STOP = "stop"  # The action by which a learning agent ends its game.
+_LARGEST = 1e9  # The default bound on a number in an observation.
 
 
 class World(ABC):
@@ -21,7 +23,7 @@ class World(ABC):
     step_limit: int = 1000  # Far more actions than a sensible agent needs here.
     score: float = 0
     outcome: str | None = None  # Set when the game is over.
-    event: str = ""  # What the latest action brought about, if it is worth a line.
+    event: str = ""  # A line about what the latest action did, if that is worth telling.
 
     @abstractmethod
     def step(self, action: str) -> None:
@@ -33,12 +35,12 @@ class World(ABC):
 
     @property
     def solved(self) -> bool:
-        """Whether a game by hand ends here, though a plan may go on."""
+        """Whether the goal is reached. That ends a game by hand, but an agent's plan may go on."""
         return False
 
     @property
     def has_earned_score(self) -> bool:
-        """Whether the score may be compared with others. The cost of half a plan may not."""
+        """Whether the score can be compared with others. An unfinished plan's cost cannot."""
         return True
 
     def stop(self) -> None:
@@ -64,18 +66,17 @@ class Step(NamedTuple):
     event: str
 
 
-# A game as numbers, for a learning agent. `pywumpus.environments` offers it to Gymnasium.
-
 W = TypeVar("W", bound=World)
-
-STOP = "stop"
-_LARGEST = 1e9
 
 
 class Environment(Generic[W]):
-    """By default, the game's actions and `stop`; the numbers of a percept; the change of score."""
+    """A game as numbers, which `pywumpus.environments` offers to Gymnasium.
 
-    action_names: Sequence[str]  # By the number of the action.
+    By default, the actions are the game's own and `stop`, the observation is the numbers in the
+    percept, and the reward is the change in the score.
+    """
+
+    action_names: Sequence[str]  # An action's number is its index here.
     low: Sequence[float]  # The bounds of an observation.
     high: Sequence[float]
 
@@ -83,9 +84,11 @@ class Environment(Generic[W]):
         self.world = world  # Until `begin`, it only gives the shape of an observation.
         self.action_names = (*actions, STOP)
         size = len(self.observe())
-        self.low, self.high = [-_LARGEST] * size, [_LARGEST] * size
+        self.low = [-_LARGEST] * size
+        self.high = [_LARGEST] * size
 
     def begin(self, world: W) -> None:
+        """Start an episode in a new world."""
         self.world = world
 
     def act(self, action: str) -> float:
@@ -98,13 +101,14 @@ class Environment(Generic[W]):
         return self.world.score - before
 
     def observe(self) -> Sequence[float]:
-        """Return what the agent may know."""
+        """Return the observation: what the agent may know, as numbers."""
         rows = (v if isinstance(v, list | tuple) else [v] for v in self.world.percept.values())
         return [value for row in rows for value in row if isinstance(value, int | float)]
 
     def mask(self) -> Sequence[bool] | None:
-        """Return, for each action, whether it is known to be sensible; None if nothing is."""
+        """Return, for each action, whether it is known to be sensible, or None for no mask."""
         return None
 
     def beliefs(self) -> Beliefs | None:
+        """Return the reasoner's beliefs, or None if the environment has no reasoner."""
         return None

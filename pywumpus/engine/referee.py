@@ -30,7 +30,7 @@ class Record:
     def __init__(self, scenario: Scenario, rules: Rules, percept: Percept) -> None:
         self.scenario = scenario
         self.rules = rules
-        self.percept = percept  # The first.
+        self.percept = percept  # The percept at the start.
         self.steps: list[Step] = []
 
 
@@ -43,7 +43,8 @@ class Result:
     agent: str
     seed: int | None
     outcome: str
-    score: float  # Or the cost, which is infinite if a search found no plan. Of tries, the mean.
+    # The score or the cost, which is infinite if a search found no plan. With tries, their mean.
+    score: float
     actions: list[str]
     figures: Mapping[str, Any]  # The game's own measures, such as coins.
     reason: str  # Why the agent stopped, if it chose to.
@@ -76,7 +77,7 @@ class Match:
         self.script = script
         self.world = scenario.world(self.seed)
         self.earlier_scores: list[float] = []  # Of the tries before this one.
-        self.watchers: list[Callable[[Step], None]] = []  # Each is shown every step.
+        self.watchers: list[Callable[[Step], None]] = []  # Each is called with every step.
         if max_steps is None:
             max_steps = scenario.max_steps
         self.handle.max_steps = max_steps  # Never the world's own limit, which tells its size.
@@ -89,13 +90,18 @@ class Match:
         self._start()
 
     def _start(self) -> None:
+        """Begin one try, and start the agent."""
         self.actions: list[str] = []
         self._record = Record(self.scenario, dict(self.world.rules), dict(self.world.percept))
-        self._closing_reason, self._is_over = "", False
-        self._decisions = self._decide() if self.script is None else self._recite(self.script)
+        self._closing_reason = ""
+        self._is_over = False
+        if self.script is None:
+            self._decisions = self._chosen_actions()
+        else:
+            self._decisions = self._scripted_actions(self.script)
         # Copies, so that nothing an agent does to its arguments can reach the world.
         percept, rules = dict(self.world.percept), dict(self.world.rules)
-        seed = agent_seed(self.seed) + len(self.earlier_scores)  # Or chance would repeat itself.
+        seed = agent_seed(self.seed) + len(self.earlier_scores)  # Each try has its own seed.
         self.agent.start(self.game.name, percept, rules, seed)
 
     @property
@@ -117,8 +123,9 @@ class Match:
         if self._is_over:
             return
         self._is_over = True
-        has_failed = self.searcher is not None and not self.world.has_earned_score
-        self.handle.game_over(self.world.score, self.world.outcome if has_failed else None)
+        if self.searcher and self.handle.is_outside and not self.world.has_earned_score:
+            self.searcher.failure = self.world.outcome  # It does not say that its plan fell short.
+        self.handle.game_over(self.world.score)
 
     def __iter__(self) -> Iterator[Step]:
         while self.world.outcome is None:
@@ -137,7 +144,8 @@ class Match:
 
     def act(self, action: str, reason: str = "") -> Step:
         """Carry out one action, and tell the agent what it senses."""
-        world, number = self.world, len(self.actions) + 1
+        world = self.world
+        number = len(self.actions) + 1
         try:
             action = self.game.read_action(action)
             world.step(action)
@@ -157,9 +165,11 @@ class Match:
         """Play whatever is left of the game, and return how it went."""
         for _ in self:
             pass
-        score, figures = self.world.score, self.world.figures()
+        score = self.world.score
+        figures = self.world.figures()
         if self.earlier_scores:
-            scores = figures["try_scores"] = [*self.earlier_scores, score]
+            scores = [*self.earlier_scores, score]
+            figures["try_scores"] = scores
             score = round(sum(scores) / len(scores), 4)
         return Result(
             game=self.game.name,
@@ -175,7 +185,7 @@ class Match:
         )
 
     def report(self) -> dict[str, Any]:
-        """Return the result as the flat object that a trace ends with, and `run --json` adds to."""
+        """Return the result as a flat object, for the end of a trace and for `run --json`."""
         result = self.result()
         return {
             "game": result.game,
@@ -202,16 +212,20 @@ class Match:
         return report | (self.searcher.timings() if self.searcher else {}) | last
 
     def _has_reached_score(self) -> bool:
-        goal, score = self.stop_at_score, self.world.score
-        return goal is not None and (score <= goal if goal < 0 else score >= goal)
+        goal = self.stop_at_score
+        if goal is None:
+            return False
+        return self.world.score <= goal if goal < 0 else self.world.score >= goal
 
-    def _decide(self) -> Iterator[tuple[str, str]]:
+    def _chosen_actions(self) -> Iterator[tuple[str, str]]:
+        """Yield each action that the agent decides on, with its reason."""
         while (action := self.agent.decide()) is not None:
             yield action, self.agent.reason
         self._closing_reason = self.agent.reason
 
     @staticmethod
-    def _recite(script: Script) -> Iterator[tuple[str, str]]:
+    def _scripted_actions(script: Script) -> Iterator[tuple[str, str]]:
+        """Yield each action of a script. The first of each sequence comes with a reason."""
         for sequence in script:
             for index, action in enumerate(sequence):
                 yield action, "" if index else SCRIPTED

@@ -31,7 +31,8 @@ from pywumpus.grading.rubric import (
 )
 from pywumpus.logic.added_rules import RuleFile
 from pywumpus.outside.classes import as_files
-from pywumpus.outside.naming import PROLOG_SUFFIXES, agent_file, course_game, make_agent, open_agent
+from pywumpus.outside.naming import agent_file, course_game, make_agent, open_agent
+from pywumpus.outside.prolog import PROLOG_SUFFIXES
 from pywumpus.outside.submissions import Finder
 
 _FOLDERS = re.compile(r"""(?<![^\s'"(])/(?:[^\s/'"]+/)+""")  # Of an absolute path.

@@ -1,4 +1,8 @@
-"""An agent in a process of its own, spoken to over the agent protocol."""
+"""An outside agent: a program in a process of its own, which speaks the agent protocol.
+
+`OutsideAgent` turns each call into a request. `AgentProcess` is the one place where such a program
+is started. It runs the command under `supervisor.py`, and holds every reply to the limits.
+"""
 
 import json
 import os
@@ -35,18 +39,190 @@ from pywumpus.core.limits import (
 from pywumpus.core.text import printable
 from pywumpus.engine.game import AnyGame
 
-# An agent's process: a line in, a line out, within limits.
-
-Listener = Callable[[bytes], object]  # Is given all that the agent writes to standard error.
+Message = dict[str, Any]
+Listener = Callable[[bytes], object]  # It is given all that the agent writes to standard error.
 
 _SUPERVISOR = Path(__file__).with_name("supervisor.py")
-_CHUNK = 2**16
-_KEPT_BYTES = 2000
-_METER_SECONDS = 0.05  # Most replies come sooner, and so are spared the cost of metering.
+_CHUNK_BYTES = 2**16
+_KEPT_BYTES = 2000  # Of the end of standard error, to explain a crash.
+_METER_SECONDS = 0.05  # Measuring CPU time is slow, and most replies come sooner than this.
 
 
-class Process:
-    """One running agent, under a supervisor that ends it with us."""
+class OutsideAgent(AgentHandle):
+    """The handle of an agent that runs as `command`.
+
+    Any fault raises `AgentFailure` and ends the agent. The next `start` loads it again.
+    """
+
+    is_outside = True
+
+    def __init__(
+        self, name: str, command: Sequence[str], game: AnyGame, limits: Limits, is_hosted: bool
+    ) -> None:
+        super().__init__()
+        self.name = name
+        self.seconds = limits.seconds
+        self._takes_habits = False
+        self._terms: dict[str, str] = {}  # The agent's own words for those of the protocol.
+        self._takes_score = False  # Only a host can ask for it: the protocol has no score.
+        self._command = command
+        self._game = game
+        self._limits = limits
+        self._is_hosted = is_hosted  # Whether it runs in `host.py`, which extends the protocol.
+        self._process: AgentProcess | None = None
+
+    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
+        self.reason = ""
+        self.nodes = None
+        if self._process is None:
+            self._process = AgentProcess(self._command, self._limits, self.listener)
+            if self._is_hosted:
+                self._read_greeting()
+        fields: Message = {
+            "game": game,
+            "percept": dict(percept),
+            "rules": dict(rules),
+            "seed": seed,
+        }
+        if self.is_prolog:
+            fields["max_steps"] = self.max_steps
+        if self._takes_habits:
+            fields["habits"] = self.habits
+        self._ask("start", False, **fields)
+
+    def decide(self) -> str | None:
+        reply = self._ask("decide")
+        self.reason = one_line(reply.get("reason") or "")
+        if type(reply.get("nodes")) is int:
+            self.nodes = reply["nodes"]
+        with self._closing_on_error():
+            if "action" not in reply:
+                raise AgentFailure(BAD_REPLY, "the agent's reply to 'decide' has no 'action'")
+            try:
+                return None if reply["action"] is None else self._game.read_action(reply["action"])
+            except InputError as error:
+                raise illegal_action(error) from None
+
+    def observe(self, action: str, percept: Percept) -> None:
+        self.reason = ""
+        self._ask("observe", action=action, percept=dict(percept))
+
+    def game_over(self, score: float) -> None:
+        if self._takes_score:
+            self._ask("game_over", score=score)
+
+    def beliefs(self) -> Beliefs | None:
+        read = self._game.belief_reader
+        if read is None:
+            return None
+        reply = self._ask("beliefs", is_optional=True)
+        with self._closing_on_error():
+            return read(reply) or None
+
+    def accepts(self, plan: Sequence[str]) -> bool:
+        return bool(self._ask("accepts", plan=list(plan)).get("accepts"))
+
+    def cpu_seconds(self) -> float:
+        """Return what the agent has used since it was loaded, in all its processes."""
+        return self._process.cpu_seconds() if self._process else 0
+
+    def renew(self) -> None:
+        if self._process is not None and self.is_prolog:  # Its host keeps an unused copy.
+            with suppress(AgentFailure):  # A failure ends the process, which renews it too.
+                self._ask("renew")
+        else:
+            self.close()
+
+    def close(self) -> None:
+        if self._process is not None:
+            self._process.close()
+            self._process = None
+
+    def _read_greeting(self) -> None:
+        """Wait for the host's first message, which describes the agent that it has loaded."""
+        greeting = self._ask(None)
+        self.remarks = list(map(one_line, greeting.get("remarks", ())))
+        self.is_prolog = bool(greeting.get("is_prolog"))
+        self._takes_habits = self.is_prolog or bool(greeting.get("habits"))
+        self.habits = greeting.get("habits", {}) | self.habits
+        self._terms = greeting.get("terms", {})
+        self._takes_score = bool(greeting.get("takes_score"))
+
+    def _ask(self, op: str | None, is_optional: bool = False, **fields: object) -> Message:
+        """Send the request `op`, and return the reply. If `op` is None, only read a message.
+
+        An agent may refuse a request that `is_optional`, and the reply is then empty.
+        """
+        if self._process is None:
+            raise InputError("no game has started", "Call start first.")
+        about = f"'{op}'" if op else "loading"
+        with self._closing_on_error():
+            request = json.dumps({"op": op, **fields}) if op else ""
+            line = self._process.exchange(request, about, self.seconds)
+            try:
+                reply = parse_object(line)
+            except InputError:
+                cause = f"the agent answered {about} with {quote(line.strip())}"
+                remedy = "Write one JSON object a line, and print all else to standard error."
+                raise AgentFailure(BAD_REPLY, cause, remedy) from None
+        if "error" not in reply:
+            return reply
+        if self._is_hosted and reply.get("kind") in KINDS:
+            if not (op and self.is_prolog):  # Its host goes on with a fresh copy.
+                self.close()
+            raise AgentFailure(reply["kind"], one_line(reply["error"]))
+        if is_optional:
+            return {}
+        self.close()
+        cause = f"the agent refused {about}: {one_line(reply['error'])}"
+        raise AgentFailure(CRASH if op else LOAD, cause)
+
+    @contextmanager
+    def _closing_on_error(self) -> Iterator[None]:
+        """End the process if anything is raised, and reword a failure in the agent's own terms."""
+        try:
+            yield
+        except BaseException as error:
+            self.close()  # After Ctrl-C too, a late reply would answer the wrong request.
+            if isinstance(error, AgentFailure):
+                for word, term in self._terms.items():
+                    error.cause = error.cause.replace(f"'{word}'", term)
+            raise
+
+
+class OutsideSearcher(OutsideAgent, Searcher):
+    """A course's solver, which searches for its whole plan in one reply."""
+
+    def __init__(self, name: str, command: Sequence[str], game: AnyGame, limits: Limits) -> None:
+        super().__init__(name, command, game, limits, is_hosted=True)
+        self.searcher = self
+        if limits is DEFAULT_LIMITS:
+            self.seconds = SEARCH_SECONDS
+
+    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
+        super().start(game, percept, rules, seed)
+        self._start_arguments = game, percept, rules, seed
+        self._began = self.cpu_seconds()
+        self.failure = None
+
+    def limit(self, seconds: float | None = None, megabytes: float | None = None) -> None:
+        if seconds is not None:
+            self.seconds = seconds
+        if megabytes is not None:
+            self._limits = replace(self._limits, memory_mb=int(megabytes))
+            if self._process is not None:  # A memory limit is set when a process starts.
+                self.close()
+                self.start(*self._start_arguments)
+
+    def figures(self) -> dict[str, Any]:
+        return {} if self.nodes is None else {"nodes": self.nodes}
+
+    def timings(self) -> dict[str, Any]:
+        return {"seconds": round(self.cpu_seconds() - self._began, 2)}
+
+
+class AgentProcess:
+    """A running agent that answers a line with a line. Its supervisor ends it when we end."""
 
     def __init__(self, command: Sequence[str], limits: Limits, listener: Listener | None) -> None:
         if os.name != "posix":
@@ -59,9 +235,9 @@ class Process:
             stderr=subprocess.PIPE,
             bufsize=0,
             env={"PYTHONHASHSEED": "0", **os.environ},  # So that a game can be repeated.
-            start_new_session=True,  # A signal to our group must leave the supervisor to clean up.
+            start_new_session=True,  # A signal to our group must not kill the supervisor.
         )
-        self.close = weakref.finalize(self, _end, self._supervisor, os.getpid())
+        self.close = weakref.finalize(self, _stop_supervisor, self._supervisor, os.getpid())
         pipes = self._supervisor.stdin, self._supervisor.stdout, self._supervisor.stderr
         self._requests, self._replies, self._prints = (pipe.fileno() for pipe in pipes if pipe)
         os.set_blocking(self._requests, False)
@@ -72,26 +248,30 @@ class Process:
         self._listener = listener
         self._unread = bytearray()
         self._last_printed = b""
-        self._grace = limits.startup_seconds
+        self._startup_seconds = limits.startup_seconds
 
     def exchange(self, request: str, about: str, seconds: float) -> str:
         """Send a line, and return the next one that is not blank. `about` names the request."""
-        seconds, self._grace = seconds + self._grace, 0
+        seconds += self._startup_seconds  # Only the first reply gets this extra time.
+        self._startup_seconds = 0
         began = metered = time.monotonic()
         unsent = self._send(f"{request}\n".encode() if request else b"")
-        received, allowance = 0, None
+        received = 0
+        cpu_deadline = None
         while unsent or (line := self._next_line()) is None:
             now = time.monotonic()
             left = began + CLOCK_FACTOR * seconds - now
-            if not self._selector.get_map():
-                raise self._ending(about, left)
+            if not self._selector.get_map():  # The agent has closed all its pipes.
+                raise self._exit_failure(about, left)
             if left <= 0:
                 cause = f"the agent did not answer {about} in {CLOCK_FACTOR * seconds:g} s"
                 raise AgentFailure(TIMEOUT, f"{cause} by the clock")
             if now >= metered + _METER_SECONDS:
-                metered, used = now, self.cpu_seconds()
-                allowance = allowance or used + seconds
-                if used > allowance:
+                metered = now
+                used = self.cpu_seconds()
+                if cpu_deadline is None:
+                    cpu_deadline = used + seconds
+                if used > cpu_deadline:
                     cause = f"the agent did not answer {about} in {seconds:g} s of CPU time"
                     raise AgentFailure(TIMEOUT, cause)
             for key, _ in self._selector.select(_METER_SECONDS):
@@ -122,13 +302,14 @@ class Process:
             with suppress(BlockingIOError):
                 data = data[os.write(self._requests, data) :]
         except BrokenPipeError:
-            return b""  # Its last words are still to be read.
+            return b""  # The agent has ended, but its output is still to be read.
         if data:
             self._selector.register(self._requests, selectors.EVENT_WRITE)
         return data
 
     def _receive(self, pipe: int) -> int:
-        data = os.read(pipe, _CHUNK)
+        """Read what is waiting in a pipe, and return how many bytes that was."""
+        data = os.read(pipe, _CHUNK_BYTES)
         if not data:
             self._selector.unregister(pipe)
         elif pipe == self._replies:
@@ -140,6 +321,7 @@ class Process:
         return len(data)
 
     def _next_line(self) -> str | None:
+        """Return the next whole line that is not blank, or None if none has arrived."""
         while (end := self._unread.find(b"\n")) >= 0:
             line = self._unread[:end]
             del self._unread[: end + 1]
@@ -147,188 +329,26 @@ class Process:
                 return line.decode("utf-8-sig", errors="replace")
         return None
 
-    def _ending(self, about: str, seconds: float) -> AgentFailure:
+    def _exit_failure(self, about: str, seconds: float) -> AgentFailure:
+        """Wait up to `seconds` for the agent to exit, and return a failure that says how it did."""
         with suppress(subprocess.TimeoutExpired):
             self._supervisor.wait(max(seconds, 0))
         status = self._supervisor.returncode or 0
         signals = {128 + number: number.name for number in signal.Signals}
         cause = f"the agent ended ({signals.get(status, f'status {status}')}) during {about}"
         lines = self._last_printed.decode(errors="replace").strip().splitlines()
-        if lines and lines[-1].startswith("MemoryError"):  # It had too little left to tell us.
+        if lines and lines[-1].startswith("MemoryError"):  # Its host could not even reply.
             return AgentFailure(MEMORY, f"the agent ran out of memory in {about}")
         return AgentFailure(CRASH, f"{cause}: {one_line(lines[-1])}" if lines else cause)
+
+
+def _stop_supervisor(supervisor: "subprocess.Popen[bytes]", owner: int) -> None:
+    if os.getpid() == owner:  # A forked copy of this process must leave it running.
+        with supervisor:
+            supervisor.terminate()
 
 
 def one_line(text: object, longest: int = 300) -> str:
     """Return an agent's words as a short line that cannot disturb a terminal."""
     line = " ".join(printable(str(text)[:5000]).split())
     return line if len(line) <= longest else line[: longest - 3] + "..."
-
-
-def _end(supervisor: "subprocess.Popen[bytes]", owner: int) -> None:
-    if os.getpid() == owner:  # A forked copy of us does not own it.
-        with supervisor:
-            supervisor.terminate()
-
-
-# An agent in a process of its own, spoken to over the agent protocol.
-
-Message = dict[str, Any]
-
-
-class OutsideAgent(AgentHandle):
-    """Any fault raises `AgentFailure` and ends the agent. The next `start` begins it anew."""
-
-    is_outside = True
-
-    def __init__(
-        self, name: str, command: Sequence[str], game: AnyGame, limits: Limits, is_hosted: bool
-    ) -> None:
-        super().__init__()
-        self.name = name
-        self.seconds = limits.seconds
-        self._takes_habits = False
-        self._terms: dict[str, str] = {}  # The agent's own words for those of the protocol.
-        self._is_learner = False  # The protocol itself tells no score.
-        self._command = command
-        self._game = game
-        self._limits = limits
-        self._is_hosted = is_hosted  # By `host.py`, which says more than the protocol does.
-        self._process: Process | None = None
-
-    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
-        self.reason, self.nodes = "", None
-        if self._process is None:
-            self._process = Process(self._command, self._limits, self.listener)
-            if self._is_hosted:
-                greeting = self._ask(None)
-                self.remarks = list(map(one_line, greeting.get("remarks", ())))
-                self.is_prolog = bool(greeting.get("is_prolog"))
-                self._takes_habits = self.is_prolog or bool(greeting.get("habits"))
-                self.habits = greeting.get("habits", {}) | self.habits
-                self._terms = greeting.get("terms", {})
-                self._is_learner = bool(greeting.get("is_learner"))
-        habits = {"habits": self.habits} if self._takes_habits else {}
-        fields = {"game": game, "percept": dict(percept), "rules": dict(rules), "seed": seed}
-        fields |= {"max_steps": self.max_steps} if self.is_prolog else {}
-        self._ask("start", False, **fields, **habits)
-
-    def decide(self) -> str | None:
-        reply = self._ask("decide")
-        self.reason = one_line(reply.get("reason") or "")
-        if type(reply.get("nodes")) is int:
-            self.nodes = reply["nodes"]
-        with self._ending_on_fault():
-            if "action" not in reply:
-                raise AgentFailure(BAD_REPLY, "the agent's reply to 'decide' has no 'action'")
-            try:
-                return None if reply["action"] is None else self._game.read_action(reply["action"])
-            except InputError as error:
-                raise illegal_action(error) from None
-
-    def observe(self, action: str, percept: Percept) -> None:
-        self.reason = ""
-        self._ask("observe", action=action, percept=dict(percept))
-
-    def game_over(self, score: float, failure: str | None) -> None:
-        if self._is_learner:
-            self._ask("game_over", score=score)
-
-    def beliefs(self) -> Beliefs | None:
-        read = self._game.belief_reader
-        if read is None:
-            return None
-        reply = self._ask("beliefs", is_optional=True)
-        with self._ending_on_fault():
-            return read(reply) or None
-
-    def accepts(self, plan: Sequence[str]) -> bool:
-        """Tell whether `explore` holds of a given plan."""
-        return bool(self._ask("accepts", plan=list(plan)).get("accepts"))
-
-    def cpu_seconds(self) -> float:
-        """Return what the agent has used since it was loaded, in all its processes."""
-        return self._process.cpu_seconds() if self._process else 0
-
-    def renew(self) -> None:
-        """Make the agent as it was when it had just been loaded."""
-        if self._process is not None and self.is_prolog:
-            with suppress(AgentFailure):  # That has ended the process, which does as well.
-                self._ask("renew")
-        else:
-            self.close()
-
-    def close(self) -> None:
-        if self._process is not None:
-            self._process.close()
-            self._process = None
-
-    def _ask(self, op: str | None, is_optional: bool = False, **fields: object) -> Message:
-        """Return the reply to a request; without one, the host's word that it has loaded."""
-        if self._process is None:
-            raise InputError("no game has started", "Call start first.")
-        about = f"'{op}'" if op else "loading"
-        with self._ending_on_fault():
-            request = json.dumps({"op": op, **fields}) if op else ""
-            line = self._process.exchange(request, about, self.seconds)
-            try:
-                reply = parse_object(line)
-            except InputError:
-                cause = f"the agent answered {about} with {quote(line.strip())}"
-                remedy = "Write one JSON object a line, and print all else to standard error."
-                raise AgentFailure(BAD_REPLY, cause, remedy) from None
-        if "error" not in reply:
-            return reply
-        if self._is_hosted and reply.get("kind") in KINDS:
-            if not (op and self.is_prolog):  # Its host goes on with a fresh copy.
-                self.close()
-            raise AgentFailure(reply["kind"], one_line(reply["error"]))
-        if is_optional:
-            return {}
-        self.close()
-        cause = f"the agent refused {about}: {one_line(reply['error'])}"
-        raise AgentFailure(CRASH if op else LOAD, cause)
-
-    @contextmanager
-    def _ending_on_fault(self) -> Iterator[None]:
-        try:
-            yield
-        except BaseException as error:
-            self.close()  # After Ctrl-C too, a late reply would answer the wrong request.
-            if isinstance(error, AgentFailure):
-                for word, term in self._terms.items():
-                    error.cause = error.cause.replace(f"'{word}'", term)
-            raise
-
-
-class OutsideSearcher(OutsideAgent, Searcher):
-    """A course's solver, which searches for its whole plan in one reply."""
-
-    def __init__(self, name: str, command: Sequence[str], game: AnyGame, limits: Limits) -> None:
-        super().__init__(name, command, game, limits, is_hosted=True)
-        self.searcher = self
-        if limits is DEFAULT_LIMITS:
-            self.seconds = SEARCH_SECONDS
-
-    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
-        super().start(game, percept, rules, seed)
-        self._opening, self._began = (game, percept, rules, seed), self.cpu_seconds()
-        self.failure = None
-
-    def game_over(self, score: float, failure: str | None) -> None:
-        if failure:
-            self.failure = failure
-
-    def limit(self, seconds: float | None = None, megabytes: float | None = None) -> None:
-        self.seconds = self.seconds if seconds is None else seconds
-        if megabytes is not None:
-            self._limits = replace(self._limits, memory_mb=int(megabytes))
-            if self._process is not None:  # Its memory was limited as it began.
-                self.close()
-                self.start(*self._opening)
-
-    def figures(self) -> dict[str, Any]:
-        return {} if self.nodes is None else {"nodes": self.nodes}
-
-    def timings(self) -> dict[str, Any]:
-        return {"seconds": round(self.cpu_seconds() - self._began, 2)}

@@ -1,4 +1,4 @@
-"""Agents given as classes. One from a notebook's cell has no file, so it is lent one."""
+"""Writing an agent's class to a temporary file, since one from a notebook's cell has none."""
 
 import io
 from collections.abc import Callable, Iterable, Iterator
@@ -29,11 +29,15 @@ def as_files(entries: Iterable[object]) -> Iterator[dict[type, str]]:
 
 
 def _pickled(kind: type) -> bytes:
+    """Return a pickled class. Raises `InputError` if it is no agent, or cannot be pickled."""
     lacking = sorted(m for m in Agent.__abstractmethods__ if not hasattr(kind, m))
-    if lacking := lacking or sorted(getattr(kind, "__abstractmethods__", ())):
+    if not lacking:
+        lacking = sorted(getattr(kind, "__abstractmethods__", ()))
+    if lacking:
         raise InputError(f"{kind.__name__} is not an agent", f"Give it {', '.join(lacking)}.")
+    pickled = io.BytesIO()
     try:
-        _Pickler(pickled := io.BytesIO()).dump(kind)
+        _Pickler(pickled).dump(kind)
     except Exception as error:  # Pickling runs the user's own code.
         cause = f"{kind.__name__} cannot be sent to a process of its own: {error}"
         raise InputError(cause, "Open files and the like in 'start', and not outside.") from None
@@ -41,7 +45,7 @@ def _pickled(kind: type) -> bytes:
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """cloudpickle sends a cached function by its name, which another process lacks."""
+    """A pickler that sends a cached function whole. cloudpickle would send only its name."""
 
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, type(cache(len))):

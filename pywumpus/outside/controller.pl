@@ -1,8 +1,8 @@
-% What every controller includes. Each defines besides:
+% The part that every controller includes. Each controller must also define:
 %
 % pywumpus_game(-Name)
 % pywumpus_begin                                   called before the program is loaded
-% pywumpus_entry(+Module, +Seed, +Steps, -Goal)    Goal has the program in Module play for the referee
+% pywumpus_entry(+Module, +Seed, +Steps, -Goal)    Goal makes the program in Module play one game
 
 :- include(link).
 
@@ -16,7 +16,7 @@ pywumpus_by_hand(Python) :-
     assertz(pywumpus_python(Python)),
     pywumpus_begin.
 
-% Scenario is a file, a bundled name, or '' for a random world. It goes as codes, to stay text.
+% Scenario is a file, a bundled name, or '' for a random world. It is sent as character codes.
 pywumpus_open(Scenario, Seed) :-
     (   exists_file(Scenario)
     ->  absolute_file_name(Scenario, Name)

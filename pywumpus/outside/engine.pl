@@ -6,7 +6,7 @@
 %                                        solutions, or else one line about the error
 %
 % A goal may throw in(Culprit, Error), to say what a message should blame in its place.
-% The words of a line are parted by tabs, and quoted so that none holds a tab or a line end.
+% The words of a line are separated by tabs, and quoted so that none holds a tab or a line end.
 
 :- module(pywumpus_engine, []).
 
@@ -16,7 +16,7 @@
 
 :- dynamic loading/0, complaint/2.
 
-% No second thread, since the host forks. A small stack, so that a runaway ends soon.
+% The host forks, so there must be no second thread. A small stack ends a runaway recursion soon.
 :- set_prolog_flag(gc_thread, false).
 :- set_prolog_flag(stack_limit, 268435456).
 :- set_prolog_flag(encoding, utf8).

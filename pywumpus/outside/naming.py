@@ -1,4 +1,7 @@
-"""From the text that names an agent to the agent, and to a game that it plays."""
+"""Making the agent that a spec names, and setting up a match for it.
+
+A spec is a built-in name, `FILE.py`, `MODULE:Class`, `FILE.pl` or `cmd:COMMAND`.
+"""
 
 import os
 import re
@@ -21,9 +24,9 @@ from pywumpus.engine.game import AnyGame, all_games
 from pywumpus.engine.referee import Match
 from pywumpus.engine.scenario import Scenario, read_script
 from pywumpus.outside.agent import OutsideAgent, OutsideSearcher
+from pywumpus.outside.prolog import PROLOG_SUFFIXES
 
 COMMAND = "cmd:"
-PROLOG_SUFFIXES = (".pl", ".pro", ".prolog")
 SUFFIXES = (".py", *PROLOG_SUFFIXES)
 
 _CLASS = re.compile(r"(.+):([^\W\d]\w*)", re.DOTALL)
@@ -76,7 +79,7 @@ def begin(
     if agent is None or isinstance(agent, str | Path):
         name = str(agent or scenario.agent)
         if outside := _outside_agent(name, scenario.game, DEFAULT_LIMITS):
-            outside.listener = _pass_on
+            outside.listener = _show_output
         agent = outside or _built_in(name, scenario.game)()
     elif isinstance(agent, OutsideAgent):
         name = agent.name
@@ -85,15 +88,16 @@ def begin(
     else:
         remedy = "Give a name, or a subclass of pywumpus.Agent or an instance of one."
         raise InputError(f"{quote(agent)} is not an agent", remedy)
-    name = name if script is None else "script"  # The agent only watches, so it gets no credit.
+    if script is not None:
+        name = "script"  # The agent only watches, so it gets no credit.
     match = Match(scenario, agent, name, seed=seed, script=script, max_steps=max_steps)
     match.stop_at_score = stop_at_score
     match.play_earlier_tries()
     return match
 
 
-def _pass_on(printed: bytes) -> None:
-    """Show what an outside agent prints, apart from our results."""
+def _show_output(printed: bytes) -> None:
+    """Show what an outside agent prints on standard error, away from our results."""
     sys.stderr.write(printed.decode(errors="replace"))
 
 
@@ -107,6 +111,7 @@ def _built_in(name: str, game: AnyGame) -> Callable[[], Agent]:
 
 
 def _outside_agent(spec: str, game: AnyGame, limits: Limits) -> OutsideAgent | None:
+    """Return the outside agent that `spec` names, or None if it can only be a built-in name."""
     if "\0" in spec:
         raise InputError(f"{quote(spec)} is not an agent", _FORMS)
     if spec.startswith(COMMAND):
@@ -140,18 +145,22 @@ def agent_sources(spec: str) -> list[str]:
     if spec.startswith(COMMAND):
         return _read_command(spec)
     source, class_name = _split(spec)
-    file = agent_file(spec) or (class_name and Path(source.replace(".", "/") + ".py"))
-    beside = file.parent.glob("*") if file else ()
-    return [str(path) for path in beside if path.suffix.lower() in SUFFIXES]
+    file = agent_file(spec)
+    if file is None and class_name:
+        file = Path(source.replace(".", "/") + ".py")
+    if file is None:
+        return []
+    return [str(path) for path in file.parent.glob("*") if path.suffix.lower() in SUFFIXES]
 
 
 def _split(spec: str) -> tuple[str, str]:
-    """Return the file or module, and the class if one is named."""
+    """Split a spec into its file or module, and its class, which may be empty."""
     match = _CLASS.fullmatch(spec)
     return (match[1], match[2]) if match else (spec, "")
 
 
 def _host_arguments(spec: str, game: AnyGame) -> list[str] | None:
+    """Return the arguments of `host.main` for `spec`, or None if it can only be a built-in name."""
     source, class_name = _split(spec)
     if file := agent_file(spec):
         if not os.path.isfile(file):  # noqa: PTH113 - Path's test raises for a name too long.
@@ -180,17 +189,18 @@ def _is_importable(package: str) -> bool:
 
 
 def _check_prolog(source: str, class_name: str, game: AnyGame) -> None:
+    """Raise `InputError` unless a Prolog file can play this game on this machine."""
     if class_name:
         raise InputError("a Prolog agent has no class", "Give the file alone.", source=source)
     if not game.prolog_loader:
         games = ", ".join(each.name for each in all_games() if each.prolog_loader)
         cause = f"a Prolog agent plays only {games}, not {game.name}"
         raise InputError(cause, "Let it speak the protocol, as 'cmd:COMMAND'.", source=source)
-    if lack := prolog_lack():
-        raise InputError(*lack)
+    if missing := missing_for_prolog():
+        raise InputError(*missing)
 
 
-def prolog_lack() -> tuple[str, str] | None:
+def missing_for_prolog() -> tuple[str, str] | None:
     """Return what is missing for Prolog agents and how to get it, or None if nothing is."""
     if shutil.which("swipl") is None:
         return (

@@ -25,7 +25,7 @@ connect(Controller, Stem, Program, RequestsFile, RepliesFile) :-
     working_directory(_, Folder),
     Controller:pywumpus_begin.
 
-% Ours is loaded already, so the course's own file is passed over wherever it is said to be.
+% Our controller is loaded already, so a request to load the course's own is ignored.
 :- multifile user:prolog_load_file/2, user:term_expansion/2.
 user:prolog_load_file(_:File, _) :- is_course_file(File).
 user:term_expansion((:- include(File)), []) :- is_course_file(File).
@@ -61,8 +61,8 @@ blame(Error) :-
     throw(in(Culprit, Error)).
 blame(Error) :- throw(in('the program', Error)).
 
-% The innermost comes first. A clause is forgotten during its last call, and of a stack overflow
-% only the predicates are known.
+% caller(+Error, -Clause, -Line) gives the clauses on the stack, innermost first. A clause leaves
+% the stack during its last call, and after a stack overflow only the predicates are known.
 caller(error(_, Overflow), Clause, Line) :-
     is_dict(Overflow, stack_overflow), !,
     get_dict(_, Overflow, Frames), is_list(Frames),

@@ -1,4 +1,4 @@
-"""What pywumpus knows of Prolog programs without running them, and how it answers their calls."""
+"""Prolog without SWI-Prolog: the names in a program's source, and the replies to its calls."""
 
 import re
 import signal
@@ -16,38 +16,44 @@ from pywumpus.core.limits import MAX_REQUEST_BYTES, MIB
 from pywumpus.core.text import prolog_atom, read_text
 from pywumpus.engine.game import AnyGame
 
-# What a Prolog file is about, as far as that shows without running it.
+PROLOG_SUFFIXES = (".pl", ".pro", ".prolog")
+LINK = Path(__file__).with_name("link.pl")
 
-SUFFIXES = (".pl", ".pro", ".prolog")
+# A controller's requests, with the number of arguments of each. `open` has a scenario and a seed.
+OPEN, ACT, SHOW = "open", "act", "show"
+CALLS = {OPEN: 2, ACT: 1, SHOW: 0}
 
-_NO_CODE = re.compile(r"""%.*|/\*(?s:.*?)(?:\*/|\Z)|\b0'.|(['"])(?:\\.|(?!\1)[^\\\n])*+\1""")
+_COMMENT_OR_QUOTE = re.compile(
+    r"""%.*|/\*(?s:.*?)(?:\*/|\Z)|\b0'.|(['"])(?:\\.|(?!\1)[^\\\n])*+\1"""
+)
 _NAME = re.compile(r"\b[a-z]\w*")
 _HEAD = re.compile(r"(?:\A|\.\s)\s*+([a-z]\w*)")
 
 
-class Source(NamedTuple):
+class PrologNames(NamedTuple):
     """The names in a file, outside its comments and quotes."""
 
-    defines: set[str]  # Those with which a clause begins.
+    defines: set[str]  # The names with which a clause begins.
     mentions: set[str]
 
 
-def read_source(file: Path) -> Source:
-    """A file that is not Prolog, or cannot be read, has no names."""
+def read_source(file: Path) -> PrologNames:
+    """Return the names in a file. One that is not Prolog, or cannot be read, has none."""
     code = ""
-    if file.suffix.lower() in SUFFIXES:
+    if file.suffix.lower() in PROLOG_SUFFIXES:
         with suppress(InputError):
-            code = _NO_CODE.sub(" ", read_text(file))
-    return Source(set(_HEAD.findall(code)), set(_NAME.findall(code)))
+            code = _COMMENT_OR_QUOTE.sub(" ", read_text(file))
+    return PrologNames(set(_HEAD.findall(code)), set(_NAME.findall(code)))
 
 
-# The Python end of `link.pl`. Users keep written copies of that, so no reply may change form.
-
-LINK = Path(__file__).with_name("link.pl")
+# The Python end of `link.pl`. Users keep copies of that file, so no reply may change its form.
 
 
 def read_request(line: str | None, calls: Mapping[str, int]) -> tuple[str, list[str]]:
-    """Return one of `calls`, and at least as many arguments as that gives for it."""
+    """Split a request into its call and its arguments.
+
+    `calls` gives the least number of arguments of each call. A `line` of None was too long to read.
+    """
     if line is None:
         raise InputError(f"the request is longer than {MAX_REQUEST_BYTES // MIB} MiB")
     call, *words = [word.strip("\"'") for word in line.split("\t")[:-1]] or [""]
@@ -74,25 +80,20 @@ def serve(reply: Callable[[str | None], str]) -> None:
         print(f"{reply(line)}.", flush=True)
 
 
-# A controller: the library by which some courses' programs sense and act.
-#
-# Its Prolog half makes three requests over `link.pl`. The referee answers them in `program.py`, and
-# a simulator of the student's own in `bridge/simulator.py`.
-
-OPEN, ACT, SHOW = "open", "act", "show"
-CALLS = {OPEN: 2, ACT: 1, SHOW: 0}  # With a scenario and a seed; with an action; alone.
-
-
 class Controller(ABC):
-    """The Python half, for one game. It has the percepts, and never the world."""
+    """The Python half of a controller: the library by which a course's programs sense and act.
+
+    It has the percepts, and never the world. The Prolog half makes its requests over `link.pl`.
+    `swipl.py` answers them for the referee, and `bridge/simulator.py` for a game by hand.
+    """
 
     game: ClassVar[AnyGame]
     source: ClassVar[Path]  # The Prolog half, which includes `controller.pl`.
-    module: ClassVar[str]  # The name of that, in Prolog.
-    file_name: ClassVar[str]  # What the course calls its own.
+    module: ClassVar[str]  # The name of its Prolog module.
+    file_name: ClassVar[str]  # The name of the course's own controller file.
     entries: ClassVar[str]  # What a program must define, in words.
     example: ClassVar[str]  # Some goals to try by hand.
-    shows_each_action: ClassVar[bool] = False  # In a game by hand.
+    shows_each_action: ClassVar[bool] = False  # Whether a game by hand draws every step.
 
     def __init__(self, percept: Percept) -> None:
         self.percept = percept

@@ -1,4 +1,4 @@
-"""Serving an agent to someone else's driver."""
+"""The agent's side of the protocol, by which `pywumpus agent` serves someone else's driver."""
 
 import json
 from collections.abc import Callable
@@ -11,12 +11,11 @@ from pywumpus.core.errors import InputError, PywumpusError, look_up, quote, unkn
 from pywumpus.core.limits import MAX_REQUEST_BYTES, MIB
 from pywumpus.engine.game import AnyGame, find_game
 
-MAX_LINE_BYTES = MAX_REQUEST_BYTES
-
 Message = dict[str, Any]
 
 _LONGEST_CACHED = 300  # In characters.
-_parse_again = cached(512)(parse_object)  # A cave has few requests, and no handler changes one.
+# A cave has few distinct requests, and no handler changes one, so short ones are parsed once.
+_parse_cached = cached(512)(parse_object)
 
 
 class Server:
@@ -33,7 +32,7 @@ class Server:
         }
 
     def serve(self, requests: IO[bytes], replies: IO[str]) -> None:
-        for line in request_lines(requests, MAX_LINE_BYTES):
+        for line in request_lines(requests, MAX_REQUEST_BYTES):
             replies.write(json.dumps(self.reply(line)) + "\n")
             replies.flush()
 
@@ -41,8 +40,8 @@ class Server:
         """Answer one line; None stands for one that was too long."""
         try:
             if line is None:
-                raise InputError(f"the request is longer than {MAX_LINE_BYTES // MIB} MiB")
-            request = (_parse_again if len(line) <= _LONGEST_CACHED else parse_object)(line)
+                raise InputError(f"the request is longer than {MAX_REQUEST_BYTES // MIB} MiB")
+            request = _parse_cached(line) if len(line) <= _LONGEST_CACHED else parse_object(line)
             return look_up("op", _required(request, "op"), self._handlers)(request)
         except PywumpusError as error:
             return {"error": str(error)}
@@ -86,6 +85,7 @@ def _required(request: Message, key: str) -> Any:
 
 
 def _optional(request: Message, key: str, kind: type, noun: str) -> Any:
+    """Return the value of a key, which must be a `kind`. The default is an empty one, or 0."""
     value = request.get(key)
     if value is not None and type(value) is not kind:
         raise InputError(f"'{key}' must be {noun}, not {quote(value)}")
@@ -93,7 +93,7 @@ def _optional(request: Message, key: str, kind: type, noun: str) -> Any:
 
 
 def _allow_only(request: Message, *keys: str) -> None:
-    """A misspelt optional key would otherwise be dropped without a word."""
+    """Refuse any key but `keys`, so that a misspelt optional key is not silently dropped."""
     for key in request:
         if key != "op" and key not in keys:
             raise unknown("key", key, keys)

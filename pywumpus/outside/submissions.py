@@ -1,6 +1,6 @@
-"""A class's folder as it was handed in, and the agent of each student in it.
+"""Finding each student's agent in a class's folder, as that was handed in.
 
-An archive is unpacked elsewhere, within the limits of `archives.py`. Of Canvas's `Agent.pl` and
+An archive is unpacked into a temporary folder, within limits. Of Canvas's `Agent.pl` and
 `Agent-1.pl`, the later upload counts. A driver is never graded: a file whose name says so, or
 Python that imports PySWIP and has no `decide`. Among a student's other files, these come first:
 
@@ -35,76 +35,17 @@ from pywumpus.core.errors import InputError, quote
 from pywumpus.core.limits import MIB
 from pywumpus.core.text import SCENARIOS, read_bytes
 from pywumpus.engine.game import AnyGame
-from pywumpus.outside.naming import PROLOG_SUFFIXES, SUFFIXES
-
-# Unpacking a student's archive: within limits, and only plain files inside one folder.
+from pywumpus.outside.naming import SUFFIXES
+from pywumpus.outside.prolog import PROLOG_SUFFIXES
 
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 MAX_ENTRIES = 10_000
 MAX_BYTES = 200 * MIB
 
-# A name, a size, and for a plain file a way to read it.
+# An archive's member: its name, its size, and for a plain file a function that opens it.
 _Member = tuple[str, int, Callable[[], IO[bytes] | None] | None]
 # zipfile raises RuntimeError for a password, and for a compression that it lacks.
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, RuntimeError)
-
-
-def archive_stem(name: str) -> str | None:
-    """Return an archive's name without its ending; None for any other file's."""
-    return next((name[: -len(end)] for end in ARCHIVES if name.lower().endswith(end)), None)
-
-
-class Unpacker:
-    """Unpacks the archives of one submission, which share the limits."""
-
-    def __init__(self) -> None:
-        self._entries = self._bytes = 0
-
-    def unpack(self, archive: Path, folder: Path) -> None:
-        try:
-            for name, size, read in _members(archive):
-                path = PurePosixPath(name.replace("\\", "/"))  # As some Windows tools write them.
-                self._count(size)
-                if path.is_absolute() or ".." in path.parts:
-                    raise InputError(f"{quote(name)} leads outside it")
-                if read and (source := read()):
-                    (folder / path).parent.mkdir(parents=True, exist_ok=True)
-                    with source, (folder / path).open("wb") as target:
-                        shutil.copyfileobj(source, target)
-        except InputError as error:
-            raise InputError(f"{archive.name} was not unpacked: {error.cause}") from None
-        except (*_DAMAGE, OSError, ValueError) as error:
-            why = getattr(error, "strerror", None) or "it is damaged, or has a password"
-            raise InputError(f"{archive.name} was not unpacked: {why}") from None
-
-    def _count(self, size: int) -> None:
-        """Neither library reads more of a member than the size that it states."""
-        self._entries += 1
-        self._bytes += size
-        if self._entries > MAX_ENTRIES:
-            raise InputError(f"it holds over {MAX_ENTRIES:,} files")
-        if self._bytes > MAX_BYTES:
-            raise InputError(f"it holds over {MAX_BYTES // MIB} MiB")
-
-
-def _members(archive: Path) -> Iterator[_Member]:
-    if archive.suffix.lower() == ".zip":
-        with zipfile.ZipFile(archive) as zipped:
-            for info in zipped.infolist():
-                is_folder = info.filename.endswith(("/", "\\"))
-                yield (
-                    info.filename,
-                    info.file_size,
-                    None if is_folder else partial(zipped.open, info),
-                )
-    else:
-        with tarfile.open(archive) as tar:
-            for entry in tar:
-                read = partial(tar.extractfile, entry) if entry.isfile() else None
-                yield entry.name, entry.size, read
-
-
-# A class's folder as it was handed in, and the agent of each student in it.
 
 # Canvas puts the student's name and number and the file's number first. It adds -1 to a name
 # that was handed in before.
@@ -121,10 +62,10 @@ _LOADS = re.compile(
     rb"(?m)^.*import.*|(?:consult|include|ensure_loaded|use_module|load_files)\s*\([^)]*"
     rb"|[:?]-\s*\[[^\]]*"
 )
-_UNSEEN = ("__MACOSX", "__pycache__", "__init__.py", "__main__.py")
-_NOT_WORK = ("venv", "site-packages", "node_modules")
-_UNOPENED = (".7z", ".rar")
-_DEEPEST = 2  # Archives in archives.
+_IGNORED = ("__MACOSX", "__pycache__", "__init__.py", "__main__.py")
+_LIBRARY_FOLDERS = ("venv", "site-packages", "node_modules")
+_UNSUPPORTED_ARCHIVES = (".7z", ".rar")
+_DEEPEST = 2  # How deep archives inside archives are unpacked.
 
 
 class Submission(NamedTuple):
@@ -137,17 +78,16 @@ class Submission(NamedTuple):
 
     def digest(self) -> str:
         """Return a fingerprint of the code, whatever its files are called."""
-        parts = sorted({hashlib.sha256(read_bytes(file)).digest() for file in self.code})
-        return hashlib.sha256(b"".join(parts)).hexdigest()
+        return _digest(self.code)
 
 
 class Finder:
-    """Finds agents. What has to be unpacked or renamed lasts as long as this does."""
+    """Finds students' agents. Files that it unpacks or renames last until it is closed."""
 
     def __init__(
         self, game: AnyGame, patterns: Sequence[str] = (), suffixes: Sequence[str] = ()
     ) -> None:
-        """`suffixes` are for an assignment in which something other than an agent is handed in."""
+        """Prefer files that match `patterns`. `suffixes` replace those of an agent's files."""
         self._game = game
         self._suffixes = suffixes or (SUFFIXES if game.prolog_loader else (".py",))
         self._kinds = suffixes or SUFFIXES
@@ -171,29 +111,34 @@ class Finder:
                 uploads.setdefault(f"{canvas['student']}_{canvas['id']}", []).append(upload)
             elif entry.is_dir() or archive_stem(entry.name):
                 found.append(self.in_submission(entry))
-            elif submission := self._loose(entry, entries):
+            elif submission := self._loose_submission(entry, entries):
                 found.append(submission)
         for student, files in uploads.items():
-            latest = _latest([(name, file) for _, name, file in sorted(files)])
-            found.append(self._guarded(student, lambda: self._renamed(latest)))  # noqa: B023
+            latest = _latest_uploads([(name, file) for _, name, file in sorted(files)])
+            found.append(self._submission(student, partial(self._renamed, latest)))
         if not found:
             kinds = " or ".join(self._kinds[:2])
             remedy = f"Give each student a {kinds} file in it, or a folder or archive with one."
             raise InputError("holds no submissions", remedy, source=str(folder))
         names = [submission.name for submission in found]
-        if twice := next((name for name in names if names.count(name) > 1), None):
-            raise InputError(f"holds two submissions of {twice}", "Remove one.", source=str(folder))
+        for name in names:
+            if names.count(name) > 1:
+                cause = f"holds two submissions of {name}"
+                raise InputError(cause, "Remove one.", source=str(folder))
         return sorted(found, key=lambda submission: submission.name)
 
     def in_submission(self, path: Path) -> Submission:
         """Return the agent in one student's folder or archive."""
         path = path.absolute()
-        return self._guarded(
+        return self._submission(
             path.name, lambda: _listing(path) if path.is_dir() else {path.name: path}
         )
 
-    def _guarded(self, name: str, listing: Callable[[], dict[str, Path]]) -> Submission:
-        """One student's broken files cost one row, and not the class."""
+    def _submission(self, name: str, listing: Callable[[], dict[str, Path]]) -> Submission:
+        """Return the submission among the files that `listing` returns.
+
+        An error becomes its problem, so that one student's broken files do not stop the class.
+        """
         try:
             return self._choose(name, self._unpacked(listing(), Unpacker()))
         except InputError as error:
@@ -201,64 +146,67 @@ class Finder:
         except OSError as error:
             return Submission(name, None, f"cannot be read: {error.strerror}")
 
-    def _loose(self, file: Path, entries: Sequence[Path]) -> Submission | None:
+    def _loose_submission(self, file: Path, entries: Sequence[Path]) -> Submission | None:
         """Return the submission that a file in the class's own folder is, if it is one."""
         suffixes = [suffix.lower().rstrip("~") for suffix in file.suffixes]
-        if file.suffix.lower() in _UNOPENED:
+        if file.suffix.lower() in _UNSUPPORTED_ARCHIVES:
             return Submission(file.name, None, "unpack it first")
         if set(suffixes).isdisjoint(self._kinds):
             return None
         if file.suffix.lower() not in self._kinds:
-            if any(
-                file.name.rstrip("~") == e.name != file.name or file.stem == e.name for e in entries
-            ):
+            if any(e != file and e.name in (file.name.rstrip("~"), file.stem) for e in entries):
                 return None  # A backup, beside its original.
             return Submission(file.name, None, f"remove {file.suffix} from its name")
-        if self._is_scaffolding(file, entries):
+        if self._is_support_file(file, entries):
             return None
-        found = self._guarded(file.name, lambda: {file.name: file})
+        found = self._submission(file.name, lambda: {file.name: file})
         if found.file:
             return found._replace(code=_with_imports(file, entries))
         others = (e for e in entries if e.suffix.lower() in SUFFIXES and _role(e) != "driver")
         has_agent = _role(file) == "driver" and any(_team(e) == _team(file) for e in others)
         return None if has_agent else found
 
-    def _is_scaffolding(self, file: Path, entries: Sequence[Path]) -> bool:
+    def _is_support_file(self, file: Path, entries: Sequence[Path]) -> bool:
         """Tell whether a file is the course's own, and lies there to serve the agents beside it."""
         if file.name not in self._game.course_shell:
             return False
         names = list(self._game.course_entries)
         agents = [e for e in entries if e.is_file() and self._game.course_loader(e)]
-        if file in agents and file.name in names:  # Only the course's first choice comes before it.
-            return any(e.name == names[0] != file.name for e in agents)
+        if file in agents and file.name in names:  # It gives way only to the course's main file.
+            return file.name != names[0] and any(e.name == names[0] for e in agents)
         return bool(agents) and file not in agents
 
     def _new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self._scratch))
 
     def _renamed(self, files: dict[str, Path]) -> dict[str, Path]:
-        """Give files back the names by which they load each other."""
+        """Copy files to their original names, by which they load each other."""
         folder = self._new_folder()
         return {name: Path(shutil.copyfile(file, folder / name)) for name, file in files.items()}
 
     def _unpacked(
-        self, files: dict[str, Path], unpacker: Unpacker, depth: int = 0
+        self, files: dict[str, Path], unpacker: "Unpacker", depth: int = 0
     ) -> dict[str, Path]:
         """Return files by their place in the submission, with archives as folders."""
         found = dict(files)
         for place, file in files.items():
             if archive_stem(file.name) and depth < _DEEPEST:
+                folder = self._new_folder()
                 try:
-                    unpacker.unpack(file, folder := self._new_folder())
+                    unpacker.unpack(file, folder)
                 except InputError:
                     if any(other.suffix.lower() in self._suffixes for other in files.values()):
-                        continue  # The work is beside it.
+                        continue  # The student's code is beside the broken archive.
                     raise
                 inner = self._unpacked(_listing(folder), unpacker, depth + 1)
                 found |= {f"{place}/{n}" if len(files) > 1 else n: f for n, f in inner.items()}
         return found
 
     def _choose(self, student: str, files: dict[str, Path]) -> Submission:
+        """Pick a student's agent by the preferences at the top of this file.
+
+        `files` are keyed by their place, which is their path within the submission.
+        """
         code = {place: f for place, f in files.items() if f.suffix.lower() in self._suffixes}
 
         def is_named(place: str) -> bool:
@@ -267,7 +215,7 @@ class Finder:
 
         places = [place for place, file in code.items() if not _is_driver(file)]
         if not places:
-            return Submission(student, None, _lack(code, files))
+            return Submission(student, None, _why_no_agent(code, files))
         bases = {place: _modules_extended(code[place]) for place in places}
         extended = set().union(*(bases[place] - {code[place].stem} for place in places))
         stems = {code[place].stem for place in places}
@@ -282,9 +230,9 @@ class Finder:
 
         preferences: Sequence[Callable[[str], object]] = (
             is_named,
-            rivals.__contains__,
+            lambda place: place in rivals,
             lambda place: read_bytes(code[place]) not in starters,
-            for_course.__contains__,
+            lambda place: place in for_course,
             *(partial(is_entry, name) for name in self._game.course_entries),
             lambda place: code[place].name not in self._game.course_shell,
             lambda place: code[place] not in helpers,
@@ -293,26 +241,35 @@ class Finder:
             lambda place: not _BACKUP.search(place),
             lambda place: code[place].suffix.lower() in PROLOG_SUFFIXES,
         )
-        for is_better in preferences:
-            places = list(filter(is_better, places)) or places
-        distinct: dict[str, tuple[str, Submission]] = {}
+        for is_preferred in preferences:
+            places = list(filter(is_preferred, places)) or places
+        distinct: dict[str, str] = {}  # The shortest place of each different piece of work.
         for place in sorted(places, key=lambda place: (place.count("/"), len(place))):
-            found = Submission(student, code[place], "", loads[place])
-            distinct.setdefault(found.digest(), (place, found))
-        if len(distinct) == 1:
-            place, found = distinct.popitem()[1]
-            used = set(map(read_bytes, found.code))
-            if place in for_course:  # The rest of the course's shell was never in the running.
-                rivals = [p for p in rivals if p in for_course or "pywumpus" in bases[p]]
-                rivals = [p for p in rivals if code[p].name not in self._game.course_shell]
-            others = [p for p in rivals if read_bytes(code[p]) not in used and not is_named(place)]
-            return found._replace(problem=f"chosen over {', '.join(others)}" if others else "")
-        names = ", ".join(sorted(place for place, _ in distinct.values()))
-        return Submission(student, None, f"several agent files: {names}")
+            distinct.setdefault(_digest(loads[place]), place)
+        if len(distinct) > 1:
+            names = ", ".join(sorted(distinct.values()))
+            return Submission(student, None, f"several agent files: {names}")
+
+        (chosen,) = distinct.values()
+        if chosen in for_course:  # The other files of the course's shell are not worth a mention.
+            rivals = [p for p in rivals if p in for_course or "pywumpus" in bases[p]]
+            rivals = [p for p in rivals if code[p].name not in self._game.course_shell]
+        used = set(map(read_bytes, loads[chosen]))
+        others = [p for p in rivals if read_bytes(code[p]) not in used]
+        problem = f"chosen over {', '.join(others)}" if others and not is_named(chosen) else ""
+        return Submission(student, code[chosen], problem, loads[chosen])
 
 
-def _latest(uploads: Sequence[tuple[str, Path]]) -> dict[str, Path]:
-    """Return a student's files by name. A number at the end may be Canvas's or the student's."""
+def _digest(code: Iterable[Path]) -> str:
+    parts = sorted({hashlib.sha256(read_bytes(file)).digest() for file in code})
+    return hashlib.sha256(b"".join(parts)).hexdigest()
+
+
+def _latest_uploads(uploads: Sequence[tuple[str, Path]]) -> dict[str, Path]:
+    """Return the latest upload of each of a student's files, by its original name.
+
+    A number at the end of a name may have been added by Canvas, or by the student.
+    """
     groups: dict[str, list[tuple[str, Path]]] = {}
     for name, file in uploads:
         groups.setdefault(_HANDED_IN_AGAIN.sub("", name).lower(), []).append((name, file))
@@ -328,16 +285,21 @@ def _latest(uploads: Sequence[tuple[str, Path]]) -> dict[str, Path]:
     return files
 
 
-def _lack(code: dict[str, Path], files: dict[str, Path]) -> str:
-    if unopened := [place for place, file in files.items() if file.suffix.lower() in _UNOPENED]:
+def _why_no_agent(code: dict[str, Path], files: dict[str, Path]) -> str:
+    if unopened := [
+        place for place, file in files.items() if file.suffix.lower() in _UNSUPPORTED_ARCHIVES
+    ]:
         return f"unpack {unopened[0]} first"
     return f"no agent file, only a driver: {', '.join(code)}" if code else "no agent file"
 
 
 def _listing(folder: Path) -> dict[str, Path]:
+    """Return the files under a folder by their relative paths, without hidden ones or libraries."""
     files = {}
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if _is_visible(name) and name not in _NOT_WORK)
+        folders[:] = sorted(
+            name for name in folders if _is_visible(name) and name not in _LIBRARY_FOLDERS
+        )
         for file in (Path(parent, name) for name in sorted(names) if _is_visible(name)):
             if file.is_file():
                 files[file.relative_to(folder).as_posix()] = file
@@ -345,20 +307,22 @@ def _listing(folder: Path) -> dict[str, Path]:
 
 
 def _is_visible(name: str) -> bool:
-    return not name.startswith(".") and name not in _UNSEEN
+    return not name.startswith(".") and name not in _IGNORED
 
 
 def _role(file: Path) -> str:
-    """Return "agent" or "driver" if the name says so. A team's name may hold either, first."""
-    return "".join(_ROLE.findall(file.stem)[-1:]).lower()
+    """Return "agent" or "driver", whichever comes last in a file's name, or "" for neither."""
+    roles = _ROLE.findall(file.stem)
+    return roles[-1].lower() if roles else ""
 
 
 def _team(file: Path) -> str:
+    """Return a file's name without "agent", "driver" and punctuation."""
     return re.sub(r"[\W_]+", "", _ROLE.sub("", file.stem)).lower()
 
 
 def _is_driver(file: Path) -> bool:
-    """Go by the name, or by Python that runs Prolog and decides nothing itself."""
+    """Tell whether a file is named as a driver, or is Python that uses PySWIP with no `decide`."""
     if _role(file) == "driver":
         return True
     nodes = list(_nodes(file))
@@ -369,7 +333,7 @@ def _is_driver(file: Path) -> bool:
 
 
 def _nodes(file: Path) -> Iterator[ast.AST]:
-    """Read a Python file without running it. One that cannot be parsed has nothing to say."""
+    """Return the nodes of a Python file's syntax tree, or none if it cannot be parsed."""
     try:
         return ast.walk(ast.parse(read_bytes(file))) if file.suffix.lower() == ".py" else iter(())
     except (SyntaxError, ValueError, RecursionError, MemoryError):
@@ -387,7 +351,7 @@ def _modules_extended(file: Path) -> set[str]:
 
 
 def _with_imports(file: Path, others: Iterable[Path]) -> list[Path]:
-    """Return a file with those that it loads, and so on."""
+    """Return a file, and those among `others` that it loads directly or indirectly."""
     near = [f for f in others if f.suffix.lower() in SUFFIXES]
     found = [file]
     for each in found:
@@ -396,3 +360,59 @@ def _with_imports(file: Path, others: Iterable[Path]) -> list[Path]:
             if other not in found and re.search(rf"\b{re.escape(other.stem)}\b", lines):
                 found.append(other)
     return found
+
+
+# Unpacking a student's archive: within limits, and only plain files inside one folder.
+
+
+def archive_stem(name: str) -> str | None:
+    """Return an archive's name without its ending, or None if the name is not an archive's."""
+    return next((name[: -len(end)] for end in ARCHIVES if name.lower().endswith(end)), None)
+
+
+class Unpacker:
+    """Unpacks the archives of one submission, which share the limits."""
+
+    def __init__(self) -> None:
+        self._entries = self._bytes = 0
+
+    def unpack(self, archive: Path, folder: Path) -> None:
+        """Unpack the plain files of an archive into a folder, or raise `InputError`."""
+        try:
+            for name, size, read in _members(archive):
+                path = PurePosixPath(name.replace("\\", "/"))  # As some Windows tools write them.
+                self._count(size)
+                if path.is_absolute() or ".." in path.parts:
+                    raise InputError(f"{quote(name)} leads outside it")
+                if read and (source := read()):
+                    (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                    with source, (folder / path).open("wb") as target:
+                        shutil.copyfileobj(source, target)
+        except InputError as error:
+            raise InputError(f"{archive.name} was not unpacked: {error.cause}") from None
+        except (*_DAMAGE, OSError, ValueError) as error:
+            why = getattr(error, "strerror", None) or "it is damaged, or has a password"
+            raise InputError(f"{archive.name} was not unpacked: {why}") from None
+
+    def _count(self, size: int) -> None:
+        """Count a member against the limits. Neither library reads more than its stated size."""
+        self._entries += 1
+        self._bytes += size
+        if self._entries > MAX_ENTRIES:
+            raise InputError(f"it holds over {MAX_ENTRIES:,} files")
+        if self._bytes > MAX_BYTES:
+            raise InputError(f"it holds over {MAX_BYTES // MIB} MiB")
+
+
+def _members(archive: Path) -> Iterator[_Member]:
+    if archive.suffix.lower() == ".zip":
+        with zipfile.ZipFile(archive) as zipped:
+            for info in zipped.infolist():
+                is_folder = info.filename.endswith(("/", "\\"))
+                read = None if is_folder else partial(zipped.open, info)
+                yield info.filename, info.file_size, read
+    else:
+        with tarfile.open(archive) as tar:
+            for entry in tar:
+                extract = partial(tar.extractfile, entry) if entry.isfile() else None
+                yield entry.name, entry.size, extract

@@ -18,11 +18,12 @@ _SIGNALLED = 128  # Plus the signal's number, as a shell reports it.
 
 
 def main(owner: int, memory: int, command: list[str]) -> int:
-    # Not the address space, of which Java and JavaScript reserve far more than they use.
+    """Run the command in a process group of its own, and return its exit status."""
+    # This limits data and not address space, of which Java reserves far more than it uses.
     for limit, most in ((resource.RLIMIT_DATA, memory), (resource.RLIMIT_CORE, 0)):
         with suppress(ValueError, OSError):  # A lower limit is in force already.
             resource.setrlimit(limit, (most, most))
-    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])  # Until it can be passed on.
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])  # Until there is a child to end.
     try:
         child = os.posix_spawnp(
             command[0], command, os.environ, setpgroup=0, setsigmask=(), setsigdef=[signal.SIGPIPE]

@@ -1,4 +1,8 @@
-"""Running a Prolog program in SWI-Prolog, as an agent that the referee can call."""
+"""SWI-Prolog in the host's process, and the agent for a program that calls a controller.
+
+Each game of such a program forks a process, which loads it into a fresh database and runs it. An
+action is a request down a pipe, and the program waits until the referee has carried it out.
+"""
 
 import json
 import os
@@ -14,28 +18,34 @@ from pywumpus.core.agent import Agent, Percept, Rules
 from pywumpus.core.errors import InputError
 from pywumpus.core.limits import CRASH, ENDLESS, ILLEGAL_ACTION, LOAD, MEMORY, AgentFailure
 from pywumpus.core.text import prolog_atom
+from pywumpus.outside.host import discard_output, start_copy, wait_for
 from pywumpus.outside.prolog import ACT, CALLS, OPEN, SHOW, Controller, known, read_request, refused
 
-# SWI-Prolog, as PySWIP offers it.
+# A run reports its `remarks` once it has loaded. Later it reports its `ending`, or the `kind` and
+# `cause` of a failure.
+RunStatus = dict[str, Any]
 
 MOST_ANSWERS = 100_000
+
+_NO_GAME = InputError("no game has started")
+_DEFAULT_STEPS = 10_000  # For a program that asks for its limit, where the user has set none.
 
 
 class Engine:
     """An agent's database, and queries to it that cannot run for ever."""
 
     def __init__(self, *modules: Path) -> None:
-        """`modules` are files of our own, which the queries need."""
+        """Start Prolog with `modules`, the files of our own that the queries need."""
         self.effort: int | None = None  # The most inferences for one goal.
-        self.has_backtraces = False  # PySWIP's usual queries turn off the debugger, and so these.
+        self.has_backtraces = False  # PySWIP's usual queries turn backtraces off.
         for module in (Path(__file__).with_name("engine.pl"), *modules):
             list(Prolog.query(f"use_module({prolog_atom(str(module))})"))
 
     def load(self, file: Path) -> list[str]:
-        """Consult an agent, and return a remark on each error that it may yet play with."""
+        """Consult an agent. A syntax error is a failure, and any other error gets a remark."""
         remarks = []
         for kind, message in self._rows(f"load({prolog_atom(str(file))}, Text)"):
-            words = _sentence(message).replace(str(file), file.name)
+            words = _unquote(message).replace(str(file), file.name)
             if kind == "syntax":
                 raise AgentFailure(LOAD, words)
             remarks.append(f"SWI-Prolog complained: {words}")
@@ -53,20 +63,24 @@ class Engine:
         return answers
 
     def _ask(self, goal: str, values: str, most: int, shown: str) -> list[list[str]]:
+        """Return the values of at most `most` solutions, or raise `AgentFailure` for an error."""
         call = f"ask(({goal}), [{values}], {most}, {self.effort or 'unlimited'}, Text)"
         rows = self._rows(call)
         if rows and rows[0][0] != "answer":
-            kind, message, culprit, *_ = *rows[0], shown
-            raise _failure(kind, _sentence(message), _sentence(culprit))
+            kind, message, *culprits = rows[0]
+            culprit = culprits[0] if culprits else shown
+            raise _failure(kind, _unquote(message), _unquote(culprit))
         return [row[1:] for row in rows]
 
     def _rows(self, call: str) -> list[list[str]]:
+        """Run a call of `engine.pl`, and split its text into lines of words."""
         query = f"pywumpus_engine:{call}"
         (solution,) = Prolog.query(query, maxresult=1, catcherrors=not self.has_backtraces)
         return [line.split("\t")[:-1] for line in solution["Text"].split("\n")[:-1]]
 
 
 def _failure(kind: str, message: str, goal: str) -> AgentFailure:
+    """Return the failure for an error of a `kind` that `engine.pl` reports."""
     if kind == ENDLESS:
         cause = f"{goal} goes on past {MOST_ANSWERS:,} solutions"
         return AgentFailure(ENDLESS, cause, "Drivers ask for all, so they must be finite.")
@@ -75,52 +89,40 @@ def _failure(kind: str, message: str, goal: str) -> AgentFailure:
     return AgentFailure(MEMORY if kind == MEMORY else CRASH, f"{goal} raised an error: {message}")
 
 
-def _sentence(quoted: str) -> str:
+def _unquote(quoted: str) -> str:
+    """Return the text of a quoted Prolog atom, on one line."""
     return " ".join(quoted.strip("'").replace("\\n", " ").replace("\\'", "'").split())
 
 
-# A Prolog program that calls a controller, as an agent that the referee can call.
-#
-# Each game forks a process, which loads the program into a fresh database and runs it. An action is
-# a request down a pipe, and the program waits there until the referee has carried it out.
-
-News = dict[str, Any]  # Of a run: its `remarks` once loaded; then its `ending`, or a failure.
-
-_REHEARSAL = InputError("no game has started")
-_STEPS = 10_000  # For a program that asks for its limit, where the user has set none.
-
-
-class Run:
-    """The program, from loading to its end, in a forked process."""
+class ProgramRun:
+    """One run of a program, from loading to its end, in a forked process."""
 
     def __init__(
         self, engine: Engine, file: Path, kind: type[Controller], seed: int | None, steps: int
     ) -> None:
-        """Without a seed this is a rehearsal, which prints nothing."""
+        """Start the run. One without a seed only checks that the file loads, and is silent."""
         requests, self._to_referee = os.pipe()
         self._from_referee, replies = os.pipe()
         lifeline, self._lifeline = os.pipe()
-        self._pid = os.fork()
-        if not self._pid:
-            status = 1
-            try:
-                os.close(self._lifeline)
-                Thread(target=_end_with_host, args=[lifeline], daemon=True).start()
-                self._play(engine, file, kind, seed, steps)
-                status = 0
-            finally:
-                os._exit(status)
+
+        def play() -> int:
+            os.close(self._lifeline)
+            Thread(target=_end_with_host, args=[lifeline], daemon=True).start()
+            self._play(engine, file, kind, seed, steps)
+            return 0
+
+        self._pid = start_copy(play, status_on_error=1)
         for end in (self._to_referee, self._from_referee, lifeline):
             os.close(end)
         self._requests = os.fdopen(requests, encoding="utf-8", errors="replace")
         self._replies = os.fdopen(replies, "w", encoding="ascii")
 
-    def listen(self) -> str | News:
-        """Return the controller's next request, or news of the run."""
+    def listen(self) -> str | RunStatus:
+        """Return the controller's next request, or a report of the run's status."""
         line = self._requests.readline()
         if line:
             return json.loads(line) if line.startswith("{") else line
-        status = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+        status = wait_for(self._pid)
         self._pid = 0
         if status:
             return {"kind": CRASH, "cause": f"the program ended with status {status}"}
@@ -132,7 +134,7 @@ class Run:
     def close(self) -> None:
         if self._pid:
             os.kill(self._pid, signal.SIGKILL)
-            os.waitpid(self._pid, 0)
+            wait_for(self._pid)
         os.close(self._lifeline)
         self._requests.close()
         self._replies.close()
@@ -140,57 +142,62 @@ class Run:
     def _play(
         self, engine: Engine, file: Path, kind: type[Controller], seed: int | None, steps: int
     ) -> None:
+        """Load and run the program. This is what the forked process does."""
         if seed is None:
-            for stream in (1, 2):
-                os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-        program, stem = prolog_atom(str(file)), prolog_atom(Path(kind.file_name).stem.lower())
+            discard_output()
+        program = prolog_atom(str(file))
+        stem = prolog_atom(Path(kind.file_name).stem.lower())
         pipes = f"'/dev/fd/{self._to_referee}', '/dev/fd/{self._from_referee}'"
         try:
             engine.first(f"set_random(seed({seed or 0:d}))")  # So that a game can be repeated.
             engine.first(f"pywumpus_program:connect({kind.module}, {stem}, {program}, {pipes})")
-            self._tell(remarks=engine.load(file))
+            self._report(remarks=engine.load(file))
             entry = f"pywumpus_program:entry({kind.module}, {program}, {seed or 0}, {steps}, Goal)"
             if engine.first(entry) is None:
                 raise AgentFailure(LOAD, f"{file.name} does not define {kind.entries}")
             engine.has_backtraces = True
             has_failed = engine.first(f"{entry}, pywumpus_program:play(Goal)") is None
-            self._tell(ending=f"The program {'fails' if has_failed else 'has finished'}.")
+            self._report(ending=f"The program {'fails' if has_failed else 'has finished'}.")
         except AgentFailure as failure:
-            self._tell(kind=failure.kind, cause=failure.cause)
+            self._report(kind=failure.kind, cause=failure.cause)
 
-    def _tell(self, **news: object) -> None:
-        os.write(self._to_referee, f"{json.dumps(news)}\n".encode())
+    def _report(self, **status: object) -> None:
+        os.write(self._to_referee, f"{json.dumps(status)}\n".encode())
 
 
 def _end_with_host(lifeline: int) -> None:
-    """A host is renewed in mid-game, and a program that catches every error would run on."""
+    """Exit when the host's end of the `lifeline` pipe closes.
+
+    A host can be renewed in mid-game, and a program that catches every error would then run on.
+    """
     os.read(lifeline, 1)
     os._exit(1)
 
 
 class ProgramAgent(Agent):
-    """Lets the program run until it asks for an action, which is then the decision."""
+    """An agent that lets a program run until it asks for an action, which is then the decision."""
 
     def __init__(self, file: Path, kind: type[Controller]) -> None:
-        self._file, self._kind = file, kind
+        self._file = file
+        self._kind = kind
         self._engine = Engine(Path(__file__).with_name("program.pl"), kind.source)
-        self._run: Run | None = None
+        self._run: ProgramRun | None = None
         self.max_steps: int | None = None  # Set by the host before each game.
 
-    def rehearse(self) -> list[str]:
+    def check_loading(self) -> list[str]:
         """Load the program outside any game, and return the remarks on that."""
-        run = Run(self._engine, self._file, self._kind, None, 0)
-        while isinstance(news := run.listen(), str):
-            run.answer(refused(_REHEARSAL) if news.startswith(ACT) else known(()))
+        run = ProgramRun(self._engine, self._file, self._kind, None, 0)
+        while isinstance(heard := run.listen(), str):
+            run.answer(refused(_NO_GAME) if heard.startswith(ACT) else known(()))
         run.close()
-        if news.get("kind") == LOAD:
-            raise AgentFailure(LOAD, news["cause"])
-        return [remark for remark in news.get("remarks", ()) if _REHEARSAL.cause not in remark]
+        if heard.get("kind") == LOAD:
+            raise AgentFailure(LOAD, heard["cause"])
+        return [remark for remark in heard.get("remarks", ()) if _NO_GAME.cause not in remark]
 
     def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
         self._end("")
-        steps = _STEPS if self.max_steps is None else self.max_steps
-        self._run = Run(self._engine, self._file, self._kind, seed, steps)
+        steps = _DEFAULT_STEPS if self.max_steps is None else self.max_steps
+        self._run = ProgramRun(self._engine, self._file, self._kind, seed, steps)
         self._controller = self._kind(percept)
         self._choice: str | None = None  # The action for which the program waits.
         self._has_acted = self._was_refused = False
@@ -202,11 +209,12 @@ class ProgramAgent(Agent):
             if isinstance(heard, str):
                 self._take_request(self._run, heard)
             else:
-                self._take_news(heard)
+                self._take_status(heard)
         return self._choice
 
     def observe(self, action: str, percept: Percept) -> None:
-        choice, self._choice = self._choice, None
+        choice = self._choice
+        self._choice = None
         if not self._run or action != choice:
             self._end("The program cannot go on from an action that it did not choose.")
             return
@@ -217,12 +225,15 @@ class ProgramAgent(Agent):
                 self.decide()
             self._end("")
 
-    def _take_request(self, run: Run, line: str) -> None:
-        controller, self._was_refused = self._controller, False
+    def _take_request(self, run: ProgramRun, line: str) -> None:
+        """Answer a request, unless it is for an action, which must wait for the referee."""
+        controller = self._controller
+        self._was_refused = False
         try:
             call, words = read_request(line, CALLS)
             if call == ACT:
-                self._choice, self._has_acted = controller.game.read_action(words[0]), True
+                self._choice = controller.game.read_action(words[0])
+                self._has_acted = True
             elif call == OPEN and self._has_acted:
                 self._end("The program asks for a new world.")
             else:
@@ -231,25 +242,27 @@ class ProgramAgent(Agent):
             self._was_refused = True
             run.answer(refused(error))
 
-    def _take_news(self, news: News) -> None:
-        self._remarks = news.get("remarks", self._remarks)
-        if "kind" in news:
+    def _take_status(self, status: RunStatus) -> None:
+        """Note a run's remarks, or end the game if the run has ended or failed."""
+        self._remarks = status.get("remarks", self._remarks)
+        if "kind" in status:
             self._end("")
-            kind = ILLEGAL_ACTION if self._was_refused else news["kind"]
+            kind = ILLEGAL_ACTION if self._was_refused else status["kind"]
             # An error in loading, such as a missing file, is often behind a later one.
-            raise AgentFailure(kind, ". ".join([news["cause"].rstrip("."), *self._remarks[:1]]))
-        if "ending" in news:
-            self._end(news["ending"])
+            raise AgentFailure(kind, ". ".join([status["cause"].rstrip("."), *self._remarks[:1]]))
+        if "ending" in status:
+            self._end(status["ending"])
         elif self._has_acted:
             self._end(" ".join(["The program played as it was loaded.", *self._remarks[-1:]]))
 
     def _end(self, reason: str) -> None:
         if self._run:
             self._run.close()
-        self._run, self._choice, self.reason = None, None, reason
+        self._run = self._choice = None
+        self.reason = reason
 
 
 def load_program(file: Path, kind: type[Controller]) -> tuple[Agent, dict[str, Any]]:
-    """Return the agent, and what its host says of it."""
+    """Return the agent for a program that calls a controller, and the host's greeting."""
     agent = ProgramAgent(file, kind)
-    return agent, {"remarks": agent.rehearse()}
+    return agent, {"remarks": agent.check_loading()}

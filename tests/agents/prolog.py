@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from pywumpus.outside.naming import prolog_lack
+from pywumpus.outside.naming import missing_for_prolog
 from tests.editing import edited
 
 PLAIN_AGENT = Path(__file__).with_name("plain_agent.pl")
 
 
 def need_prolog(require):
-    lack = prolog_lack()
+    lack = missing_for_prolog()
     require(lack is None, lack and lack[0])
 
 

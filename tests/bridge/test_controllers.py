@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 import pywumpus
-from pywumpus.bridge.server import Session
+from pywumpus.bridge.server import BridgeServer
 from pywumpus.bridge.simulator import Simulator
 from pywumpus.caves.gun_cave import GunController
 from pywumpus.core.text import SCENARIOS
@@ -82,7 +82,7 @@ def test_a_world_that_cannot_be_opened_is_explained(scenario, seed, words):
 
 def test_the_replies_keep_the_form_that_written_bridges_read():
     assert (
-        Session().reply("reborn\t")
+        BridgeServer().reply("reborn\t")
         == "known([current(0,0,rnorth),hasarrow,visited(0,0),safe(0,0)])"
     )
 

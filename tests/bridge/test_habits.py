@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 import pywumpus
-from pywumpus.bridge.server import Session
+from pywumpus.bridge.server import BridgeServer
 from pywumpus.caves.grid import neighbours
 
 F, L = "moveforward", "turnleft"
@@ -48,7 +48,7 @@ def test_portals_bumps_and_pickups_in_every_habit(capsys, portal, bump):
     met = set()
     for seed in range(4):
         world = pywumpus.generate(seed=seed, coins=6, portals=2, walls=2).world()
-        chance, strict, session = Random(seed), pywumpus.LabAgent(), Session()
+        chance, strict, session = Random(seed), pywumpus.LabAgent(), BridgeServer()
         strict.reposition(world.percept)
         tell(session, "reposition", on=lit(world.percept))
         for _ in range(60):
@@ -80,7 +80,7 @@ def test_portals_bumps_and_pickups_in_every_habit(capsys, portal, bump):
 @pytest.mark.parametrize("seed", range(25))
 def test_without_a_first_percept_it_is_sound_and_then_catches_up(seed):
     world = pywumpus.generate(seed=seed, portals=2, walls=2, reachable=True).world()
-    chance, strict, session = Random(seed), pywumpus.LabAgent(), Session()
+    chance, strict, session = Random(seed), pywumpus.LabAgent(), BridgeServer()
     strict.reposition(world.percept)
     tell(session, "reborn")
 
@@ -104,7 +104,7 @@ def test_without_a_first_percept_it_is_sound_and_then_catches_up(seed):
 
 
 def test_a_new_game_without_reborn_brings_the_wumpus_back():
-    session = Session()
+    session = BridgeServer()
     tell(session, "reposition", on={"stench"})
     tell(session, "move", "shoot", on={"scream", "stench"})
     reply = tell(session, "reposition", on={"stench"})
@@ -113,7 +113,7 @@ def test_a_new_game_without_reborn_brings_the_wumpus_back():
 
 
 def test_a_percept_that_no_world_fits_is_reported_once_and_stops_the_agent(capsys):
-    session = Session()
+    session = BridgeServer()
     tell(session, "reposition", on=set())
     for action in (F, L, L):
         tell(session, "move", action, on=set())

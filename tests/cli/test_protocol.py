@@ -86,7 +86,7 @@ def test_a_request_before_start_is_refused(talk):
 
 
 def test_an_overlong_line_gets_one_reply(talk, monkeypatch):
-    monkeypatch.setattr(server, "MAX_LINE_BYTES", 100)
+    monkeypatch.setattr(server, "MAX_REQUEST_BYTES", 100)
     overlong, started = talk("x" * 1000, "", START)
     assert "longer than" in overlong["error"]
     assert started == {}

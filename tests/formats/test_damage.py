@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 import pywumpus
-from pywumpus.bridge.server import Session
+from pywumpus.bridge.server import BridgeServer
 from pywumpus.cli import make_app
 from pywumpus.cli.reason import _read_cell
 from pywumpus.core.errors import PywumpusError
@@ -189,7 +189,7 @@ move\tshoot\toff\toff\toff\ton\toff\ton\t
 @examples(80)
 @given(damaged_text(BRIDGE))
 def test_every_damaged_request_of_the_bridge_gets_one_term(text):
-    session = Session()
+    session = BridgeServer()
     for line in text.split("\n"):
         term = session.reply(line)
         assert term.partition("(")[0] in ("known", "plan", "yes", "no", "refused")

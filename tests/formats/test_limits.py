@@ -6,7 +6,7 @@ import json
 import pytest
 
 import pywumpus
-from pywumpus.bridge.server import Session
+from pywumpus.bridge.server import BridgeServer
 from pywumpus.core.documents import request_lines
 from pywumpus.core.limits import MAX_REQUEST_BYTES
 from pywumpus.engine.game import OURS
@@ -56,7 +56,7 @@ def test_a_line_may_be_as_long_as_the_limit():
 
 @pytest.mark.parametrize("line", [None, "reborn", "move\t", "jump\t"])
 def test_the_bridge_refuses_what_is_no_request(line):
-    assert Session().reply(line).startswith("refused(")
+    assert BridgeServer().reply(line).startswith("refused(")
 
 
 @pytest.mark.parametrize(("limit", "warns"), [(3, False), (2, True)])

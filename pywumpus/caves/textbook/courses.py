@@ -21,7 +21,7 @@ from pywumpus.core.limits import ILLEGAL_ACTION, AgentFailure
 from pywumpus.core.text import read_text
 from pywumpus.outside.host import StudentFile
 
-# Each in the order of its course's numbers, which start from 0 and from 1.
+# Each course's actions, in the order of their numbers. Holder's start at 0, and Irvine's at 1.
 _HOLDER_ACTIONS = {"GOFORWARD": FORWARD, "TURNLEFT": LEFT, "TURNRIGHT": RIGHT}
 _HOLDER_ACTIONS |= {"GRAB": PICKUP, "SHOOT": SHOOT, "CLIMB": CLIMB}
 _IRVINE_ACTIONS = {"TURN_LEFT": LEFT, "TURN_RIGHT": RIGHT, "FORWARD": FORWARD}
@@ -32,9 +32,13 @@ _IMPORTED = re.compile(r"^(?:from|import)[ \t]++(\w+)", re.MULTILINE)
 
 
 def form_of(file: Path) -> "type[CourseAgent] | None":
-    """Tell by what a file defines. It is not parsed, so a syntax error is reported as one."""
+    """Return the class that can run a file, going by what it defines, or None if none can.
+
+    The file is not parsed, so that a syntax error in it is later reported as one.
+    """
     text = _source(file)
-    own, imported = set(_DEFINED.findall(text)), _IMPORTED.findall(text)
+    own = set(_DEFINED.findall(text))
+    imported = _IMPORTED.findall(text)
     if "PyAgent_Process" in own:
         return HolderFunctions
     siblings = (_source(file.with_name(f"{name}.py")) for name in imported)
@@ -52,6 +56,7 @@ def form_of(file: Path) -> "type[CourseAgent] | None":
 
 
 def _source(file: Path) -> str:
+    """Return the text of a Python file, or nothing if it is not one or cannot be read."""
     try:
         return read_text(file) if file.suffix.lower() == ".py" else ""
     except InputError:
@@ -61,7 +66,7 @@ def _source(file: Path) -> str:
 class CourseAgent(Agent):
     """What the two courses' forms have in common."""
 
-    entry = ""  # What the course calls in it.
+    entry = ""  # The class or function that the course's referee calls in the file.
 
     def __init__(self, file: Path, entry: str) -> None:
         self.entry = entry or self.entry
@@ -84,9 +89,12 @@ class CourseAgent(Agent):
         return self._action
 
     def observe(self, action: str, percept: Percept) -> None:
-        self._percept, self._action, self.reason = percept, "", ""
+        self._percept = percept
+        self._action = ""
+        self.reason = ""
 
     def waste_step(self, reply: object) -> str:
+        """Return the action that does nothing, for a reply that is no action."""
         shown = re.sub(r" at 0x\w+", "", quote(reply))  # An address would differ from run to run.
         self.reason = f"It answers {shown}, which is no action."
         return NOOP
@@ -99,7 +107,7 @@ class IrvineBase:
 
 
 class IrvineAgent(CourseAgent):
-    """`MyAI.py`. It has no notion of tries, so it starts each one afresh."""
+    """An agent in UC Irvine's `MyAI.py`. It has no notion of tries, so each starts afresh."""
 
     entry = "MyAI"
 
@@ -113,8 +121,10 @@ class IrvineAgent(CourseAgent):
     def ask(self, *indicators: bool) -> str:
         reply = self._student.getAction(*indicators)
         members = import_module("Agent").Agent.Action
-        actions = (action for name, action in _IRVINE_ACTIONS.items() if reply == members[name])
-        return next(actions, "") or self.waste_step(reply)
+        for name, action in _IRVINE_ACTIONS.items():
+            if reply == members[name]:
+                return action
+        return self.waste_step(reply)
 
 
 class HolderPercept:
@@ -133,7 +143,7 @@ class HolderAgent(CourseAgent):
     """Either form for Holder's simulator. The student's agent lasts for all tries at a world."""
 
     _student: Any = None
-    _chance = random.getstate()
+    _random_state = random.getstate()
 
     @abstractmethod
     def construct(self) -> None:
@@ -156,7 +166,7 @@ class HolderAgent(CourseAgent):
         if self._student is None or rules.get(TRY_NUMBER, 1) == 1:
             self.construct()
         else:  # The host has seeded it again, but a seed of the student's own should last.
-            random.setstate(self._chance)
+            random.setstate(self._random_state)
         self.call("Initialize")
 
     def ask(self, *indicators: bool) -> str:
@@ -169,7 +179,7 @@ class HolderAgent(CourseAgent):
 
     def game_over(self, score: float) -> None:
         self.call("GameOver", int(score))
-        self._chance = random.getstate()
+        self._random_state = random.getstate()
         if self._is_last_try:
             self.destroy()
 
@@ -178,7 +188,7 @@ class HolderAgent(CourseAgent):
 
 
 class HolderFunctions(HolderAgent):
-    """`PyAgent.py`."""
+    """An agent that is written as the functions of Holder's `PyAgent.py`."""
 
     entry = "PyAgent_Process"
 
@@ -195,7 +205,7 @@ class HolderFunctions(HolderAgent):
 
 
 class HolderClass(HolderAgent):
-    """`Agent.py`."""
+    """An agent that is written as the class in Holder's `Agent.py`."""
 
     entry = "Agent"
 

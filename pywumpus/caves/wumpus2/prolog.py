@@ -1,4 +1,4 @@
-"""A Prolog agent in the lab's terms, called with the habits that its own driver has.
+"""A Prolog agent in the lab's terms, called by the conventions ("habits") of its own driver.
 
 We call `reborn`, `reposition` and `move`, take the first answer of `explore(L)`, and ourselves
 order `pickup` on a glitter. After a bump or a portal we ask for a new plan. Both `[]` and failure
@@ -6,11 +6,11 @@ mean that the agent has finished. Each map term is asked unbound and for each ce
 either answer counts. `safe` is also asked about eight cells further off, such as (5,5). Prolog's
 random numbers are seeded for each game.
 
-A few steps give a first guess at the habits. The grader then tries each other choice, one habit at
-a time, on designed walks and games that no seed affects, and keeps it if it earns more there.
+A few steps give a first guess at the habits: the usual choice is kept unless another gets more
+beliefs right. The grader then tries each other choice, one habit at a time, on designed walks and
+games that no seed affects, and keeps it if it earns more there.
 """
 
-import os
 import signal
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
@@ -35,6 +35,7 @@ from pywumpus.caves.wumpus2.world import CAVE
 from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
 from pywumpus.core.limits import CLOCK_FACTOR
 from pywumpus.core.text import prolog_atom
+from pywumpus.outside.host import discard_output, start_copy, wait_for
 from pywumpus.outside.swipl import MOST_ANSWERS, Engine
 
 MOVE, REPOSITION, REBORN = "move", "reposition", "reborn"
@@ -50,8 +51,47 @@ TERMS = {
     "facing": "D in current(X,Y,D)",
 }
 
-# A `safe` that only negates the hazards lists nothing, and yet holds of cells like these.
+# A `safe` that only negates the hazards lists no cell, but wrongly holds of far cells like these.
 _DISTANT = ((1, 1), (0, 2), (-3, 0), (5, 5), (-5, -5), (5, -5), (-5, 5), (0, -4))
+
+# Each habit has a probe: a few steps, each with an action, its percept and the beliefs to follow.
+ProbeStep = tuple[str | None, str, Mapping[str, Any]]
+Probe = list[ProbeStep]
+
+_PROBE_INFERENCES = 2_000_000
+_PROBE_SECONDS = 3  # Of CPU time.
+_BROKEN = 100  # More mistakes than any probe has room for.
+
+_START: ProbeStep = (None, "confounded", {})
+_AT_ORIGIN = {"position": [0, 0], "facing": "rnorth", "visited": [[0, 0]]}
+_AROUND = [[-1, 0], [0, -1], [0, 1], [1, 0]]
+_PROBES: dict[str, Probe] = {
+    "solutions": [
+        _START,
+        (RIGHT, "", {"facing": "reast"}),
+        (FORWARD, "", {"position": [1, 0], "visited": [[0, 0], [1, 0]]}),
+        (LEFT, "", {"facing": "rnorth"}),
+        (FORWARD, "bump", {"position": [1, 0], "wall": [[1, 1]]}),
+        (RIGHT, "", {"facing": "reast"}),
+        (FORWARD, "stench", {"position": [2, 0], "wumpus": [[2, -1], [2, 1], [3, 0]]}),
+    ],
+    "opening": [
+        (None, "confounded stench", {**_AT_ORIGIN, "has_arrow": True, "wumpus": _AROUND}),
+        (SHOOT, "scream", {"has_arrow": False}),
+        (FORWARD, "", {"position": [0, 1]}),
+    ],
+    "portal": [
+        _START,
+        (FORWARD, "tingle", {}),
+        (FORWARD, "confounded stench", {**_AT_ORIGIN, "tingle": [], "wumpus": _AROUND}),
+    ],
+    "pickup": [_START, (FORWARD, "glitter", {}), (PICKUP, "", {"glitter": []})],
+    "bump": [
+        _START,
+        (FORWARD, "tingle", {}),
+        (FORWARD, "tingle bump", {"tingle": [[0, 1]], "confundus": [[-1, 1], [1, 1]]}),
+    ],
+}
 
 
 class PrologAgent(Agent):
@@ -102,7 +142,7 @@ class PrologAgent(Agent):
         elif action != PICKUP:  # The rest of the plan was made for another place.
             self._plan.clear()
         if action == FORWARD and not percept[BUMP]:
-            self._stand(self._pose.forward())
+            self._move_to(self._pose.forward())
         else:
             self._pose = self._pose.turned(TURNS.get(action, 0))
 
@@ -126,6 +166,7 @@ class PrologAgent(Agent):
         return self._engine.first(f"explore([{', '.join(map(prolog_atom, plan))}])") is not None
 
     def _arrive(self, calls: Sequence[str], percept: Percept) -> None:
+        """Begin a new map, and tell the agent by making `calls`."""
         goals = {
             REBORN: REBORN,
             REPOSITION: f"reposition({_switches(percept)})",
@@ -136,9 +177,9 @@ class PrologAgent(Agent):
         self._plan.clear()
         self._on_coin = percept[GLITTER]
         self._in_view = {ORIGIN}
-        self._stand(Pose(ORIGIN, NORTH))
+        self._move_to(Pose(ORIGIN, NORTH))
 
-    def _stand(self, pose: Pose) -> None:
+    def _move_to(self, pose: Pose) -> None:
         self._pose = pose
         self._in_view.update(neighbours(pose.cell))
 
@@ -148,99 +189,57 @@ class PrologAgent(Agent):
 
 
 def _pairs(cells: Sequence[Cell]) -> str:
+    """Return cells as a Prolog list of X-Y pairs."""
     return f"[{', '.join(f'({x})-({y})' for x, y in cells)}]"
 
 
 def _switches(percept: Percept) -> str:
+    """Return a percept as the lab's list of `on` and `off`."""
     return f"[{','.join('on' if percept.get(word) else 'off' for word in CAVE.indicators)}]"
 
 
 def _cell(*words: str) -> list[object]:
-    """Read coordinates. What is no whole number stays text, for the report to quote."""
+    """Read coordinates. A word that is not a whole number stays text, for the report to quote."""
     numbers = [word.removesuffix(".0") for word in words]
     return [int(n) if n.removeprefix("-").isdecimal() else n for n in numbers]
 
 
-# Loading a Prolog agent, and guessing the calling habits that it was written for.
-#
-# Each habit has a probe: a few steps, and beliefs that must follow. The usual habit is kept unless
-# another gets more of them right. A probe runs in a forked copy, so the agent remembers none of it.
-# Grading starts from this guess, and tests it on whole games.
-
-Step = tuple[str | None, str, Mapping[str, Any]]  # An action, its percept, and beliefs.
-Probe = list[Step]
-
-_PROBE_INFERENCES = 2_000_000
-_PROBE_SECONDS = 3  # Of CPU time.
-_BROKEN = 100  # More mistakes than any probe has room for.
-
-_START: Step = (None, "confounded", {})
-_AT_ORIGIN = {"position": [0, 0], "facing": "rnorth", "visited": [[0, 0]]}
-_AROUND = [[-1, 0], [0, -1], [0, 1], [1, 0]]
-_PROBES: dict[str, Probe] = {
-    "solutions": [
-        _START,
-        (RIGHT, "", {"facing": "reast"}),
-        (FORWARD, "", {"position": [1, 0], "visited": [[0, 0], [1, 0]]}),
-        (LEFT, "", {"facing": "rnorth"}),
-        (FORWARD, "bump", {"position": [1, 0], "wall": [[1, 1]]}),
-        (RIGHT, "", {"facing": "reast"}),
-        (FORWARD, "stench", {"position": [2, 0], "wumpus": [[2, -1], [2, 1], [3, 0]]}),
-    ],
-    "opening": [
-        (None, "confounded stench", {**_AT_ORIGIN, "has_arrow": True, "wumpus": _AROUND}),
-        (SHOOT, "scream", {"has_arrow": False}),
-        (FORWARD, "", {"position": [0, 1]}),
-    ],
-    "portal": [
-        _START,
-        (FORWARD, "tingle", {}),
-        (FORWARD, "confounded stench", {**_AT_ORIGIN, "tingle": [], "wumpus": _AROUND}),
-    ],
-    "pickup": [_START, (FORWARD, "glitter", {}), (PICKUP, "", {"glitter": []})],
-    "bump": [
-        _START,
-        (FORWARD, "tingle", {}),
-        (FORWARD, "tingle bump", {"tingle": [[0, 1]], "confundus": [[-1, 1], [1, 1]]}),
-    ],
-}
-
-
 def load_prolog(file: Path) -> tuple[Agent, dict[str, Any]]:
-    """Return the agent, and what its host says of its file and of how it is called."""
+    """Load an agent and guess its habits. Return it with the host's greeting."""
     engine = Engine(Path(__file__).with_name("driver.pl"))
     remarks = engine.load(file)
     habits = USUAL
     for habit, (_, *alternatives) in HABITS.items():
         fewest = _mistakes_in_a_copy(engine, habits, _PROBES[habit])
         for choice in alternatives:
+            if fewest == 0:
+                break
             other = {**habits, habit: choice}
-            if fewest and (mistakes := _mistakes_in_a_copy(engine, other, _PROBES[habit])) < fewest:
+            mistakes = _mistakes_in_a_copy(engine, other, _PROBES[habit])
+            if mistakes < fewest:
                 habits, fewest = other, mistakes
     greeting = {"remarks": remarks + departures(habits), "habits": habits, "terms": TERMS}
     return PrologAgent(engine, habits), greeting
 
 
 def _mistakes_in_a_copy(engine: Engine, habits: Habits, probe: Probe) -> int:
-    if copy := os.fork():
-        status = os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1])
-        return max(status, 0)  # After a hang, no other habit is worth the wait.
-    mistakes = _BROKEN
-    try:
+    """Run a probe in a forked copy, so that the agent remembers none of it. Count its mistakes."""
+
+    def count() -> int:
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_PROF, _PROBE_SECONDS)
         signal.alarm(CLOCK_FACTOR * _PROBE_SECONDS)
-        silence = os.open(os.devnull, os.O_WRONLY)
-        os.dup2(silence, 1)
-        os.dup2(silence, 2)
+        discard_output()
         engine.effort = _PROBE_INFERENCES
-        mistakes = sum(_mistakes(PrologAgent(engine, habits), probe))
-    finally:
-        os._exit(mistakes)
+        return sum(_mistakes(PrologAgent(engine, habits), probe))
+
+    status = wait_for(start_copy(count, status_on_error=_BROKEN))
+    return max(status, 0)  # A hang counts as no mistake, so that no other habit is waited for.
 
 
 def _mistakes(agent: PrologAgent, probe: Probe) -> Iterator[bool]:
+    """Play a probe, and yield for each expected belief whether the agent has it wrong."""
     for action, indicators, expected in probe:
         percept = read_percept(CAVE, indicators)
         if action is None:
