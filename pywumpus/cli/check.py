@@ -9,8 +9,8 @@ from pywumpus.core.documents import Document
 from pywumpus.core.errors import Contradiction, InputError
 from pywumpus.core.text import counted, read_bytes, read_text, write_whole
 from pywumpus.engine.scenario import EXPECT, Scenario
+from pywumpus.experiments.design import read_experiment
 from pywumpus.experiments.folder import MANIFEST, RESULTS
-from pywumpus.experiments.reading import read_experiment
 from pywumpus.files.expect import differences, with_expect, with_values
 from pywumpus.files.histories import History, history_of_result, history_of_trace, read_history
 from pywumpus.files.scenarios import (
@@ -156,7 +156,7 @@ def _check_experiment(name: str, document: Document) -> FileReport:
     experiment = read_experiment(name, document)
     experiment.check_added_rules()
     # A mistake in a cave file shows only once a world is made, so make one for each file.
-    scenarios = {each.scenario.document.source: each.scenario for each in experiment.settings}
+    scenarios = {each.scenario.document.source: each.scenario for each in experiment.variants}
     for scenario in scenarios.values():
         scenario.world(experiment.seeds[0])
     games = counted(len(experiment), "game")

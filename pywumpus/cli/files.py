@@ -21,7 +21,7 @@ def list_bundled(
 ) -> None:
     """List the agents and the bundled files."""
     from pywumpus.engine.game import all_games, find_game
-    from pywumpus.experiments.reading import load_experiment
+    from pywumpus.experiments.design import load_experiment
     from pywumpus.files.histories import load_history
     from pywumpus.files.scenarios import (
         bundled,
@@ -41,7 +41,9 @@ def list_bundled(
                 n: load_scenario(path).description for n, path in bundled(each.folder).items()
             },
             "histories": {n: h.description for n, h in histories.items() if h.game is each},
-            "experiments": {n: e.description for n, e in experiments.items() if e.game is each},
+            "experiments": {
+                n: e.settings.description for n, e in experiments.items() if e.game is each
+            },
         }
         for each in games
     }

@@ -289,7 +289,7 @@ def experiment(
 
     If it is interrupted, the same command resumes it.
     """
-    from pywumpus.experiments.reading import load_experiment
+    from pywumpus.experiments.design import load_experiment
     from pywumpus.experiments.run import run_experiment
     from pywumpus.experiments.summary import format_summary
     from pywumpus.view.screen import progress_bar

@@ -127,13 +127,6 @@ def _read_keys(value: Any, place: Place = ()) -> Any:
     return mapping
 
 
-def in_lower_case(value: Any) -> Any:
-    """Return a value with all its keys in lower case, a user's names included."""
-    if isinstance(value, dict):
-        return {str(key).lower(): in_lower_case(item) for key, item in value.items()}
-    return list(map(in_lower_case, value)) if isinstance(value, list) else value
-
-
 def _repeated_key(key: str) -> InputError:
     return InputError(f"key {quote(key)} is given twice", "Keep one of the two.")
 

@@ -3,6 +3,7 @@
 A scenario may have a script, which is a list of actions. In it, `forward*3` is a run of three.
 """
 
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -12,11 +13,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field
 
+from pywumpus.core.agent import Rules
 from pywumpus.core.documents import FORMAT_VERSION, Document, Section, Version, validate
 from pywumpus.core.errors import InputError, look_up, quote, unknown
 from pywumpus.core.limits import MAX_TRACE_STEPS
 from pywumpus.core.world import World
 from pywumpus.engine.game import AnyGame, find_game
+from pywumpus.engine.priors import RecipeWithPrior
 from pywumpus.logic.added_rules import ADDED_RULES, OutOfSight, RuleFile, read_added
 
 Script = Sequence[Sequence[str]]  # Sequences of actions, played one after another.
@@ -136,12 +139,38 @@ class Scenario:
                 raise  # The fault is in a file that the rules name.
             raise InputError(f"rules: {error.cause}", error.remedy) from None
 
+    def implied_rules(self) -> Rules:
+        """Return the rules that state the prior which `generate` implies, if they are needed."""
+        recipe = self.game.recipe
+        if "generate" not in self.document.data or not issubclass(recipe, RecipeWithPrior):
+            return {}
+        settings = recipe.read(self.document.section("generate").data)
+        return settings.implied_rules(self.document.section("rules").data)
+
+    def stored_keys(self) -> dict[str, Any]:
+        """Return the keys as an experiment stores them: with typed values, and with the prior."""
+        keys = self.document.without(["description"]).data | {"game": self.game.name}
+        if implied := self.implied_rules():
+            keys["rules"] = {**self.document.section("rules").data, **implied}
+        return dict(_typed(keys))
+
     def __reduce__(self) -> tuple[object, ...]:
         return _unpickle, (type(self), self.name, self.game.name, self.document)
 
 
 def _unpickle(kind: type[Scenario], name: str, game: str, document: Document) -> Scenario:
     return kind.read(name, find_game(game), document)
+
+
+def _typed(value: Any) -> Any:
+    """Return a value with its whole numbers and booleans as such, and not as YAML's text."""
+    if isinstance(value, dict):
+        return {key: _typed(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_typed(item) for item in value]
+    if isinstance(value, str) and re.fullmatch(r"-?(0|[1-9]\d{0,17})|true|false", value):
+        return json.loads(value)
+    return value
 
 
 def standalone_keys(game: AnyGame, world: World, seed: int | None) -> dict[str, Any]:

@@ -1,1 +1,1 @@
-"""Many games from one file: the same worlds for every agent, and nothing lost on the way."""
+"""Experiments: every agent plays the same worlds, and an interrupted run can be resumed."""

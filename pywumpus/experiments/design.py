@@ -1,17 +1,88 @@
-"""An experiment: which agents meet which worlds, in one fixed order."""
+"""An experiment: which agents meet which worlds, in one fixed order, and reading its file."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import glob
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from math import prod
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
+from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat
+
+from pywumpus.core.documents import (
+    FORMAT_VERSION,
+    Document,
+    Place,
+    Section,
+    Version,
+    validate,
+)
+from pywumpus.core.errors import InputError, look_up, quote
 from pywumpus.core.limits import Limits
+from pywumpus.core.text import read_bytes, read_text
+from pywumpus.core.yaml import parse_yaml
 from pywumpus.engine.game import AnyGame
+from pywumpus.engine.priors import REGRET
 from pywumpus.engine.scenario import Scenario
+from pywumpus.files.migrations import in_lower_case
+from pywumpus.files.scenarios import EXPERIMENT, bundled_experiments, game_of, load_scenario, locate
+from pywumpus.outside.agent import one_line
+from pywumpus.outside.naming import agent_file, open_agent
 from pywumpus.outside.submissions import Finder
 
+MAX_SCENARIOS = 20_000
+MAX_SEEDS = 10**9
+MAX_AGENTS = 100  # The summary compares every pair.
+MAX_ENTRANTS = 2000  # In a tournament, whose summary compares no pairs.
 
-class Setting(NamedTuple):
+BEST = "best"
+BEST_COLUMNS = (BEST, "best_proved")
+
+
+def _as_names(value: object) -> object:
+    """Split a list that lacks its brackets. A command or a path with spaces keeps its commas."""
+    if not isinstance(value, str):
+        return value
+    return re.split(r", +", value) if re.fullmatch(r"[^\s,:]+(, +[^\s,]+)+", value) else [value]
+
+
+def _lower_case_once(names: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name.strip().lower() for name in names))
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_as_names)]
+
+
+class ExperimentLimits(Section):
+    """The `limits` section."""
+
+    seconds: Annotated[float, Field(gt=0, le=10**6)] = Limits.seconds  # For an outside agent.
+    memory_mb: Annotated[int, Field(gt=0, le=10**9)] = Limits.memory_mb  # Likewise.
+    search_seconds: Annotated[float, Field(gt=0, le=10**6)] = 60  # For a solver or a yardstick.
+
+
+class ExperimentSettings(Section):
+    """The keys of an experiment's file. The workers, the manifest and the summary all read this."""
+
+    version: Version = FORMAT_VERSION
+    game: str
+    description: Annotated[str, AfterValidator(lambda text: " ".join(text.split()))] = ""
+    generate: Any = None
+    scenarios: Names = ()
+    agents: Names = ()
+    seeds: Any = None
+    rules: dict[str, Any] | None = None
+    max_steps: Annotated[int, Field(ge=0)] | None = None
+    limits: ExperimentLimits = ExperimentLimits()
+    yardsticks: Annotated[Names, AfterValidator(_lower_case_once)] = ()  # Baselines, as columns.
+    file: Names = ()
+    crash_score: FiniteFloat | None = None  # What the summary counts if an agent breaks down.
+
+
+class Variant(NamedTuple):
     """One scenario of an experiment, to be played with every seed."""
 
     name: str  # Unique, and fit to be a file's name.
@@ -27,52 +98,281 @@ class Player(NamedTuple):
     source: bytes | None  # That file, which travels to workers that share no disk.
 
 
-def with_file(spec: str, file: Path) -> str:
-    """Return the spec of a file's agent, with the file somewhere else and the same class."""
-    return str(file) + spec.rpartition(file.name)[2]
-
-
-class Trial(NamedTuple):
-    """One game, and so one row of the results."""
+class PlannedGame(NamedTuple):
+    """One game to be played, and so one row of the results."""
 
     row: int  # From 1.
-    setting: Setting
+    variant: Variant
     seed: int | None
     player: Player
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """Every game to be played, in order."""
+    """An experiment's settings, and the scenarios, seeds and agents that they stand for."""
 
     name: str
-    description: str
     game: AnyGame
-    settings: Sequence[Setting]
+    settings: ExperimentSettings
+    variants: Sequence[Variant]
     seeds: Sequence[int | None]  # None is the scenario's own.
     players: Sequence[Player]
-    limits: Limits  # For outside agents.
-    search_seconds: float  # For a built-in solver, and for a yardstick.
-    yardsticks: Sequence[str]
-    crash_score: float | None = None  # What the summary counts for a game that an agent broke off.
-    finder: Finder | None = None  # In a tournament, it holds the files that were unpacked.
-    not_entered: Mapping[str, str] = field(default_factory=dict)  # Submissions, each with why.
+    finder: Finder | None  # In a tournament, it holds the files that were unpacked.
+    not_entered: Mapping[str, str]  # Submissions that have no agent, each with the reason.
 
     @property
     def is_tournament(self) -> bool:
         return self.finder is not None
 
     def __len__(self) -> int:
-        return len(self.settings) * len(self.seeds) * len(self.players)
+        return len(self.variants) * len(self.seeds) * len(self.players)
 
     def check_added_rules(self) -> None:
         """Raise `OutOfSight` if a rule needs a size that the agent is not told."""
-        for setting in self.settings:
-            if setting.scenario.added_rules:
-                self.game.encodings(setting.scenario.world(self.seeds[0]).rules)
+        for variant in self.variants:
+            if variant.scenario.added_rules:
+                self.game.encodings(variant.scenario.world(self.seeds[0]).rules)
 
-    def trial(self, index: int) -> Trial:
-        """Agents vary fastest, so that the games of one world are neighbours."""
+    def planned_game(self, index: int) -> PlannedGame:
+        """Return a game by its index. Agents vary fastest, so one world's games are neighbours."""
         world, player = divmod(index, len(self.players))
-        setting, seed = divmod(world, len(self.seeds))
-        return Trial(index + 1, self.settings[setting], self.seeds[seed], self.players[player])
+        variant, seed = divmod(world, len(self.seeds))
+        return PlannedGame(
+            index + 1, self.variants[variant], self.seeds[seed], self.players[player]
+        )
+
+
+def load_experiment(wanted: str | Path) -> Experiment:
+    """Return the experiment at a path, or the bundled one of that name."""
+    path = locate(wanted, "experiment", bundled_experiments())
+    return read_experiment(path.stem, parse_yaml(read_text(path), str(path)))
+
+
+def read_experiment(name: str, document: Document) -> Experiment:
+    """Validate a parsed file as an experiment, with all its scenarios and agents."""
+    game = game_of(document, EXPERIMENT)
+    settings = validate(ExperimentSettings, document)
+    if "generate" in document.data and settings.scenarios:
+        cause = "'scenarios' cannot stand beside 'generate'"
+        raise document.error(("scenarios",), cause, "Keep one.")
+    if len(settings.agents) > MAX_AGENTS:
+        raise document.error(("agents",), f"there are over {MAX_AGENTS} agents", "Split them.")
+    if settings.scenarios:
+        found = _listed(document, game, settings)
+    else:
+        found = _swept(document, game, settings)
+    variants = _with_unique_names([_adapt(variant, document, settings) for variant in found])
+    with document.blaming("yardsticks"):
+        for yardstick in settings.yardsticks:
+            look_up("yardstick", yardstick, yardsticks_of(game))
+        if REGRET in settings.yardsticks:
+            for variant in variants:
+                game.critic_of(variant.scenario.world())
+    names = settings.agents or [game.default_agent]
+    is_tournament = any(_class_folder(document, game, name) for name in names)
+    if settings.file and not is_tournament:
+        raise document.error(("file",), "'file' applies to a class's folder", "Remove it.")
+    finder = Finder(game, settings.file) if is_tournament else None
+    players, not_entered = _read_players(document, game, names, finder)
+    with document.blaming("agents"):
+        for variant, player in product(variants, (p for p in players if p.spec in game.agents)):
+            game.check_agent(player.spec, variant.scenario.world)
+    seeds = _read_seeds(document, settings.seeds)
+    return Experiment(name, game, settings, variants, seeds, players, finder, not_entered)
+
+
+def yardsticks_of(game: AnyGame) -> Mapping[str, Iterable[str]]:
+    """Return the columns that each of a game's yardsticks adds to the results."""
+    columns: dict[str, Iterable[str]] = dict(game.yardsticks())
+    if game.best_score:
+        columns[BEST] = BEST_COLUMNS
+    if game.critic:
+        columns[REGRET] = (REGRET,)
+    return columns
+
+
+# Its scenarios.
+
+
+def _swept(document: Document, game: AnyGame, settings: ExperimentSettings) -> Iterator[Variant]:
+    """Yield a variant for each combination of the lists in each `generate` mapping."""
+    is_list = isinstance(settings.generate, list)
+    recipes: list[tuple[Place, dict[str, Any]]] = []
+    for index, recipe in enumerate(settings.generate if is_list else [settings.generate or {}]):
+        place: Place = ("generate", index) if is_list else ("generate",)
+        if not isinstance(recipe, dict) or [] in recipe.values():
+            remedy = "Write keys with a value or a list of values, as {width: [8, 12], height: 8}."
+            raise document.error(place, f"{quote(recipe)} is not a recipe for worlds", remedy)
+        choices = [value if isinstance(value, list) else [value] for value in recipe.values()]
+        if len(recipes) + prod(map(len, choices)) > MAX_SCENARIOS:
+            cause = f"the sweep has over {MAX_SCENARIOS:,} settings"
+            raise document.error(place, cause, "Split it.")
+        recipes += [(place, dict(zip(recipe, values, strict=True))) for values in product(*choices)]
+    if not recipes:
+        raise document.error(("generate",), "'generate' is an empty list", "Give it a recipe.")
+
+    scenarios = [_generated(document, game, place, recipe) for place, recipe in recipes]
+    names = dict.fromkeys(key for _, recipe in recipes for key in recipe)
+    varying = [key for key in names if len({repr(recipe.get(key)) for _, recipe in recipes}) > 1]
+    for scenario, (_, recipe) in zip(scenarios, recipes, strict=True):
+        swept = {key: recipe.get(key) for key in varying}
+        parts = in_lower_case(swept).items()
+        name = "_".join(f"{key}-{value}" for key, value in parts if value is not None)
+        yield Variant(name or "generated", scenario, swept)
+
+
+def _generated(document: Document, game: AnyGame, place: Place, recipe: dict[str, Any]) -> Scenario:
+    """Return the scenario of one recipe. Its errors name the lines of the experiment's file."""
+    lines: dict[Place, int] = {("generate", k): document.line((*place, k)) or 1 for k in recipe}
+    lines["generate",] = document.line(place) or 1
+    own = Document({"game": game.name, "generate": recipe}, document.source, lines)
+    return Scenario.read("generated", game, own)
+
+
+def _listed(document: Document, game: AnyGame, settings: ExperimentSettings) -> Iterator[Variant]:
+    """Yield a variant for each file that `scenarios` names, once."""
+    folder = Path(document.source).parent
+    seen = set()
+    for index, pattern in enumerate(settings.scenarios):
+        with document.blaming("scenarios", index):
+            for wanted in _matches(folder, pattern):
+                scenario = load_scenario(wanted)
+                if scenario.game is not game:
+                    cause = f"{quote(scenario.name)} is a {scenario.game.name} scenario"
+                    raise InputError(cause, f"List only {game.name} ones.")
+                if (path := Path(scenario.document.source).resolve()) not in seen:
+                    seen.add(path)
+                    yield Variant(scenario.name, scenario, {})
+                if len(seen) > MAX_SCENARIOS:
+                    raise InputError(f"there are over {MAX_SCENARIOS:,} scenarios", "Split them.")
+
+
+def _matches(folder: Path, pattern: str) -> Sequence[str | Path]:
+    """Return the files in `folder` that match a pattern, or else the name of a bundled one."""
+    if not pattern.isprintable():
+        raise InputError(f"{quote(pattern)} holds a control character", "Remove it.")
+    literal = [pattern] if glob.glob(glob.escape(pattern), root_dir=folder) else []  # noqa: PTH207
+    names = literal or sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207
+    if files := [folder / name for name in names if (folder / name).is_file()]:
+        return files
+    if re.fullmatch(r"[\w-]+", pattern):
+        return [pattern]
+    raise InputError(f"no file matches {quote(pattern)}", "Paths start from this file's folder.")
+
+
+def _adapt(variant: Variant, document: Document, settings: ExperimentSettings) -> Variant:
+    """Give a scenario the experiment's rules and step limit, and drop its agent and script."""
+    scenario = variant.scenario
+    own = scenario.document.without(["agent", "actions"])
+    if settings.max_steps is not None:
+        own = own.with_values(max_steps=settings.max_steps)
+    if settings.rules:
+        own = own.with_values(rules=own.section("rules").data | settings.rules)
+    # The scenario was sound, so any fault is on a line of the experiment.
+    adapted = Scenario.read(scenario.name, scenario.game, replace(document, data=own.data))
+    return variant._replace(
+        scenario=replace(adapted, document=replace(own, data=adapted.document.data))
+    )
+
+
+def _with_unique_names(variants: Sequence[Variant]) -> list[Variant]:
+    """Give each variant a name of its own, which can be the name of a file."""
+    named: dict[str, Variant] = {}
+    for variant in variants:
+        name = re.sub(r"[^\w.-]+", "-", variant.name).strip("-.")[:100] or "scenario"
+        while name.lower() in named:  # Some file systems ignore letter case.
+            name = f"{name}-{len(named) + 1}"
+        named[name.lower()] = variant._replace(name=name)
+    return list(named.values())
+
+
+# Its seeds.
+
+
+class _SeedRange(Section):
+    """Seeds as a first and a count."""
+
+    first: int = 0
+    count: Annotated[int, Field(ge=1, le=MAX_SEEDS)]
+
+
+class _SeedList(Section):
+    """Seeds one by one."""
+
+    seeds: Annotated[list[int], Field(min_length=1)]
+
+
+class _SeedCount(Section):
+    """Seeds from 0."""
+
+    seeds: Annotated[int, Field(ge=1, le=MAX_SEEDS)]
+
+
+def _read_seeds(document: Document, given: object) -> Sequence[int | None]:
+    """Return the seeds, which are given as a count, a list, or a first seed and a count."""
+    if given is None:
+        return [None]
+    if isinstance(given, dict):
+        span = validate(_SeedRange, document.section("seeds"))
+        return range(span.first, span.first + span.count)
+    if isinstance(given, range) and 0 < len(given) <= MAX_SEEDS and given.step == 1:
+        return given
+    if isinstance(given, str) and re.search(r"\d\s*(-|\.\.|,|:| )\s*\d", given):
+        remedy = "Write a count, a list in brackets, or {first: 1, count: 3}."
+        raise document.error(("seeds",), f"'seeds' cannot be {quote(given)}", remedy)
+    if not isinstance(given, list | tuple):
+        return range(validate(_SeedCount, document.only(["seeds"])).seeds)
+    seeds = validate(_SeedList, document.only(["seeds"])).seeds
+    if len(set(seeds)) < len(seeds):
+        raise document.error(("seeds",), "a seed is listed twice", "List each once.")
+    return seeds
+
+
+# Its agents.
+
+
+def with_file(spec: str, file: Path) -> str:
+    """Return an agent's spec, such as `mine.py:Agent`, with another path for its file."""
+    return str(file) + spec.rpartition(file.name)[2]
+
+
+def _class_folder(document: Document, game: AnyGame, name: str) -> Path | None:
+    """Return the folder that an entry of `agents` names. A built-in name comes before one."""
+    folder = Path(document.source).parent / name
+    is_folder = os.path.isdir(folder)  # noqa: PTH112 - Path's test raises for a long command.
+    return folder if name and is_folder and name.lower() not in game.agents else None
+
+
+def _read_players(
+    document: Document, game: AnyGame, names: Sequence[str], finder: Finder | None
+) -> tuple[list[Player], dict[str, str]]:
+    """Return the players, and why each submission that is not among them is not."""
+    players: dict[str, Player] = {}
+    not_entered = {}
+
+    def enter(name: str, spec: str, file: Path | None) -> None:
+        with open_agent(spec, game):
+            if name in players or not name.isprintable():
+                fault = "is listed twice" if name in players else "holds a control character"
+                raise InputError(f"agent {quote(name)} {fault}", "Remove it.")
+            players[name] = Player(name, spec, read_bytes(file) if file else None)
+
+    for index, written in enumerate(names):
+        with document.blaming("agents", index):
+            if finder and (folder := _class_folder(document, game, written)):
+                for student, file, problem, _ in finder.in_class(folder):
+                    if file:
+                        enter(one_line(student), str(file), file)
+                    else:
+                        not_entered[one_line(student)] = one_line(problem)
+                continue
+            name = written.lower() if written.lower() in game.agents else written
+            if file := agent_file(name):
+                file = (Path(document.source).parent / file).absolute()
+            enter(name, with_file(name, file) if file else name, file)
+    if not players:
+        student, problem = next(iter(not_entered.items()))
+        raise document.error(("agents",), "no submission has an agent", f"{student}: {problem}.")
+    if len(players) > MAX_ENTRANTS:
+        raise document.error(("agents",), f"there are over {MAX_ENTRANTS:,} agents", "Split them.")
+    return list(players.values()), not_entered

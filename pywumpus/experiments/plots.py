@@ -10,21 +10,15 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from pywumpus.core.text import write_bytes
-from pywumpus.experiments.summary import ALL, Comparison, Summary
+from pywumpus.experiments.summary import ALL, AgentComparison, Summary
 
 Group = Mapping[str, Any]
 
-_COLOURS = [
-    "#0072B2",
-    "#D55E00",
-    "#009E73",
-    "#CC79A7",
-    "#E69F00",
-    "#56B4E9",
-    "#000000",
-]  # Okabe-Ito.
+# The palette of Okabe and Ito.
+_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 _MARKERS = "osD^vPX"
 _HATCHES = ["", "////", "....", "xxxx", "\\\\\\\\", "++++"]
+_ERROR_BARS = {"markersize": 3.5, "linewidth": 1, "capsize": 2, "capthick": 0.8}
 _COLUMN_INCHES = 3.4
 _STYLE: dict[Any, Any] = {
     "font.family": "STIXGeneral",
@@ -44,6 +38,7 @@ _STYLE: dict[Any, Any] = {
 
 
 def draw_plots(summary: Summary, folder: Path) -> None:
+    """Write each figure to `folder`, as PDF and as PNG."""
     folder.mkdir(exist_ok=True)
     with matplotlib.rc_context(_STYLE):
         for name, figure in _figures(summary):
@@ -56,8 +51,10 @@ def draw_plots(summary: Summary, folder: Path) -> None:
 
 
 def _figures(summary: Summary) -> Iterator[tuple[str, Figure]]:
-    whole, score = summary[ALL], summary["score"]
-    groups: list[Comparison] = [*summary["scenarios"]] or [whole]
+    """Yield each figure with the name of its file."""
+    whole = summary[ALL]
+    score = summary["score"]
+    groups: list[AgentComparison] = [*summary["scenarios"]] or [whole]
     for measure in (score, "steps"):
         series = {
             agent["agent"]: [group["agents"][n]["measures"].get(measure) for group in groups]
@@ -86,17 +83,10 @@ def _intervals(
     for index, ((name, estimates), colour, marker) in enumerate(looks):
         means = [e["mean"] if e and e["count"] else float("nan") for e in estimates]
         margins = [(e and e["margin"]) or 0 for e in estimates]
-        style: dict[str, Any] = {
-            "label": name,
-            "color": colour,
-            "marker": marker,
-            "markersize": 3.5,
-        }
-        style |= {"linewidth": 1, "capsize": 2, "capthick": 0.8}
+        style: dict[str, Any] = {"label": name, "color": colour, "marker": marker, **_ERROR_BARS}
         if sweep:
-            axes.errorbar(
-                *zip(*sorted(zip(sweep[1], means, margins, strict=True)), strict=True), **style
-            )
+            points = sorted(zip(sweep[1], means, margins, strict=True))
+            axes.errorbar(*zip(*points, strict=True), **style)
         else:
             offset = 0.7 * (index - (len(series) - 1) / 2) / len(series)
             places = [n + offset for n in range(len(groups))] if len(groups) > 1 else [index]
@@ -129,6 +119,7 @@ def _sweep(groups: Sequence[Group]) -> tuple[str, list[float]] | None:
 
 
 def _outcomes(agents: Sequence[Group]) -> Figure:
+    """Draw a bar for each agent, divided by the shares of its outcomes."""
     figure = Figure((_COLUMN_INCHES, 1.0 + 0.25 * len(agents)))
     axes = figure.subplots()
     names = sorted({outcome for agent in agents for outcome in agent["outcomes"]})

@@ -2,25 +2,19 @@
 
 import json
 import warnings
-from collections.abc import Callable, Mapping
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from pywumpus.core.documents import Document, whole_number
 from pywumpus.core.errors import InputError, import_extra
-from pywumpus.core.text import first_of, write_whole
-from pywumpus.experiments.design import Experiment
-from pywumpus.experiments.folder import (
-    Folder,
-    as_begun,
-    default_prior,
-    open_folder,
-    with_stored_priors,
-)
-from pywumpus.experiments.reading import load_experiment, read_experiment
+from pywumpus.core.text import write_whole
+from pywumpus.experiments.design import Experiment, load_experiment, read_experiment
+from pywumpus.experiments.folder import as_stored, open_folder
 from pywumpus.experiments.summary import Summary, format_summary, summarise
 from pywumpus.experiments.workers import DaskExecutor, LocalExecutor, play_in_order
+from pywumpus.files.migrations import check_outdated_prior
 from pywumpus.files.scenarios import Source
 from pywumpus.outside.classes import as_files
 
@@ -45,9 +39,16 @@ def experiment(
     `measures`, and the `differences`. An estimate has `count`, `total`, `mean`, `standard_error`
     and `margin`. A tournament has `ranking` and `not_entered`, and no differences.
     """
-    terms = Path(out), jobs, scheduler, plots, progress
+    with _loaded(source) as loaded:
+        return run_experiment(loaded, Path(out), jobs, scheduler, plots, progress)
+
+
+@contextmanager
+def _loaded(source: Source) -> Iterator[Experiment]:
+    """Yield the experiment. An agent that is given as a class has a file until the block ends."""
     if not isinstance(source, Mapping):
-        return run_experiment(load_experiment(source), *terms)
+        yield load_experiment(source)
+        return
     agents = source.get("agents")
     entries = agents if isinstance(agents, list | tuple) else [agents]
     with as_files(entries) as specs:
@@ -58,7 +59,7 @@ def experiment(
         players = [each._replace(name=names.get(each.name, each.name)) for each in loaded.players]
         if len({each.name for each in players}) < len(players):
             raise InputError("two agents have one name", "Give each class its own.")
-        return run_experiment(replace(loaded, players=players), *terms)
+        yield replace(loaded, players=players)
 
 
 def run_experiment(
@@ -69,20 +70,18 @@ def run_experiment(
     plots: bool = False,
     progress: Progress | None = None,
 ) -> Summary:
-    whole_number("jobs", jobs, least=1)
-    if jobs and jobs > MAX_JOBS:
-        raise InputError(f"'jobs' cannot be {jobs}", f"Give at most {MAX_JOBS}.")
-    if jobs and scheduler:
-        raise InputError("a cluster has its own number of workers", "Leave out --jobs.")
-    if plots:  # A missing extra is better known before anything is played or written.
-        import_extra("matplotlib", "plot", "--plots")
-    if scheduler:
-        import_extra("distributed", "dask", "--scheduler")
+    """Play the games that the folder `out` lacks, and write and return the summary."""
+    _check_options(jobs, scheduler, plots)
     tell = progress or (lambda done, total: None)
-    experiment, outdated = with_stored_priors(as_begun(experiment, out), out)
+    experiment, outdated = as_stored(experiment, out)
     with open_folder(out, experiment) as folder:
-        _keep_priors_apart(experiment, outdated, folder)
-        if folder.done < len(experiment):
+        is_finished = folder.done >= len(experiment)
+        if outdated:
+            warning = check_outdated_prior(experiment.game, outdated, out, is_finished)
+            # With the prior stated in its scenario, a row still plays again as it was recorded.
+            folder.write_scenarios(each for each in experiment.variants if each.name in outdated)
+            warnings.warn(warning, stacklevel=3)
+        if not is_finished:
             experiment.check_added_rules()  # Finished results open even if their rules are refused.
             with closing(DaskExecutor(scheduler) if scheduler else LocalExecutor(jobs)) as executor:
                 if warning := folder.resume(experiment):
@@ -108,16 +107,14 @@ def run_experiment(
     return summary
 
 
-def _keep_priors_apart(experiment: Experiment, outdated: list[str], folder: Folder) -> None:
-    """Results of an outdated prior still open, but are not added to, so priors are never mixed."""
-    if not outdated:
-        return
-    rule = ", ".join(f"{key}: {value}" for key, value in default_prior(experiment.game).items())
-    cause = f"was played with '{rule}', which does not fit the worlds of {first_of(outdated)}"
-    remedy = "Use a new folder to play with their own prior"
-    if folder.done < len(experiment):
-        remedy += f", or add 'rules: {{{rule}}}' to finish the experiment as it began."
-        raise InputError(cause, remedy, source=str(folder.path))
-    # With the prior stated in its scenario, a row still plays again as it was recorded.
-    folder.write_scenarios(each for each in experiment.settings if each.name in outdated)
-    warnings.warn(f"{folder.path} {cause}. {remedy}.", stacklevel=4)
+def _check_options(jobs: int | None, scheduler: str | None, plots: bool) -> None:
+    """Refuse bad options, or a missing extra, before anything is played or written."""
+    whole_number("jobs", jobs, least=1)
+    if jobs and jobs > MAX_JOBS:
+        raise InputError(f"'jobs' cannot be {jobs}", f"Give at most {MAX_JOBS}.")
+    if jobs and scheduler:
+        raise InputError("a cluster has its own number of workers", "Leave out --jobs.")
+    if plots:
+        import_extra("matplotlib", "plot", "--plots")
+    if scheduler:
+        import_extra("distributed", "dask", "--scheduler")

@@ -19,21 +19,21 @@ from pywumpus.engine.priors import REGRET, WorldWithPrior, regret_assumes
 from pywumpus.experiments.design import Experiment
 from pywumpus.experiments.workers import FAILED
 
-_QUANTILE = 0.975  # For a two-sided 95% interval.
-
-Row = dict[str, str]
+Row = dict[str, str]  # One line of results.csv, by column.
+Table = list[list[str]]  # The first row holds the headings.
 
 ALL: Final = "all"
 MOST_GROUPS = 24  # With more scenarios than this, only the whole is summarised.
-Table = list[list[str]]  # The first row holds the headings.
 
+_QUANTILE = 0.975  # For a two-sided 95% interval.
 _WIDTH = 80  # Of a tournament's table.
-_COST, _SOLVED = "cost", "solved"
+_COST = "cost"
+_SOLVED = "solved"
 _TRUTH = {"true": 1.0, "false": 0.0}
 
 
 class Mean(TypedDict):
-    """`margin` is half the width of the 95% interval; one value has none."""
+    """The mean of some values. `margin` is half its 95% interval, which takes two values."""
 
     count: int
     total: float
@@ -42,7 +42,7 @@ class Mean(TypedDict):
     margin: float | None
 
 
-class Difference(Mean):
+class PairedDifference(Mean):
     """One agent's score or regret less another's, world by world."""
 
     agent: str
@@ -58,22 +58,22 @@ class AgentSummary(TypedDict):
     measures: dict[str, Mean]
 
 
-class Comparison(TypedDict):
+class AgentComparison(TypedDict):
     """How all agents did in some scenarios."""
 
     agents: list[AgentSummary]
-    differences: list[Difference]
-    regret_differences: NotRequired[list[Difference]]
+    differences: list[PairedDifference]
+    regret_differences: NotRequired[list[PairedDifference]]
 
 
-class ScenarioSummary(Comparison):
-    """The same for one scenario."""
+class ScenarioSummary(AgentComparison):
+    """How all agents did in one scenario."""
 
     scenario: str
     swept: dict[str, Any]
 
 
-class Standing(Mean):
+class RankedAgent(Mean):
     """One line of a tournament's table."""
 
     rank: int | None  # Equal means share one. An agent without a score has none.
@@ -88,11 +88,11 @@ class Summary(TypedDict):
     game: str
     games: int
     score: str
-    all: Comparison
+    all: AgentComparison
     scenarios: list[ScenarioSummary]
     crash_score: NotRequired[float]
     regret_assumes: NotRequired[list[str]]  # A sentence for each prior.
-    ranking: NotRequired[list[Standing]]  # This and the next two are only in a tournament.
+    ranking: NotRequired[list[RankedAgent]]  # This and the next two are only in a tournament.
     ranked_by: NotRequired[str]
     not_entered: NotRequired[dict[str, str]]
 
@@ -144,8 +144,8 @@ def student_t(freedom: int) -> float:
     return float(sum(term / freedom**power for power, term in enumerate(cornish_fisher)))
 
 
-class _Group:
-    """The games of some scenarios. Agents go by their place in the experiment."""
+class _Totals:
+    """Running totals over the games of some scenarios. Agents are numbered in their order."""
 
     def __init__(self, agents: Sequence[str], compared: Sequence[str], has_pairs: bool) -> None:
         self._agents = agents
@@ -165,7 +165,7 @@ class _Group:
                 if column in measures[earlier] and column in measures[later]:
                     difference.add(measures[later][column] - measures[earlier][column])
 
-    def report(self) -> Comparison:
+    def report(self) -> AgentComparison:
         agents: list[AgentSummary] = [
             {
                 "agent": name,
@@ -175,7 +175,7 @@ class _Group:
             }
             for name, outcomes, means in zip(self._agents, self._outcomes, self._means, strict=True)
         ]
-        comparison: Comparison = {"agents": agents, "differences": []}
+        comparison: AgentComparison = {"agents": agents, "differences": []}
         for column, pairs in self._differences.items():
             comparison["regret_differences" if column == REGRET else "differences"] = [
                 {"agent": self._agents[later], "minus": self._agents[earlier], **estimate.report()}
@@ -185,23 +185,27 @@ class _Group:
 
 
 def summarise(experiment: Experiment, results: Path) -> Summary:
-    agents, score = [player.name for player in experiment.players], experiment.game.score_name
-    settings = experiment.settings if 1 < len(experiment.settings) <= MOST_GROUPS else []
-    compared = [score, REGRET] if REGRET in experiment.yardsticks else [score]
+    """Return the summary of a finished experiment, from its results.csv."""
+    agents = [player.name for player in experiment.players]
+    score = experiment.game.score_name
+    crash_score = experiment.settings.crash_score
+    variants = experiment.variants if 1 < len(experiment.variants) <= MOST_GROUPS else []
+    compared = [score, REGRET] if REGRET in experiment.settings.yardsticks else [score]
     whole, *parts = (
-        _Group(agents, compared, not experiment.is_tournament) for _ in range(1 + len(settings))
+        _Totals(agents, compared, not experiment.is_tournament) for _ in range(1 + len(variants))
     )
     for world, rows in enumerate(_worlds(results, len(agents))):
-        outcomes, measures = [row["outcome"] for row in rows], list(map(_measures, rows))
+        outcomes = [row["outcome"] for row in rows]
+        measures = list(map(_measures, rows))
         for outcome, numbers in zip(outcomes, measures, strict=True):
-            if experiment.crash_score is not None and outcome.startswith(FAILED):
-                numbers[score] = experiment.crash_score
+            if crash_score is not None and outcome.startswith(FAILED):
+                numbers[score] = crash_score
         whole.add(outcomes, measures)
         if parts:
             parts[world // len(experiment.seeds)].add(outcomes, measures)
     groups: list[ScenarioSummary] = [
-        {"scenario": setting.name, "swept": dict(setting.swept), **part.report()}
-        for setting, part in zip(settings, parts, strict=True)
+        {"scenario": variant.name, "swept": dict(variant.swept), **part.report()}
+        for variant, part in zip(variants, parts, strict=True)
     ]
     summary: Summary = {
         "name": experiment.name,
@@ -211,9 +215,9 @@ def summarise(experiment: Experiment, results: Path) -> Summary:
         ALL: whole.report(),
         "scenarios": groups,
     }
-    if experiment.crash_score is not None:
-        summary["crash_score"] = experiment.crash_score
-    if REGRET in experiment.yardsticks:
+    if crash_score is not None:
+        summary["crash_score"] = crash_score
+    if REGRET in experiment.settings.yardsticks:
         summary["regret_assumes"] = _regret_assumptions(experiment)
     if experiment.is_tournament:
         summary["ranking"] = _ranking(summary[ALL]["agents"], compared[-1])
@@ -225,25 +229,26 @@ def summarise(experiment: Experiment, results: Path) -> Summary:
 def _regret_assumptions(experiment: Experiment) -> list[str]:
     """Name the prior. If there are several, name the scenarios that have each."""
     scenarios: dict[str, list[str]] = defaultdict(list)
-    for setting in experiment.settings:
-        world = setting.scenario.world()
+    for variant in experiment.variants:
+        world = variant.scenario.world()
         if isinstance(world, WorldWithPrior):
-            scenarios[regret_assumes(world.prior())].append(setting.name)
+            scenarios[regret_assumes(world.prior())].append(variant.name)
     if len(scenarios) == 1:
         return list(scenarios)
     return [f"{first_of(names)}: {sentence}" for sentence, names in scenarios.items()]
 
 
-def _ranking(agents: Sequence[AgentSummary], score: str) -> list[Standing]:
+def _ranking(agents: Sequence[AgentSummary], score: str) -> list[RankedAgent]:
+    """Return a tournament's table, best first, ranked by the column `score`."""
     estimates = [agent["measures"].get(score) or Estimate().report() for agent in agents]
     sign = -1 if score in (_COST, REGRET) else 1
-    # A mean cost is low for an agent that solves only the easy levels.
-    solved = [agent["outcomes"].get(_SOLVED, 0) * (score == _COST) for agent in agents]
+    # Solved levels count first, since solving only the easy ones gives a low mean cost.
+    solved = [agent["outcomes"].get(_SOLVED, 0) if score == _COST else 0 for agent in agents]
     merits = [
         None if each["mean"] is None else (levels, sign * each["mean"])
         for levels, each in zip(solved, estimates, strict=True)
     ]
-    standings: list[Standing] = [
+    ranking: list[RankedAgent] = [
         {
             "rank": None if merit is None else 1 + sum(m is not None and m > merit for m in merits),
             "agent": agent["agent"],
@@ -252,10 +257,11 @@ def _ranking(agents: Sequence[AgentSummary], score: str) -> list[Standing]:
         }
         for agent, estimate, merit in zip(agents, estimates, merits, strict=True)
     ]
-    return sorted(standings, key=lambda standing: standing["rank"] or len(agents) + 1)
+    return sorted(ranking, key=lambda entry: entry["rank"] or len(agents) + 1)
 
 
 def _worlds(results: Path, agents: int) -> Iterator[tuple[Row, ...]]:
+    """Yield the rows of each world: one for each agent."""
     with results.open(encoding="utf-8", errors="replace", newline="") as file:
         yield from zip(*[csv.DictReader(file, restval="")] * agents, strict=False)
 
@@ -269,6 +275,9 @@ def _measures(row: Row) -> dict[str, float]:
         with suppress(ValueError):
             numbers[column] = _TRUTH[text] if text in _TRUTH else float(text)
     return numbers
+
+
+# The summary as text.
 
 
 def format_summary(summary: Summary) -> str:
@@ -290,7 +299,7 @@ def summary_parts(summary: Summary) -> Iterator[str | Table]:
         return
     for group in summary["scenarios"]:
         yield from ("", *_tables(group["scenario"], group, summary["score"]))
-    title = "all scenarios" * bool(summary["scenarios"])
+    title = "all scenarios" if summary["scenarios"] else ""
     yield from ("", *_tables(title, summary[ALL], summary["score"]))
     if any(o.startswith(FAILED) for agent in summary[ALL]["agents"] for o in agent["outcomes"]):
         yield "The rows of results.csv say why an agent broke down."
@@ -298,22 +307,22 @@ def summary_parts(summary: Summary) -> Iterator[str | Table]:
 
 def _league_table(summary: Summary) -> Iterator[str | Table]:
     ranking = summary["ranking"]
-    margins = [standing["margin"] for standing in ranking if standing["margin"]]
+    margins = [entry["margin"] for entry in ranking if entry["margin"]]
     decimals = max(0, 1 - floor(log10(max(margins)))) if margins else 1
     rows = [["rank", "agent", summary["ranked_by"], "interval", "games", "breakdowns"]]
-    for standing in ranking:
-        mean, margin = standing["mean"], standing["margin"]
+    for entry in ranking:
+        mean, margin = entry["mean"], entry["margin"]
         figure = "none" if mean is None else f"{mean:,.{decimals}f}"
         interval = ""
         if mean is not None and margin is not None:
             interval = f"{mean - margin:,.{decimals}f} to {mean + margin:,.{decimals}f}"
-        counts = f"{standing['count']:,}", f"{standing['breakdowns']:,}"
-        rows.append([str(standing["rank"] or ""), standing["agent"], figure, interval, *counts])
+        counts = f"{entry['count']:,}", f"{entry['breakdowns']:,}"
+        rows.append([str(entry["rank"] or ""), entry["agent"], figure, interval, *counts])
     yield rows
-    if summary["ranked_by"] == _COST and len({standing["count"] for standing in ranking}) > 1:
+    if summary["ranked_by"] == _COST and len({entry["count"] for entry in ranking}) > 1:
         yield from ("", "Who solves more levels ranks higher. An unsolved level has no cost.")
     counts_all = "crash_score" in summary or summary["ranked_by"] == REGRET
-    if not counts_all and any(standing["breakdowns"] for standing in ranking):
+    if not counts_all and any(entry["breakdowns"] for entry in ranking):
         yield from ("", "Breakdowns are left out of the means. Set 'crash_score' to count them.")
     if summary["not_entered"]:
         yield from ("", "Not entered")
@@ -322,6 +331,7 @@ def _league_table(summary: Summary) -> Iterator[str | Table]:
 
 
 def _ranked(rows: Table) -> list[str]:
+    """Lay out a tournament's table, and shorten the agents' names if it would be too wide."""
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     widths[1] -= max(0, min(widths[1] - 12, sum(widths) + 2 * (len(widths) - 1) - _WIDTH))
     fitted = [[rank, _fitted(agent, widths[1]), *figures] for rank, agent, *figures in rows]
@@ -336,7 +346,8 @@ def _fitted(name: str, width: int) -> str:
     return set_cell_size(name, width)
 
 
-def _tables(title: str, group: Comparison, score: str) -> Iterator[str | Table]:
+def _tables(title: str, group: AgentComparison, score: str) -> Iterator[str | Table]:
+    """Yield the table of all agents in some scenarios, and a line for each pair's difference."""
     agents = group["agents"]
     measures = dict.fromkeys(column for agent in agents for column in agent["measures"])
     outcomes = sorted({outcome for agent in agents for outcome in agent["outcomes"]})
@@ -357,12 +368,13 @@ def _tables(title: str, group: Comparison, score: str) -> Iterator[str | Table]:
 
 
 def _rate(count: int, games: int) -> str:
-    """Never round a rare outcome to none, or a usual one to all."""
+    """Return a percentage, or the count itself where that would be rounded to 0% or 100%."""
     text = f"{count / games:.1%}"
     return f"{count:,} of {games:,}" if text in ("0.0%", "100.0%") and 0 < count < games else text
 
 
 def _mean(estimate: Mean | None, games: int, sign: str = "") -> str:
+    """Return a mean with its margin, and with its count if some games had no value."""
     if not estimate or not estimate["count"]:
         return "none"
     mean, margin = estimate["mean"], estimate["margin"]

@@ -5,7 +5,7 @@ import tempfile
 import time
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -23,34 +23,45 @@ from pywumpus.engine.game import AnyGame
 from pywumpus.engine.priors import REGRET
 from pywumpus.engine.referee import Match
 from pywumpus.engine.scenario import Scenario
-from pywumpus.experiments.design import Experiment, Player, Trial, with_file
+from pywumpus.experiments.design import (
+    BEST,
+    BEST_COLUMNS,
+    Experiment,
+    ExperimentSettings,
+    PlannedGame,
+    Player,
+    with_file,
+    yardsticks_of,
+)
 from pywumpus.outside.agent import one_line
 from pywumpus.outside.naming import agent_file, begin, make_agent, open_agent
-
-# What a worker does: play a batch of trials, and return a row for each.
 
 FAILED = "agent-"  # Begins the outcome of a game that its agent could not finish.
 NO_WORLD = "no-world"
 
-BEST = "best"
-
-_BEST_COLUMNS = (BEST, "best_proved")
 _SEARCH_COLUMNS = ("nodes", "lower_bound")
+
+_CONNECT_SECONDS = 10
+_BATCH_SECONDS = 1.0  # Long enough to hide the cost of sending it, short enough to lose.
+_LARGEST_BATCH = 500
+_BATCHES_A_WORKER = 4  # All that is held in memory, however many games there are.
+_TRIES = 2  # For a game that may have killed its worker.
+_WORLDS_A_BATCH = 25  # In a tournament, where each batch must start every agent.
+
+T = TypeVar("T")
 
 
 class Batch(NamedTuple):
-    """All that a worker needs."""
+    """Some games, with all that a worker needs to play them."""
 
-    trials: Sequence[Trial]
-    limits: Limits
-    search_seconds: float
-    yardsticks: Sequence[str]
+    games: Sequence[PlannedGame]
+    settings: ExperimentSettings
     is_remote: bool  # If so, agents' files are not on the worker's disk.
     encodings: Mapping[str, str]  # The fingerprints of those that the manifest records.
     version: str = __version__
 
 
-class Played(NamedTuple):
+class ResultRow(NamedTuple):
     """One row of results, and how long its game took."""
 
     values: dict[str, Any]  # By column.
@@ -58,131 +69,122 @@ class Played(NamedTuple):
 
 
 def result_columns(experiment: Experiment) -> list[str]:
-    game, first = experiment.game, experiment.trial(0)
+    """Return the headings of results.csv."""
+    game = experiment.game
+    first = experiment.planned_game(0)
     figures: dict[str, object] = {}
-    for setting in experiment.settings:  # Only some scenarios have a target cost, for instance.
-        figures |= setting.scenario.world(first.seed).figures()
+    for variant in experiment.variants:  # Only some scenarios have a target cost, for instance.
+        figures |= variant.scenario.world(first.seed).figures()
     if any(make_agent(p.spec, game).searcher for p in experiment.players):
         figures |= dict.fromkeys(_SEARCH_COLUMNS)
-    measures = [c for name in experiment.yardsticks for c in yardsticks_of(game)[name]]
-    return [*identity(first), "outcome", game.score_name, "steps", *figures, *measures, "error"]
+    measures = [c for name in experiment.settings.yardsticks for c in yardsticks_of(game)[name]]
+    return [*_identity(first), "outcome", game.score_name, "steps", *figures, *measures, "error"]
 
 
-def identity(trial: Trial) -> dict[str, Any]:
+def _identity(planned: PlannedGame) -> dict[str, Any]:
     """Return the columns that say which game a row is."""
     return {
-        "row": trial.row,
-        "game": trial.setting.scenario.game.name,
-        "scenario": trial.setting.name,
-        **{f"generate.{key}": value for key, value in trial.setting.swept.items()},
-        "seed": trial.setting.scenario.seed if trial.seed is None else trial.seed,
-        "agent": trial.player.name,
+        "row": planned.row,
+        "game": planned.variant.scenario.game.name,
+        "scenario": planned.variant.name,
+        **{f"generate.{key}": value for key, value in planned.variant.swept.items()},
+        "seed": planned.variant.scenario.seed if planned.seed is None else planned.seed,
+        "agent": planned.player.name,
     }
 
 
-def failed(trial: Trial, outcome: str, cause: str) -> dict[str, Any]:
-    return identity(trial) | {"outcome": outcome, "error": one_line(cause)}
+def _failed_row(planned: PlannedGame, outcome: str, cause: str) -> dict[str, Any]:
+    return _identity(planned) | {"outcome": outcome, "error": one_line(cause)}
 
 
-def play_batch(batch: Batch) -> list[Played]:
+def play_batch(batch: Batch) -> list[ResultRow]:
+    """Play a batch in a worker, and return its rows in order."""
     if batch.version != __version__:
         cause = f"a worker has pywumpus {__version__}, not {batch.version}"
         raise InputError(cause, "Install the same version everywhere.")
-    if batch.encodings != batch.trials[0].setting.scenario.game.encodings({}).digests():
+    game = batch.games[0].variant.scenario.game
+    if batch.encodings != game.encodings({}).digests():
         raise InputError("a worker has other encodings", "Give every machine the same asp/.")
-    # An outside agent plays all its games at once, since a process is slow to start and large.
-    game = batch.trials[0].setting.scenario.game
-    turns: dict[Player | None, list[Trial]] = {}
-    for trial in batch.trials:
-        turns.setdefault(None if trial.player.spec in game.agents else trial.player, []).append(
-            trial
-        )
-    played = {}
-    for player, trials in turns.items():
+    # An outside agent plays all its games in a row, since a process is slow to start and large.
+    by_outside_player: dict[Player | None, list[PlannedGame]] = {}
+    for planned in batch.games:
+        player = None if planned.player.spec in game.agents else planned.player
+        by_outside_player.setdefault(player, []).append(planned)
+    rows = {}
+    for player, games in by_outside_player.items():
         with ExitStack() as stack:
             outside = _open(stack, player, game, batch) if player else None
-            for trial in trials:
+            for planned in games:
                 began = time.perf_counter()
-                values = _play(trial, outside or game.agents[trial.player.spec](), batch)
-                played[trial.row] = Played(values, time.perf_counter() - began)
-    return [played[trial.row] for trial in batch.trials]
+                agent = outside or game.agents[planned.player.spec]()
+                values = _play(planned, agent, batch.settings)
+                rows[planned.row] = ResultRow(values, time.perf_counter() - began)
+    return [rows[planned.row] for planned in batch.games]
 
 
 def _open(stack: ExitStack, player: Player, game: AnyGame, batch: Batch) -> Agent:
-    spec, file = player.spec, agent_file(player.spec)
+    """Start an outside agent, from a copy of its file if the worker is on another machine."""
+    spec = player.spec
+    file = agent_file(spec)
     if batch.is_remote and file and player.source is not None:
         copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), file.name)
         copy.write_bytes(player.source)
         spec = with_file(spec, copy)
-    return stack.enter_context(open_agent(spec, game, batch.limits))
+    limits = batch.settings.limits
+    return stack.enter_context(open_agent(spec, game, Limits(limits.seconds, limits.memory_mb)))
 
 
-def _play(trial: Trial, agent: Agent, batch: Batch) -> dict[str, Any]:
+def _play(planned: PlannedGame, agent: Agent, settings: ExperimentSettings) -> dict[str, Any]:
+    """Play one game, and return its row, even if the agent breaks down."""
+    search_seconds = settings.limits.search_seconds
     match: Match | None = None
     try:
-        match = begin(trial.setting.scenario, agent=agent, seed=trial.seed)
+        match = begin(planned.variant.scenario, agent=agent, seed=planned.seed)
         if match.searcher:
-            match.searcher.limit(seconds=batch.search_seconds)
+            match.searcher.limit(seconds=search_seconds)
         result = match.result()
     except AgentFailure as failure:
         steps = {"steps": len(match.actions)} if match else {}
-        regret = _regret(trial, match.actions if match else [], batch)
-        return failed(trial, FAILED + failure.kind, failure.cause) | steps | regret
+        regret = _regret(planned, match.actions if match else [], settings)
+        return _failed_row(planned, FAILED + failure.kind, failure.cause) | steps | regret
     except Exception as error:
         if match is None and isinstance(error, InputError):
-            return failed(trial, NO_WORLD, error.cause)
-        return failed(trial, FAILED + CRASH, f"{type(error).__name__}: {error}")
+            return _failed_row(planned, NO_WORLD, error.cause)
+        return _failed_row(planned, FAILED + CRASH, f"{type(error).__name__}: {error}")
 
-    values = identity(trial) | {"outcome": result.outcome, "steps": len(result.actions)}
+    values = _identity(planned) | {"outcome": result.outcome, "steps": len(result.actions)}
     if match.world.has_earned_score and math.isfinite(result.score):  # Or the cell stays empty.
         values[match.game.score_name] = result.score
-    for name in batch.yardsticks:
+    for name in settings.yardsticks:
         if name == BEST:
-            values |= zip(
-                _BEST_COLUMNS, _best(match.scenario, match.seed, batch.search_seconds), strict=True
-            )
+            best = _best(match.scenario, match.seed, search_seconds)
+            values |= zip(BEST_COLUMNS, best, strict=True)
         elif name != REGRET:
-            values |= {
-                c: measure(match.world) for c, measure in match.game.yardsticks()[name].items()
-            }
-    return {**result.figures, **values, **_regret(trial, result.actions, batch)}
+            for column, measure in match.game.yardsticks()[name].items():
+                values[column] = measure(match.world)
+    return {**result.figures, **values, **_regret(planned, result.actions, settings)}
 
 
-def _regret(trial: Trial, actions: Sequence[str], batch: Batch) -> dict[str, float]:
-    if REGRET not in batch.yardsticks:
+def _regret(
+    planned: PlannedGame, actions: Sequence[str], settings: ExperimentSettings
+) -> dict[str, float]:
+    """Return the `regret` column, if the experiment asks for it."""
+    if REGRET not in settings.yardsticks:
         return {}
-    scenario = trial.setting.scenario
-    return {REGRET: round(scenario.game.critic_of(scenario.world(trial.seed))(actions).regret, 6)}
-
-
-def yardsticks_of(game: AnyGame) -> Mapping[str, Iterable[str]]:
-    """Return the columns that say what a world had to offer, or what an agent gave away."""
-    columns: dict[str, Iterable[str]] = dict(game.yardsticks())
-    if game.best_score:
-        columns[BEST] = _BEST_COLUMNS
-    if game.critic:
-        columns[REGRET] = (REGRET,)
-    return columns
+    scenario = planned.variant.scenario
+    return {REGRET: round(scenario.game.critic_of(scenario.world(planned.seed))(actions).regret, 6)}
 
 
 @cached(500)  # Every agent plays the worlds of a batch.
 def _best(scenario: Scenario, seed: int | None, seconds: float) -> tuple[float, bool]:
+    """Return the best score with the map in hand, and whether it is proved to be the best."""
     best = scenario.game.require(scenario.game.best_score, "'best'")(scenario.world(seed), seconds)
     return best.score, best.proved
 
 
-# Handing trials out in batches, to local processes or a Dask cluster, and getting rows back.
+# Handing batches out, and getting their rows back.
 
-T = TypeVar("T")
-Pending = Callable[[], list[Played]]  # Waits for a batch. Raises `WorkerLost` if it never comes.
-
-_CONNECT_SECONDS = 10
-
-_BATCH_SECONDS = 1.0  # Long enough to hide the cost of sending it, short enough to lose.
-_LARGEST_BATCH = 500
-_BATCHES_A_WORKER = 4  # All that is held in memory, however many games there are.
-_TRIES = 2
-_WORLDS_A_BATCH = 25  # In a tournament, where each batch must start every agent.
+Pending = Callable[[], list[ResultRow]]  # Waits for a batch. Raises `WorkerLost` if it never comes.
 
 
 class WorkerLost(Exception):
@@ -229,7 +231,7 @@ class LocalExecutor(Executor):
         self._pool.close()
 
     @staticmethod
-    def _wait(result: Pending) -> list[Played]:
+    def _wait(result: Pending) -> list[ResultRow]:
         try:
             return result()
         except BrokenExecutor:
@@ -272,25 +274,27 @@ class DaskExecutor(Executor):
             raise InputError(cause, "Once it is back, the same command resumes.") from None
 
 
-def play_in_order(experiment: Experiment, executor: Executor, done: int) -> Iterator[list[Played]]:
+def play_in_order(
+    experiment: Experiment, executor: Executor, done: int
+) -> Iterator[list[ResultRow]]:
     """Yield the rows that follow the first `done`, a batch at a time."""
-
     digests = experiment.game.encodings({}).digests()
 
     def submit(span: range) -> Pending:
-        trials = [experiment.trial(index) for index in span]
-        terms = experiment.limits, experiment.search_seconds, experiment.yardsticks
-        return executor.submit(Batch(trials, *terms, executor.is_remote, digests))
+        games = [experiment.planned_game(index) for index in span]
+        return executor.submit(Batch(games, experiment.settings, executor.is_remote, digests))
 
-    def play_alone(index: int) -> list[Played]:
+    def play_alone(index: int) -> list[ResultRow]:
         for _ in range(_TRIES):
             with suppress(WorkerLost):
                 return submit(range(index, index + 1))()
         cause = "the game ended its worker each time that it was played"
-        return [Played(failed(experiment.trial(index), FAILED + CRASH, cause), 0)]
+        return [ResultRow(_failed_row(experiment.planned_game(index), FAILED + CRASH, cause), 0)]
 
     under_way: deque[tuple[range, Pending]] = deque()
-    size, sent, total = 1, done, len(experiment)
+    total = len(experiment)
+    sent = done
+    size = 1  # Of the next batch. It grows until a batch takes about `_BATCH_SECONDS`.
     least = _WORLDS_A_BATCH * len(experiment.players) if experiment.is_tournament else 1
     least = max(1, min(least, ceil((total - done) / executor.workers())))
     while under_way or sent < total:
@@ -307,7 +311,8 @@ def play_in_order(experiment: Experiment, executor: Executor, done: int) -> Iter
         except WorkerLost:
             # Any game under way may be to blame, so only one that fails alone loses its row.
             under_way.clear()
-            sent, size = span.stop, 1
+            sent = span.stop
+            size = 1
             yield from map(play_alone, span)
         else:
             pace = sum(row.seconds for row in rows) / len(rows)

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from types import UnionType
-from typing import Any, NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO, TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.documents import FORMAT_VERSION, Document, parse_object
@@ -18,6 +19,7 @@ from pywumpus.core.world import Step
 from pywumpus.engine.game import AnyGame
 from pywumpus.engine.referee import Match
 from pywumpus.engine.scenario import Scenario, standalone_keys
+from pywumpus.files.migrations import migrate_indicators
 from pywumpus.files.scenarios import TRACE_FORMAT, all_bundled, game_of, is_trace
 
 _FILLED_LINE = re.compile(r"\S.*")
@@ -47,9 +49,11 @@ class TraceWriter:
 
     @property
     def is_readable(self) -> bool:
+        """Whether the trace is still within the limits for reading it back."""
         return self._size <= MAX_FILE_BYTES and len(self._match.actions) <= MAX_TRACE_STEPS
 
     def finish(self) -> None:
+        """Write the last line, which holds the result."""
         report = self._match.report()
         del report["actions"]
         if self._match.earlier_scores:  # A trace holds one try, and so has no mean.
@@ -73,7 +77,7 @@ class TraceWriter:
 
 
 class TracedStep(NamedTuple):
-    """One line of a trace."""
+    """One step of a trace, and its line in the file."""
 
     action: str
     percept: Percept
@@ -105,11 +109,51 @@ class Trace:
     def scenario(self) -> Scenario:
         """Return the scenario that starts the recorded world."""
         header = Document(self.header, self.source, {(): self.line or 1})
-        document = Document(_field(header, "scenario", dict), self.source, header.lines)
+        document = Document(_validate(_WorldRecord, header).scenario, self.source, header.lines)
         if game_of(document) is not self.game:
             raise header.error((), "'scenario' is of another game", _RECORD_AGAIN)
         name = str(self.header.get("name", ""))
         return Scenario.read(name, self.game, document, is_recorded=True)
+
+
+class _Record(BaseModel, strict=True, defer_build=True):
+    """The keys of a line that reading needs. Any others are kept as they are."""
+
+
+class _HeaderRecord(_Record):
+    """The first line."""
+
+    rules: dict[Any, Any]
+    percept: dict[Any, Any]
+
+
+class _WorldRecord(_Record):
+    """What the first line must also have, for the game to be played again."""
+
+    scenario: dict[Any, Any]
+
+
+class _StepRecord(_Record):
+    """The line of a step."""
+
+    step: int | float | str
+    action: str
+    percept: dict[Any, Any]
+
+
+class _LastRecord(_Record):
+    """The last line."""
+
+    result: dict[Any, Any]
+
+
+class _ResultRecord(_Record):
+    """The `result` of the last line."""
+
+    outcome: str
+
+
+R = TypeVar("R", bound=_Record)
 
 
 def load_trace(path: Path) -> Trace:
@@ -122,51 +166,38 @@ def load_trace(path: Path) -> Trace:
 
 
 def parse_trace(text: str, source: str) -> Trace:
+    """Return the trace that `text` holds, or raise `InputError` if it is cut off or damaged."""
     if next(islice(_FILLED_LINE.finditer(text), MAX_TRACE_STEPS + 2, None), None):
         cause = f"the trace has over {MAX_TRACE_STEPS:,} steps"
         raise InputError(cause, "Record a shorter game, with --max-steps.", source=source)
     records = _records(text, source)
-    header = next(records)
+    header = record = next(records)
     game = game_of(header)
+    start = _validate(_HeaderRecord, header)
     with header.blaming():
-        rules = game.read_rules(Document(_field(header, "rules", dict)), is_recorded=True)
-        percept = game.read_percept(_field(header, "percept", dict))
+        rules = game.read_rules(Document(start.rules), is_recorded=True)
+        percept = game.read_percept(start.percept)
     steps: list[TracedStep] = []
-    record = header
     for record in records:
         if "result" in record.data:
-            result = _read_result(record, len(steps))
-            if extra := next(records, None):
-                raise extra.error((), "the trace goes on after its result", "Keep one game a file.")
-            line = header.line(())
-            trace = Trace(source, line, header.data, game, rules, percept, steps, result)
-            return _with_worlds_indicators(trace)
+            break
         steps.append(_read_step(game, record, len(steps) + 1))
-    raise record.error((), "the trace is cut off: it ends without a result", _RECORD_AGAIN)
+    else:
+        raise record.error((), "the trace is cut off: it ends without a result", _RECORD_AGAIN)
+    result = _read_result(record, len(steps))
+    if extra := next(records, None):
+        raise extra.error((), "the trace goes on after its result", "Keep one game a file.")
 
-
-def _with_worlds_indicators(trace: Trace) -> Trace:
-    """Put an indicator in lower case if the trace has capitals where its world has none."""
-    written = set(trace.percept).union(*(step.percept for step in trace.steps))
-    if all(word == word.lower() for word in written):
-        return trace
-    try:
-        known = trace.scenario().world().percept
-    except InputError:  # A trace without a sound world still serves as a history.
-        return trace
-
-    def respelt(percept: Percept) -> Percept:
-        words = [word if word in known else word.lower() for word in percept]
-        if len(set(words)) < len(words):  # The history refuses an indicator that is given twice.
-            return percept
-        return dict(zip(words, percept.values(), strict=True))
-
-    steps = [step._replace(percept=respelt(step.percept)) for step in trace.steps]
-    return replace(trace, percept=respelt(trace.percept), steps=steps)
+    trace = Trace(source, header.line(()), header.data, game, rules, percept, steps, result)
+    percept, *later = migrate_indicators([percept, *(s.percept for s in steps)], trace.scenario)
+    steps = [step._replace(percept=sensed) for step, sensed in zip(steps, later, strict=True)]
+    return replace(trace, percept=percept, steps=steps)
 
 
 def _records(text: str, source: str) -> Iterator[Document]:
-    number, counted = 1, 0
+    """Yield the object on each line that is not blank."""
+    number = 1
+    counted = 0  # The position in `text` up to which lines have been counted.
     for line in _FILLED_LINE.finditer(text):
         number += text.count("\n", counted, line.start())
         counted = line.start()
@@ -181,9 +212,9 @@ def _records(text: str, source: str) -> Iterator[Document]:
 
 
 def _read_result(record: Document, steps: int) -> dict[str, Any]:
-    result = replace(record, data=_field(record, "result", dict))
+    result = replace(record, data=_validate(_LastRecord, record).result)
     # Without the outcome, a fatal step would pass for one that the agent sensed.
-    outcome = _field(result, "outcome", str).lower()
+    outcome = _validate(_ResultRecord, result).outcome.lower()
     if (stated := result.data.get("steps", steps)) not in (steps, str(steps)):
         cause = f"the trace is cut off or damaged: it has {steps} steps, not {quote(stated)}"
         raise record.error((), cause, _RECORD_AGAIN)
@@ -191,17 +222,21 @@ def _read_result(record: Document, steps: int) -> dict[str, Any]:
 
 
 def _read_step(game: AnyGame, record: Document, number: int) -> TracedStep:
-    if _field(record, "step", int | float | str) not in (number, str(number)):
+    fields = _validate(_StepRecord, record)
+    if fields.step not in (number, str(number)):
         raise record.error((), f"step {number} should come here", _RECORD_AGAIN)
     with record.blaming():
-        action = game.read_action(_field(record, "action", str))
-        percept = game.read_percept(_field(record, "percept", dict))
+        action = game.read_action(fields.action)
+        percept = game.read_percept(fields.percept)
     return TracedStep(action, percept, record.line(()), record.data)
 
 
-def _field(record: Document, key: str, kind: type | UnionType) -> Any:
+def _validate(schema: type[R], record: Document) -> R:
+    """Return a line of a trace as a `schema`, or raise an `InputError` for its first fault."""
+    try:
+        return schema.model_validate(record.data)
+    except ValidationError as error:
+        key = str(error.errors()[0]["loc"][0])
     if key not in record.data:
         raise record.missing(key, _RECORD_AGAIN)
-    if not isinstance(record.data[key], kind):
-        raise record.error((), f"'{key}' cannot be {quote(record.data[key])}", _RECORD_AGAIN)
-    return record.data[key]
+    raise record.error((), f"'{key}' cannot be {quote(record.data[key])}", _RECORD_AGAIN)

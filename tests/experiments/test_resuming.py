@@ -12,7 +12,7 @@ import pytest
 
 import pywumpus
 from pywumpus.experiments import workers
-from pywumpus.experiments.reading import load_experiment
+from pywumpus.experiments.design import load_experiment
 from pywumpus.experiments.workers import Executor, WorkerLost, play_batch
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
@@ -159,7 +159,7 @@ def test_only_the_game_that_kills_every_worker_loses_its_row(write):
 
         def submit(self, batch):
             def wait():
-                if any(trial.row == 12 for trial in batch.trials):
+                if any(planned.row == 12 for planned in batch.games):
                     raise WorkerLost
                 return play_batch(batch)
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pywumpus
 from pywumpus.core.text import read_text
 from pywumpus.engine.game import OURS
+from pywumpus.experiments.design import load_experiment
 from pywumpus.experiments.folder import describe
-from pywumpus.experiments.reading import load_experiment
 from pywumpus.files.histories import load_history
 from pywumpus.files.traces import load_trace
 from pywumpus.view.replay import Rerun
@@ -38,8 +38,8 @@ def read_trace(path):
 
 def read_experiment(path):
     experiment = load_experiment(path)
-    told = [setting.scenario.world(0).rules for setting in experiment.settings]
-    return describe(experiment) | {"scenarios": [s.name for s in experiment.settings]}, told
+    told = [variant.scenario.world(0).rules for variant in experiment.variants]
+    return describe(experiment) | {"scenarios": [s.name for s in experiment.variants]}, told
 
 
 def read_plan(path):

@@ -21,8 +21,8 @@ from pywumpus.core.limits import AgentFailure, Limits
 from pywumpus.core.text import read_text
 from pywumpus.engine.game import OURS, find_game
 from pywumpus.engine.scenario import read_script
+from pywumpus.experiments.design import load_experiment
 from pywumpus.experiments.folder import Folder
-from pywumpus.experiments.reading import load_experiment
 from pywumpus.experiments.summary import summarise
 from pywumpus.files.histories import load_history
 from pywumpus.outside.agent import OutsideAgent

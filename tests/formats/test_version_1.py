@@ -3,7 +3,7 @@
 import pytest
 
 import pywumpus
-from pywumpus.experiments.reading import load_experiment
+from pywumpus.experiments.design import load_experiment
 from pywumpus.files.histories import load_history
 from pywumpus.files.traces import load_trace
 from pywumpus.view.replay import Rerun
@@ -133,14 +133,14 @@ def test_a_trace_plays_again(cli, tmp_path, game):
 
 def test_an_experiment():
     experiment = load_experiment(EXPERIMENT)
-    worlds = [setting.scenario.world(10) for setting in experiment.settings]
+    worlds = [variant.scenario.world(10) for variant in experiment.variants]
     assert [(len(w.layout.traps), w.rules) for w in worlds] == [
         (0, {"coins": 1}),
         (3, {"coins": 1}),
     ]
     assert [player.name for player in experiment.players] == ["cautious", "bold"]
-    assert (list(experiment.seeds), experiment.limits.seconds) == ([10, 11], 5)
-    assert experiment.settings[0].scenario.max_steps == 500
+    assert (list(experiment.seeds), experiment.settings.limits.seconds) == ([10, 11], 5)
+    assert experiment.variants[0].scenario.max_steps == 500
 
 
 def test_a_finished_results_folder(tmp_path):

@@ -1,0 +1,129 @@
+"""Every migration of a stored file: what an earlier release wrote, read as it was meant.
+
+| Stored file | What the earlier release did | Migration |
+|---|---|---|
+| A trace | Read a cave file's indicators in lower case | `migrate_indicators` |
+| An experiment | Wrote a cave file's kinds in lower case | `migrate_kinds` |
+| An experiment | Knew nothing of the rules that a course's file implies | `migrate_course_rules` |
+| An experiment | Played all worlds with the default prior | `migrate_prior` |
+
+An experiment's manifest stores each scenario, and is never rewritten. The migrations turn today's
+scenario into the stored one instead, so that the folder is seen to hold the same experiment.
+
+A trace's ASP may also be refused today. That needs no migration: see `Scenario.read`.
+"""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from pywumpus.core.agent import Percept, Rules
+from pywumpus.core.documents import Document
+from pywumpus.core.errors import InputError
+from pywumpus.core.text import first_of, read_text
+from pywumpus.engine.game import AnyGame
+from pywumpus.engine.priors import RecipeWithPrior
+from pywumpus.engine.scenario import Scenario
+
+# Letter case.
+
+
+def migrate_indicators(percepts: list[Percept], scenario: Callable[[], Scenario]) -> list[Percept]:
+    """Return a trace's percepts, with an indicator in lower case unless its world has capitals."""
+    if all(word == word.lower() for word in set().union(*percepts)):
+        return percepts
+    try:
+        known = scenario().world().percept
+    except InputError:  # A trace without a sound world still serves as a history.
+        return percepts
+
+    def respelt(percept: Percept) -> Percept:
+        words = [word if word in known else word.lower() for word in percept]
+        if len(set(words)) < len(words):  # The history refuses an indicator that is given twice.
+            return percept
+        return dict(zip(words, percept.values(), strict=True))
+
+    return list(map(respelt, percepts))
+
+
+def migrate_kinds(scenario: Scenario, stored: Any) -> Scenario | None:
+    """Return the stored scenario if it is the same but for its kinds being in lower case."""
+    keys = scenario.stored_keys()
+    if stored == keys or stored != in_lower_case(keys):
+        return None
+    former = _read_stored(scenario, stored)
+    # A cave file may have two kinds whose names differ only in case.
+    is_same_world = former.world().scenario_keys() == scenario.world().scenario_keys()
+    return former if is_same_world else None
+
+
+def in_lower_case(value: Any) -> Any:
+    """Return a value with all its keys in lower case, a user's names included."""
+    if isinstance(value, dict):
+        return {str(key).lower(): in_lower_case(item) for key, item in value.items()}
+    return list(map(in_lower_case, value)) if isinstance(value, list) else value
+
+
+# The rules that a course's file implies.
+
+
+def migrate_course_rules(scenario: Scenario, stored: Any) -> Scenario | None:
+    """Return the stored scenario if it only lacks a rule that its course's file now implies."""
+    keys = scenario.stored_keys()
+    file = scenario.document.source
+    if stored == keys or not Path(file).is_file():
+        return None
+    course_file = scenario.game.recognise(read_text(Path(file)), file)
+    if course_file is None:
+        return None
+    for implied in course_file.section("rules").data.items():
+        other_rules = dict(rule for rule in keys["rules"].items() if rule != implied)
+        if stored == keys | {"rules": other_rules}:
+            return _read_stored(scenario, stored)
+    return None
+
+
+def _read_stored(scenario: Scenario, stored: dict[str, Any]) -> Scenario:
+    return Scenario.read(scenario.name, scenario.game, Document(stored, scenario.document.source))
+
+
+# Priors.
+
+
+def migrate_prior(scenario: Scenario, stored: Any) -> Scenario | None:
+    """Return the scenario with the default prior, if it implies another but was stored so."""
+    if not scenario.implied_rules():
+        return None
+    former = scenario.with_rules(_default_prior(scenario.game))
+    return former if former.stored_keys() == with_prior_stated(scenario.game, stored) else None
+
+
+def with_prior_stated(game: AnyGame, stored: Any) -> Any:
+    """Return a stored scenario with its prior. One that records none had the default."""
+    if not (issubclass(game.recipe, RecipeWithPrior) and isinstance(stored, dict)):
+        return stored
+    rules = stored.get("rules") or {}
+    if not isinstance(rules, dict) or game.recipe.is_prior_stated(rules):
+        return stored
+    return stored | {"rules": {**rules, **_default_prior(game)}}
+
+
+def check_outdated_prior(
+    game: AnyGame, names: Sequence[str], folder: Path, is_finished: bool
+) -> str:
+    """Return the warning for results whose named scenarios needed `migrate_prior`.
+
+    Unfinished results are refused instead, so that no folder ever mixes two priors.
+    """
+    rule = ", ".join(f"{key}: {value}" for key, value in _default_prior(game).items())
+    cause = f"was played with '{rule}', which does not fit the worlds of {first_of(names)}"
+    remedy = "Use a new folder to play with their own prior"
+    if not is_finished:
+        remedy += f", or add 'rules: {{{rule}}}' to finish the experiment as it began."
+        raise InputError(cause, remedy, source=str(folder))
+    return f"{folder} {cause}. {remedy}."
+
+
+def _default_prior(game: AnyGame) -> Rules:
+    """Return the rules that state the prior of the game's standard worlds, if it has one."""
+    return game.recipe().prior_rules() if issubclass(game.recipe, RecipeWithPrior) else {}
