@@ -3,6 +3,9 @@
 % Input   the terms of cave.lp
 % Output  _wall(C)    in this world, C is a wall
 
+% An added fact may name a portal far from the trail.
+cell(C) :- teleported(C,_).
+
 % Generate
 { _wall(C) } :- cell(C).
 

@@ -1,7 +1,7 @@
 """From actions and percepts to ASP facts.
 
-This is bookkeeping: it works out where the agent is, and notes what it sensed there and when.
-It draws no conclusion about any hazard. `asp/cave.lp` says what each fact means.
+This file only keeps records: it works out where the agent is, and notes what it sensed there and
+when. It draws no conclusion about any hazard. `asp/cave.lp` says what each fact means.
 """
 
 from typing import NamedTuple
@@ -44,7 +44,7 @@ class Observation(NamedTuple):
     cell: Cell
     indicator: str = ""
     direction: Cell = (0, 0)
-    occasion: str = ""  # In words, for an indicator that the action cannot have set off.
+    occasion: str = ""  # Such as "after turnleft", if the action cannot explain the indicator.
 
     def fact(self) -> Atom:
         indicator = [self.indicator] if self.indicator else []
@@ -52,7 +52,7 @@ class Observation(NamedTuple):
         return (self.kind, *indicator, self.cell, *direction, self.step)
 
     def is_about_wumpus(self) -> bool:
-        """Tell a stench or a shot, which may bear on cells at any distance, from the rest."""
+        """Tell whether this is a stench, a shot or a scream, which can bear on distant cells."""
         is_stench = self.kind == ON and self.indicator == STENCH
         return is_stench or self.kind == SHOT or self.indicator == SCREAM
 
@@ -61,13 +61,13 @@ class Premises(NamedTuple):
     """What an agent knows before the first step of a trail. Each field is a fact."""
 
     slain: int | None = None  # The step of a kill on an earlier trail.
-    trap_count: int | None = None  # How many there are, if the agent is told.
-    coin_count: int | None = None  # How many are left, likewise.
-    min_width: int | None = None  # In rooms, likewise.
+    trap_count: int | None = None  # The number of traps, if the agent is told it.
+    coin_count: int | None = None  # The number of coins that are left, if it is told that.
+    min_width: int | None = None  # The bounds on the size that it is told, in rooms.
     max_width: int | None = None
     min_height: int | None = None
     max_height: int | None = None
-    portal_taken: int | None = None  # The step at which this trail began. Only added rules ask.
+    portal_taken: int | None = None  # The step at which this trail began. Only added rules use it.
 
     def facts(self) -> list[Atom]:
         return [(name, value) for name, value in self._asdict().items() if value is not None]
@@ -79,7 +79,7 @@ class Trail:
     def __init__(self, cave: Cave, premises: Premises) -> None:
         self.cave = cave
         self.premises = premises
-        self.observations: list[Observation] = []  # Mere repeats are left out.
+        self.observations: list[Observation] = []  # One that only repeats another is left out.
         # The rest are ways to look the observations up.
         self.at: dict[Cell, list[Observation]] = {}
         self.visited: set[Cell] = set()
@@ -91,9 +91,11 @@ class Trail:
         self.last_sensed: dict[Cell, frozenset[str]] = {}
 
     def facts(self, news: "News" = ()) -> list[Atom]:
+        """Return the trail as ASP facts, with any further observations."""
         return [*self.premises.facts(), *(seen.fact() for seen in (*self.observations, *news))]
 
     def add(self, step: "Step") -> None:
+        """Keep the new observations of a step."""
         cell, on, news = step.pose.cell, step.on, step.news
         self.observations += news
         for seen in news:
@@ -104,17 +106,20 @@ class Trail:
         self.box.add_floor(cell)
         if news[0].kind == BUMPED:
             self.box.add_wall(news[0].cell)
-        if SCREAM in on:  # The same stench again would be news after a kill.
+        if SCREAM in on:  # After a kill, a stench must be recorded again, since it may have ended.
             self.killed_at = step.number
             self.last_sensed = {c: s for c, s in self.last_sensed.items() if STENCH not in s}
         self.last_sensed[cell] = on.intersection(self.cave.lasting)
         for thing, cells in self.lying.items():
-            (cells.add if thing in on else cells.discard)(cell)
+            if thing in on:
+                cells.add(cell)
+            else:
+                cells.discard(cell)
         for indicator in self.last_sensed[cell]:
             self.ever_on[indicator].add(cell)
 
 
-News = list[Observation] | tuple[Observation, ...]
+News = list[Observation] | tuple[Observation, ...]  # Observations that a trail does not yet hold.
 
 
 class Step(NamedTuple):
@@ -126,7 +131,7 @@ class Step(NamedTuple):
     trail: Trail  # A new one, after an arrival.
     pose: Pose
     news: News
-    portal: News = ()  # What it adds to the trail that it ends.
+    portal: News = ()  # After a portal, the last fact of the old trail: where that portal was.
 
 
 class CaveHistory:
@@ -152,6 +157,7 @@ class CaveHistory:
 
     @property
     def coins_remain(self) -> bool:
+        """Whether the agent knows of a coin that it has not collected."""
         if self.coins_due is not None:
             return self.coins_due > 0
         return self._coin_left_behind or bool(self.trail.lying[GLITTER])
@@ -226,17 +232,18 @@ class CaveHistory:
         if not step.news:
             return
         self.trail.add(step)
-        deed = step.news[0]
-        if deed.kind == SHOT:
+        first = step.news[0]
+        if first.kind == SHOT:
             self.has_arrow, self.has_fired = False, True
-        elif deed.kind == PICKED and deed.indicator == GLITTER:
+        elif first.kind == PICKED and first.indicator == GLITTER:
             self.coins_taken += 1
             self._coin_left_behind = False  # For all that the agent remembers, this was the one.
-        elif deed.kind == PICKED:
+        elif first.kind == PICKED:
             self.has_arrow = True
 
 
 def shot_observations(step: int, pose: Pose, hit: bool) -> list[Observation]:
+    """Return the facts of a shot, and of its scream or silence."""
     return [
         Observation(step, SHOT, pose.cell, "", DIRECTIONS[pose.facing]),
         Observation(step, ON if hit else OFF, pose.cell, SCREAM),

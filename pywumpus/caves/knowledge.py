@@ -50,10 +50,11 @@ class Verdict(NamedTuple):
 def solve(cave: Cave, encodings: Encodings, facts: Iterable[Atom]) -> Verdict | None:
     """Return what follows from some facts, or None if no world fits them."""
     consequences = Program(encodings.sources, facts).consequences()
-    return consequences and read_verdict(cave, consequences)
+    return None if consequences is None else read_verdict(cave, consequences)
 
 
 def read_verdict(cave: Cave, consequences: Consequences) -> Verdict:
+    """Turn clingo's brave and cautious atoms into what each cell may hold and must hold."""
     brave, cautious = map(cells_by_term, consequences)
     terms = {cave.trap_term: TRAP, "wumpus": WUMPUS, "lair": LAIR}
 
@@ -66,6 +67,7 @@ def read_verdict(cave: Cave, consequences: Consequences) -> Verdict:
 
 
 def cells_by_term(atoms: Iterable[Atom]) -> dict[str, set[Cell]]:
+    """Group atoms such as `safe(1,2)` by their names."""
     cells = defaultdict(set)
     for atom in atoms:
         match atom:
@@ -75,7 +77,7 @@ def cells_by_term(atoms: Iterable[Atom]) -> dict[str, set[Cell]]:
 
 
 class Knowledge:
-    """Verdicts as one map, in the sets that a planner asks about."""
+    """The agent's map: clingo's verdicts so far, as the sets of cells that a planner uses."""
 
     def __init__(self, trail: Trail) -> None:
         self.suspects: dict[Cell, Hazards] = {}  # Every cell that may hold, or have held, a hazard.
@@ -97,13 +99,14 @@ class Knowledge:
         return self._certain[hazard]
 
     def is_outside(self, cell: Cell) -> bool:
+        """Tell whether a cell is known to lie past a side of the cave."""
         return cell[0] in self.outer_columns or cell[1] in self.outer_rows
 
     def learn(self, verdict: Verdict) -> None:
         """Take in a verdict on the whole map, or on the part of it that has changed."""
         for cell, hazards in verdict.hazards.items():
             if hazards.possible or cell in self.suspects:
-                self._file(cell, hazards)
+                self._set_hazards(cell, hazards)
         known, trail = verdict.known, self._trail
         for cell in known.get(WALL, ()):  # A wall is harmless, but is not called safe.
             self.wall.add(cell)
@@ -127,20 +130,24 @@ class Knowledge:
         if STENCH in known:  # Unlike the rest, a stench can end.
             self.stench = self._floor(known[STENCH])
 
-    def _file(self, cell: Cell, hazards: Hazards) -> None:
+    def _set_hazards(self, cell: Cell, hazards: Hazards) -> None:
         self.suspects[cell] = hazards
         if not hazards.possible:
             del self.suspects[cell]
         for held, index in zip(hazards, (self._possible, self._certain), strict=True):
             for hazard, cells in index.items():
-                (cells.add if hazard in held else cells.discard)(cell)
+                if hazard in held:
+                    cells.add(cell)
+                else:
+                    cells.discard(cell)
 
     def _floor(self, cells: Set[Cell]) -> set[Cell]:
+        """Leave out the cells that are known to be walls."""
         return {cell for cell in cells if cell not in self.wall and not self.is_outside(cell)}
 
 
 class KnowledgeBase:
-    """A trail, and what follows from it. This is the reference for being right."""
+    """A trail, and what follows from it. The quicker knowledge bases are tested against it."""
 
     def __init__(self, trail: Trail, encodings: Encodings) -> None:
         self.cave = trail.cave
@@ -154,7 +161,7 @@ class KnowledgeBase:
         return solve(self.cave, self.encodings, self.trail.facts(news))
 
     def tell(self, verdict: Verdict) -> None:
-        """Adopt the verdict on news that the trail now holds."""
+        """Believe a verdict that `ask` gave, once its observations are in the trail."""
         self.latest, self.knowledge = verdict, Knowledge(self.trail)
         self.knowledge.learn(verdict)
 

@@ -114,15 +114,15 @@ def read_disclosure(value: object, read_figure: Callable[[object], int | str]) -
 _HISTORY = frozenset(
     {
         *("stood/2", "on/3", "off/3", "bumped/3", "shot/3", "picked/3", "slain/1", "teleported/2"),
-        *("min_width/1", "max_width/1", "min_height/1", "max_height/1"),
-        *("trap_count/1", "coin_count/1", "visited/1"),
+        "visited/1",
     }
 )
+_STATED = frozenset(
+    {"min_width/1", "max_width/1", "min_height/1", "max_height/1", "trap_count/1", "coin_count/1"}
+)
+_FIXED = frozenset({"direction/1", "sense/1", "thing/1"})
 _FROM_HISTORY = frozenset(
-    {
-        *("direction/1", "step/1", "asked/3", "sense/1", "thing/1", "sensed/3", "taken/3"),
-        *("struck/1", "killed/1", "dead/1"),
-    }
+    {"step/1", "asked/3", "sensed/3", "taken/3", "struck/1", "killed/1", "dead/1"}
 )
 _SIGNS = frozenset({"smelly/1", "breezy/1", "tingly/1"})
 _LOCAL = {
@@ -145,10 +145,13 @@ _PARTIAL = frozenset(
 def _vocabulary(trap: str, glue: tuple[str, ...], remedy: str) -> Vocabulary:
     local = _LOCAL | {f"{trap}/1": trap}
     return Vocabulary(
-        complete=_HISTORY | _FROM_HISTORY,
+        complete=_HISTORY | _FROM_HISTORY | _STATED | _FIXED,
         local=local,
         partial=_PARTIAL | _SIGNS,
-        derivable=_HISTORY | {"cell/1", "held/2", "broken/1"},
+        derivable=frozenset({"held/2", "broken/1"}),
+        facts_only=_HISTORY | _STATED,
+        progress=_HISTORY | _FROM_HISTORY | {"lying/2", "in_line/2"},
+        at_start={"wumpus/1": "_lair", "safe/1": "_safe_at_start"},
         only_in_view=frozenset(local) - {"wall/1"},
         remedy=remedy,
         glue=glue,
@@ -247,7 +250,7 @@ class Cave:
 
     @cached_property
     def legal_actions(self) -> tuple[str, ...]:
-        return (*self.actions, *[NOOP] * self.has_noop)
+        return (*self.actions, NOOP) if self.has_noop else self.actions
 
     @cached_property
     def has_sides(self) -> bool:

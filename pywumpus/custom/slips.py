@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from difflib import get_close_matches
 
@@ -34,6 +34,7 @@ from pywumpus.logic.syntax import (
     POOL,
     STRING,
     VARIABLE,
+    Aggregate,
     BodyPart,
     Comparison,
     Element,
@@ -56,6 +57,8 @@ _CELL_ARGUMENTS = {
     ("adjacent", 2): [0, 1],
 }
 _NUMERIC = (NUMBER, ARITHMETIC, INTERVAL)
+_PLAIN_NAME = re.compile(r"_*[a-z][\w']*")
+_TWIN_LIKENESS = 0.85  # As difflib measures it. "pit" and "pits" have 0.86.
 _UNDEFINED = "does not occur in any rule head"
 
 
@@ -76,6 +79,9 @@ def find_slips(setting: Setting) -> list[InputError]:
         *_unread_predicates(setting),
         *_restated_board(setting),
         *_wrong_cells(board),
+        *_undefined_constants(board),
+        *_lone_variables(setting),
+        *_twin_names(board),
         *_wrong_chances(board),
         *_wrong_symbols(board),
     ]
@@ -156,6 +162,8 @@ def _may_be_cell(term: Term, constants: Collection[str]) -> bool:
         return True
     if term.kind == FUNCTION and term.signature == ("", 2):
         coordinates = [each for argument in term.arguments for each in _alternatives(argument)]
+        if any(each.text == "0" for each in coordinates):  # Rooms are numbered from 1.
+            return False
         return all(c.kind not in (FUNCTION, STRING) or c.text in constants for c in coordinates)
     return False
 
@@ -181,6 +189,62 @@ def _used_as_both(parts: Sequence[BodyPart]) -> set[str]:
     for term in terms_in(parts):
         numbers += [arg for sub in term.parts() if sub.kind in _NUMERIC for arg in sub.arguments]
     return {cell.text for cell in cells if cell.kind == VARIABLE and cell in numbers}
+
+
+def _undefined_constants(board: GroundBoard) -> Iterator[InputError]:
+    """Find a name where a number is needed, or one that is compared with and used nowhere else."""
+    setting = board.setting
+    constants = setting.constants()
+    uses = Counter(term.text for _, rule in setting.rules() for term in _all_terms(rule.parts()))
+    for file, rule in setting.rules():
+        numbers: list[Term] = []
+        compared: list[Term] = []
+        for part in flattened(rule.parts()):
+            if isinstance(part, Aggregate) and part.function not in ("min", "max"):
+                numbers += [term for _, term in part.bounds]
+            elif isinstance(part, Comparison):
+                compared += part.terms
+        for term in _all_terms(rule.parts()):
+            if term.kind == INTERVAL:  # clingo itself remarks on other arithmetic.
+                numbers += term.arguments
+        lone = [t for t in compared if uses[t.text] == 1 and t.text not in board.kinds]
+        for term in (*numbers, *lone):
+            if _PLAIN_NAME.fullmatch(term.text) and term.text not in constants:
+                close = get_close_matches(term.text, [*constants, *board.kinds], n=1)
+                remedy = f"Did you mean {close[0]}?" if close else "Define it with '#const'."
+                cause, line = f"the name {term.text} stands for nothing", rule.statement.line
+                yield InputError(cause, remedy, source=file.name, line=line)
+
+
+def _lone_variables(setting: Setting) -> Iterator[InputError]:
+    """Find a variable that ties at/2 to nothing else, as in `adjacent(C,D), at(pit,E)`."""
+    for file, rule in setting.rules():
+        uses = Counter(term.text for term in _all_terms(rule.parts()))
+        literals = [part for part in rule.body if isinstance(part, Literal)]
+        if sum(bool(literal.atoms[0].variables()) for literal in literals) < 2:
+            continue  # As in `some_pit :- at(pit,C).`
+        for literal in (each for each in literals if each.atoms[0].signature == (AT, 2)):
+            for term in literal.atoms[0].arguments:
+                if term.kind == VARIABLE and uses[term.text] == 1 and term.text[0] != "_":
+                    cause = f"{term.text} occurs only once, so it matches anything"
+                    remedy = "If you mean that, write _ for it."
+                    yield InputError(cause, remedy, source=file.name, line=literal.line)
+
+
+def _twin_names(board: GroundBoard) -> Iterator[InputError]:
+    """Find two kinds, or two indicators, of which one looks like a misspelling of the other."""
+    for predicate, names in (AT, board.kinds), (SENSED, board.indicators):
+        words = [name for name in names if name.isalpha()]
+        for index, name in enumerate(words):
+            for twin in get_close_matches(name, words[:index], n=1, cutoff=_TWIN_LIKENESS):
+                if twin.lower() != name.lower():
+                    cause = f"{twin} and {name} are almost the same name"
+                    remedy = "If they are one, correct the spelling."
+                    yield at_rule_for(board.setting, f"{predicate}({name},", cause, remedy)
+
+
+def _all_terms(parts: Iterable[BodyPart]) -> list[Term]:
+    return [inner for term in terms_in(parts) for inner in term.parts()]
 
 
 def _wrong_chances(board: GroundBoard) -> Iterator[InputError]:

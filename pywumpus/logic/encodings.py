@@ -1,18 +1,19 @@
 """The rules that a reasoner obeys: files of `asp/`, and any that a user adds.
 
-This is also the one guard on short cuts. They assume things about the rules, so they serve only
-the very texts that `asp/verified.txt` lists. Any other rules get the plain solve.
+This file also decides whether optimisations may be used. They assume things about the rules, so
+they serve only the very texts that `asp/verified.txt` lists. Any other rules get the plain solve.
 """
 
 import hashlib
 import re
+import warnings
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from pywumpus.core.agent import Rules
 from pywumpus.core.caches import cached
-from pywumpus.core.errors import InputError, quote
+from pywumpus.core.errors import InputError, InputWarning, quote
 from pywumpus.core.text import ASP
 from pywumpus.logic.added_rules import ADDED_RULES, Scope
 from pywumpus.logic.solver import Program, Source
@@ -52,8 +53,9 @@ class Encodings(NamedTuple):
 
     files: tuple[Source, ...]
     added: tuple[Source, ...] = ()
-    helpers: tuple[Source, ...] = ()  # Further files of `asp/`, which only short cuts use.
+    helpers: tuple[Source, ...] = ()  # Further files of `asp/`, which only optimisations use.
     covers_board: bool = False  # Whether the added rules put every room of the map in view.
+    remarks: tuple[str, ...] = ()  # On what may be slips in the added rules.
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -66,7 +68,7 @@ class Encodings(NamedTuple):
 
     @property
     def is_verified(self) -> bool:
-        """Whether short cuts may stand in for the plain solve."""
+        """Whether optimisations may stand in for the plain solve."""
         return not self.changes
 
     def digests(self) -> dict[str, str]:
@@ -88,6 +90,7 @@ def encoding(name: str | Path) -> Source:
 
 
 def read(name: str | Path) -> str:
+    """Return the text of a file of `asp/`."""
     return (ASP / name).read_text(encoding="utf-8-sig", errors="replace")
 
 
@@ -107,7 +110,10 @@ def load(
     A game whose encodings cover only the cells in view gives a `scope` for the added rules.
     """
     added = tuple(Source(file["name"], file["text"]) for file in rules.get(ADDED_RULES, ()))
-    return _load(tuple(names), added, tuple(helpers), scope if added else None)
+    encodings = _load(tuple(names), added, tuple(helpers), scope if added else None)
+    for remark in encodings.remarks:
+        warnings.warn(remark, InputWarning, stacklevel=1)
+    return encodings
 
 
 @cached(64)
@@ -157,17 +163,17 @@ def _load(
         Program(encodings.sources, [])  # This reports any fault.
         rules = (rule for source in encodings.sources for rule in parsed_rules(source))
         predicates = {atom.signature for rule in rules for atom in rule.defines()}
-        for source in encodings.sources:
-            for statement in () if source.is_verified else statements(source):
+        for source in (each for each in encodings.sources if not each.is_verified):
+            for statement in statements(source):
                 _refuse_misleading(source, statement, predicates)
     if scope is None:
         return encodings
 
     from pywumpus.logic.rewriting import rewrite  # Slow to import.
 
-    sources, covers_board = rewrite(files, encodings.added, scope)
+    sources, covers_board, remarks = rewrite(files, encodings.added, scope)
     glue = map(encoding, scope.vocabulary.glue)
-    return encodings._replace(added=(*sources, *glue), covers_board=covers_board)
+    return encodings._replace(added=(*sources, *glue), covers_board=covers_board, remarks=remarks)
 
 
 @cached(64)
@@ -194,6 +200,7 @@ def as_beliefs(source: Source) -> Source:
 
 
 def _refuse_unreadable(source: Source) -> None:
+    """Refuse what must never reach clingo's parser, outside comments and strings."""
     code = COMMENT_OR_STRING.sub(
         lambda match: re.sub("[^\n\0\ud800-\udfff]", " ", match[0]), source.text
     )

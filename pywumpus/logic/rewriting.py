@@ -1,33 +1,38 @@
 """Rewrites added rules so that clingo can apply them to the cells in view, or to a whole board."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from pywumpus.logic.added_rules import OutOfSight, Scope
+from pywumpus.core.errors import InputError
+from pywumpus.logic.added_rules import (
+    WALL,
+    AddedRule,
+    AddedRules,
+    OutOfSight,
+    Scope,
+    predicate,
+    predicates_read,
+)
 from pywumpus.logic.solver import Source
-from pywumpus.logic.soundness import WALL, AddedRule, AddedRules, Analysis, CannotCheck, predicate
+from pywumpus.logic.soundness import Analysis, CannotCheck
 from pywumpus.logic.syntax import (
     FUNCTION,
     VARIABLE,
     Aggregate,
-    BodyPart,
     Comparison,
     Element,
     Term,
     edited,
     flattened,
     further_condition,
-    statements,
     terms_in,
 )
 
 MOST_BOARD_CELLS = 11_000  # A board of 100 x 100 rooms has fewer, with its walls.
 
 _NAME = "what the added rules need"
-_PAIR_CONSTANT = re.compile(r"#const\s+(\S+?)\s*=.*,", re.DOTALL)
 
 
 class Rewritten(NamedTuple):
@@ -35,12 +40,14 @@ class Rewritten(NamedTuple):
 
     sources: tuple[Source, ...]
     covers_board: bool
+    remarks: tuple[str, ...]  # On what may be slips.
 
 
 def rewrite(files: Sequence[Source], added: Sequence[Source], scope: Scope) -> Rewritten:
     """Rewrite the rules that are `added` to a game's `files`, or raise `OutOfSight`."""
     added = list(dict.fromkeys(added))  # A file may be given twice.
     rules = AddedRules(files, added, scope.vocabulary)
+    _refuse_derived_history(rules)
     analysis = Analysis(rules, sees_board=False)
     conditions: dict[AddedRule, list[str]] = {rule: [] for rule in rules.rules}
     helpers: list[str] = []
@@ -54,7 +61,7 @@ def rewrite(files: Sequence[Source], added: Sequence[Source], scope: Scope) -> R
                 conditions[rule].append("_bounded")  # So that a proof cites the size.
         analysis = Analysis(rules, sees_board=True)
     if scope.vocabulary.has_portals:
-        for rule in rules.depending_on(_using_coordinates(rules, added)):
+        for rule in rules.depending_on([r for r in rules.rules if _uses_coordinates(r, rules)]):
             conditions[rule].append("not portal_taken(_)")
 
     analysis.forget()
@@ -70,7 +77,19 @@ def rewrite(files: Sequence[Source], added: Sequence[Source], scope: Scope) -> R
     sources = [_rewritten(source, names, conditions) for source in added]
     if helpers:
         sources.append(Source(_NAME, "\n".join(helpers), is_verified=True, is_lenient=True))
-    return Rewritten(tuple(sources), board is not None)
+    return Rewritten(tuple(sources), board is not None, tuple(map(str, rules.unread())))
+
+
+def _refuse_derived_history(rules: AddedRules) -> None:
+    for rule in rules.rules:
+        parsed = rule.parsed
+        is_fact = not (parsed.body or parsed.choice or len(parsed.head) > 1)
+        is_fact = is_fact and not any(element.condition for element in parsed.head)
+        for name in map(predicate, () if is_fact else parsed.defines()):
+            if name in rules.vocabulary.facts_only:
+                cause = f"{name} says what the agent observed, so no rule can derive it"
+                remedy = "State it as a plain fact, or read it in the body of a constraint."
+                raise InputError(cause, remedy, source=rule.source.name, line=parsed.statement.line)
 
 
 def _rewritten(source: Source, names: "_Names", conditions: dict[AddedRule, list[str]]) -> Source:
@@ -110,6 +129,7 @@ def _only_limits_what_is_in_view(analysis: Analysis, rules: AddedRules) -> bool:
 
 
 def _holds_at_any_size(analysis: Analysis, rule: AddedRule) -> bool:
+    """Tell whether a proof may use a rule without citing the size of the board."""
     analysis.forget()
     try:
         analysis.check(rule)
@@ -142,30 +162,38 @@ class _Names:
         self._rules, self._guarded = rules, analysis.guarded
         # A user's own `row/1` must not mix with a helper of that name in the encodings.
         self._clashing = {n.partition("/")[0] for n in rules.definitions.keys() & rules.shipped}
+        progress = rules.vocabulary.progress - rules.definitions.keys()
+        reading_it = [rule for rule in rules.rules if progress & predicates_read(rule.parsed)]
+        # Only these rules see a kill or a pickup. The others describe the map as it was laid out.
+        self._following_game = rules.linked_to(reading_it)
 
     def guard_definitions(self) -> list[str]:
         """Return rules for `_not_pit(C)` and the like: C is in view, and holds no pit."""
         definitions = set()
-        for atom in (atom for _, literal in self._guarded for atom in literal.atoms):
-            arguments, cell = ("C", "C") if len(atom.arguments) == 1 else ("X,Y", "(X,Y)")
-            body = f"cell({cell}), not {self._reading(atom)}({arguments})"
-            definitions.add(f"{_guard(atom)}({arguments}) :- {body}.")
+        for rule, literal in self._guarded:
+            for atom in literal.atoms:
+                name = self._reading(rule, atom)
+                arguments, cell = ("C", "C") if len(atom.arguments) == 1 else ("X,Y", "(X,Y)")
+                body = f"cell({cell}), not {name}({arguments})"
+                definitions.add(f"{_guard(name)}({arguments}) :- {body}.")
         return sorted(definitions)
 
     def edits(self, rule: AddedRule) -> Iterator[tuple[slice, str]]:
+        """Yield the changes to the names and negations of a rule's literals."""
         parsed, vocabulary = rule.parsed, self._rules.vocabulary
         heads = parsed.head_literals()
         for literal in dict.fromkeys([*heads, *parsed.reads()]):
             atom, negations = literal.atoms[0], literal.negations
             is_derived = literal in heads and not negations
-            if is_derived and predicate(atom) in vocabulary.derivable:
+            if is_derived and predicate(atom) in vocabulary.derivable | vocabulary.facts_only:
                 continue
             if (rule, literal) in self._guarded:
-                name, negations = _guard(atom), 0 if negations == 1 else 1
+                name = _guard(self._reading(rule, atom))
+                negations = 0 if negations == 1 else 1
             elif self._rules.may_be_a_wall(rule, atom):
                 name = atom.name
             else:
-                name = self._reading(atom)
+                name = self._reading(rule, atom)
             is_local = predicate(atom) in vocabulary.local
             if is_derived and is_local and not negations and parsed.statement.kind == "Rule":
                 # The encodings settle these atoms, so a head only has to require one.
@@ -173,23 +201,20 @@ class _Names:
             if (name, negations) != (atom.name, literal.negations):
                 yield slice(*literal.prefix), "not " * negations + name
 
-    def _reading(self, atom: Term) -> str:
+    def _reading(self, rule: AddedRule, atom: Term) -> str:
+        """Return the name of the predicate that has the meaning of a user's atom."""
+        vocabulary = self._rules.vocabulary
         if atom.name.startswith("-"):
-            return "-" + self._reading(atom._replace(name=atom.name[1:]))
+            return "-" + self._reading(rule, atom._replace(name=atom.name[1:]))
         if atom.name in self._clashing and self._rules.is_own(predicate(atom)):
             return f"_own_{atom.name}"
-        return self._rules.vocabulary.local.get(predicate(atom), atom.name)
+        if predicate(atom) in vocabulary.at_start and rule not in self._following_game:
+            return vocabulary.at_start[predicate(atom)]
+        return vocabulary.local.get(predicate(atom), atom.name)
 
 
-def _guard(atom: Term) -> str:
-    return f"_not_{atom.name.replace('-', '_minus_')}"
-
-
-def _using_coordinates(rules: AddedRules, added: Sequence[Source]) -> list[AddedRule]:
-    """Return the rules whose meaning may change if the map is moved or turned."""
-    definitions = (s.text[each.span] for s in added for each in statements(s))
-    constants = {match[1] for text in definitions if (match := _PAIR_CONSTANT.match(text))}
-    return [rule for rule in rules.rules if _uses_coordinates(rule, constants)]
+def _guard(name: str) -> str:
+    return f"_not_{name.replace('-', '_minus_')}"
 
 
 def _orders_variables(comparison: Comparison) -> bool:
@@ -197,19 +222,21 @@ def _orders_variables(comparison: Comparison) -> bool:
     return is_ordering and sum(term.kind == VARIABLE for term in comparison.terms) > 1
 
 
-def _uses_coordinates(rule: AddedRule, pair_constants: set[str]) -> bool:
+def _uses_coordinates(rule: AddedRule, rules: AddedRules) -> bool:
+    """Tell whether the meaning of a rule may change if the map is moved or turned."""
     parsed = rule.parsed
-    heads: list[BodyPart] = [parsed.choice] if parsed.choice else list(parsed.head)
-    parts = list(flattened([*heads, *parsed.body]))
+    if "direction/1" in predicates_read(parsed):
+        return True
+    parts = list(flattened(parsed.parts()))
     for part in parts:
         # Cells are ordered by their coordinates, and a variable may stand for a cell.
         if isinstance(part, Aggregate) and part.function in ("min", "max"):
             return True
         if isinstance(part, Comparison) and _orders_variables(part):
             return True
-    terms = [each for term in terms_in([*heads, *parsed.body]) for each in term.parts()]
+    terms = [each for term in terms_in(parsed.parts()) for each in term.parts()]
     uses = Counter(term.text for term in terms)
-    if pair_constants & uses.keys():
+    if any(rules.value_of(term) != term and rules.value_of(term).arguments for term in terms):
         return True
     # `(X,Y)` is only another name for a cell, as long as X and Y never appear apart.
     pairs = [t.arguments for t in terms if t.kind == FUNCTION and t.signature == ("", 2)]

@@ -9,23 +9,32 @@ complete, since some of the pits may be out of sight. The analysis starts at eac
 passes these two needs down to every literal and to the rules that define it.
 
 Two repairs make a literal about one cell complete. If the rule names the cell, that cell is put in
-view. Otherwise the literal is *guarded*: it counts as false only where the cell is in view.
+view. Otherwise the literal is *guarded*: it counts as false only where the cell is in view. It is
+then true in every cell out of view, so it is no longer sound. A rule that needs one literal to be
+both is refused.
 """
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from enum import Enum
+from itertools import pairwise
 from typing import NamedTuple
 
-from pywumpus.logic.added_rules import Vocabulary
-from pywumpus.logic.solver import Source
+from pywumpus.logic.added_rules import (
+    WALL,
+    AddedRule,
+    AddedRules,
+    atoms_in,
+    derived_atoms,
+    predicate,
+    predicates_read,
+)
 from pywumpus.logic.syntax import (
+    ARITHMETIC,
     FUNCTION,
     INTERVAL,
     MIRRORED,
-    NEGATED,
     NUMBER,
     POOL,
     VARIABLE,
@@ -37,13 +46,16 @@ from pywumpus.logic.syntax import (
     ParsedRule,
     Term,
     flattened,
-    parsed_rules,
     terms_in,
 )
 
-WALL = "wall/1"  # The one local predicate that goes on past any board.
-_OF_ROOMS = ("cell/1", "beside/2")  # In an added rule, these speak of rooms and not of walls.
 _STOOD_IN = ("visited/1", "stood/2")
+
+# How a value or a truth changes as a variable grows. None means that it may go either way.
+_RISES, _LEVEL, _FALLS = 1, 0, -1
+
+# No count is below 0, so a comparison of one with 0 says the same as these. "" never changes.
+_WITH_ZERO = {"=": "<=", "!=": ">", ">": ">", "<=": "<=", ">=": "", "<": ""}
 
 
 class Need(Enum):
@@ -57,104 +69,11 @@ class Need(Enum):
         return Need.COMPLETE if self is Need.SOUND else Need.SOUND
 
 
-@dataclass(frozen=True, eq=False)
-class AddedRule:
-    """A rule and its file."""
-
-    source: Source
-    parsed: ParsedRule
-
-
 class CannotCheck(Exception):
     """The truth of an atom in a rule depends on what is out of sight."""
 
     def __init__(self, rule: AddedRule, atom: Term) -> None:
         self.rule, self.atom = rule, atom
-
-
-def predicate(atom: Term) -> str:
-    return f"{atom.name}/{len(atom.arguments)}"
-
-
-class AddedRules:
-    """All the added rules, with the predicates that are the user's own."""
-
-    def __init__(
-        self, files: Sequence[Source], added: Sequence[Source], vocabulary: Vocabulary
-    ) -> None:
-        self.vocabulary = vocabulary
-        self.rules = [AddedRule(s, parsed) for s in added for parsed in parsed_rules(s)]
-        self.shipped: set[str] = set()  # Every predicate of the game's encodings.
-        for parsed in (each for file in files for each in parsed_rules(file)):
-            self.shipped |= {*map(predicate, parsed.defines()), *_predicates_read(parsed)}
-        # For each of the user's own predicates, the rules that define it, and with which atoms.
-        self.definitions: dict[str, list[tuple[AddedRule, Element, Term]]] = defaultdict(list)
-        self._readers: dict[str, list[AddedRule]] = defaultdict(list)
-        for rule in self.rules:
-            for element in rule.parsed.head:
-                for atom in _derived_atoms(element):
-                    name = predicate(atom)
-                    if name not in vocabulary.local and name not in vocabulary.derivable:
-                        self.definitions[name].append((rule, element, atom))
-            for name in _predicates_read(rule.parsed):
-                self._readers[name].append(rule)
-        self.definitions = dict(self.definitions)
-
-    def is_own(self, name: str) -> bool:
-        return name in self.definitions or name not in self.shipped
-
-    def defined_by(self, rule: AddedRule) -> set[str]:
-        return {name for name in map(predicate, rule.parsed.defines()) if self.is_own(name)}
-
-    def depending_on(self, rules: Iterable[AddedRule]) -> set[AddedRule]:
-        """Return some rules, and all those that use what they define, directly or not."""
-        found, pending, followed = set(rules), list(rules), set[str]()
-        while pending:
-            for name in self.defined_by(pending.pop()) - followed:
-                followed.add(name)
-                pending += set(self._readers[name]) - found
-                found.update(self._readers[name])
-        return found
-
-    def is_test(self, rule: AddedRule) -> bool:
-        """Tell whether a rule does more than define the user's own predicates."""
-        parsed = rule.parsed
-        if not parsed.head or (parsed.choice and parsed.choice.bounds):
-            return True
-        if any(atom.name.startswith("-") for atom in parsed.defines()):
-            return True  # clingo forbids `-pit(C)` together with `pit(C)`.
-        return not all(self.derives_own(element) for element in parsed.head)
-
-    def derives_own(self, element: Element) -> bool:
-        atoms = _derived_atoms(element)
-        return bool(atoms) and all(self.is_own(predicate(atom)) for atom in atoms)
-
-    def may_be_a_wall(self, rule: AddedRule, atom: Term) -> bool:
-        """`cell(C)` means a room, unless its rule calls C a wall, or states a fact about it."""
-        if predicate(atom) not in _OF_ROOMS:
-            return False
-        cell, local = atom.arguments[0], self.vocabulary.local
-        positive = (literal for literal in rule.parsed.reads() if not literal.negations)
-        said = [each for literal in positive for each in literal.atoms if predicate(each) == WALL]
-        if not cell.variables():  # As in `pit((3,3)) :- cell((3,3)).`
-            said += [each for each in rule.parsed.defines() if predicate(each) in local]
-        return any(each.arguments[0] == cell for each in said)
-
-    def is_unstratified(self, rule: AddedRule) -> bool:
-        """Tell whether a rule guesses by disjunction, or by a cycle through `not` or a count."""
-        parsed, defined = rule.parsed, self.defined_by(rule)
-        if defined and not parsed.choice and (len(parsed.head) > 1 or parsed.head[0].condition):
-            return True
-        conditions = [part for element in parsed.head for part in element.condition]
-        not_plain = [
-            part
-            for part in (*parsed.body, *conditions)
-            if not isinstance(part, Literal) or part.negations
-        ]
-        read = {predicate(atom) for atom in _atoms_in(not_plain)} & self.definitions.keys()
-        if not (defined and read):
-            return False
-        return any(read & self.defined_by(other) for other in self.depending_on([rule]))
 
 
 class _Context(NamedTuple):
@@ -164,7 +83,12 @@ class _Context(NamedTuple):
     in_view: frozenset[str] = frozenset()  # The terms that are surely cells in view.
     visited: frozenset[str] = frozenset()  # Those of them that are visited cells.
     bound: frozenset[str] = frozenset()  # The variables that get their values elsewhere.
-    may_be_low: frozenset[str] = frozenset()  # Those that may count only what is in view.
+    may_be_low: frozenset[str] = frozenset()  # Those for which too low a value does no harm.
+    may_be_high: frozenset[str] = frozenset()  # Those for which too high a value does none.
+
+    def without_leeway(self) -> "_Context":
+        """Return the context for a part in which every variable must have its true value."""
+        return self._replace(may_be_low=frozenset(), may_be_high=frozenset())
 
 
 class Analysis:
@@ -178,6 +102,9 @@ class Analysis:
         if sees_board:
             self._complete |= (self._local - {WALL}) | words.complete_on_board
             self._local = {WALL}
+        parts = (part for rule in added.rules for part in flattened(rule.parsed.body))
+        functions = {part.function for part in parts if isinstance(part, Aggregate)}
+        self._has_extremes = not functions.isdisjoint(("min", "max"))
         self._classify_own_predicates()
         self._unstratified = [rule for rule in added.rules if added.is_unstratified(rule)]
         self._guessed = {name for rule in self._unstratified for name in added.defined_by(rule)}
@@ -198,14 +125,15 @@ class Analysis:
 
     def check(self, rule: AddedRule) -> None:
         """Raise `CannotCheck` unless the test holds in view whenever it holds on the whole map."""
-        parsed, derivable = rule.parsed, self._words.derivable
+        parsed = rule.parsed
+        derivable = self._words.derivable | self._words.facts_only
         context = self._need_body(rule, Need.SOUND, ())
         context = context._replace(bound=context.bound | _global_variables(parsed))
         if parsed.choice:
             self._need_aggregate(parsed.choice, Need.COMPLETE, context, is_head=True)
         for element in parsed.head:
             inner = self._need_all(element.condition, Need.SOUND, context)
-            names = {predicate(atom) for atom in _derived_atoms(element)}
+            names = {predicate(atom) for atom in derived_atoms(element)}
             for name in sorted({name[1:] for name in names if name.startswith("-")}):
                 if name in self._added.definitions:
                     self._need_definitions(name, Need.SOUND, frozenset())
@@ -220,7 +148,7 @@ class Analysis:
 
     def _check_guess(self, rule: AddedRule, element: Element) -> None:
         """A guess is followed only if it is the same everywhere, or is made cell by cell."""
-        for atom in _derived_atoms(element):
+        for atom in derived_atoms(element):
             if predicate(atom) not in self._complete and predicate(atom) not in self._local:
                 raise CannotCheck(rule, atom)
             self._need_definitions(predicate(atom), Need.SOUND, frozenset())
@@ -229,12 +157,12 @@ class Analysis:
         """Add the user's predicates that are known in full, and those that are local."""
         added = self._added
         unseen = added.shipped - self._complete - added.definitions.keys()
-        readers = [rule for rule in added.rules if unseen & _predicates_read(rule.parsed)]
+        readers = [rule for rule in added.rules if unseen & predicates_read(rule.parsed)]
         incomplete = {n for rule in added.depending_on(readers) for n in added.defined_by(rule)}
         own = added.definitions.keys() | {
             name
             for rule in added.rules
-            for name in _predicates_read(rule.parsed)
+            for name in predicates_read(rule.parsed)
             if added.is_own(name)
         }
         self._complete = (self._complete - own) | (own - incomplete)
@@ -248,9 +176,16 @@ class Analysis:
             cell = self._cell_of(head)
             if cell is None or not _is_one_value(head):
                 return False
-            atoms = list(_atoms_in([*rule.parsed.body, *element.condition]))
+            atoms = list(atoms_in([*rule.parsed.body, *element.condition]))
             if not rule.parsed.choice:
                 atoms += rule.parsed.defines()  # The other atoms of a disjunction.
+            # Inside an aggregate, a variable that is not global ranges over other cells too.
+            if not _global_variables(rule.parsed).issuperset(head.variables()):
+                nested = (
+                    part for part in rule.parsed.body if isinstance(part, Aggregate | Element)
+                )
+                if any(predicate(atom) not in self._complete for atom in atoms_in(nested)):
+                    return False
             for atom in atoms:
                 is_same_cell = predicate(atom) in self._local and self._cell_of(atom) == cell
                 if predicate(atom) not in self._complete and not is_same_cell:
@@ -266,6 +201,7 @@ class Analysis:
         return None
 
     def _need_definitions(self, name: str, need: Need, low_arguments: frozenset[int]) -> None:
+        """Pass a need to every rule that defines one of the user's own predicates."""
         if name in self._complete or (name, need, low_arguments) in self._followed:
             return
         self._followed.add((name, need, low_arguments))
@@ -276,9 +212,81 @@ class Analysis:
             self._need_all(element.condition, need, self._need_body(rule, need, low))
 
     def _need_body(self, rule: AddedRule, need: Need, low_in_head: Sequence[str]) -> _Context:
-        may_be_low = _variables_that_may_be_low(rule.parsed, need, low_in_head)
-        context = self._need_all(rule.parsed.body, need, _Context(rule, may_be_low=may_be_low))
-        return context._replace(may_be_low=frozenset())
+        """Pass a need to a rule's body. `low_in_head` are arguments that may be too low."""
+        may_be_low = self._variables_that_may_be_low(rule.parsed, need, low_in_head)
+        may_be_high = self._variables_that_may_be_low(rule.parsed, need.opposite, ())
+        outer = _Context(rule, may_be_low=may_be_low, may_be_high=may_be_high)
+        return self._need_all(rule.parsed.body, need, outer).without_leeway()
+
+    def _variables_that_may_be_low(
+        self, rule: ParsedRule, need: Need, low_in_head: Sequence[str]
+    ) -> frozenset[str]:
+        """Return the variables whose value may be too low, such as N in `N = #count {...}, N > 3`.
+
+        A count in view may be lower than the true one. The body is still sound if a higher value
+        could only make its comparisons truer, and still complete if it could only make them falser.
+        """
+        harmless = _RISES if need is Need.SOUND else _FALLS
+        comparisons = [part for part in rule.body if isinstance(part, Comparison)]
+        others = [part for part in rule.parts() if part not in comparisons]
+        uses = Counter(name for term in terms_in(others) for name in term.variables())
+        uses.subtract(low_in_head)
+        counts = {
+            term.text
+            for part in rule.body
+            if isinstance(part, Aggregate) and part.function == "count" and not part.negations
+            for operator, term in part.bounds
+            if operator == "="
+        }
+        found = set()
+        for name, times in uses.items():
+            trends = {self._trend_of_truth(each, name, name in counts) for each in comparisons}
+            # Its one use outside the comparisons is where it gets its value.
+            if times == 1 and trends <= {harmless, _LEVEL}:
+                found.add(name)
+        return frozenset(found)
+
+    def _trend_of_truth(self, comparison: Comparison, variable: str, is_count: bool) -> int | None:
+        """Say how the truth of a comparison changes as a variable grows."""
+        trends = []
+        for operator, (left, right) in zip(
+            comparison.operators, pairwise(comparison.terms), strict=True
+        ):
+            if left.kind == INTERVAL or (right.text == variable and left.text != variable):
+                left, operator, right = right, MIRRORED[operator], left
+            links = [(operator, right)]
+            if operator == "=" and right.kind == INTERVAL:
+                links = list(zip((">=", "<="), right.arguments, strict=True))
+            for link, other in links:
+                if is_count and left.text == variable and self._number(other) == 0:
+                    link = _WITH_ZERO[link]
+                if link:
+                    gap = _joint([self._trend(left, variable), _flip(self._trend(other, variable))])
+                    trends.append(_trend_of_test(link, gap))
+        trend = _joint(trends)
+        return _flip(trend) if comparison.negations == 1 else trend
+
+    def _trend(self, term: Term, variable: str) -> int | None:
+        """Say how the value of a term changes as a variable grows."""
+        if variable not in term.variables():
+            return _LEVEL
+        if term.kind == VARIABLE:
+            return _RISES
+        # The `#max` of nothing in view is no number, and arithmetic on it would drop the rule.
+        if term.kind != ARITHMETIC or self._has_extremes:
+            return None
+        trends = [self._trend(operand, variable) for operand in term.arguments]
+        if term.name == "-":  # It has one operand or two.
+            return _joint([*trends[:-1], _flip(trends[-1])])
+        factors = {"*": term.arguments, "/": term.arguments[1:]}.get(term.name, ())
+        if term.name == "+" or any((self._number(each) or 0) > 0 for each in factors):
+            return _joint(trends)
+        return None
+
+    def _number(self, term: Term) -> int | None:
+        """Return the number that a term plainly is, if it is one."""
+        text = self._added.value_of(term).text
+        return int(text) if re.fullmatch(r"-?\d+", text) else None
 
     def _need_all(self, parts: Sequence[BodyPart], need: Need, outer: _Context) -> _Context:
         """Pass a need to each part of a conjunction. Return what it says of its variables."""
@@ -290,12 +298,13 @@ class Analysis:
             elif isinstance(part, Aggregate):
                 self._need_aggregate(part, need, nested)
             elif isinstance(part, Element):  # The literal holds wherever the condition does.
-                plain = nested._replace(may_be_low=frozenset())
+                plain = nested.without_leeway()
                 inner = self._need_all(part.condition, need.opposite, plain)
                 self._need_literal(part.literal, need, inner)
         return context
 
     def _within(self, parts: Sequence[BodyPart], need: Need, outer: _Context) -> _Context:
+        """Add to a context which cells a conjunction keeps in view, and what it binds."""
         positive = [
             part.atoms[0]
             for part in parts
@@ -325,8 +334,9 @@ class Analysis:
     def _need_aggregate(
         self, aggregate: Aggregate, need: Need, context: _Context, is_head: bool = False
     ) -> None:
-        needs = _needs_of_elements(aggregate, need, context.may_be_low)
-        context = context._replace(may_be_low=frozenset())
+        """Pass a need to the elements of an aggregate, or of a choice with bounds."""
+        needs = _needs_of_elements(aggregate, need, context)
+        context = context.without_leeway()
         for element in aggregate.elements:
             sign = self._sign_of_weight(element) if aggregate.function == "sum" else 1
             own_needs = needs if sign >= 0 else set()
@@ -342,11 +352,11 @@ class Analysis:
 
     def _sign_of_weight(self, element: Element) -> int:
         """Return 1 if a weight is never negative, -1 if it is never positive, and otherwise 0."""
-        if not element.terms or element.terms[0].kind == NUMBER:
+        if not element.terms:
             return 1
+        if (number := self._number(element.terms[0])) is not None:
+            return -1 if number < 0 else 1
         weight = element.terms[0].text
-        if re.fullmatch(r"-\d+", weight):
-            return -1
         positive = [p for p in element.condition if isinstance(p, Literal) and not p.negations]
         for atom in (literal.atoms[0] for literal in positive if len(literal.atoms) == 1):
             name = predicate(atom)
@@ -426,62 +436,71 @@ class Analysis:
         return name in self._local and name in self._words.local and name.endswith("/1")
 
 
-def _needs_of_elements(aggregate: Aggregate, need: Need, may_be_low: frozenset[str]) -> set[Need]:
-    """A lower bound passes its need on to what it counts, and an upper bound the opposite one."""
+def _needs_of_elements(aggregate: Aggregate, need: Need, context: _Context) -> set[Need]:
+    """Return what an aggregate needs of its elements, so that it meets its own need.
+
+    A lower bound passes its need on to what it counts, and an upper bound the opposite one.
+    """
     need = need.opposite if aggregate.negations == 1 else need
+    is_min = aggregate.function == "min"  # More elements give a lower minimum.
+    may_be_off = context.may_be_high if is_min else context.may_be_low
     needs = set()
     for operator, term in aggregate.bounds:
-        if aggregate.function == "min":  # More elements give a lower minimum.
-            operator = MIRRORED[operator]
-        elif operator == "=" and term.text in may_be_low and not aggregate.negations:
+        if operator == "=" and term.text in may_be_off and not aggregate.negations:
             needs.add(Need.SOUND)
             continue
-        elif aggregate.function == "count" and term.text == "0":  # No count is below 0.
-            if operator == ">=":
-                continue
-            operator = {"=": "<=", "!=": ">"}.get(operator, operator)
-        if operator not in ("<", "<="):
+        if is_min:
+            operator = MIRRORED[operator]
+        elif aggregate.function == "count" and term.text == "0":
+            operator = _WITH_ZERO[operator]
+        elif term.text == "4" and _counts_neighbours(aggregate, context.rule.parsed):
+            operator = {"=": ">=", "!=": "<"}.get(operator, operator)
+        if operator in (">", ">=", "=", "!="):
             needs.add(need)
-        if operator not in (">", ">="):
+        if operator in ("<", "<=", "=", "!="):
             needs.add(need.opposite)
     return needs
 
 
-def _variables_that_may_be_low(
-    rule: ParsedRule, need: Need, low_in_head: Sequence[str]
-) -> frozenset[str]:
-    """Return the variables whose value may be too low, such as N in `N = #count {...}, N > 3`.
-
-    Such a variable is given its value once, and is otherwise only compared in the harmless way.
-    """
-    harmless = (">", ">=") if need is Need.SOUND else ("<", "<=")
-    heads: list[BodyPart] = [rule.choice] if rule.choice else list(rule.head)
-    uses = Counter(name for term in terms_in([*heads, *rule.body]) for name in term.variables())
-    uses.subtract(low_in_head)
-    for part in rule.body:
-        if isinstance(part, Comparison) and len(part.operators) == 1:
-            operator = NEGATED[part.operators[0]] if part.negations == 1 else part.operators[0]
-            left, right = part.terms
-            if operator in harmless:
-                uses[left.text] -= 1
-            elif MIRRORED[operator] in harmless:
-                uses[right.text] -= 1
-    return frozenset(name for name, count in uses.items() if count == 1)
+def _counts_neighbours(aggregate: Aggregate, rule: ParsedRule) -> bool:
+    """Tell whether an aggregate counts the neighbours of one cell, and so is at most 4."""
+    if aggregate.function != "count" or len(aggregate.elements) != 1:
+        return False
+    (element,) = aggregate.elements
+    local = {name for term in terms_in([element]) for name in term.variables()}
+    local -= _global_variables(rule)
+    counted = [*element.terms, *atoms_in([element.literal] if element.literal else [])]
+    if not all(map(_is_one_value, counted)):
+        return False
+    for part in element.condition:
+        if isinstance(part, Literal) and not part.negations and len(part.atoms) == 1:
+            atom = part.atoms[0]
+            if predicate(atom) == "beside/2" and _is_one_value(atom):
+                cell, neighbour = (set(each.variables()) for each in atom.arguments)
+                if local <= neighbour and not local & cell:
+                    return True
+    return False
 
 
-def _derived_atoms(element: Element) -> tuple[Term, ...]:
-    literal = element.literal
-    return literal.atoms if isinstance(literal, Literal) and not literal.negations else ()
+def _flip(trend: int | None) -> int | None:
+    return None if trend is None else -trend
 
 
-def _predicates_read(rule: ParsedRule) -> set[str]:
-    return {predicate(atom) for literal in rule.reads() for atom in literal.atoms}
+def _joint(trends: Iterable[int | None]) -> int | None:
+    """Return the trend of a sum, or of a conjunction, whose parts have these trends."""
+    changing = set(trends) - {_LEVEL}
+    if len(changing) > 1:
+        return None
+    return changing.pop() if changing else _LEVEL
 
 
-def _atoms_in(parts: Iterable[BodyPart]) -> Iterator[Term]:
-    for part in flattened(parts):
-        if isinstance(part, Literal):
-            yield from part.atoms
+def _trend_of_test(operator: str, gap: int | None) -> int | None:
+    """Return the trend of a comparison's truth, given that of its left side less its right."""
+    if operator in (">", ">="):
+        return gap
+    if operator in ("<", "<="):
+        return _flip(gap)
+    return _LEVEL if gap == _LEVEL else None
 
 
 def _global_variables(rule: ParsedRule) -> set[str]:

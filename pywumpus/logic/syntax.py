@@ -20,6 +20,8 @@ POOL, INTERVAL, ARITHMETIC = "pool", "interval", "arithmetic"
 
 # In the order of clingo's own enumerations.
 _OPERATORS = (">", "<", "<=", ">=", "!=", "=")
+_UNARY = ("-", "~", "||")
+_BINARY = ("^", "?", "&", "+", "-", "*", "/", "\\", "**")
 _AGGREGATES = ("count", "sum", "sum+", "min", "max")
 
 COMMENT_OR_STRING = re.compile(r'%\*[\s\S]*?\*%|%.*|"(?:\\["\\n]|[^"\\\n])*"')
@@ -43,7 +45,7 @@ class Term(NamedTuple):
 
     kind: str
     text: str  # As clingo prints it, so equal terms have equal texts.
-    name: str = ""  # Of a function. Classical negation is part of an atom's name, as in "-pit".
+    name: str = ""  # A function's name or an operator. That of a classical negation is as "-pit".
     arguments: tuple["Term", ...] = ()  # Also a pool's alternatives, or the operands.
 
     @property
@@ -105,6 +107,10 @@ class ParsedRule(NamedTuple):
     choice: Aggregate | None  # If the head is a choice, the same elements with their bounds.
     body: tuple[BodyPart, ...]
 
+    def parts(self) -> list[BodyPart]:
+        """Return the outermost parts of the head and the body."""
+        return [self.choice, *self.body] if self.choice else [*self.head, *self.body]
+
     def head_literals(self) -> list[Literal]:
         return [each.literal for each in self.head if isinstance(each.literal, Literal)]
 
@@ -159,6 +165,12 @@ def parsed_rules(source: Source) -> Sequence[ParsedRule]:
                 cause, remedy = "a term is nested too deeply", "Split it into smaller ones."
                 raise InputError(cause, remedy, source=source.name, line=statement.line) from None
     return rules
+
+
+def constants(source: Source) -> dict[str, Term]:
+    """Return the value of each `#const` in a source."""
+    nodes = (node for each, node in _Parser(source).parse() if each.kind == "Definition")
+    return {node.name: _term(node.value) for node in nodes}
 
 
 def edited(source: Source, edits: Iterable[tuple[slice, str]]) -> Source:
@@ -291,6 +303,7 @@ class _Parser:
 
 
 def _term(node: "AST") -> Term:
+    """Convert one of clingo's terms."""
     text = str(node)
     match node.ast_type.name:
         case "Variable":
@@ -308,5 +321,7 @@ def _term(node: "AST") -> Term:
         case "Interval":
             return Term(INTERVAL, text, "", (_term(node.left), _term(node.right)))
         case "UnaryOperation":
-            return Term(ARITHMETIC, text, "", (_term(node.argument),))
-    return Term(ARITHMETIC, text, "", (_term(node.left), _term(node.right)))
+            operator = _UNARY[node.operator_type]
+            return Term(ARITHMETIC, text, operator, (_term(node.argument),))
+    operator = _BINARY[node.operator_type]
+    return Term(ARITHMETIC, text, operator, (_term(node.left), _term(node.right)))

@@ -52,11 +52,9 @@ def test_no_belief_or_proof_is_false_of_the_cave(game, seed):
     else:
         world = pit_walks.random_world(game, seed, largest=4)
         steps = pit_walks.walk(world, seed, random.randint(0, 20))
-    first_frame = own_frame(game, world)
-    before = cave_terms(world, first_frame)
+    drawn = draw_true_rules(random, cave_terms(world, own_frame(game, world)), 6)
     history = played(game, world, steps)
-    drawn = draw_true_rules(random, cave_terms(world, first_frame), 6)
-    rules = accepted(history, [rule for rule in drawn if is_true(rule, before)])
+    rules = accepted(history, drawn)
     truth = cave_terms(world, own_frame(game, world))  # A portal changes the agent's coordinates.
     hazards = truth["trap"] | truth["wumpus"]
 
@@ -87,7 +85,7 @@ def test_no_belief_or_proof_is_false_of_the_cave(game, seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_no_belief_or_answer_is_false_of_the_maze(seed):
     random, world = Random(seed), small_maze(seed).world()
-    before = maze_terms(world)
+    drawn = draw_true_rules(random, maze_terms(world), 6)
 
     def steps():
         for _ in range(random.randint(0, 12)):
@@ -96,8 +94,7 @@ def test_no_belief_or_answer_is_false_of_the_maze(seed):
 
     history = played("money-maze", world, steps())
     truth = maze_terms(world)
-    drawn = draw_true_rules(random, truth, 6)
-    rules = accepted(history, [rule for rule in drawn if is_true(rule, before)])
+    rules = accepted(history, drawn)
 
     beliefs = pywumpus.reason(history, added_rules=rules)
     assert cells(beliefs["squares"]) <= truth["square"]
@@ -121,17 +118,18 @@ def test_with_a_known_size_the_beliefs_are_those_of_a_listing_of_all_caves(seed)
     world = pywumpus.load_scenario(keys).world()
     before = cave_terms(world, tuple)
     history = played("textbook", world, pit_walks.walk(world, seed, random.randint(0, 5)))
-    drawn = draw_true_rules(random, cave_terms(world, tuple), 2)
+    drawn = draw_true_rules(random, before, 2)
     # Walls have no end, so the listing cannot count them.
-    rules = "\n".join(rule for rule in drawn if "wall" not in rule and is_true(rule, before))
+    rules = "\n".join(rule for rule in drawn if "wall" not in rule)
 
     fitting = []
     for wumpus, count in product(others, range(len(others) + 1)):
         for pits in combinations(others, count):
             layout = replace(world.layout, wumpus=wumpus, traps=frozenset(pits))
             other = type(world)(layout, world.rules)
-            if fits(other, history) and is_true(rules, terms := cave_terms(other, tuple)):
-                fitting.append(terms)
+            at_start = cave_terms(other, tuple)
+            if fits(other, history) and is_true(rules, at_start):
+                fitting.append(cave_terms(other, tuple))
 
     for room, term in product(others, ("pit", "wumpus", "safe")):
         holds = {room in terms[term] for terms in fitting}

@@ -52,6 +52,14 @@ def test_a_pit_that_needs_a_partner_out_of_sight_is_not_called_safe():
         ":- not #count { C : pit(C) } <= 3.",
         ":- N = #count { C : pit(C) }, N > 3.",
         "pits(N) :- N = #count { C : pit(C) }. :- pits(N), N >= 4.",
+        ":- P = #count { C : pit(C) }, W = #count { C : wumpus(C) }, P + W > 4.",
+        ":- N = #count { C : pit(C) }, 8 - 2*N < 2.",
+        ":- N = #count { C : pit(C) }, not 0 <= N <= 3.",
+        ":- N = #count { Y : pit((2,Y)) }, N != 0.",
+        ":- M = #min { X : pit((X,Y)) }, M < 3.",
+        ":- cell(C), #count { D : beside(C,D), pit(D) } = 4.",
+        "#const w=2. :- #sum { w,C : pit(C) } > 6.",
+        "cell(D) :- wumpus(C), beside(C,D), D = (2,3).",
         "{ pit(C) : cell(C) } 3.",
         ":- #sum { 2,C : pit(C); 1,C : lair(C) } > 7.",
         ":- cell(C), 3 { pit(N) : beside(C,N) }.",
@@ -72,6 +80,9 @@ def test_an_upper_bound_or_a_ban_needs_no_size(rule):
     [
         ("three-rooms", THREE_PITS, "Give the cave's size"),
         ("three-rooms", "some :- pit(_). :- not some.", "Give the cave's size"),
+        ("three-rooms", ":- N = #count { C : pit(C) }, 3 - N > 0.", "Give the cave's size"),
+        ("three-rooms", ":- N = #count { C : pit(C) }, not 1 <= N <= 3.", "Give the cave's size"),
+        ("three-rooms", "d((1,2)). { p(C) : d(C) } :- 2 { pit(C) }. :- not p((1,2)).", "Give the"),
         ("gun-miss", ":- not lair(_).", "Give the cave's size"),
         ("cornered", "2 { portal(C) : cell(C) }.", "state only what cannot be"),
         ("maze-two-readings", ":- not 9 { square(C) }.", "state only what cannot be"),
@@ -113,9 +124,57 @@ def test_check_and_experiments_refuse_before_they_play(cli, write, tmp_path):
     assert "2 games" in cli("experiment", experiment, "--out", out).stdout
 
 
-def test_coordinates_are_set_aside_after_a_portal():
+def test_a_percept_stated_far_from_the_trail_keeps_all_its_causes():
+    history = {"game": "textbook", "start": ["breeze"]}
+    rules = "on(breeze,(3,1),0). :- pit((1,2)), pit((2,1))."  # A pit at (4,1) would do.
+    beliefs = pywumpus.reason(history, added_rules=rules)
+    assert ([1, 2] in beliefs["pit"], beliefs["certain_pit"]) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("history", "rule"),
+    [
+        ("maze-two-readings", "amount(C,5) :- dealt(C)."),
+        ("three-rooms", "on(breeze,N,0) :- pit(C), beside(C,N)."),
+    ],
+)
+def test_no_rule_derives_an_observation(history, rule):
+    with pytest.raises(pywumpus.InputError, match=r"added_rules:1: .* no rule can derive it"):
+        pywumpus.reason(history, added_rules=rule)
+
+
+@pytest.mark.parametrize(
+    "rule", ["wumpus((2,1)).", ":- safe((2,1)).", ":- #count { C : wumpus(C) } != 1."]
+)
+def test_a_rule_about_the_wumpus_still_holds_after_the_kill(rule):
+    scenario = {"game": "textbook", "rules": {"size": "known"}, "map": ["#####", "#>WG#", "#####"]}
+    assert pywumpus.run(scenario, agent="cautious", added_rules=rule).score == 981
+
+
+def test_a_rule_that_reads_the_history_sees_the_kill():
+    scenario = {"game": "textbook", "map": ["#####", "#>WG#", "#####"]}
+    rule = "been(C) :- visited(C). :- wumpus(C), been(C)."
+    assert pywumpus.run(scenario, agent="cautious", added_rules=rule).outcome == "won"
+
+
+def test_a_rule_about_money_still_holds_once_it_is_taken():
+    scenario = {"game": "money-maze", "map": ["E55"], "keep_money": True}
+    result = pywumpus.run(scenario, actions="move 1 0, move 2 0", added_rules="money((1,0)).")
+    assert len(result.actions) == 2
+
+
+def test_a_fact_that_nothing_reads_gets_a_warning(cli, write):
+    path = write("\npitt((2,1)).", "mine.lp")
+    warning = f"warning: {path}:2: nothing reads pitt/1. Did you mean pit/1?\n"
+    assert cli("reason", "three-rooms", "--with", path).stderr == warning
+
+
+@pytest.mark.parametrize(
+    "rule",
+    ["portal((0,1)).", "#const g=(0,1). #const h=g. portal(h)."],
+)
+def test_coordinates_are_set_aside_after_a_portal(rule):
     history = {"game": "wumpus2", "start": ["confounded", "tingle"]}
-    rule = "portal((0,1))."
     assert pywumpus.reason(history, added_rules=rule)["certain_confundus"] == [[0, 1]]
     history["steps"] = [{"moveforward": ["confounded"]}]
     assert [0, 1] in pywumpus.reason(history, added_rules=rule)["safe"]
