@@ -1,4 +1,4 @@
-"""The words of the caves, and the data in which one cave differs from another."""
+"""The terms of the built-in caves: actions, indicators, rules, and what sets each cave apart."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -16,6 +16,107 @@ from pywumpus.core.errors import quote
 from pywumpus.core.limits import MAX_SIDE
 from pywumpus.logic.added_rules import Scope, Vocabulary
 from pywumpus.logic.encodings import Encodings, load
+
+FORWARD = "moveforward"
+LEFT = "turnleft"
+RIGHT = "turnright"
+PICKUP = "pickup"
+PICKUP_GUN = "pickup_gun"
+SHOOT = "shoot"
+CLIMB = "climb"
+NOOP = "noop"
+TURNS = {LEFT: -1, RIGHT: 1}
+
+CONFOUNDED = "confounded"
+STENCH = "stench"
+TINGLE = "tingle"
+BREEZE = "breeze"
+GLITTER = "glitter"
+SEE_GUN = "see_gun"
+BUMP = "bump"
+SCREAM = "scream"
+
+SIDES = "sides.lp"
+_AT_ORIGIN = Pose(ORIGIN, NORTH)
+
+# The rules of `asp/cave.lp`, as explanations cite them.
+SHARED_LAWS = {
+    "survival": "A cell where the agent stood unharmed held no hazard then.",
+    "solid_walls": "Nobody stands in a wall.",
+    "empty_walls": "A wall holds no hazard.",
+    "one_wumpus": "There is no second wumpus, and the wumpus never moves.",
+    SCREAM: "A scream is heard when, and only when, a shot hits the wumpus.",
+    BUMP: "Only walking into a wall gives a bump.",
+    GLITTER: "Gold glitters in its cell from the start until it is picked up.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Cave:
+    """The public rules of one cave game."""
+
+    name: str
+    encodings: tuple[str, ...]
+    actions: tuple[str, ...]
+    indicators: tuple[str, ...]  # In the order of the course.
+    facings: tuple[str, ...]  # What its beliefs call north, east, south and west.
+    trap: str  # The hazard besides the wumpus, in sentences.
+    trap_term: str  # Its name in beliefs and in the encoding's output.
+    trap_symbol: str  # Its letter on maps.
+    trap_sign: str  # The indicator that is on beside a trap.
+    pickups: Mapping[str, str]  # For each action that takes a thing, the indicator that shows it.
+    laws: Mapping[str, str]  # A sentence for each `broken(Rule)` of the encodings.
+    trap_prior: Fraction  # The chance of a trap in a cell, unless the rules give another.
+    start: Pose = _AT_ORIGIN  # In the agent's own coordinates.
+    starts_in_corner: bool = False
+    standard_side: int | None = None  # In rooms, if one square size is usual.
+    weapon_sign: str | None = None  # What shows the weapon, if it has to be found first.
+    shot_range: int | None = None  # In cells, if there is a limit.
+    spellings: Mapping[str, str] = field(default_factory=dict)  # Other names for actions.
+    has_noop: bool = False  # A step may be wasted. No key or action number offers that.
+
+    @cached_property
+    def legal_actions(self) -> tuple[str, ...]:
+        return (*self.actions, NOOP) if self.has_noop else self.actions
+
+    @cached_property
+    def has_sides(self) -> bool:
+        """Whether the cave is an open rectangle, so that one bump fixes a whole side."""
+        return SIDES in self.encodings
+
+    @cached_property
+    def slice_encodings(self) -> tuple[str, ...]:
+        """The encodings whose rules hold wherever a pattern is moved or turned."""
+        return tuple(name for name in self.encodings if name != SIDES)
+
+    @property
+    def has_portals(self) -> bool:
+        return CONFOUNDED in self.indicators
+
+    def load_encodings(self, rules: Rules) -> Encodings:
+        """Return the cave's files of `asp/`, with any rules that the user adds."""
+        scope = (
+            _scope_with_pits(rules, self.starts_in_corner)
+            if self.has_sides
+            else Scope(_WITH_PORTALS)
+        )
+        return load(self.encodings, rules, ("slice.lp", "fewest.lp"), scope)
+
+    def hits(self, pose: Pose, target: Cell) -> bool:
+        """Tell whether a shot from `pose` reaches `target`."""
+        in_range = self.shot_range is None or distance(pose.cell, target) <= self.shot_range
+        return in_range and pose.aims_at(target)
+
+    @cached_property
+    def lasting(self) -> tuple[str, ...]:
+        """The indicators that describe a cell, not an event."""
+        return (STENCH, self.trap_sign, *self.pickups.values())
+
+    @cached_property
+    def deduced(self) -> tuple[str, ...]:
+        """The terms that may be known of a cell that the agent has never tried."""
+        return ("safe", "wall", STENCH, self.trap_sign)
+
 
 # The values of a cave's `rules`, as files write them.
 #
@@ -55,6 +156,7 @@ class CaveRules(TypedDict, total=False):
 
 
 def read_span(value: object) -> Span:
+    """Return the least and the most rooms that a length such as `4..7` allows."""
     if value is None:
         return None, None
     match = _SPAN.fullmatch(str(value).strip().lower())
@@ -70,6 +172,7 @@ def read_span(value: object) -> Span:
 
 
 def write_span(span: Span) -> int | str:
+    """Return a length as a file writes it."""
     least, most = span
     return least if least and least == most else f"{least or ''}..{most or ''}"
 
@@ -174,11 +277,8 @@ _WITH_PITS = _vocabulary(
 )
 
 
-def scope_with_portals() -> Scope:
-    return Scope(_WITH_PORTALS)
-
-
-def scope_with_pits(rules: Rules, starts_in_corner: bool) -> Scope:
+def _scope_with_pits(rules: Rules, starts_in_corner: bool) -> Scope:
+    """Return the terms for added rules, and the board if the agent is told a largest size."""
     (_, width), (_, height) = read_span(rules.get("width")), read_span(rules.get("height"))
     if width is None or height is None:
         return Scope(_WITH_PITS)
@@ -186,103 +286,3 @@ def scope_with_pits(rules: Rules, starts_in_corner: bool) -> Scope:
         return Scope(_WITH_PITS, (range(width + 2), range(height + 2)))
     # The agent calls its start (0,0), which may be any room.
     return Scope(_WITH_PITS, (range(-width, width + 1), range(-height, height + 1)))
-
-
-# The words of the caves, and the data in which one cave differs from another.
-
-FORWARD = "moveforward"
-LEFT = "turnleft"
-RIGHT = "turnright"
-PICKUP = "pickup"
-PICKUP_GUN = "pickup_gun"
-SHOOT = "shoot"
-CLIMB = "climb"
-NOOP = "noop"
-TURNS = {LEFT: -1, RIGHT: 1}
-
-CONFOUNDED = "confounded"
-STENCH = "stench"
-TINGLE = "tingle"
-BREEZE = "breeze"
-GLITTER = "glitter"
-SEE_GUN = "see_gun"
-BUMP = "bump"
-SCREAM = "scream"
-
-SIDES = "sides.lp"
-_AT_ORIGIN = Pose(ORIGIN, NORTH)
-
-# The rules of `asp/cave.lp`, as explanations cite them.
-SHARED_LAWS = {
-    "survival": "A cell where the agent stood unharmed held no hazard then.",
-    "solid_walls": "Nobody stands in a wall.",
-    "empty_walls": "A wall holds no hazard.",
-    "one_wumpus": "There is no second wumpus, and the wumpus never moves.",
-    SCREAM: "A scream is heard when, and only when, a shot hits the wumpus.",
-    BUMP: "Only walking into a wall gives a bump.",
-    GLITTER: "Gold glitters in its cell from the start until it is picked up.",
-}
-
-
-@dataclass(frozen=True, eq=False)
-class Cave:
-    """The public rules of one cave game."""
-
-    name: str
-    encodings: tuple[str, ...]
-    actions: tuple[str, ...]
-    indicators: tuple[str, ...]  # In the order of the course.
-    facings: tuple[str, ...]  # What its beliefs call north, east, south and west.
-    trap: str  # The hazard besides the wumpus, in sentences.
-    trap_term: str  # The same, in beliefs and in the encoding's output.
-    trap_symbol: str  # The same, on maps.
-    trap_sign: str  # The indicator that is on beside a trap.
-    pickups: Mapping[str, str]  # For each action that takes a thing, the indicator that shows it.
-    laws: Mapping[str, str]  # A sentence for each `broken(Rule)` of the encodings.
-    trap_prior: Fraction  # The chance of a trap in a cell, unless the rules give another.
-    start: Pose = _AT_ORIGIN  # In the agent's own coordinates.
-    starts_in_corner: bool = False
-    standard_side: int | None = None  # In rooms, if one square size is usual.
-    weapon_sign: str | None = None  # What shows the weapon, if it has to be found first.
-    shot_range: int | None = None  # In cells, if there is a limit.
-    spellings: Mapping[str, str] = field(default_factory=dict)  # Other names for actions.
-    has_noop: bool = False  # A step may be wasted. No key or action number offers that.
-
-    @cached_property
-    def legal_actions(self) -> tuple[str, ...]:
-        return (*self.actions, NOOP) if self.has_noop else self.actions
-
-    @cached_property
-    def has_sides(self) -> bool:
-        """Whether the cave is an open rectangle, so that one bump fixes a whole side."""
-        return SIDES in self.encodings
-
-    @cached_property
-    def slice_encodings(self) -> tuple[str, ...]:
-        """The encodings whose rules hold wherever a pattern is moved or turned."""
-        return tuple(name for name in self.encodings if name != SIDES)
-
-    @property
-    def has_portals(self) -> bool:
-        return CONFOUNDED in self.indicators
-
-    def load_encodings(self, rules: Rules) -> Encodings:
-        scope = scope_with_portals()
-        if self.has_sides:
-            scope = scope_with_pits(rules, self.starts_in_corner)
-        return load(self.encodings, rules, ("slice.lp", "fewest.lp"), scope)
-
-    def hits(self, pose: Pose, target: Cell) -> bool:
-        """Tell whether a shot from `pose` reaches `target`."""
-        in_range = self.shot_range is None or distance(pose.cell, target) <= self.shot_range
-        return in_range and pose.aims_at(target)
-
-    @cached_property
-    def lasting(self) -> tuple[str, ...]:
-        """The indicators that describe a cell, not an event."""
-        return (STENCH, self.trap_sign, *self.pickups.values())
-
-    @cached_property
-    def deduced(self) -> tuple[str, ...]:
-        """The terms that may be known of a cell that the agent has never tried."""
-        return ("safe", "wall", STENCH, self.trap_sign)

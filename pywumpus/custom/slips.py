@@ -91,6 +91,7 @@ def find_slips(setting: Setting) -> list[InputError]:
 
 
 def _clingos_remarks(board: GroundBoard) -> Iterator[InputError]:
+    """Pass on clingo's own messages, with a likely correction for an undefined predicate."""
     defined = {*GIVEN, *STATED, *board.setting.defined()}
     for remark in board.ground.remarks:
         hint = ""
@@ -126,6 +127,7 @@ def _unread_predicates(setting: Setting) -> Iterator[InputError]:
 
 
 def _restated_board(setting: Setting) -> Iterator[InputError]:
+    """Find the rules that define a predicate which the board already gives."""
     for file, rule in setting.rules():
         for atom in rule.defines():
             if atom.signature in GIVEN:
@@ -248,6 +250,7 @@ def _all_terms(parts: Iterable[BodyPart]) -> list[Term]:
 
 
 def _wrong_chances(board: GroundBoard) -> Iterator[InputError]:
+    """Find a kind with two chances, and a chance that is written as a fraction."""
     percents = defaultdict(list)
     for claim, _ in board.claims(CHANCE):
         percents[claim.term].append(claim.cell[0])
@@ -265,6 +268,7 @@ def _wrong_chances(board: GroundBoard) -> Iterator[InputError]:
 
 
 def _wrong_symbols(board: GroundBoard) -> Iterator[InputError]:
+    """Find a symbol that is no single letter, or that does not belong to just one name."""
     letters: dict[str, str] = {}
     owners: dict[str, str] = {}
     for atom in board.terms(SYMBOL):
@@ -378,6 +382,7 @@ def _near_miss(signature: Signature, known: Iterable[Signature]) -> str:
 
 
 def _as_a_kind(atom: Term, board: GroundBoard) -> str:
+    """Suggest `at(pit,C)` for `pit(C)`, and the same for an indicator."""
     for predicate, names in (AT, board.kinds), (SENSED, board.indicators):
         if atom.name in names:
             return f"Did you mean {predicate}({atom.name},Cell)?"
