@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from pywumpus.caves.wumpus2.lab import LabAgent
     from pywumpus.core.agent import Agent
     from pywumpus.core.caches import clear_caches
-    from pywumpus.core.errors import Contradiction, InputError, PywumpusError
+    from pywumpus.core.errors import Contradiction, InputError, InputWarning, PywumpusError
     from pywumpus.core.limits import AgentFailure
     from pywumpus.experiments.run import experiment
     from pywumpus.grading.grader import grade
@@ -35,6 +35,7 @@ __all__ = [
     "AgentFailure",
     "Contradiction",
     "InputError",
+    "InputWarning",
     "LabAgent",
     "PywumpusError",
     "Result",
@@ -58,6 +59,7 @@ _HOMES = {
     "AgentFailure": "core.limits",
     "Contradiction": "core.errors",
     "InputError": "core.errors",
+    "InputWarning": "core.errors",
     "LabAgent": "caves.wumpus2.lab",
     "PywumpusError": "core.errors",
     "clear_caches": "core.caches",

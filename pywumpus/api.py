@@ -108,18 +108,21 @@ def reason(
 
 def explain(
     history: Source | Result,
-    cell: tuple[int, int] | None = None,
+    cell: tuple[int, int] | int | None = None,
     *,
     step: int | None = None,
     added_rules: Added | None = None,
 ) -> Explanation:
     """Say why a cell is or is not safe; or, with or without a cell, why no world fits."""
+    loaded = _history(history).adding(open_added(added_rules))
+    if type(cell) is int and loaded.game.uses_plain_inquiry:  # Its places may be single numbers.
+        return loaded.explain([cell], step)[0]
     if cell is not None:
         if not isinstance(cell, tuple | list) or len(cell) != 2 or None in cell:
             raise InputError(f"{quote(cell)} is not a cell", "Give it as (x, y).")
         whole_number("x", cell[0])
         whole_number("y", cell[1])
-    return _history(history).adding(open_added(added_rules)).explain(cell, step)[0]
+    return loaded.explain(cell, step)[0]
 
 
 def ask(

@@ -2,6 +2,7 @@
 
 from pywumpus.core.agent import Agent, Beliefs, Percept, Rules, Steps
 from pywumpus.core.documents import Document, Section, validate
+from pywumpus.core.errors import InputError
 from pywumpus.core.scene import Board, Note, Picture, Scene, Tile
 from pywumpus.core.world import DIED, Environment, World
 from pywumpus.engine.game import Game
@@ -17,6 +18,7 @@ __all__ = [
     "Document",
     "Environment",
     "Game",
+    "InputError",
     "Note",
     "Percept",
     "Picture",

@@ -102,8 +102,7 @@ def test_it_passes_the_contract_suite():
 
 
 def test_the_other_tools_say_that_they_do_not_apply(cli):
-    cli("run", "low-tide", "--trace", "game.jsonl")
-    for words in ("explain game.jsonl 1,1", "best low-tide", "grade digger --game beach"):
+    for words in ("best low-tide", "grade digger --game beach"):
         assert "does not apply to beach" in cli(*words.split(), status=2).stderr
 
 

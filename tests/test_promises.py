@@ -91,6 +91,7 @@ ENVIRONMENTS = {
 }
 
 ERRORS = ["PywumpusError", "InputError", "Contradiction", "AgentFailure"]
+WARNING = "InputWarning"
 LAB_TERMS = ["visited", "wall", "wumpus", "confundus", "safe", "stench", "tingle", "glitter"]
 RESULT = ["outcome", "score", "actions", "figures", "reason"]
 
@@ -122,7 +123,7 @@ def usage(command):
 
 def in_order(words):
     """Arguments keep their order. That of flags means nothing."""
-    return sorted(words, key=lambda word: word * word.startswith("-"))
+    return sorted(words, key=lambda word: word if word.startswith("-") else "")
 
 
 def test_the_commands_and_their_flags():
@@ -136,7 +137,8 @@ def test_the_games_and_their_agents():
 
 
 def test_the_public_names():
-    assert set(pywumpus.__all__) == {*(name.split(".")[0] for name in CALLS), *ERRORS}
+    assert set(pywumpus.__all__) == {*(name.split(".")[0] for name in CALLS), *ERRORS, WARNING}
+    assert issubclass(getattr(pywumpus, WARNING), Warning)
     assert set(money_maze.__all__) == set(MAZE_CALLS)
     assert all(issubclass(getattr(pywumpus, name), pywumpus.PywumpusError) for name in ERRORS)
     assert {field.name for field in dataclasses.fields(pywumpus.Result)} >= set(RESULT)
@@ -166,8 +168,8 @@ def test_the_labs_terms():
 
 
 def test_what_a_plug_in_relies_on():
-    names = "DIED Agent Atom Beliefs Board Document Environment Game Note Percept Picture "
-    names += "PlainReasoner Reasoner Rules Scene Section Steps Tile World validate"
+    names = "DIED Agent Atom Beliefs Board Document Environment Game InputError Note Percept "
+    names += "Picture PlainReasoner Reasoner Rules Scene Section Steps Tile World validate"
     assert plugin.__all__ == names.split()
     assert plugin.Game.__abstractmethods__ == {"read_scenario", "read_percept", "facts", "draw"}
     assert plugin.World.__abstractmethods__ == {"step", "scenario_keys"}

@@ -1,4 +1,13 @@
-"""Proofs in a built-in cave, for `explain`, for `ask` and for a contradiction."""
+"""Proofs in a built-in cave, for `explain`, for `ask` and for a contradiction.
+
+`logic/proofs.py` has the method. Two things here keep a proof quick on a large map:
+
+- A proof is first sought in a *window*: a few observations around the cell. The window grows until
+  it holds a proof, or the whole history.
+- Unless a size is stated, the shipped rules ask only whether cells are near each other, in line or
+  past one another, and which step came first. So one cached proof serves every window that looks
+  the same once its steps are renumbered and the gaps between its distant cells are closed up.
+"""
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -30,24 +39,17 @@ from pywumpus.core.scene import Picture
 from pywumpus.core.wording import join, listed, name
 from pywumpus.logic.ask import Example, Inquiry
 from pywumpus.logic.encodings import Encodings, OwnRule, as_beliefs, encoding, waivable
+from pywumpus.logic.proofs import refute
 from pywumpus.logic.reasoner import Citations, Clash, Explanation
-from pywumpus.logic.solver import Atom, OutOfTime, Program, Source, minimal_core
+from pywumpus.logic.solver import Atom, OutOfTime, Program, Source
 
-# Minimal proofs, from unsatisfiable cores.
-#
-# Unless a size is stated, the shipped rules ask only whether cells are near each other, in line or
-# past one another, and which step came first. So one proof serves every question that looks the
-# same once its steps are renumbered and the gaps between its distant cells are closed up.
-#
-# clingo reports a core: assumptions that suffice for there being no answer set. Each member is then
-# dropped in turn, and kept only if a world appears without it. That is sound, since an observation
-# can only ever remove worlds.
+SECONDS = 30  # The limit for one explanation.
+
+HAZARD, UNKNOWN = "hazard", "unknown"
 
 _FAR = 4  # At this distance, two cells' neighbours are not beside each other.
-
-SECONDS = 30
-
 _LONGEST_CACHED = 60  # In observations.
+_EDITED = "This file is edited. Its rules that are not tests are all taken as they stand."
 
 
 class ProofProblem(NamedTuple):
@@ -58,11 +60,175 @@ class ProofProblem(NamedTuple):
     premises: Premises
 
 
-def canonical(cave: Cave, question: ProofProblem) -> ProofProblem:
-    """Return the one question that stands for all like it, with observations in the same order."""
-    centre, observations, premises = question
+def out_of_time() -> OutOfTime:
+    return OutOfTime(
+        f"clingo found no explanation within {SECONDS} s",
+        "One that rests on a stated count can involve the whole map; try an earlier --step.",
+    )
+
+
+class Proof(NamedTuple):
+    """Observations and rules that force a conclusion, and would not with any one left out."""
+
+    observations: Sequence[Observation]
+    rules: Sequence[str | OwnRule]
+    claim: str = ""  # Empty for a contradiction.
+
+
+@dataclass(frozen=True)
+class _Deadline:
+    """The time at which to give up. All deadlines compare equal, so that a cache ignores them."""
+
+    time: float = field(compare=False)
+
+
+class _Needed(NamedTuple):
+    """A proof without its cells and steps, so that it can serve every problem of the same shape."""
+
+    observations: Sequence[int]  # By their positions in the problem.
+    rules: Sequence[str | OwnRule]
+
+
+def prove(base: KnowledgeBase, claim: str, centre: Cell, new: News = ()) -> Proof | None:
+    """Return a proof of a claim of `asp/claim.lp` about a cell, or None if it does not follow.
+
+    With an empty claim, prove that the `new` observations contradict the history.
+    """
+    cave, encodings = base.cave, base.encodings
+    deadline = _Deadline(time.monotonic() + SECONDS)
+    # Under other rules, a distant observation may bear on a cell, even by its absence.
+    windows = _windows(base, centre, claim) if encodings.is_verified else [base.trail.observations]
+    for window in windows:
+        problem = _problem(base, centre, {*window, *new})
+        if len(problem.observations) <= _LONGEST_CACHED and encodings.is_verified:
+            needed = _solve_cached(cave, encodings, canonical(cave, problem), claim, deadline)
+        else:
+            needed = _solve(cave, encodings, problem, claim, deadline)
+        if needed:
+            observations = sorted(problem.observations[n] for n in needed.observations)
+            return Proof(observations, needed.rules, claim)
+    return None
+
+
+def _problem(base: KnowledgeBase, centre: Cell, window: Iterable[Observation]) -> ProofProblem:
+    """Put near and early observations first, since those are the ones that a proof keeps."""
+    ordered = sorted(window, key=lambda seen: (distance(seen.cell, centre), seen))
+    return ProofProblem(centre, tuple(ordered), base.trail.premises)
+
+
+def _solve(
+    cave: Cave,
+    encodings: Encodings,
+    problem: ProofProblem,
+    claim: str,
+    deadline: _Deadline,
+    question: Sequence[Source] = (),
+) -> _Needed | None:
+    """Return what leaves no world in which `claim` is false and a `question`'s rules hold."""
+    program, rules, doubted = proof_program(cave, encodings, problem, claim, question)
+    uses: list[Atom] = [("_use", number) for number in range(len(rules) + len(doubted))]
+    try:
+        found = refute(
+            lambda assumed: program.core(assumed, deadline.time - time.monotonic()),
+            observations=uses[len(rules) :],
+            rules=uses[: len(rules)],
+        )
+    except OutOfTime:
+        raise out_of_time() from None
+    if found is None:
+        return None
+    return _Needed(
+        tuple(doubted[number - len(rules)] for _, number in found[0]),
+        tuple(rules[number] for _, number in found[1]),
+    )
+
+
+_solve_cached = cached()(_solve)
+
+
+def proof_program(
+    cave: Cave,
+    encodings: Encodings,
+    problem: ProofProblem,
+    claim: str,
+    question: Sequence[Source] = (),
+) -> tuple[Program, list[str | OwnRule], list[int]]:
+    """Return a program in which item N counts if `_use(N)` is assumed, and the items.
+
+    They are the rules, and then the positions of the observations. Actions are never in doubt.
+    """
+    centre, observations, premises = problem
+    sources, own = waivable(encodings, tuple(cave.laws))
+    if question:
+        sources = [*map(as_beliefs, sources), *question]
+    doubted = [n for n, seen in enumerate(observations) if seen.kind not in (SHOT, PICKED)]
+    items: list[Atom] = [("rule", rule) for rule in (*cave.laws, *range(len(own)))]
+    items += [observations[n].fact() for n in doubted]
+    stands = [seen.cell for seen in observations if seen.kind in (STOOD, ON, SHOT)]
+    cells = {seen.cell for seen in observations}.union(*map(neighbours, stands))
+    facts = [
+        *premises.facts(),
+        *([("_deny", claim, centre)] if claim else []),
+        *(seen.fact() for seen in observations if seen.kind in (SHOT, PICKED)),
+        *(("cell", cell) for cell in sorted(cells)),
+        *(("_item", number, item) for number, item in enumerate(items)),
+    ]
+    program = Program([*sources, encoding("claim.lp"), encoding("proof.lp")], facts)
+    return program, [*cave.laws, *own], doubted
+
+
+def _windows(base: KnowledgeBase, centre: Cell, claim: str) -> Iterator[list[Observation]]:
+    """Yield ever more of the history, so that a local proof costs the same on any map."""
+    trail = base.trail
+    x, y = centre
+    screams = [s.step for s in trail.wumpus_evidence if (s.kind, s.indicator) == (ON, SCREAM)]
+
+    def is_clear(seen: Observation) -> bool:
+        """Leave out stenches after a kill, which the scream shows more clearly."""
+        return not (screams and seen.step >= screams[0] and seen.indicator == STENCH)
+
+    # One bump shows a whole side, however far along it.
+    is_side = base.cave.has_sides and centre in base.knowledge.wall
+    bumps = [seen for seen in trail.observations if seen.kind == BUMPED] if is_side else []
+    in_line = [seen for seen in bumps if seen.cell[0] == x or seen.cell[1] == y]
+    nearest = sorted(in_line, key=lambda seen: distance(seen.cell, centre))[:1]
+
+    # Most proofs need little, and so few small windows differ that nearly all are cached.
+    beside = sorted((c for c in neighbours(centre) if c in trail.at), key=lambda c: trail.at[c][0])
+    if claim in (SAFE, WALL) and centre in trail.at:
+        yield [*filter(is_clear, trail.at[centre]), *nearest]
+    elif claim == SAFE:
+        kill = []
+        if screams:
+            kill = [s for s in trail.wumpus_evidence if s.kind == SHOT or s.indicator == SCREAM]
+        for cell in reversed(beside):
+            yield [*filter(is_clear, trail.at[cell]), *kill]
+    elif claim == TRAP:
+        signs = ("", base.cave.trap_sign)
+        near = {seen for cell in beside for seen in _around(trail, cell, 2)}
+        yield [seen for seen in near if seen.indicator in signs and seen.kind != SHOT]
+
+    radius = 1
+    while radius**2 < len(trail.at):
+        yield [*filter(is_clear, _around(trail, centre, radius)), *trail.wumpus_evidence, *nearest]
+        radius *= 2
+    yield list(filter(is_clear, trail.observations))
+    yield trail.observations
+
+
+def _around(trail: Trail, centre: Cell, radius: int) -> list[Observation]:
+    """Return the observations in the cells within so many steps of `centre`."""
+    x, y = centre
+    span = range(-radius, radius + 1)
+    cells = [(x + dx, y + dy) for dx in span for dy in span if abs(dx) + abs(dy) <= radius]
+    return [seen for cell in cells for seen in trail.at.get(cell, ())]
+
+
+def canonical(cave: Cave, problem: ProofProblem) -> ProofProblem:
+    """Return the one problem that stands for all like it, with observations in the same order."""
+    centre, observations, premises = problem
     if any((premises.min_width, premises.max_width, premises.min_height, premises.max_height)):
-        return question
+        return problem
     cells = [centre, *(seen.cell for seen in observations)]
     corner = cave.start.cell if cave.starts_in_corner else None  # The rules name it.
     columns, rows = (
@@ -82,6 +248,7 @@ def canonical(cave: Cave, question: ProofProblem) -> ProofProblem:
 
 
 def _closed_up(coordinates: Iterable[int], fixed: int | None) -> dict[int, int]:
+    """Map coordinates to new ones with no gap over `_FAR`. The `fixed` one keeps its value."""
     ordered = sorted({*coordinates} if fixed is None else {*coordinates, fixed})
     moved = {ordered[0]: 0}
     for before, after in pairwise(ordered):
@@ -90,183 +257,10 @@ def _closed_up(coordinates: Iterable[int], fixed: int | None) -> dict[int, int]:
     return {old: new + shift for old, new in moved.items()}
 
 
-def out_of_time() -> OutOfTime:
-    return OutOfTime(
-        f"clingo found no explanation within {SECONDS} s",
-        "One that rests on a stated count can involve the whole map; try an earlier --step.",
-    )
-
-
-class Proof(NamedTuple):
-    """Observations and rules that force a conclusion, and would not with any one left out."""
-
-    observations: Sequence[Observation]
-    rules: Sequence[str | OwnRule]
-    claim: str = ""  # Empty for a clash.
-
-
-@dataclass(frozen=True)
-class _Deadline:
-    """All are equal, so that one can be passed through a cache."""
-
-    time: float = field(compare=False)
-
-
-class _Needed(NamedTuple):
-    """A proof, apart from where and when it arose."""
-
-    observations: Sequence[int]  # By their places in the question.
-    rules: Sequence[str | OwnRule]
-
-
-def prove(base: KnowledgeBase, claim: str, cell: Cell) -> Proof | None:
-    """Return a proof of a claim of `asp/claim.lp` about `cell`, or None if it does not follow."""
-    return _refute(base, cell, [], claim)
-
-
-def find_clash(base: KnowledgeBase, news: News) -> Proof | None:
-    """Return a proof that `news` cannot follow the history, or None if it can."""
-    return _refute(base, news[0].cell, news, "")
-
-
-def refute_rules(base: KnowledgeBase, rules: Sequence[Source], centre: Cell) -> Proof | None:
-    """Return a proof that no world fits some rules about beliefs, or None if one does."""
-    nearby = sorted(base.trail.observations, key=lambda seen: (distance(seen.cell, centre), seen))
-    question, deadline = ProofProblem(centre, tuple(nearby), base.trail.premises), time.monotonic()
-    prover = _Prover(base.cave, base.encodings, question, "", deadline + SECONDS, rules)
-    needed = prover.minimal_proof()
-    return needed and Proof(sorted(nearby[n] for n in needed.observations), needed.rules, "query")
-
-
-def _refute(base: KnowledgeBase, centre: Cell, news: News, claim: str) -> Proof | None:
-    cave, encodings, deadline = base.cave, base.encodings, _Deadline(time.monotonic() + SECONDS)
-    # Under other rules, a distant observation may bear on a cell, even by its absence.
-    windows = _windows(base, centre, claim) if encodings.is_verified else [base.trail.observations]
-    for window in windows:
-        # The last items are dropped first, so what is kept is near and early.
-        nearby = sorted({*window, *news}, key=lambda seen: (distance(seen.cell, centre), seen))
-        question = ProofProblem(centre, tuple(nearby), base.trail.premises)
-        if len(nearby) <= _LONGEST_CACHED and encodings.is_verified:
-            needed = _needed_again(cave, encodings, canonical(cave, question), claim, deadline)
-        else:
-            needed = _needed(cave, encodings, question, claim, deadline)
-        if needed:
-            return Proof(sorted(nearby[n] for n in needed.observations), needed.rules, claim)
-    return None
-
-
-def _needed(
-    cave: Cave, encodings: Encodings, question: ProofProblem, claim: str, deadline: _Deadline
-) -> _Needed | None:
-    return _Prover(cave, encodings, question, claim, deadline.time).minimal_proof()
-
-
-_needed_again = cached()(_needed)
-
-
-def _windows(base: KnowledgeBase, centre: Cell, claim: str) -> Iterator[list[Observation]]:
-    """Yield ever more of the history, so that a local proof costs the same on any map."""
-    trail, (x, y) = base.trail, centre
-    screams = [s.step for s in trail.wumpus_evidence if (s.kind, s.indicator) == (ON, SCREAM)]
-
-    def is_plain(seen: Observation) -> bool:
-        """A scream shows a kill more plainly than a stench that has gone."""
-        return not (screams and seen.step >= screams[0] and seen.indicator == STENCH)
-
-    # One bump shows a whole side, however far along it.
-    is_side = base.cave.has_sides and centre in base.knowledge.wall
-    bumps = [seen for seen in trail.observations if seen.kind == BUMPED] if is_side else []
-    in_line = [seen for seen in bumps if seen.cell[0] == x or seen.cell[1] == y]
-    nearest = sorted(in_line, key=lambda seen: distance(seen.cell, centre))[:1]
-
-    # Most proofs need little, and so few small windows differ that nearly all are cached.
-    beside = sorted((c for c in neighbours(centre) if c in trail.at), key=lambda c: trail.at[c][0])
-    if claim in (SAFE, WALL) and centre in trail.at:
-        yield [*filter(is_plain, trail.at[centre]), *nearest]
-    elif claim == SAFE:
-        kill = [s for s in trail.wumpus_evidence if s.kind == SHOT or s.indicator == SCREAM]
-        for cell in reversed(beside):
-            yield [*filter(is_plain, trail.at[cell]), *kill * bool(screams)]
-    elif claim == TRAP:
-        signs = ("", base.cave.trap_sign)
-        near = {seen for cell in beside for seen in _around(trail, cell, 2)}
-        yield [seen for seen in near if seen.indicator in signs and seen.kind != SHOT]
-
-    radius = 1
-    while radius**2 < len(trail.at):
-        yield [*filter(is_plain, _around(trail, centre, radius)), *trail.wumpus_evidence, *nearest]
-        radius *= 2
-    yield list(filter(is_plain, trail.observations))
-    yield trail.observations
-
-
-def _around(trail: Trail, centre: Cell, radius: int) -> list[Observation]:
-    (x, y), span = centre, range(-radius, radius + 1)
-    cells = [(x + dx, y + dy) for dx in span for dy in span if abs(dx) + abs(dy) <= radius]
-    return [seen for cell in cells for seen in trail.at.get(cell, ())]
-
-
-class _Prover:
-    """One program, in which each observation and each rule can be assumed or left open."""
-
-    def __init__(
-        self,
-        cave: Cave,
-        encodings: Encodings,
-        question: ProofProblem,
-        claim: str,
-        deadline: float,
-        further: Sequence[Source] = (),
-    ) -> None:
-        centre, observations, premises = question
-        sources, own = waivable(encodings, tuple(cave.laws))
-        if further:
-            sources = [*map(as_beliefs, sources), *further]
-        self._rules: list[str | OwnRule] = [*cave.laws, *own]
-        self._places = [n for n, seen in enumerate(observations) if seen.kind not in (SHOT, PICKED)]
-        items: list[Atom] = [("rule", rule) for rule in (*cave.laws, *range(len(own)))]
-        items += [observations[n].fact() for n in self._places]
-        stands = [seen.cell for seen in observations if seen.kind in (STOOD, ON, SHOT)]
-        cells = {seen.cell for seen in observations}.union(*map(neighbours, stands))
-        facts = [
-            *premises.facts(),
-            *([("_deny", claim, centre)] if claim else []),
-            *(seen.fact() for seen in observations if seen.kind in (SHOT, PICKED)),
-            *(("cell", cell) for cell in sorted(cells)),
-            *(("_item", number, item) for number, item in enumerate(items)),
-        ]
-        self._program = Program([*sources, encoding("claim.lp"), encoding("proof.lp")], facts)
-        self._deadline = deadline
-
-    def minimal_proof(self) -> _Needed | None:
-        # Observations are minimised with every rule in force, and only then the rules.
-        count = len(self._rules)
-        rules = list(range(count))
-        observations = minimal_core(
-            self._core, list(range(count, count + len(self._places))), rules
-        )
-        if observations is None:
-            return None
-        return _Needed(
-            tuple(self._places[n - count] for n in observations),
-            tuple(self._rules[n] for n in minimal_core(self._core, rules, observations) or ()),
-        )
-
-    def _core(self, numbers: Sequence[int]) -> set[int] | None:
-        """Return some of the items that leave no world, or None if they all leave one."""
-        assumptions = [("_use", number) for number in numbers]
-        answer = self._program.solve(assumptions, self._deadline - time.monotonic())
-        if not answer.proved:
-            raise out_of_time()
-        return None if answer.atoms is not None else {number for _, number in answer.core}
-
-
 # Proofs in plain words, and as JSON.
 
-_EDITED = "This file is edited. Its rules that are not tests are all taken as they stand."
 
-
-def cite(base: KnowledgeBase, proof: Proof, news: News = ()) -> Citations:
+def cite(base: KnowledgeBase, proof: Proof, new: News = ()) -> Citations:
     """Return the `observations` and `rules` of a proof, and what it takes as `given`."""
     files = (file.name for file in base.encodings.files if not file.is_verified)
     edited = [OwnRule(file, _EDITED) for file in files if proof.observations or proof.rules]
@@ -277,11 +271,11 @@ def cite(base: KnowledgeBase, proof: Proof, news: News = ()) -> Citations:
                 "kind": seen.kind,
                 "cell": list(seen.cell),
                 "indicator": seen.indicator or None,
-                "text": _describe([seen], [*base.trail.wumpus_evidence, *news]),
+                "text": _describe([seen], [*base.trail.wumpus_evidence, *new]),
             }
             for seen in proof.observations
         ],
-        "given": [{"step": step, "text": text} for step, text in _deeds(base, proof, news)],
+        "given": [{"step": step, "text": text} for step, text in _given_actions(base, proof, new)],
         "rules": [
             {"name": rule.name, "text": rule.text}
             if isinstance(rule, OwnRule)
@@ -294,27 +288,29 @@ def cite(base: KnowledgeBase, proof: Proof, news: News = ()) -> Citations:
     }
 
 
-def in_brief(base: KnowledgeBase, proof: Proof, news: News = ()) -> str:
+def in_brief(base: KnowledgeBase, proof: Proof, new: News = ()) -> str:
     """Return the observations of a proof as one phrase."""
 
     def occasion(seen: Observation) -> tuple[object, ...]:
+        """Return a key that is equal for observations that share one phrase."""
         is_event = seen.indicator == SCREAM or seen.occasion
         return seen.step, seen.kind, seen.cell, seen.indicator if is_event else ""
 
-    context = [*base.trail.wumpus_evidence, *news]
+    context = [*base.trail.wumpus_evidence, *new]
     phrases = [
         (first.step, _describe([first, *rest], context))
         for _, (first, *rest) in groupby(sorted(proof.observations, key=occasion), occasion)
     ]
-    phrases += _deeds(base, proof, news)
+    phrases += _given_actions(base, proof, new)
     dated = [f"{text} (step {step})" for step, text in sorted(phrases, key=lambda p: p[0])]
     own = [f"the rule at {rule.name}" for rule in proof.rules if isinstance(rule, OwnRule)]
     return "; ".join([*dated, *own])
 
 
-def _deeds(base: KnowledgeBase, proof: Proof, news: News) -> list[tuple[int, str]]:
+def _given_actions(base: KnowledgeBase, proof: Proof, new: News) -> list[tuple[int, str]]:
     """Return the steps at which the agent did something that the proof takes for granted."""
     stenches = [seen.step for seen in proof.observations if seen.indicator == STENCH]
+    # If a proof of safety has no evidence about the wumpus, it rests on the wumpus being dead.
     is_silent_on_wumpus = (
         proof.claim == "safe"
         and "empty_walls" not in proof.rules
@@ -323,19 +319,21 @@ def _deeds(base: KnowledgeBase, proof: Proof, news: News) -> list[tuple[int, str
             for seen in proof.observations
         )
     )
-    deeds = []
+    given = []
     if base.trail.premises.slain is not None and (stenches or is_silent_on_wumpus):
-        deeds.append((base.trail.premises.slain, "the agent killed the wumpus"))
-    for deed in (*base.trail.wumpus_evidence, *news):
-        if deed.kind == SHOT and is_silent_on_wumpus:
-            deeds.append((deed.step, f"the agent shot {_aim(deed)}, and no wumpus there survives"))
-        elif deed.kind == SHOT and deed.step <= max(stenches, default=-1):
-            deeds.append((deed.step, f"the agent shot {_aim(deed)}"))
+        given.append((base.trail.premises.slain, "the agent killed the wumpus"))
+    for action in (*base.trail.wumpus_evidence, *new):
+        if action.kind == SHOT and is_silent_on_wumpus:
+            given.append(
+                (action.step, f"the agent shot {_aim(action)}, and no wumpus there survives")
+            )
+        elif action.kind == SHOT and action.step <= max(stenches, default=-1):
+            given.append((action.step, f"the agent shot {_aim(action)}"))
     for seen in proof.observations:
-        for deed in (*base.trail.at.get(seen.cell, ()), *news):
-            if deed[1:4] == (PICKED, seen.cell, seen.indicator) and deed.step <= seen.step:
-                deeds.append((deed.step, f"the agent picked up what lay in {name(deed.cell)}"))
-    return sorted(set(deeds))
+        for action in (*base.trail.at.get(seen.cell, ()), *new):
+            if action[1:4] == (PICKED, seen.cell, seen.indicator) and action.step <= seen.step:
+                given.append((action.step, f"the agent picked up what lay in {name(action.cell)}"))
+    return sorted(set(given))
 
 
 def _aim(shot: Observation) -> str:
@@ -363,11 +361,9 @@ def _describe(together: Sequence[Observation], context: Sequence[Observation]) -
 
 # The explanation of one cell, and of a history that no world fits.
 
-HAZARD, UNKNOWN = "hazard", "unknown"
-
 
 class NoProof(InputError):
-    """Edited rules show one thing of a cell, and their worlds say another."""
+    """A belief has no proof, because edited rules show something that their worlds deny."""
 
     def __init__(self, base: KnowledgeBase, cell: Cell) -> None:
         super().__init__(
@@ -376,16 +372,16 @@ class NoProof(InputError):
         )
 
 
-def explain_clash(base: KnowledgeBase, news: News) -> Clash | None:
-    """Return the error for `news` that no world fits, or None if no proof is found in time."""
+def explain_clash(base: KnowledgeBase, new: News) -> Clash | None:
+    """Return the error for observations that no world fits; None if no proof is found in time."""
     try:
-        proof = find_clash(base, news)
+        proof = prove(base, "", new[0].cell, new)
     except OutOfTime:
         return None
     if proof is None:
         return None
-    clash = Clash(news[0].step, f"no world fits all of: {in_brief(base, proof, news)}")
-    clash.citations = cite(base, proof, news)
+    clash = Clash(new[0].step, f"no world fits all of: {in_brief(base, proof, new)}")
+    clash.citations = cite(base, proof, new)
     return clash
 
 
@@ -445,15 +441,16 @@ def evidence_in_brief(base: KnowledgeBase, cell: Cell) -> str:
 
 
 def known_claim(base: KnowledgeBase, cell: Cell) -> str | None:
+    """Return what the knowledge base knows about a cell, as a claim; None if it knows nothing."""
     knowledge = base.knowledge
     certain = knowledge.suspects.get(cell, CLEAR).certain
-    claims = {
-        WALL: cell in knowledge.wall,
-        SAFE: cell in knowledge.safe,
-        WUMPUS: WUMPUS in certain,
-        TRAP: TRAP in certain,
-    }
-    return next((claim for claim, holds in claims.items() if holds), None)
+    if cell in knowledge.wall:
+        return WALL
+    if cell in knowledge.safe:
+        return SAFE
+    if WUMPUS in certain:
+        return WUMPUS
+    return TRAP if TRAP in certain else None
 
 
 def _proof(base: KnowledgeBase, claim: str, cell: Cell) -> Proof:
@@ -464,7 +461,7 @@ def _proof(base: KnowledgeBase, claim: str, cell: Cell) -> Proof:
 
 
 def _example(base: KnowledgeBase, denied: str, cell: Cell) -> dict[str, list[list[int]]] | None:
-    """Return a plain world that fits the whole history and in which a claim is false."""
+    """Return a world with the fewest traps that fits the history, and makes a claim false."""
     cave = base.cave
     sources = [*base.encodings.sources, encoding("claim.lp"), encoding("fewest.lp")]
     program = Program(
@@ -480,20 +477,20 @@ def _example(base: KnowledgeBase, denied: str, cell: Cell) -> dict[str, list[lis
     return {term: listed(shown[term]) for term in ("wumpus", "lair", cave.trap_term)}
 
 
-# A built-in cave's side of a user's question.
-
-
 class CaveInquiry(Inquiry):
-    """In the terms of the agent's map."""
+    """Answers a user's questions in the terms of the agent's map."""
 
     scope = "Variables range over the visited cells and their neighbours; name any other cell."
 
     def __init__(self, base: KnowledgeBase, step: int, beliefs: Beliefs) -> None:
-        self._base, self._beliefs, cave = base, beliefs, base.cave
-        self.step, self.encodings = step, base.encodings
+        cave = base.cave
+        self._base = base
+        self._beliefs = beliefs
+        self.step = step
+        self.encodings = base.encodings
         self.facts = base.trail.facts()
         self.things = cave.trap_term, "wumpus"
-        self.terms = dict.fromkeys([*self.things, *map_terms(cave)], 2)
+        self.terms = dict.fromkeys([*self.things, *map_terms(cave)], 2).items()
         self.frontier = {n for cell in base.trail.visited for n in neighbours(cell)}
         self.cells = self.frontier | base.trail.visited
         if self.encodings.covers_board:
@@ -504,8 +501,14 @@ class CaveInquiry(Inquiry):
         self.glue = glue if cave.has_sides else glue._replace(text=f"{glue.text}\n__no_sides.")
 
     def prove(self, sources: Sequence[Source], centre: Cell) -> Citations | None:
-        proof = refute_rules(self._base, sources, centre)
-        return proof and cite(self._base, proof)
+        base = self._base
+        problem = _problem(base, centre, base.trail.observations)
+        deadline = _Deadline(time.monotonic() + SECONDS)
+        needed = _solve(base.cave, base.encodings, problem, "", deadline, sources)
+        if needed is None:
+            return None
+        observations = sorted(problem.observations[n] for n in needed.observations)
+        return cite(base, Proof(observations, needed.rules, "query"))
 
     def draw(self, world: Example, centre: Cell | None) -> Picture:
         cave, beliefs = self._base.cave, self._beliefs

@@ -170,8 +170,8 @@ def explain(
     """
     from pywumpus.view.screen import Screen
 
-    place = _read_cell(" ".join(cell)) if cell else None
     loaded = _load(history, with_files)
+    place = _read_cell(" ".join(cell), loaded.game.uses_plain_inquiry) if cell else None
     explanation, pictures = loaded.explain(place, step)
     if as_json:
         typer.echo(json.dumps(explanation))
@@ -181,6 +181,7 @@ def explain(
     if pictures:
         screen.say()
         screen.pictures(pictures)
+    if pictures and loaded.game.explainer:
         screen.say("Any hazard that is not drawn is out of sight.")
     _show_proof(screen, explanation)
 
@@ -241,7 +242,9 @@ def _show_proof(screen: "Screen", explanation: "Citations") -> None:
             screen.table(rows, indent="  ")
 
 
-def _read_cell(text: str) -> tuple[int, int]:
+def _read_cell(text: str, may_be_a_number: bool) -> tuple[int, ...]:
+    if may_be_a_number and re.fullmatch(r"[-+]?\d{1,9}", text.strip()):
+        return (int(text),)
     match = _CELL.fullmatch(text.strip())
     if match is None:
         raise InputError(f"{quote(text)} is neither a cell nor an option", "Write a cell as X,Y.")

@@ -21,8 +21,9 @@ from pywumpus.custom.rules import (
     placing_line,
 )
 from pywumpus.logic.encodings import encoding, waivable
+from pywumpus.logic.proofs import refute
 from pywumpus.logic.slicer import Dependencies, Ground, Slicer, ground_apart
-from pywumpus.logic.solver import Atom, GroundSolver, Rule, Source, minimal_core
+from pywumpus.logic.solver import Atom, GroundSolver, Rule, Source
 from pywumpus.logic.syntax import Signature, edited, parsed_rules
 
 # What a cave file cannot mean, and is refused for. What it may mean is in `slips.py`.
@@ -285,20 +286,15 @@ class WaivedBoard(GroundBoard):
         claims = {self.literal(claim): claim for claim in reversed(doubted)}
         given = [self._frees, *map(self.literal, fixed)]
         in_force = [-waiver for waiver in self._waivers]
-        needed = minimal_core(self._core, list(reversed(claims)), [*given, *in_force])
-        if needed is None:
+        found = refute(self.solver.core, list(reversed(claims)), in_force, given)
+        if found is None:
             return None
-        rules = minimal_core(self._core, in_force, [*given, *needed]) or []
-        return [claims[n] for n in needed], [in_force.index(n) for n in rules]
+        return [claims[n] for n in found[0]], [in_force.index(n) for n in found[1]]
 
     def allows(self, claims: Sequence[Claim], rules: Collection[int]) -> bool:
         """Tell whether a layout fits some claims, if the file had only the rules so numbered."""
         waivers = (-waiver if n in rules else waiver for n, waiver in enumerate(self._waivers))
-        return self._core([-self._frees, *waivers, *map(self.literal, claims)]) is None
-
-    def _core(self, literals: Sequence[int]) -> set[int] | None:
-        atoms, core = self.solver.solve(literals)
-        return core if atoms is None else None
+        return self.solver.core([-self._frees, *waivers, *map(self.literal, claims)]) is None
 
 
 @cached(4)

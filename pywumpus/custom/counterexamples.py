@@ -17,7 +17,8 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from pywumpus.custom.board import AT, Claim
-from pywumpus.logic.solver import GroundSolver, OutOfTime, Rule, minimal_core
+from pywumpus.logic.proofs import refute
+from pywumpus.logic.solver import GroundSolver, OutOfTime, Rule
 
 # A ground program as a circuit that checks a guess.
 #
@@ -385,12 +386,8 @@ class Judge:
 
     def clash(self, doubted: list[int], fixed: list[int], deadline: Deadline) -> list[int] | None:
         """Return the fewest `doubted` literals that, with `fixed`, leave no answer set."""
-
-        def core_of(literals: Sequence[int]) -> set[int] | None:
-            atoms, core = self.solver.solve(literals, deadline.left())
-            return core if atoms is None else None
-
-        return minimal_core(core_of, doubted, fixed)
+        found = refute(lambda each: self.solver.core(each, deadline.left()), doubted, given=fixed)
+        return None if found is None else found[0]
 
 
 class Counterexample(NamedTuple):

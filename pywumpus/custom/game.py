@@ -20,7 +20,7 @@ from pywumpus.custom.board import unchecked_board
 from pywumpus.custom.drawing import draw_beliefs, draw_world
 from pywumpus.custom.files import CustomKeys, CustomRecipe, read_worlds, recognise
 from pywumpus.custom.history import CustomHistory, read_percept
-from pywumpus.custom.proofs import explain_cell
+from pywumpus.custom.proofs import CustomInquiry, explain_cell
 from pywumpus.custom.reasoner import CustomReasoner
 from pywumpus.custom.rules import ENCODING, RuleKeys, load_encodings, with_program
 from pywumpus.custom.slips import checked_board
@@ -120,9 +120,7 @@ class CustomCave(Game[CustomWorld, CustomReasoner]):
         return explain_cell(reasoner.history, cell)
 
     def inquiry(self, reasoner: CustomReasoner) -> "Inquiry":
-        from pywumpus.custom.reasoner import CustomInquiry
-
-        return CustomInquiry(reasoner)
+        return CustomInquiry(reasoner.history, reasoner.board)
 
     def draw(self, world: CustomWorld, beliefs: Beliefs | None) -> Sequence[Picture]:
         return [draw_world(world), *([draw_beliefs(world.board, beliefs)] if beliefs else [])]

@@ -1,10 +1,14 @@
-"""Minimal proofs in a custom cave, which cite the user's own rules by file and line."""
+"""Minimal proofs in a custom cave, which cite the user's own rules by file and line.
+
+The cited rules and observations force the conclusion wherever the other rules might put things.
+By themselves they also have an answer set, so that plain clingo can confirm the proof.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from pywumpus.caves.grid import COMPASS, Cell, distance
-from pywumpus.caves.vocabulary import GLITTER, SCREAM
+from pywumpus.caves.grid import COMPASS, Cell, distance, neighbours
+from pywumpus.caves.vocabulary import SCREAM
 from pywumpus.core.caches import cached
 from pywumpus.core.errors import Contradiction, InputError
 from pywumpus.core.scene import Picture
@@ -12,35 +16,36 @@ from pywumpus.core.wording import Cells, join, listed, name
 from pywumpus.custom.board import (
     AT,
     DANGER,
+    DEADLY,
     HARM,
+    PRIZE,
     SENSED,
     STAYS,
+    TARGET,
     THERE,
     Claim,
+    GroundBoard,
     WaivedBoard,
     board_for,
 )
 from pywumpus.custom.drawing import draw_example
 from pywumpus.custom.history import AgentState, CustomHistory, CustomStep
 from pywumpus.custom.rules import STATED, Setting, as_cited
+from pywumpus.logic.ask import Example, Inquiry
 from pywumpus.logic.encodings import OwnRule, waivable
+from pywumpus.logic.proofs import definers, uses_a_constant, with_definitions
 from pywumpus.logic.reasoner import Citations, Cited, Clash, Explanation
 from pywumpus.logic.solver import Atom, GroundSolver, Source
-from pywumpus.logic.syntax import FUNCTION, ParsedRule, Term
+from pywumpus.logic.syntax import FUNCTION, ParsedRule
 
-# Which of a user's rules a proof in a custom cave cites.
-#
-# The cited rules and observations force the conclusion wherever the other rules might put things.
-# Alone, they also have an answer set, so that plain clingo confirms the proof.
-
-_LOCATED = ((AT, 2), (SENSED, 2))
+_LOCATED = ((AT, 2), (SENSED, 2))  # The predicates that say what is in a cell, or is sensed there.
 
 
 class ProofBoard(WaivedBoard):
     """A board on which a waived rule for a kind or a sense leaves it free in every cell.
 
     clingo grounds no atom for a cell that a rule leaves out. Without this freedom, a proof could
-    rest on that silently.
+    rely on that without citing the rule.
     """
 
     def __init__(
@@ -62,7 +67,7 @@ class ProofBoard(WaivedBoard):
             for number, rule in self._parsed.items()
             if any(atom.signature in fixed for atom in rule.defines())
         }
-        self._needs = {number: set(self._definers(rule)) for number, rule in self._parsed.items()}
+        self._needs = {number: self._definers(rule) for number, rule in self._parsed.items()}
         freedom = "\n".join(self._freedom(setting, len(own)))
         super().__init__(setting, shot_facts, [*extra, Source("proof", freedom, is_verified=True)])
 
@@ -76,10 +81,9 @@ class ProofBoard(WaivedBoard):
         claims, core = found
         numbers = self._with_definitions(self._with_enough_for(claims, core))
         rules = [self._cited[number] for number in numbers]
-        words = set(re.findall(r"[\w']+", " ".join(rule.text for rule in rules)))
-        if words & self._constants.keys():
+        if uses_a_constant((rule.text for rule in rules), self._constants):
             rules += self._constants.values()  # All, since one may be defined by another.
-        return claims, sorted(rules, key=_place)
+        return claims, sorted(rules, key=_file_and_line)
 
     def _with_enough_for(self, claims: Sequence[Claim], core: Collection[int]) -> set[int]:
         """Add the rules without which the claims could not hold, such as the choice of a pit."""
@@ -97,28 +101,15 @@ class ProofBoard(WaivedBoard):
 
     def _with_definitions(self, numbers: Iterable[int]) -> list[int]:
         """Add the rules that define the user's own predicates in some rules, and so on."""
-        found, pending = set(), [*numbers, *self._always]
-        while pending:
-            if (number := pending.pop()) not in found:
-                found.add(number)
-                pending += self._needs.get(number, ())
-        return sorted(found)
+        return with_definitions([*numbers, *self._always], self._needs)
 
-    def _definers(self, rule: ParsedRule) -> Iterator[int]:
-        read = [
-            a for literal in rule.reads() for a in literal.atoms if a.signature not in self._free
-        ]
-        for number, other in self._parsed.items():
-            if any(self._may_match(head, atom) for head in other.defines() for atom in read):
-                yield number
-
-    def _may_match(self, one: Term, other: Term) -> bool:
-        if any(term.kind != FUNCTION or term.text in self._constants for term in (one, other)):
-            return True
-        pairs = zip(one.arguments, other.arguments, strict=False)
-        return one.signature == other.signature and all(self._may_match(*pair) for pair in pairs)
+    def _definers(self, rule: ParsedRule) -> set[int]:
+        atoms = (atom for literal in rule.reads() for atom in literal.atoms)
+        read = [atom for atom in atoms if atom.signature not in self._free]
+        return definers(read, self._parsed, self._constants)
 
     def _freedom(self, setting: Setting, count: int) -> Iterator[str]:
+        """Yield choices that let a kind or an indicator be anywhere while its rule is waived."""
         board = board_for(setting, ())
         for number, rule in self._parsed.items():
             for atom in rule.defines():
@@ -140,25 +131,27 @@ def proof_board(setting: Setting, shot_facts: tuple[Atom, ...]) -> ProofBoard:
     return ProofBoard(setting, shot_facts)
 
 
-def _place(rule: OwnRule) -> tuple[str, int]:
+def _file_and_line(rule: OwnRule) -> tuple[str, int]:
     file, _, line = rule.name.rpartition(":")
     return file, int(line)
 
 
-# Minimal proofs in a custom cave, which cite the user's own rules by file and line.
-
-
-def refute(
+def prove_denial(
     history: CustomHistory,
     denial: Sequence[Claim],
     centre: Cell,
     board: ProofBoard | None = None,
-    move: CustomStep | None = None,
+    new: CustomStep | None = None,
 ) -> Citations | None:
-    """Return what leaves no layout in which `denial` holds, or None if there is such a layout."""
-    state, steps = history.state, history.observations
-    if move:
-        state, steps = move.state, steps | dict.fromkeys(move.claims, move.state.step)
+    """Return a proof that `denial` holds in no layout, or None if it holds in one.
+
+    A `new` step, which the history has not recorded, counts too.
+    """
+    state = history.state
+    steps = history.observations
+    if new:
+        state = new.state
+        steps = steps | dict.fromkeys(new.claims, state.step)
     board = board or proof_board(history.setting, history.shot_facts(state))
     # The last are dropped first, so what is kept is near and early.
     nearby = sorted(
@@ -179,30 +172,33 @@ def refute(
 
 
 def in_brief(citations: Citations) -> str:
+    """Return a proof as one phrase."""
     cited = sorted([*citations["given"], *citations["observations"]], key=lambda c: c["step"])
     words = [f"{seen['text']} (step {seen['step']})" for seen in cited]
     return "; ".join([*words, *(rule["name"] for rule in citations["rules"])])
 
 
-def explain_clash(history: CustomHistory, move: CustomStep) -> Contradiction:
-    citations = refute(history, [], move.state.pose.cell, move=move)
+def explain_clash(history: CustomHistory, step: CustomStep) -> Contradiction:
+    """Return the error for a step that no layout fits, with a proof if there is one."""
+    citations = prove_denial(history, [], step.state.pose.cell, new=step)
     if citations is None:
-        return Contradiction(move.state.step, "no layout fits it")
-    clash = Clash(move.state.step, f"no layout fits all of: {in_brief(citations)}")
+        return Contradiction(step.state.step, "no layout fits it")
+    clash = Clash(step.state.step, f"no layout fits all of: {in_brief(citations)}")
     clash.citations = citations
     return clash
 
 
 def prove_cell(history: CustomHistory, cell: Cell) -> tuple[str, str, Citations] | None:
     """Return a verdict on a cell, a sentence and a proof; or None if nobody can tell."""
-    harm, where = _harm(history, cell), name(cell)
-    if proof := refute(history, [harm], cell):
+    harm = _harm(history, cell)
+    where = name(cell)
+    if proof := prove_denial(history, [harm], cell):
         return "safe", f"{where} is safe.", proof
     kinds = list(board_for(history.setting, history.shot_facts(history.state)).at(DANGER, cell))
     for kind in kinds:
-        if proof := refute(history, [Claim(DANGER, cell, kind, holds=False)], cell):
+        if proof := prove_denial(history, [Claim(DANGER, cell, kind, holds=False)], cell):
             return kind, f"{where} must hold: {kind}.", proof
-    proof = refute(history, [harm._replace(holds=False)], cell)
+    proof = prove_denial(history, [harm._replace(holds=False)], cell)
     return proof and ("hazard", f"{where} must hold a hazard: {join(kinds, 'or')}.", proof)
 
 
@@ -211,7 +207,8 @@ def explain_cell(history: CustomHistory, cell: Cell) -> tuple[Explanation, Seque
     if not history.setting.has(cell):
         remedy = "Name one from (1,1) to ({},{}).".format(*history.setting.size)
         raise InputError(f"{name(cell)} is not on the board", remedy)
-    worlds, pictures, proved = [], [], prove_cell(history, cell)
+    worlds, pictures = [], []
+    proved = prove_cell(history, cell)
     if proved is None:
         summary = f"Nobody can tell whether {name(cell)} is safe: both layouts fit the history."
         proved = "unknown", summary, {"observations": [], "given": [], "rules": []}
@@ -219,18 +216,24 @@ def explain_cell(history: CustomHistory, cell: Cell) -> tuple[Explanation, Seque
             worlds.append(_example(history, _harm(history, cell)._replace(holds=holds)))
             pictures.append(draw_example(history, worlds[-1], f"{name(cell)} {title}"))
     verdict, summary, citations = proved
-    step = history.state.step
-    return Explanation(
-        step=step, cell=[*cell], verdict=verdict, summary=summary, **citations, worlds=worlds
-    ), pictures
+    explanation = Explanation(
+        step=history.state.step,
+        cell=list(cell),
+        verdict=verdict,
+        summary=summary,
+        **citations,
+        worlds=worlds,
+    )
+    return explanation, pictures
 
 
 def _harm(history: CustomHistory, cell: Cell) -> Claim:
+    """Return the claim that a cell would kill the agent now."""
     return Claim(HARM, cell, str(len(history.state.shots)))
 
 
 def _example(history: CustomHistory, claim: Claim) -> dict[str, Cells]:
-    """Return a layout that fits the history and a claim, with nothing to spare."""
+    """Return a layout that fits the history and a claim, with nothing in it that need not be."""
     board = board_for(history.setting, history.shot_facts(history.state))
     things: Mapping[Claim, int] = {
         each: atom
@@ -255,7 +258,79 @@ def _cited(claim: Claim, step: int, state: AgentState) -> Cited:
         }
     if predicate == SCREAM:
         cell = state.shots[int(term) - 1].pose.cell
-    indicator = term if predicate == SENSED else GLITTER if predicate == GLITTER else SCREAM
+    indicator = term if predicate == SENSED else predicate  # A glitter or a scream.
     text = f"{'' if holds else 'no '}{indicator} at {name(cell)}"
     kind = "on" if holds else "off"
     return {"step": step, "kind": kind, "cell": list(cell), "indicator": indicator, "text": text}
+
+
+# A custom cave's side of `ask`.
+
+_NAMED = re.compile(r'([a-z]\w*)(?:\((.*)\))?|"([a-z]\w*)"', re.ASCII)
+_BODIES = {"at": "__there", "sensed": "sensed"}
+_SHARED = {
+    "safe": "cell((X,Y)), not __danger(_,(X,Y))",
+    "glitter": "__there(K,(X,Y)), prize(K)",
+    "visited": "__visited((X,Y))",
+}
+
+
+class CustomInquiry(Inquiry):
+    """Answers a user's questions, in which each kind and each indicator is a term.
+
+    A kind's own arguments follow the cell: `mines(2)` in (3,4) is `mines(3,4,2)`.
+    """
+
+    def __init__(self, history: CustomHistory, board: GroundBoard) -> None:
+        self._history = history
+        self.step = history.state.step
+        self.encodings = history.setting.encodings
+        self.facts = history.facts()
+        self.cells = history.setting.cells()
+        around = {near for cell in history.visited for near in neighbours(cell)}
+        self.frontier = set(filter(history.setting.has, around - history.visited))
+        rules = [f"__visited(({x},{y}))." for x, y in sorted(history.visited)]
+        roles: dict[str, tuple[str, int]] = {}  # For each term, its predicate and its arity.
+        kinds = sorted(
+            {*board.kinds, *(k for role in (DEADLY, TARGET, PRIZE) for k in board.at(role))}
+        )
+        for role, words in (("at", kinds), ("sensed", board.indicators)):
+            for word in words:
+                term, rest, arity = _split(role, word)
+                # One name must not mean two things, as with a kind and an indicator called `pit`.
+                names = (term, f"{role}_{term}", f"{role}_{term}_{arity}")
+                term = next(n for n in names if roles.setdefault(n, (role, arity)) == (role, arity))
+                rules.append(f"__belief({term}(X,Y{rest})) :- {_BODIES[role]}({word},(X,Y)).")
+        terms = {term: arity for term, (_, arity) in roles.items()}
+        self.things = [term for term, (role, _) in roles.items() if role == "at"]
+        shared = {term: body for term, body in _SHARED.items() if term not in terms}
+        rules += [f"__belief({term}(X,Y)) :- {body}." for term, body in shared.items()]
+        self.terms = (terms | dict.fromkeys(shared, 2)).items()
+        self.glue = Source("the terms", "\n".join(rules), is_verified=True)
+
+    def prove(self, sources: Sequence[Source], centre: Cell) -> Citations | None:
+        shot_facts = [fact for fact in self.facts if fact[0] in ("__shot", "__emptied")]
+        return prove_denial(
+            self._history, [], centre, ProofBoard(self._history.setting, shot_facts, sources)
+        )
+
+    def draw(self, world: Example, centre: Cell | None) -> Picture:
+        things = {term: [row[:2] for row in rows] for term, rows in world["things"].items()}
+        return draw_example(self._history, things, world["title"])
+
+
+def _split(role: str, word: str) -> tuple[str, str, int]:
+    """Return a term's name, its arguments after the cell, and how many it has in all."""
+    match = _NAMED.fullmatch(word)
+    term, rest = (match[1] or match[3], match[2]) if match else (role, word)
+    if not rest:
+        return term, "", 2
+    arity, depth = 3, 0
+    for character in re.sub(r'"(?:\\.|[^"])*"', "", rest):  # Commas in strings do not count.
+        if character == "(":
+            depth += 1
+        elif character == ")":
+            depth -= 1
+        elif character == "," and depth == 0:
+            arity += 1
+    return term, f",{rest}", arity

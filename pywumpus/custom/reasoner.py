@@ -1,31 +1,25 @@
-"""The beliefs of a custom cave, read off its ground program as each observation narrows it."""
+"""From percepts to beliefs in a custom cave. `CustomReasoner.observe` shows the whole step."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import TypedDict
 
-from pywumpus.caves.grid import COMPASS, Cell, neighbours
+from pywumpus.caves.grid import COMPASS, Cell
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.scene import Picture
 from pywumpus.core.wording import Cells, listed
 from pywumpus.custom.board import (
     DANGER,
-    DEADLY,
-    PRIZE,
     SENSED,
     STAYS,
-    TARGET,
     THERE,
     board_for,
     no_layout,
 )
-from pywumpus.custom.drawing import draw_beliefs, draw_example
+from pywumpus.custom.drawing import draw_beliefs
 from pywumpus.custom.history import CustomHistory
-from pywumpus.custom.proofs import ProofBoard, explain_clash, refute
+from pywumpus.custom.proofs import explain_clash
 from pywumpus.custom.slips import checked_board
-from pywumpus.logic.ask import Example, Inquiry
-from pywumpus.logic.reasoner import Citations, Reasoner
-from pywumpus.logic.solver import Source
+from pywumpus.logic.reasoner import Reasoner
 
 
 class CustomBeliefs(TypedDict):
@@ -41,7 +35,7 @@ class CustomBeliefs(TypedDict):
 
 
 class CustomReasoner(Reasoner):
-    """Exact, over the whole board."""
+    """A history, and a slicer that holds what clingo deduces from it about the whole board."""
 
     def __init__(self, percept: Percept, rules: Rules) -> None:
         self.history = CustomHistory(rules)
@@ -53,25 +47,36 @@ class CustomReasoner(Reasoner):
         self.possible: dict[str, set[Cell]] = {kind: set() for kind in self.board.kinds}
         self.certain: dict[str, set[Cell]] = {kind: set() for kind in self.board.kinds}
         self.judged: set[Cell] = set()  # The cells that the latest step may have changed.
+        self.has_learnt = False  # Whether the latest step decided anything, or found a glitter.
         self.observe(None, percept)
         self._judge(self.history.setting.cells())
 
     def observe(self, action: str | None, percept: Percept) -> None:
+        """Take in one step. With no action, the percept is the game's first."""
+        # 1. Work out where the agent is, and which of its observations are new.
         history, board, slicer = self.history, self.board, self._slicer
-        move = history.read(action, percept)
-        claims = move.claims
-        if move.state.shots is not history.state.shots:  # The rules speak of each shot.
-            board = board_for(history.setting, history.shot_facts(move.state))
-            slicer, claims = (board.opening or slicer).copy(), [*history.observations, *claims]
+        step = history.read(action, percept)
+        claims = step.claims
+        if step.state.shots is not history.state.shots:
+            # The rules speak of each shot, so ground them again, and go over the whole history.
+            board = board_for(history.setting, history.shot_facts(step.state))
+            slicer = (board.opening or slicer).copy()
+            claims = [*history.observations, *claims]
+
+        # 2. Ask clingo which atoms now hold in every answer set (cautious), or in none (not brave).
         decided = slicer.assume(map(board.literal, claims))
         if decided is None:
-            raise explain_clash(history, move)
-        history.record(move)
+            raise explain_clash(history, step)
+
+        # 3. Some layout fits the step, so keep it, and believe the answer.
+        history.record(step)
         cells = [cell for atom in decided for cell in board.cells_of.get(atom, ())]
-        self.has_learnt = bool(cells) or move.state.glitters
+        self.has_learnt = bool(cells) or step.state.glitters
         if board is not self.board:
-            self.board, self._slicer, cells = board, slicer, history.setting.cells()
-        self._judge([*cells, move.state.pose.cell])
+            self.board = board
+            self._slicer = slicer
+            cells = history.setting.cells()
+        self._judge([*cells, step.state.pose.cell])
 
     def dangers(self, cell: Cell) -> list[str]:
         """Return the kinds that may kill in a cell."""
@@ -81,8 +86,8 @@ class CustomReasoner(Reasoner):
         ]
 
     def is_informative(self, cell: Cell) -> bool:
-        """Tell whether what is sensed in a cell may be news."""
-        return None in map(self._slicer.is_plain, self.board.at(SENSED, cell).values())
+        """Tell whether the agent could learn anything from what it would sense in a cell."""
+        return None in map(self._slicer.evaluate, self.board.at(SENSED, cell).values())
 
     def beliefs(self) -> CustomBeliefs:
         pose = self.history.state.pose
@@ -100,6 +105,7 @@ class CustomReasoner(Reasoner):
         return [draw_beliefs(self.board, self.beliefs())]
 
     def _judge(self, cells: Iterable[Cell]) -> None:
+        """Bring the beliefs about some cells up to date with the slicer."""
         self.judged = set(cells)
         for cell in self.judged:
             atoms = self.board.at(STAYS if cell in self.history.emptied else THERE, cell)
@@ -111,65 +117,7 @@ class CustomReasoner(Reasoner):
 
 
 def _put(cells: set[Cell], cell: Cell, belongs: bool) -> None:
-    (cells.add if belongs else cells.discard)(cell)
-
-
-# A custom cave's side of a user's question, in which each kind and indicator is a term.
-
-_NAMED = re.compile(r'([a-z]\w*)(?:\((.*)\))?|"([a-z]\w*)"', re.ASCII)
-_BODIES = {"at": "__there", "sensed": "sensed"}
-_SHARED = {
-    "safe": "cell((X,Y)), not __danger(_,(X,Y))",
-    "glitter": "__there(K,(X,Y)), prize(K)",
-    "visited": "__visited((X,Y))",
-}
-
-
-class CustomInquiry(Inquiry):
-    """A kind's own arguments follow the cell: `mines(2)` in (3,4) is `mines(3,4,2)`."""
-
-    def __init__(self, reasoner: CustomReasoner) -> None:
-        self._history = history = reasoner.history
-        self.step, self.encodings = history.state.step, history.setting.encodings
-        self.facts, self.cells = history.facts(), history.setting.cells()
-        around = {near for cell in history.visited for near in neighbours(cell)}
-        self.frontier = set(filter(history.setting.has, around - history.visited))
-        rules = [f"__visited(({x},{y}))." for x, y in sorted(history.visited)]
-        board, roles = reasoner.board, dict[str, tuple[str, int]]()
-        kinds = sorted(
-            {*board.kinds, *(k for role in (DEADLY, TARGET, PRIZE) for k in board.at(role))}
-        )
-        for role, words in (("at", kinds), ("sensed", board.indicators)):
-            for word in words:
-                term, rest, arity = _split(role, word)
-                # One name must not mean two things, as with a kind and an indicator called `pit`.
-                names = (term, f"{role}_{term}", f"{role}_{term}_{arity}")
-                term = next(n for n in names if roles.setdefault(n, (role, arity)) == (role, arity))
-                rules.append(f"__belief({term}(X,Y{rest})) :- {_BODIES[role]}({word},(X,Y)).")
-        terms = {term: arity for term, (_, arity) in roles.items()}
-        self.things = [term for term, (role, _) in roles.items() if role == "at"]
-        shared = {term: body for term, body in _SHARED.items() if term not in terms}
-        rules += [f"__belief({term}(X,Y)) :- {body}." for term, body in shared.items()]
-        self.terms = terms | dict.fromkeys(shared, 2)
-        self.glue = Source("the terms", "\n".join(rules), is_verified=True)
-
-    def prove(self, sources: Sequence[Source], centre: Cell) -> Citations | None:
-        shot_facts = [fact for fact in self.facts if fact[0] in ("__shot", "__emptied")]
-        return refute(
-            self._history, [], centre, ProofBoard(self._history.setting, shot_facts, sources)
-        )
-
-    def draw(self, world: Example, centre: Cell | None) -> Picture:
-        things = {term: [row[:2] for row in rows] for term, rows in world["things"].items()}
-        return draw_example(self._history, things, world["title"])
-
-
-def _split(role: str, word: str) -> tuple[str, str, int]:
-    """Return a term's name, its arguments after the cell, and how many it has in all."""
-    match = _NAMED.fullmatch(word)
-    term, rest = (match[1] or match[3], match[2]) if match else (role, word)
-    outer, depth = 0, 0
-    for character in re.sub(r'"(?:\\.|[^"])*"', "", rest or ""):
-        depth += (character == "(") - (character == ")")
-        outer += character == "," and not depth
-    return (term, f",{rest}", 3 + outer) if rest else (term, "", 2)
+    if belongs:
+        cells.add(cell)
+    else:
+        cells.discard(cell)

@@ -240,6 +240,11 @@ class Game(ABC, Generic[W, R]):
     def default_agent(self) -> str:
         return next(iter(self.agents))
 
+    @property
+    def uses_plain_inquiry(self) -> bool:
+        """Whether `ask`, and `explain` if it has no `explainer`, work from its encoding alone."""
+        return self.has_secrets and self.inquiry is None
+
     def read_rules(self, document: Document, is_recorded: bool = False) -> Rules:
         """Validate all that an agent is told, with any rules that are added for the reasoner.
 

@@ -16,7 +16,7 @@ from pywumpus.core.documents import (
     validate,
     whole_number,
 )
-from pywumpus.core.errors import InputError, PywumpusError
+from pywumpus.core.errors import Contradiction, InputError, PywumpusError
 from pywumpus.core.limits import MAX_HISTORY_STEPS, MAX_SIDE
 from pywumpus.core.scene import Picture
 from pywumpus.core.text import read_text
@@ -28,14 +28,15 @@ from pywumpus.engine.referee import Result
 from pywumpus.files.scenarios import HISTORY, bundled_histories, game_of, is_trace, locate
 from pywumpus.files.traces import Trace, parse_trace
 from pywumpus.logic.added_rules import RuleFile
-from pywumpus.logic.reasoner import Clash, Explanation, Illustrated, Reasoner
+from pywumpus.logic.reasoner import Citations, Clash, Explanation, Illustrated, Reasoner
 from pywumpus.logic.solver import Atom
 
 if TYPE_CHECKING:
-    from pywumpus.logic.ask import Answer
+    from pywumpus.logic.ask import Answer, PlainInquiry
 
 T = TypeVar("T")
 
+_NO_CONTRADICTION = "the history has no contradiction to explain"
 _TRY_REASON = "Try 'pywumpus reason'."
 _SOLVED_AT_ONCE = 60  # Up to so many steps, one plain solve is quicker than the optimised steps.
 
@@ -103,20 +104,23 @@ class History:
 
         return self._feed(follow, last)
 
-    def explain(self, cell: tuple[int, int] | None, step: int | None) -> Illustrated:
+    def explain(self, cell: Sequence[int] | None, step: int | None) -> Illustrated:
         """Say why a cell is or is not safe, or why no world fits the history."""
+        if self.game.uses_plain_inquiry and self.game.explainer is None:
+            return self._explain_from_encoding(cell, step)
         with Document({}, self.source).blaming():
             explainer = self.game.require(self.game.explainer, "'explain'", _TRY_REASON)
         try:
             reasoner = self.reasoner(step)
         except Clash as clash:
-            return _explanation_of(clash), []
+            return _explanation_of(clash.step, clash.citations), []
         if cell is None:
-            cause = "the history has no contradiction to explain"
-            raise InputError(cause, "Name a cell, such as 1,2.")
+            raise InputError(_NO_CONTRADICTION, "Name a cell, such as 1,2.")
+        if len(cell) != 2:
+            raise InputError(f"{cell[0]} is not a cell", "Give both X and Y.")
         x, y = cell
         if max(abs(x), abs(y)) > MAX_SIDE:
-            raise InputError(f"{name(cell)} is beyond any cave", f"Sides are at most {MAX_SIDE}.")
+            raise InputError(f"{name((x, y))} is beyond any cave", f"Sides are at most {MAX_SIDE}.")
         return explainer(reasoner, (x, y))
 
     def ask(
@@ -125,8 +129,29 @@ class History:
         """Answer a user's own question, with a picture of each world in the answer."""
         from pywumpus.logic.ask import answer
 
+        if self.game.uses_plain_inquiry:
+            self.reasoner(step)  # This refuses a history that no world fits.
+            return answer(self._plain_inquiry(step), query, assume, worlds)
         inquiry = self.game.require(self.game.inquiry, "'ask'", _TRY_REASON)
         return answer(inquiry(self.reasoner(step)), query, assume, worlds)
+
+    def _explain_from_encoding(self, place: Sequence[int] | None, step: int | None) -> Illustrated:
+        try:
+            self.reasoner(step)
+        except Contradiction as error:
+            proof = self._plain_inquiry(error.step).prove([])
+            if proof is None:  # The game's own reasoner objects, but its encoding does not.
+                raise
+            return _explanation_of(error.step, proof), []
+        if place is None:
+            raise InputError(_NO_CONTRADICTION, "Name a place.")
+        return self._plain_inquiry(step).explain(place)
+
+    def _plain_inquiry(self, step: int | None) -> "PlainInquiry":
+        from pywumpus.logic.ask import PlainInquiry
+
+        facts_by_step = map(self.facts, range(self._last(step) + 1))
+        return PlainInquiry(self.game.encodings(self.rules), facts_by_step)
 
     def _last(self, step: int | None) -> int:
         """Return `step`, which must be in the history, or the last step if it is None."""
@@ -155,13 +180,13 @@ class History:
             raise
 
 
-def _explanation_of(clash: Clash) -> Explanation:
+def _explanation_of(step: int, proof: Citations) -> Explanation:
     return {
-        "step": clash.step,
+        "step": step,
         "cell": None,
         "verdict": "contradiction",
-        "summary": f"The history contradicts itself at step {clash.step}: no world fits it.",
-        **clash.citations,
+        "summary": f"The history contradicts itself at step {step}: no world fits it.",
+        **proof,
         "worlds": [],
     }
 

@@ -1,8 +1,13 @@
-"""The answer to a user's question about a history, always from a plain solve of all of it."""
+"""`ask`: the answer to a user's question about a history, from a plain solve of all of it.
+
+A game's `Inquiry` says which terms a question may use, and how to prove and draw an answer.
+`PlainInquiry` does so for a game that gives only its encoding and its facts, and also gives that
+game `explain`.
+"""
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypedDict
 
 from pywumpus.core.errors import InputError, quote, unknown
@@ -11,84 +16,66 @@ from pywumpus.core.scene import Picture
 from pywumpus.core.wording import join
 from pywumpus.logic.encodings import Encodings, as_beliefs
 from pywumpus.logic.grounder import Runaway
-from pywumpus.logic.reasoner import Citations
-from pywumpus.logic.solver import SOLVE_SECONDS, Atom, Program, Source, format_facts, too_slow
-
-# A user's question, as a conjunction of literals. Only names and numbers reach clingo.
-
-MOST_LITERALS = 100
-
-_LITERAL = re.compile(r"\s*(not\s+)?(\w+)\s*\(((?:[^()]|\([^()]*\))*)\)\s*(?:[,;]|\.?\s*$)")
-_NUMBER, _VARIABLE, _CONSTANT = r"-?\d{1,9}", r"[A-Z]\w*", r"(?!not$)[a-z]\w*"
-
-
-class QueryLiteral(NamedTuple):
-    """A belief term about the cell that its first two arguments give, or its denial."""
-
-    holds: bool
-    term: str
-    arguments: tuple[str, ...]
-
-    def __str__(self) -> str:
-        return "not " * (not self.holds) + self.atom
-
-    @property
-    def atom(self) -> str:
-        return f"{self.term}({','.join(self.arguments)})"
-
-    @property
-    def variables(self) -> list[str]:
-        return [word for word in self.arguments if word[0].isupper()]
-
-    @property
-    def cell(self) -> tuple[int, int] | None:
-        x, y, *_ = self.arguments
-        return None if {x, y} & {*self.variables} else (int(x), int(y))
-
-
-def read_query(text: object, terms: Mapping[str, int]) -> list[QueryLiteral]:
-    """Read literals in some `terms`, each of which has its number of arguments."""
-    literals = list(_literals(text, terms))
-    if len(literals) > MOST_LITERALS:
-        raise InputError(f"a query has at most {MOST_LITERALS} literals", "Split it.")
-    bound = {v for each in literals for v in each.arguments[: None if each.holds else 2]}
-    for variable in (v for each in literals for v in each.variables if v not in bound):
-        raise InputError(f"{variable} stands only under 'not'", "Give it a value.")
-    return literals
-
-
-def _literals(text: object, terms: Mapping[str, int]) -> Iterator[QueryLiteral]:
-    rest = text if isinstance(text, str) and text.strip() else None
-    while rest != "":
-        match = _LITERAL.match(rest) if rest else None
-        if rest is None or match is None:
-            remedy = f"Write literals with commas between them, as '{next(iter(terms))}(2,2)'."
-            raise InputError(f"{quote(rest or text)} is not a query", remedy)
-        term, rest = match[2], rest[match.end() :].strip()
-        if term not in terms:
-            raise unknown("term", term, terms)
-        words = re.sub(r"[()\s]", "", match[3]).split(",")  # A cell may be a pair: pit((2,2)).
-        forms = [f"{_NUMBER}|{_VARIABLE}"] * 2 + [f"{_NUMBER}|{_VARIABLE}|{_CONSTANT}"] * len(words)
-        is_plain = all(re.fullmatch(f, w, re.ASCII) for f, w in zip(forms, words, strict=False))
-        if len(words) != terms[term] or not is_plain:
-            form = f"{term}({','.join(['X', 'Y', *'N' * (terms[term] - 2)])})"
-            remedy = f"Write {form}, with numbers or with variables in capitals."
-            raise InputError(f"{quote(match[0].strip(' ,;'))} is not a literal", remedy)
-        arguments = tuple(str(int(w)) if re.fullmatch(_NUMBER, w) else w for w in words)
-        literal = QueryLiteral(not match[1], term, arguments)
-        if max(map(abs, literal.cell or (0,))) > MAX_SIDE:
-            raise InputError(f"{literal.atom} is beyond any map", f"Sides are at most {MAX_SIDE}.")
-        yield literal
-
-
-# The answer to a user's question about a history, always from a plain solve of all of it.
+from pywumpus.logic.proofs import optional_facts, prove_from_facts
+from pywumpus.logic.reasoner import Citations, Explanation, Illustrated
+from pywumpus.logic.slicer import ground_apart
+from pywumpus.logic.solver import (
+    SOLVE_SECONDS,
+    Atom,
+    Program,
+    Source,
+    format_atom,
+    format_facts,
+    too_slow,
+)
+from pywumpus.logic.syntax import (
+    FUNCTION,
+    NUMBER,
+    STRING,
+    Literal,
+    Signature,
+    Term,
+    parsed_rules,
+    statements,
+)
 
 Cell = tuple[int, int]
 
 KNOWN, POSSIBLE, IMPOSSIBLE = "known", "possible", "impossible"
 BINDINGS, WORLDS, IMPOSSIBLE_ASSUMPTION = "bindings", "worlds", "impossible-assumption"
 
+MOST_LITERALS = 100
+
 _DECLARED = "#defined __belief/1. #defined __about/1. #defined __drawn/1. #defined __answer/1.\n"
+
+_LITERAL = re.compile(r"\s*(not\s+)?(\w+)\s*\(((?:[^()]|\([^()]*\))*)\)\s*(?:[,;]|\.?\s*$)")
+_NUMBER, _VARIABLE, _CONSTANT = r"-?\d{1,9}", r"[A-Z]\w*", r"(?!not$)[a-z]\w*"
+# With only these characters, a text can hold no directive, no comment and no second rule.
+_HARMLESS = re.compile(r'[\w\s(),;"-]{1,5000}', re.ASCII)
+
+
+class QueryLiteral(NamedTuple):
+    """A belief in a question, or its denial."""
+
+    holds: bool
+    term: str
+    arguments: tuple[str, ...]
+    variables: tuple[str, ...] = ()
+    place: tuple[str, ...] = ()  # The two arguments that name its cell, in a game that has cells.
+
+    def __str__(self) -> str:
+        return self.atom if self.holds else f"not {self.atom}"
+
+    @property
+    def atom(self) -> str:
+        return _atom(self.term, self.arguments)
+
+    @property
+    def cell(self) -> Cell | None:
+        """The cell that it is about, if that is given by numbers."""
+        if not self.place or any(word in self.variables for word in self.place):
+            return None
+        return int(self.place[0]), int(self.place[1])
 
 
 class Example(TypedDict):
@@ -118,8 +105,9 @@ class Inquiry(ABC):
     step: int
     encodings: Encodings
     facts: Sequence[Atom]
-    terms: Mapping[str, int]  # Each with its number of arguments.
+    terms: Collection[Signature]  # Each a name, and its number of arguments.
     things: Sequence[str]  # The terms that make a layout.
+    has_cells = True  # Whether the first two arguments of every term are a cell.
     cells: Collection[Cell]  # What variables range over.
     frontier: Collection[Cell]
     scope = ""  # A sentence, if `cells` are not all that there are.
@@ -127,39 +115,100 @@ class Inquiry(ABC):
 
     @abstractmethod
     def prove(self, sources: Sequence[Source], centre: Cell) -> Citations | None:
-        """Return the least of the history that, with these further rules, leaves no world."""
+        """Return a minimal proof that no world fits the history and these further rules."""
 
     @abstractmethod
     def draw(self, world: Example, centre: Cell | None) -> Picture:
         """Draw a world, around a cell if one is in question."""
 
+    def read(self, text: object) -> Iterator[QueryLiteral]:
+        """Yield the literals of a conjunction. Only names and numbers get through to clingo."""
+        if not isinstance(text, str) or not text.strip():
+            raise self._not_a_query(text)
+        arities = dict(self.terms)
+        while text:
+            match = _LITERAL.match(text)
+            if match is None:
+                raise self._not_a_query(text)
+            if match[2] not in arities:
+                raise unknown("term", match[2], arities)
+            yield _cell_literal(match, arities[match[2]])
+            text = text[match.end() :].strip()
+
+    def _not_a_query(self, text: object) -> InputError:
+        term, arity = next(iter(self.terms))
+        example = f"{term}(2,2)" if self.has_cells else _atom(term, ["2"] * arity)
+        remedy = f"Write literals with commas between them, as '{example}'."
+        return InputError(f"{quote(text)} is not a query", remedy)
+
+
+def _cell_literal(match: re.Match[str], arity: int) -> QueryLiteral:
+    """Return the literal that `_LITERAL` matched, if it has a cell and plain arguments."""
+    term = match[2]
+    words = re.sub(r"[()\s]", "", match[3]).split(",")  # A cell may be a pair: pit((2,2)).
+    forms = [f"{_NUMBER}|{_VARIABLE}"] * 2 + [f"{_NUMBER}|{_VARIABLE}|{_CONSTANT}"] * (arity - 2)
+    pairs = zip(forms, words, strict=False)
+    if len(words) != arity or not all(re.fullmatch(form, word, re.ASCII) for form, word in pairs):
+        raise _not_a_literal(match[0].strip(" ,;"), _atom(term, ["X", "Y"] + ["N"] * (arity - 2)))
+    arguments = tuple(str(int(word)) if re.fullmatch(_NUMBER, word) else word for word in words)
+    variables = tuple(word for word in arguments if word[0].isupper())
+    literal = QueryLiteral(not match[1], term, arguments, variables, arguments[:2])
+    if literal.cell and max(map(abs, literal.cell)) > MAX_SIDE:
+        raise InputError(f"{literal.atom} is beyond any map", f"Sides are at most {MAX_SIDE}.")
+    return literal
+
+
+def _not_a_literal(text: str, form: str) -> InputError:
+    remedy = f"Write {form}, with numbers or with variables in capitals."
+    return InputError(f"{quote(text)} is not a literal", remedy)
+
 
 def answer(
     inquiry: Inquiry, query: str | None, assume: Sequence[str] = (), worlds: int = 0
 ) -> tuple[Answer, list[Picture]]:
-    """Return the answer, and a picture of each world in it."""
-    asked = [] if query is None and worlds else read_query(query, inquiry.terms)
-    assumed = [literal for text in assume for literal in read_query(text, inquiry.terms)]
-    for literal in (each for each in assumed if each.variables):
-        raise InputError(f"the assumption {literal} has a variable", "Name a cell.")
+    """Return the answer to a query, and a picture of each world in it."""
+    asked = [] if query is None and worlds else _read_query(inquiry, query)
+    assumed = [literal for text in assume for literal in _read_query(inquiry, text)]
+    for literal in assumed:
+        if literal.variables:
+            remedy = "Name a cell." if inquiry.has_cells else "Give it a value."
+            raise InputError(f"the assumption {literal} has a variable", remedy)
     question = _Question(inquiry, asked, assumed)
-    reply = question.settle(worlds)
+    reply = question.answer(worlds)
     return reply, [inquiry.draw(world, question.centre) for world in reply["worlds"]]
 
 
+def _read_query(inquiry: Inquiry, text: object) -> list[QueryLiteral]:
+    """Return the literals of a query in which clingo can find values for every variable."""
+    literals = list(inquiry.read(text))
+    if len(literals) > MOST_LITERALS:
+        raise InputError(f"a query has at most {MOST_LITERALS} literals", "Split it.")
+    bound: set[str] = set()
+    for literal in literals:
+        bound.update(literal.variables if literal.holds else literal.place)
+    for literal in literals:
+        for variable in literal.variables:
+            if variable not in bound:
+                raise InputError(f"{variable} stands only under 'not'", "Give it a value.")
+    return literals
+
+
 class _Question:
-    """A query and its assumptions, as rules."""
+    """A query and its assumptions, as rules. `__answer/1` holds wherever the query does."""
 
     def __init__(
         self, inquiry: Inquiry, asked: list[QueryLiteral], assumed: list[QueryLiteral]
     ) -> None:
-        self._inquiry, self._asked, self._assumed = inquiry, asked, assumed
+        self._inquiry = inquiry
+        self._asked = asked
+        self._assumed = assumed
         self._variables = list(dict.fromkeys(v for each in asked for v in each.variables))
         self._named = [each.cell for each in (*asked, *assumed) if each.cell]
         self.centre = next(iter(self._named), None)
 
-    def settle(self, most_worlds: int) -> Answer:
-        query, assume = (", ".join(map(str, each)) for each in (self._asked, self._assumed))
+    def answer(self, most_worlds: int) -> Answer:
+        query = ", ".join(map(str, self._asked))
+        assume = ", ".join(map(str, self._assumed))
         reply = Answer(
             step=self._inquiry.step,
             query=query,
@@ -174,16 +223,17 @@ class _Question:
             worlds=[],
             more_worlds=False,
         )
-        found = self._program("#show __answer/1.").consequences()
+        found = self.program("#show __answer/1.").consequences()
         if found is None:
-            summary = f"No world fits both the history and the assumption: {assume}."
-            reply["verdict"], reply["summary"] = IMPOSSIBLE_ASSUMPTION, summary
+            reply["verdict"] = IMPOSSIBLE_ASSUMPTION
+            reply["summary"] = f"No world fits both the history and the assumption: {assume}."
             self._prove(reply, "")
             return reply
-        sentences = [f"Assuming {assume}:"] * bool(assume)
+        sentences = [f"Assuming {assume}:"] if assume else []
         if self._variables:
             reply["verdict"] = BINDINGS
-            reply["known"], reply["possible"] = map(self._bindings, (found.cautious, found.brave))
+            reply["known"] = self._bindings(found.cautious)
+            reply["possible"] = self._bindings(found.brave)
             counts = f"{len(reply['known'])} known, and {len(reply['possible'])} possible in all"
             sentences += [f"{query}: {counts}.", self._inquiry.scope]
         elif found.cautious and query:
@@ -197,7 +247,8 @@ class _Question:
         elif query:
             reply["verdict"] = POSSIBLE
             sentences.append(f"{query} is possible, and not known.")
-            reply["worlds"] = [] if most_worlds else [self._example(True), self._example(False)]
+            if not most_worlds:
+                reply["worlds"] = [self._example(True), self._example(False)]
         if most_worlds:
             sentences.append(self._layouts(reply, most_worlds))
         reply["summary"] = " ".join(filter(None, sentences))
@@ -208,44 +259,50 @@ class _Question:
         return [dict(zip(self._variables, values, strict=True)) for values in rows]
 
     def _prove(self, reply: Citations, denial: str) -> None:
+        """Add to the reply a proof that no world fits the assumptions and `denial`."""
         if proof := self._inquiry.prove(self._sources(denial, ()), self.centre or (0, 0)):
-            reply["observations"], reply["given"] = proof["observations"], proof["given"]
-            reply["rules"] = proof["rules"]
+            reply.update(proof)
 
     def _example(self, holds: bool) -> Example:
-        """Return a world for one side, with as few things as it can have."""
+        """Return a world in which the query holds, or does not, with as few things as possible."""
         terms = dict.fromkeys([*self._inquiry.things, *(each.term for each in self._asked)])
-        rules = f":- {'not ' * holds}__answer(()).\n{self._showing(terms)}"
-        fewest = (
-            f"#minimize {{ 1,{a} : __belief({a}) }}." for a in self._atoms(self._inquiry.things)
-        )
+        rules = [":- not __answer(())." if holds else ":- __answer(()).", self._showing(terms)]
+        for atom in self._atoms(self._inquiry.things):
+            rules.append(f"#minimize {{ 1,{atom} : __belief({atom}) }}.")
         cells = [*self._inquiry.cells, *self._named]
-        program = self._program(rules + "\n".join(fewest), cells, ["--opt-strategy=usc"])
-        if (atoms := program.solve(seconds=SOLVE_SECONDS).atoms) is None:
+        program = self.program("\n".join(rules), cells, ["--opt-strategy=usc"])
+        atoms = program.solve(seconds=SOLVE_SECONDS).atoms
+        if atoms is None:
             raise too_slow()
-        return _world(f"It {'holds' if holds else 'does not'}", terms, atoms)
+        return _world("It holds" if holds else "It does not", terms, atoms)
 
     def _layouts(self, reply: Answer, most: int) -> str:
-        """Add the distinct layouts of the frontier, in the query's own terms if it has any."""
+        """Add the distinct layouts of the frontier to the reply, and return a sentence on them."""
         terms = list(dict.fromkeys(each.term for each in self._asked)) or self._inquiry.things
-        program = self._program(self._showing(terms), self._inquiry.frontier, ["--project=show"])
+        program = self.program(self._showing(terms), self._inquiry.frontier, ["--project=show"])
         found = program.answer_sets(most + 1)
         ordered = sorted(found[:most], key=lambda atoms: (len(atoms), sorted(map(_order, atoms))))
         reply["worlds"] = [_world(f"World {n}", terms, each) for n, each in enumerate(ordered, 1)]
         reply["more_worlds"] = len(found) > most
         count = f"More than {most}" if reply["more_worlds"] else len(found)
-        return f"{count} layout{'s' * (count != 1)} of {join(terms)} on the frontier can fit."
+        layouts = "layout" if count == 1 else "layouts"
+        where = " on the frontier" if self._inquiry.has_cells else ""
+        return f"{count} {layouts} of {join(terms)}{where} can fit."
 
     def _atoms(self, terms: Iterable[str]) -> list[str]:
-        further = {t: (f"V{n}" for n in range(2, self._inquiry.terms[t])) for t in terms}
-        return [f"{term}({','.join(['X', 'Y', *rest])})" for term, rest in further.items()]
+        """Return each of some terms as an atom with variables, such as `pit(X,Y)`."""
+        signatures = [each for term in terms for each in self._inquiry.terms if each[0] == term]
+        return list(map(_general_atom, signatures))
 
     def _showing(self, terms: Iterable[str]) -> str:
-        return "".join(f"#show {a} : __belief({a}), __drawn((X,Y)).\n" for a in self._atoms(terms))
+        """Return the statements that show some terms, in the cells that are drawn."""
+        where = ", __drawn((X,Y))" if self._inquiry.has_cells else ""
+        return "".join(f"#show {atom} : __belief({atom}){where}.\n" for atom in self._atoms(terms))
 
-    def _program(
+    def program(
         self, rules: str, drawn: Collection[Cell] = (), options: Sequence[str] = ()
     ) -> Program:
+        """Return the history, the question and some further rules, as one ground program."""
         own = map(as_beliefs, self._inquiry.encodings.sources)
         sources = [*own, *self._sources(f"#show.\n{rules}", drawn)]
         try:
@@ -258,12 +315,15 @@ class _Question:
             raise InputError(cause, "Name some of the cells, or ask in parts.") from None
 
     def _sources(self, rules: str, drawn: Collection[Cell]) -> list[Source]:
-        about = {*self._named, *drawn, *(self._inquiry.cells if self._variables else ())}
+        """Return the game's rules for its terms, and the question with some further rules."""
+        about = {*self._named, *drawn}
+        if self._variables:
+            about.update(self._inquiry.cells)
         facts: list[Atom] = [("__about", cell) for cell in sorted(about)]
         facts += [("__drawn", cell) for cell in sorted(drawn)]
         facts += [("__asks", each.term) for each in (*self._asked, *self._assumed)]
         body = [_believed(each) for each in self._asked]
-        body += ["__about(({},{}))".format(*each.arguments) for each in self._asked]
+        body += [f"__about(({','.join(each.place)}))" for each in self._asked if each.place]
         values = "".join(f"{variable}," for variable in self._variables)
         lines = [f"__answer(({values})) :- {', '.join(body)}."]
         lines += [f":- {_believed(each._replace(holds=not each.holds))}." for each in self._assumed]
@@ -272,14 +332,176 @@ class _Question:
         return [self._inquiry.glue, Source("the query", text, is_verified=not self._variables)]
 
 
+def _atom(term: str, arguments: Sequence[str]) -> str:
+    return f"{term}({','.join(arguments)})" if arguments else term
+
+
+def _general_atom(signature: Signature) -> str:
+    """Return the atom of a predicate in which every argument is a variable."""
+    term, arity = signature
+    variables = ["X", "Y", *(f"V{number}" for number in range(2, arity))]
+    return _atom(term, variables[:arity])
+
+
 def _believed(literal: QueryLiteral) -> str:
-    return f"{'not ' * (not literal.holds)}__belief({literal.atom})"
+    return f"__belief({literal.atom})" if literal.holds else f"not __belief({literal.atom})"
 
 
 def _order(values: Sequence[Any]) -> list[tuple[bool, Any]]:
+    """Return a key that sorts numbers by value, and before everything else."""
     return [(False, v) if isinstance(v, int) else (True, str(v)) for v in values]
 
 
 def _world(title: str, terms: Iterable[str], atoms: Collection[Atom]) -> Example:
     ordered = sorted(atoms, key=_order)
-    return {"title": title, "things": {t: [[*a[1:]] for a in ordered if a[0] == t] for t in terms}}
+    things = {term: [list(atom[1:]) for atom in ordered if atom[0] == term] for term in terms}
+    return {"title": title, "things": things}
+
+
+# Questions in a game that gives only its encoding and its facts.
+
+
+class PlainInquiry(Inquiry):
+    """The terms are the predicates that the encoding shows, whatever their arguments."""
+
+    has_cells = False
+    cells = frontier = ()
+
+    def __init__(self, encodings: Encodings, facts_by_step: Iterable[Sequence[Atom]]) -> None:
+        """`facts_by_step` has the facts of the history up to step 0, up to step 1, and so on."""
+        self.encodings = encodings
+        self._since: dict[Atom, int] = {}  # For each fact, the step since which it has held.
+        for step, facts in enumerate(facts_by_step):
+            self._since = {fact: self._since.get(fact, step) for fact in facts}
+            self.step = step
+        self.facts = list(self._since)
+        self._rules = [as_beliefs(source) for source in encodings.sources]
+
+        heads = [a for each in self._rules for rule in parsed_rules(each) for a in rule.defines()]
+        shown = _shown_predicates(encodings.sources)
+        if shown is None:
+            shown = [atom.signature for atom in heads if atom.name != "__belief"]
+            shown += [(fact[0], len(fact) - 1) for fact in self.facts]
+        atoms = map(_general_atom, dict.fromkeys(shown))
+        glue = "".join(f"__belief({atom}) :- {atom}.\n" for atom in atoms)
+        self.glue = Source("the terms", glue, is_verified=True, is_lenient=True)
+
+        shown_terms = [atom.arguments[0] for atom in heads if atom.name == "__belief"]
+        self.terms = dict.fromkeys([*shown, *(term.signature for term in shown_terms if term.name)])
+        self.things = list(dict.fromkeys(term for term, _ in self.terms))
+        if not self.terms:
+            raise InputError("the game's encoding shows no predicate", "Add a '#show' to it.")
+
+    def read(self, text: object) -> Iterator[QueryLiteral]:
+        """Yield the literals of a conjunction, written as clingo shows them."""
+        body = text.strip().removesuffix(".") if isinstance(text, str) else ""
+        if not _HARMLESS.fullmatch(body) or re.search(r"\b\d{10}", body):  # It would overflow.
+            raise self._not_a_query(text)
+        try:
+            (rule,) = parsed_rules(Source("the query", f":- {body}."))
+        except InputError:
+            raise self._not_a_query(text) from None
+        for part in rule.body:
+            if not isinstance(part, Literal) or len(part.atoms) > 1 or part.negations > 1:
+                raise self._not_a_query(text)
+            atom = part.atoms[0]
+            if atom.name not in self.things:
+                raise unknown("term", atom.name, self.things)
+            if atom.signature not in self.terms or not _is_plain(atom):
+                signature = next(each for each in self.terms if each[0] == atom.name)
+                raise _not_a_literal(atom.text, _general_atom(signature))
+            yield _literal(atom, holds=not part.negations)
+
+    def prove(self, sources: Sequence[Source], centre: Cell | None = None) -> Citations | None:
+        return prove_from_facts(self._rules, self._since, sources)
+
+    def draw(self, world: Example, centre: Cell | None = None) -> Picture:
+        things = world["things"].items()
+        atoms = [format_atom((term, *arguments)) for term, rows in things for arguments in rows]
+        return Picture(world["title"], [[(atom, "")] for atom in atoms or ["(nothing)"]])
+
+    def explain(self, place: Sequence[int]) -> Illustrated:
+        """Prove what is known about a place, and give two worlds if something there is not."""
+        atoms = self._atoms_about(place)
+        showing = "".join(f"#show {n} : __belief({atom.text}).\n" for n, atom in enumerate(atoms))
+        found = _Question(self, [], []).program(showing).consequences()
+        assert found is not None, "a history that no world fits is explained by `prove`"
+        known: list[QueryLiteral] = []
+        unsettled: list[Term] = []
+        for number, atom in enumerate(atoms):
+            shown = ("", number)
+            if shown in found.brave and shown not in found.cautious:
+                unsettled.append(atom)
+            else:
+                known.append(_literal(atom, holds=shown in found.cautious))
+
+        sentences = [f"{each.atom} {'must' if each.holds else 'cannot'} hold." for each in known]
+        proof = _Question(self, known, []).answer(0)
+        worlds: list[Example] = []
+        if unsettled:
+            either = join([atom.text for atom in unsettled], "or")
+            sentences.append(f"Nobody can tell whether {either} holds.")
+            worlds = _Question(self, [_literal(unsettled[0], holds=True)], []).answer(0)["worlds"]
+            worlds[0]["title"] = f"With {unsettled[0].text}"
+            worlds[1]["title"] = "Without it"
+        explanation = Explanation(
+            step=self.step,
+            cell=list(place),
+            verdict="unknown" if unsettled else KNOWN,
+            summary=" ".join(sentences),
+            observations=proof["observations"],
+            given=[],
+            rules=proof["rules"],
+            worlds=[world["things"] for world in worlds],
+        )
+        return explanation, [self.draw(world) for world in worlds]
+
+    def _atoms_about(self, place: Sequence[int]) -> list[Term]:
+        """Return the beliefs that name a place, whether or not they hold."""
+        # With the facts left open, clingo also grounds the atoms that they rule out.
+        showing = Source("the beliefs", "#show T : __belief(T).", is_lenient=True)
+        ground = ground_apart([*self._rules, self.glue, optional_facts(self.facts), showing], [])
+        texts = [text for text in ground.shown if text.partition("(")[0] in self.things]
+        listing = Source("the beliefs", "".join(f"{text}.\n" for text in sorted(texts)))
+        atoms = [atom for rule in parsed_rules(listing) for atom in rule.defines()]
+        about = [atom for atom in atoms if _names_place(atom, place)]
+        if not about:
+            remedy = f"Name a place as the beliefs do, as in {min(texts)}." if texts else ""
+            raise InputError(f"no belief is about {','.join(map(str, place))}", remedy)
+        return about
+
+
+def _shown_predicates(sources: Sequence[Source]) -> list[Signature] | None:
+    """Return the predicates of statements such as `#show pit/1.`, or None if clingo shows all."""
+    shows = [
+        source.text[statement.span]
+        for source in sources
+        for statement in statements(source)
+        if statement.kind == "ShowSignature"
+    ]
+    if not shows:
+        return None
+    found = re.findall(r"(-?[\w']+)\s*/\s*(\d+)", " ".join(shows))
+    return [(term, int(arity)) for term, arity in found]
+
+
+def _is_plain(term: Term) -> bool:
+    """Tell whether a term is free of arithmetic, pools and anonymous variables."""
+    if term.kind == FUNCTION:
+        return all(map(_is_plain, term.arguments))
+    return term.kind in (NUMBER, STRING) or bool(re.fullmatch(f"{_NUMBER}|{_VARIABLE}", term.text))
+
+
+def _literal(atom: Term, holds: bool) -> QueryLiteral:
+    arguments = tuple(argument.text for argument in atom.arguments)
+    return QueryLiteral(holds, atom.name, arguments, tuple(atom.variables()))
+
+
+def _names_place(atom: Term, place: Sequence[int]) -> bool:
+    """Tell whether an atom has a place as one argument, or as the first of its numbers."""
+    wanted = [str(number) for number in place]
+    arguments = [argument.text for argument in atom.arguments]
+    numbers = [text for text in arguments if re.fullmatch(_NUMBER, text)]
+    if any(re.fullmatch(rf"\({_NUMBER},{_NUMBER}\)", text) for text in arguments):
+        return f"({','.join(wanted)})" in arguments
+    return numbers[: len(wanted)] == wanted

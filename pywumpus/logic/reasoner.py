@@ -1,4 +1,4 @@
-"""What every reasoner offers, and the plain one that a game gets for its facts and encodings."""
+"""The interface of a reasoner, the form of its explanations, and the default reasoner."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -12,7 +12,7 @@ from pywumpus.logic.solver import Atom, Consequences, Program, format_atom
 
 
 class Cited(TypedDict):
-    """An observation in a proof, or a deed that it takes as given."""
+    """An observation in a proof, or an action that the proof takes as given."""
 
     step: int
     kind: NotRequired[str]
@@ -50,7 +50,7 @@ Illustrated = tuple[Explanation, Sequence[Picture]]  # With a picture of each wo
 
 
 class Clash(Contradiction):
-    """A contradiction, with the fewest observations and rules that make it one."""
+    """A contradiction, with a minimal set of observations and rules that cause it."""
 
     citations: Citations
 
@@ -79,17 +79,20 @@ class PlainReasoner(Reasoner):
     """Solves the whole history at every step. Its beliefs are the atoms that are shown."""
 
     def __init__(self, encodings: Encodings, facts: Callable[[Steps], Sequence[Atom]]) -> None:
-        self._encodings, self._facts = encodings, facts
+        self._encodings = encodings
+        self._facts = facts
         self._steps: list[tuple[str, Percept]] = []
         self.consequences = self._solve(self._steps)
 
     def observe(self, action: str, percept: Percept) -> None:
         steps = [*self._steps, (action, percept)]
-        self.consequences, self._steps = self._solve(steps), steps
+        self.consequences = self._solve(steps)
+        self._steps = steps
 
     def beliefs(self) -> Beliefs:
         brave, cautious = self.consequences
-        known, possible = (sorted(map(format_atom, atoms)) for atoms in (cautious, brave))
+        known = sorted(map(format_atom, cautious))
+        possible = sorted(map(format_atom, brave))
         return {"known": known, "possible": possible}
 
     def draw(self) -> Sequence[Picture]:

@@ -185,13 +185,13 @@ class Slicer:
                 del self.values[atom]
         return decided if fits else None
 
-    def is_plain(self, atom: int, depth: int = 4) -> bool | None:
+    def evaluate(self, atom: int, depth: int = 4) -> bool | None:
         """Return an atom's value if it follows from decided atoms without search; else None."""
         if atom in self.values or not depth:
             return self.values.get(atom)
         value: bool | None = False
         for rule in map(self.program.rules.__getitem__, self.program.defining[atom]):
-            truths = [(self.is_plain(abs(n), depth - 1), n > 0, weight) for n, weight in rule.body]
+            truths = [(self.evaluate(abs(n), depth - 1), n > 0, weight) for n, weight in rule.body]
             least = sum(weight for truth, wanted, weight in truths if truth == wanted)
             if least >= rule.bound and not rule.is_choice and len(rule.head) == 1:
                 return True

@@ -1,14 +1,18 @@
-"""ASP atoms as plain Python values, which can be sorted, cached and pickled."""
+"""Grounding and solving with clingo.
+
+Only plain Python values go in and come out. Unlike clingo's own symbols, they can be sorted, cached
+and pickled. `Program` takes rules as text, and `GroundSolver` takes rules that are already ground.
+"""
 
 import math
 import re
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 import clingo
 
@@ -18,12 +22,17 @@ from pywumpus.core.errors import InputError, PywumpusError
 # A predicate's name, then its arguments: ("on", "stench", (0, 1), 3) is on(stench,(0,1),3).
 Atom = tuple[Any, ...]
 
+SOLVE_SECONDS = 30  # The limit for one search.
+
+_QUICK_CONFLICTS = 2000  # A search that needs more goes on in a thread, where it can be stopped.
+_POLL_SECONDS = 0.1  # Python notices Ctrl-C only between waits.
+_PLACE = re.compile(r"(?:<\w+>|-):(\d+):[-:\d]+ (?:error: |warning: |info: )?")
 _CONSTANT = re.compile(r"(?!not$)[a-z][A-Za-z0-9_]*")
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
 
 
 class RawTerm(str):
-    """Text that clingo printed, or that we wrote, and so is a term as it stands."""
+    """Text that is an ASP term already, and is never quoted. It must not come from a user."""
 
 
 def format_atom(atom: Atom) -> str:
@@ -41,23 +50,9 @@ def _format_term(term: int | str | tuple[Any, ...]) -> str:
         return f"({','.join(map(_format_term, term))}{',' if len(term) == 1 else ''})"
     if isinstance(term, int):
         return str(int(term))
-    # Whatever is not a plain constant is quoted, so that no text can become a rule.
-    return (
-        term
-        if isinstance(term, RawTerm) or _CONSTANT.fullmatch(term)
-        else f'"{term.translate(_ESCAPES)}"'
-    )
-
-
-# Solving with clingo. Only plain values go in and come out.
-
-T = TypeVar("T")
-
-SOLVE_SECONDS = 30  # For one question to a `GroundSolver`.
-
-_QUICK_CONFLICTS = 2000  # A search that needs more goes on in a thread, where it can be stopped.
-_POLL_SECONDS = 0.1  # Python notices Ctrl-C only between waits.
-_PLACE = re.compile(r"(?:<\w+>|-):(\d+):[-:\d]+ (?:error: |warning: |info: )?")
+    if isinstance(term, RawTerm) or _CONSTANT.fullmatch(term):
+        return term
+    return f'"{term.translate(_ESCAPES)}"'  # Quoted, so that no text can become a rule.
 
 
 class Source(NamedTuple):
@@ -82,7 +77,7 @@ class Solution(NamedTuple):
 
     atoms: frozenset[Atom] | None  # Shown in the answer set found; None if none was.
     cost: tuple[int, ...]  # Its sums under `#minimize`, highest priority first.
-    proved: bool  # Unless time ran out: that it is the best, or that there is none.
+    proved: bool  # Whether it is surely the best, or there is surely none. Not if time ran out.
     core: tuple[Atom, ...] = ()  # If there is none, assumptions that suffice for that.
 
 
@@ -130,8 +125,10 @@ class Program:
     def consequences(self) -> Consequences | None:
         """Return what is possible and what is known, or None if there is no answer set."""
         brave = self._last_model("brave")
-        cautious = None if brave is None else self._last_model("cautious")
-        return None if brave is None or cautious is None else Consequences(brave, cautious)
+        if brave is None:
+            return None
+        cautious = self._last_model("cautious")
+        return None if cautious is None else Consequences(brave, cautious)
 
     def solve(
         self,
@@ -161,6 +158,13 @@ class Program:
             core=tuple(atom for literal, atom in assumed.items() if literal in core),
         )
 
+    def core(self, assumptions: Sequence[Atom], seconds: float = SOLVE_SECONDS) -> set[Atom] | None:
+        """Return some of the assumptions that leave no answer set, or None if there is one."""
+        solution = self.solve(assumptions, seconds)
+        if not solution.proved:
+            raise too_slow()
+        return set(solution.core) if solution.atoms is None else None
+
     def answer_sets(self, most: int) -> list[frozenset[Atom]]:
         """Return the shown atoms of each answer set, up to so many."""
         self._configure("auto", models=most)
@@ -171,7 +175,7 @@ class Program:
         return found
 
     def _last_model(self, mode: str) -> frozenset[Atom] | None:
-        # Consequences are refined model by model; only the last of them all is the answer.
+        """Return the brave or the cautious consequences, which clingo refines model by model."""
         self._configure(mode, models=0)
         # Only a solve in a thread can be interrupted, and verified rules will not need that.
         in_thread = not self._is_verified
@@ -180,7 +184,7 @@ class Program:
             if in_thread:
                 _wait(handle, math.inf)
             else:
-                deque(handle, maxlen=0)
+                deque(handle, maxlen=0)  # Runs through the models, and keeps none.
             model = handle.last()
             return None if model is None else _shown(model)
 
@@ -203,17 +207,22 @@ class GroundSolver:
     def __init__(
         self, rules: Iterable[Rule], asked: Iterable[int] = (), preferred: Sequence[int] = ()
     ) -> None:
-        """A search tries the `preferred` literals first, in their order."""
-        self._control = clingo.Control(["--warn=none", *["--heuristic=Domain"] * bool(preferred)])
-        self._own: dict[int, int] = {}
+        """Answers mention only the `asked` atoms. A search tries `preferred` literals first."""
+        options = ["--warn=none"]
+        if preferred:
+            options.append("--heuristic=Domain")
+        self._control = clingo.Control(options)
         with self._control.backend() as backend:
             self._backend = backend
             self._asked = {_symbol(atom): atom for atom in asked}
-            self._own = {atom: backend.add_atom(symbol) for symbol, atom in self._asked.items()}
+            # For each of our atoms, clingo's number for it.
+            self._own: dict[int, int] = {
+                atom: backend.add_atom(symbol) for symbol, atom in self._asked.items()
+            }
             self._add(rules)
             for rank, literal in enumerate(preferred):
                 kind = clingo.HeuristicType.True_ if literal > 0 else clingo.HeuristicType.False_
-                level = 30_000 - rank * 30_000 // len(preferred)  # It has 16 bits.
+                level = 30_000 - rank * 30_000 // len(preferred)  # clingo stores it in 16 bits.
                 backend.add_heuristic(self._literal(abs(literal)), kind, level, 0, [])
 
     def add(self, rules: Iterable[Rule]) -> None:
@@ -230,6 +239,11 @@ class GroundSolver:
         """
         return self._search("auto", assumed, seconds)
 
+    def core(self, assumed: Sequence[int], seconds: float = math.inf) -> set[int] | None:
+        """Return some of the assumed literals that leave no answer set, or None if there is one."""
+        atoms, core = self.solve(assumed, seconds)
+        return core if atoms is None else None
+
     def decided(
         self, assumed: Sequence[int] = (), seconds: float = math.inf
     ) -> list[tuple[int, bool]] | None:
@@ -243,11 +257,13 @@ class GroundSolver:
     def _search(
         self, mode: str, assumed: Sequence[int], seconds: float
     ) -> tuple[set[int] | None, set[int]]:
+        """Solve briefly in this thread. If that is not enough, solve again with a time limit."""
         if absent := [n for n in assumed if n > 0 and n not in self._own]:
             return None, {absent[0]}  # No rule mentions it, so it is false.
         literals = {self._literal(n): n for n in assumed if abs(n) in self._own}
         settings: Any = self._control.configuration.solve
-        settings.enum_mode, settings.models = mode, int(mode == "auto")
+        settings.enum_mode = mode
+        settings.models = 1 if mode == "auto" else 0  # 0 asks for all of them.
         for in_thread in (False, True):
             settings.solve_limit = "umax" if in_thread else _QUICK_CONFLICTS
             solving = self._control.solve(list(literals), async_=in_thread, yield_=not in_thread)
@@ -271,6 +287,7 @@ class GroundSolver:
                 self._backend.add_weight_rule(atoms, bound, weighted, is_choice)
 
     def _literal(self, literal: int) -> int:
+        """Return clingo's number for one of our literals."""
         if abs(literal) not in self._own:
             self._own[abs(literal)] = self._backend.add_atom()
         return self._own[literal] if literal > 0 else -self._own[-literal]
@@ -281,29 +298,8 @@ def too_slow() -> OutOfTime:
     return OutOfTime(cause, "Use a smaller board, or simpler rules.")
 
 
-def minimal_core(
-    core_of: Callable[[Sequence[T]], Collection[T] | None], candidates: list[T], fixed: Sequence[T]
-) -> list[T] | None:
-    """Return candidates that with `fixed` leave no answer set, and would not with one left out.
-
-    A raw core is far from minimal, so each member is doubted in turn, the last first.
-    """
-    needed: list[T] = []
-    core = core_of([*fixed, *candidates])
-    if core is None:
-        return None
-    while candidates := [each for each in candidates if each in core]:
-        doubted = candidates.pop()
-        smaller = core_of([*fixed, *needed, *candidates])
-        if smaller is None:
-            needed.append(doubted)
-        else:
-            core = smaller
-    return needed[::-1]
-
-
 def ground(sources: Sequence[Source], facts: Iterable[Atom]) -> GroundProgram:
-    """Return the rules that clingo would solve. No choice may hang on another choice."""
+    """Return the rules that clingo would solve. Every choice must be unconditional."""
     recorder = _RuleRecorder()
     control = _ground(sources, format_facts(facts), (), recorder)
     chosen = (atom for atom in control.symbolic_atoms if atom.literal in recorder.choices)
@@ -343,7 +339,7 @@ def _ground(
 
 
 def _numbered(sources: Sequence[Source]) -> list[str]:
-    """clingo gives a text no name, so each source gets line numbers that no other has."""
+    """Pad the sources with blank lines, so that a line number in a message tells which it is in."""
     starts = zip(sources, _lines_before(sources), strict=False)
     return ["\n" * lines_before + source.text for source, lines_before in starts]
 
@@ -389,6 +385,7 @@ def _is_undefined(message: str, sources: Sequence[Source]) -> bool:
 
 
 def _wait(handle: clingo.SolveHandle, seconds: float) -> clingo.SolveResult:
+    """Wait for a search to end, and cancel it after so many seconds."""
     deadline = time.monotonic() + seconds
     while not handle.wait(max(0, min(_POLL_SECONDS, deadline - time.monotonic()))):
         if time.monotonic() >= deadline:
@@ -430,7 +427,8 @@ def _shown(model: clingo.Model) -> frozenset[Atom]:
 def _atom(symbol: clingo.Symbol) -> Atom:
     if symbol.type != clingo.SymbolType.Function:  # `#show` takes any term.
         return ("", _term(symbol))
-    return ("-" * symbol.negative + symbol.name, *map(_term, symbol.arguments))
+    name = f"-{symbol.name}" if symbol.negative else symbol.name
+    return (name, *map(_term, symbol.arguments))
 
 
 def _term(symbol: clingo.Symbol) -> Any:

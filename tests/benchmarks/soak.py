@@ -19,7 +19,7 @@ from unittest.mock import patch
 import clingo
 
 import pywumpus
-from pywumpus.caves import proofs as cores
+from pywumpus.caves import proofs
 from pywumpus.caves.grid import Pose, neighbours
 from pywumpus.caves.knowledge import LAIR, TRAP, WUMPUS
 from pywumpus.caves.odds import Prior, RunningOdds, posterior
@@ -187,14 +187,14 @@ def check_proof(quick, chance):
     subtle = decided.intersection(near for cell in signs for near in neighbours(cell))
     cell = chance.choice(sorted(subtle - base.trail.at.keys() or decided))
     claim = known_claim(base, cell)
-    proof = cores.prove(base, claim, cell)
+    proof = proofs.prove(base, claim, cell)
     insist(proof, f"no proof of {claim} at {cell}")
     observations = tuple(base.trail.observations)
     question = ProofProblem(cell, observations, base.trail.premises)
-    prover = cores._Prover(base.cave, base.encodings, question, claim, math.inf)
-    items = [*prover._rules, *(observations[n] for n in prover._places)]
-    used = [items.index(item) for item in (*proof.rules, *proof.observations)]
-    insist(prover._core(used) is not None, f"the proof of {claim} at {cell}")
+    program, rules, doubted = proofs.proof_program(base.cave, base.encodings, question, claim)
+    items = [*rules, *(observations[n] for n in doubted)]
+    used = [("_use", items.index(item)) for item in (*proof.rules, *proof.observations)]
+    insist(program.core(used, math.inf) is not None, f"the proof of {claim} at {cell}")
 
 
 def listed_risks(plain, prior):

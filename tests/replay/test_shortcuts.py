@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from pywumpus.caves import counting as parts
-from pywumpus.caves import proofs as cores
+from pywumpus.caves import proofs
 from pywumpus.caves.grid import neighbours
 from pywumpus.caves.odds import Prior, posterior
 from pywumpus.caves.proofs import ProofProblem, canonical
@@ -65,7 +65,7 @@ def test_a_question_and_its_canonical_form_have_the_same_answer(game):
             question = ProofProblem(centre, tuple(sorted(seen)), base.trail.premises)
             claim = chance.choice(["safe", "safe", "wall", "hazard"])
             own, borrowed = (
-                cores._needed(cave, base.encodings, asked, claim, cores._Deadline(math.inf))
+                proofs._solve(cave, base.encodings, asked, claim, proofs._Deadline(math.inf))
                 is not None
                 for asked in (question, canonical(cave, question))
             )
@@ -87,9 +87,9 @@ def test_a_longer_corridor_needs_no_more_proofs_and_no_more_weighing_a_cell(monk
         scenario = {"game": "wumpus2", "map": rows, "start": [1, 2]}
         trace = parse_trace(record(scenario, [R, *[F] * 4 * bays, L]), "corridor")
         weighed.clear()
-        cores._needed_again.cache_clear()
+        proofs._solve_cached.cache_clear()
         make_timeline(trace)
-        return cores._needed_again.cache_info().misses, len(weighed)
+        return proofs._solve_cached.cache_info().misses, len(weighed)
 
     (few_proofs, few_parts), (proofs_made, weighings) = work(4), work(40)
     assert proofs_made == few_proofs
