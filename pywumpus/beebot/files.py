@@ -1,4 +1,4 @@
-"""Levels from the course's files, from the keys of a scenario, or at random from a seed."""
+"""BeeBot's files: scenarios, the course's level files, random levels, and plans."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -44,14 +44,10 @@ from pywumpus.core.wording import listed
 from pywumpus.core.yaml import Block, parse_yaml
 from pywumpus.engine.scenario import refuse_keys_beside_generate, unroll
 
-# The course's level files: four lines of numbers, and a drawing of the board.
-#
-# That has two lines a row, and a two-character code a cell:
-#
-# /aa\__/TT\__
-# \__/UL\__/XX\
-
-OPEN, OBSTACLE, TARGET = "  ", "XX", "TT"
+# The codes of a map's cells.
+OPEN = "  "
+OBSTACLE = "XX"
+TARGET = "TT"
 WIDGET_CODES = {
     "3V": (3, "vertical"),
     "3R": (3, "slant_right"),
@@ -62,6 +58,7 @@ WIDGET_CODES = {
     "5L": (5, "slant_left"),
     "5R": (5, "slant_right"),
 }
+_CODE_OF_SHAPE = {shape: code for code, shape in WIDGET_CODES.items()}
 
 _EDGE = "__"  # The bottom of a cell in the neighbouring column.
 _SKETCH = re.compile(r"([a-z])\1")  # By custom an arm, but only the widget's code places arms.
@@ -76,9 +73,9 @@ _HEADER = (
     ("the target seconds for uniform-cost search and A*", "0.5, 0.2", ("target_seconds",) * 2),
     ("the target nodes for uniform-cost search and A*", "2000, 1500", ("target_nodes",) * 2),
 )
-# The format has one code a cell. Only we read this comment, which the course's program skips.
+# A cell has only one code, so hidden targets go in a comment, which the course's program skips.
 _HIDDEN = "# targets under the bee or a widget's centre:"
-_THORN = "!!"
+_THORN = "!!"  # Only the levels of later assignments have it.
 _LATER_SOLVERS = ("vi", "pi", "q-learn", "sarsa")  # A later level's header names one.
 _ANOTHER_GAME = (
     "this level belongs to another game, with chance: that of the course's later assignments",
@@ -88,8 +85,22 @@ _NUMBER = re.compile(r"\+?(\d++\.?\d*+|\.\d+)([eE][-+]?\d+)?")
 _MAP_LINE = re.compile(r"^[ \t]*/..\\_", re.MULTILINE)
 _YAML_MAP = re.compile(r"^map *:", re.MULTILINE | re.IGNORECASE)
 
+# Plans.
+MAX_ACTIONS = 20_000
+_WORD = re.compile(r"""(?:spin[ -](?=left|right))?[^\s,;\[\]()"']+""", re.IGNORECASE)
+_KEY = re.compile(r"""^[ \t{]*+["']?[a-z_]++["']?[ \t]*+:""", re.IGNORECASE | re.MULTILINE)
 
-class Mark(NamedTuple):
+# Random levels.
+_ATTEMPTS = 100
+_CHOICES = 5  # Levels to look through for one in which every widget has moved.
+_ROUNDS = 40
+_RUNS_PER_SIDE = 5  # In one round of random play, for each row and column.
+_LONGEST_RUN = 4
+
+SideLength = Annotated[int, Field(ge=4, le=MAX_SIDE)]
+
+
+class _MapCode(NamedTuple):
     """A code on a map, and the line that holds it."""
 
     code: str
@@ -97,16 +108,193 @@ class Mark(NamedTuple):
     line: int | None
 
 
-class Map(NamedTuple):
+class _Drawing(NamedTuple):
     """A drawing, read but not yet checked."""
 
     rows: int
     cols: int
-    marks: list[Mark]  # In reading order, and without the open cells.
-    lookalikes: Sequence[Mark] = ()  # Each `xx` and `tt`, which only a widget's arm can explain.
+    marks: list[_MapCode]  # In reading order, and without the open cells.
+    lookalikes: Sequence[_MapCode] = ()  # Each `xx` and `tt`, which must be a widget's arm.
 
 
-class _Line(NamedTuple):
+class BeeRecipe(Section):
+    """The `generate` section."""
+
+    width: SideLength = 7
+    height: SideLength = 6
+    widgets: Annotated[int, Field(ge=1)] = 2
+    obstacles: Annotated[int, Field(ge=0)] | None = None
+    targets: Annotated[int, Field(ge=1)] | None = Field(
+        default=None, description="Target cells; by default, all that the widgets fill"
+    )
+
+    @property
+    def obstacle_count(self) -> int:
+        return self.width * self.height // 10 if self.obstacles is None else self.obstacles
+
+    @model_validator(mode="after")
+    def _check_fit(self) -> Self:
+        if self.obstacle_count + min(ARMS) * self.widgets + 2 > self.width * self.height:
+            raise refusal(
+                f"the bee, {self.widgets} widgets and {self.obstacle_count} obstacles have no "
+                f"room on {self.height} rows of {self.width} cells",
+                "Ask for fewer, or for a larger board.",
+            )
+        if self.targets and self.targets > max(ARMS) * self.widgets:
+            raise refusal(
+                f"{self.widgets} widgets cannot cover {self.targets} targets",
+                f"Ask for at most {max(ARMS)} targets a widget.",
+                "targets",
+            )
+        return self
+
+
+class BeeScenarioRules(Section):
+    """The `rules` of a scenario."""
+
+    handout: bool = False
+
+
+class BeeKeys(Marking):
+    """The keys of a scenario: a level as a map, as lists, or as the settings that generate one."""
+
+    map: str | None = None
+    rows: Side | None = None
+    cols: Side | None = None
+    obstacles: tuple[Cell, ...] = ()
+    targets: tuple[Cell, ...] = ()
+    bee: tuple[int, int, Facing] | None = None
+    widgets: tuple[tuple[int, int, Size, Orientation], ...] = ()
+    generate: BeeRecipe = BeeRecipe()
+    rules: BeeScenarioRules = BeeScenarioRules()
+
+
+def read_levels(document: Document) -> Callable[[int | None], Level]:
+    """Validate a scenario, and return what makes its level from a seed."""
+    keys = validate(BeeKeys, document)
+    if "generate" not in document.data:
+        level = _read_level(document, keys)
+        return lambda seed: level
+    refuse_keys_beside_generate(document)
+
+    def generated(seed: int | None) -> Level:
+        with document.blaming("generate"):
+            board, start = _generate(keys.generate, seed)
+        return Level(replace(board, handout=keys.rules.handout), start, keys)
+
+    return generated
+
+
+def write_level(level: Level) -> dict[str, Any]:
+    """Return the keys of a scenario that `read_levels` reads as `level`."""
+    board, start, _ = level
+    keys: dict[str, Any] = {"rules": {"handout": True}} if board.handout else {}
+    keys["map"] = write_map(board, start)
+    if hidden := hidden_targets(board, start):
+        keys["targets"] = listed(hidden)
+    return keys | level.marking_keys()
+
+
+def _read_level(document: Document, keys: BeeKeys) -> Level:
+    with document.blaming("map"):  # A fault that knows its own line keeps it.
+        rows, cols, marks, lookalikes = _read_map(document, keys)
+        marks += _listed_marks(document, keys)
+        board = _board(HexBoard(rows, cols, handout=keys.rules.handout), marks)
+        start = _start(board, marks)
+        for code, cell, line in lookalikes:
+            if cell not in start.covered:
+                cause = (
+                    f"'{code}' at {name_cells([cell])} is the sketch of an arm, but of no widget"
+                )
+                remedy = f"Write '{code.upper()}' if you mean that, or else two spaces."
+                raise InputError(cause, remedy, line=line)
+        return Level(board, start, keys)
+
+
+def _read_map(document: Document, keys: BeeKeys) -> _Drawing:
+    if keys.map is None:
+        if keys.rows is None or keys.cols is None:
+            remedy = "Add 'map: |' and its lines, or 'rows:' and 'cols:', or 'generate:'."
+            raise document.error((), "there is no board", remedy)
+        return _Drawing(keys.rows, keys.cols, [])
+    key_line = document.line(("map",))
+    if key_line and not isinstance(document.data["map"], Block) and "\n" not in keys.map.strip():
+        raise InputError("the map's lines have run together", "Write 'map: |' above them.")
+    drawn = _read_drawing(keys.map, key_line and key_line + 1, keys.cols)
+    if keys.rows not in (None, drawn.rows):
+        cause = f"the level should have {keys.rows} rows, but its map has {drawn.rows}"
+        raise document.error(("rows",), cause, "Each row starts with a line that starts with '/'.")
+    return drawn
+
+
+def _listed_marks(document: Document, keys: BeeKeys) -> list[_MapCode]:
+    marks = [
+        _MapCode(code, cell, document.line((key, index)))
+        for key, code in (("obstacles", OBSTACLE), ("targets", TARGET))
+        for index, cell in enumerate(getattr(keys, key))
+    ]
+    if keys.bee:
+        code = DIRECTION_CODES[DIRECTIONS.index(keys.bee[2])]
+        marks.append(_MapCode(code, keys.bee[:2], document.line(("bee",))))
+    for index, (row, column, size, orientation) in enumerate(keys.widgets):
+        with document.blaming("widgets", index):
+            centre = read_widget(size, (row, column), orientation).centre
+        code = _CODE_OF_SHAPE[size, orientation]
+        marks.append(_MapCode(code, centre, document.line(("widgets", index))))
+    return marks
+
+
+def _board(empty: HexBoard, marks: list[_MapCode]) -> HexBoard:
+    """Return the board with its obstacles and targets, all of which must be on it."""
+    obstacles = frozenset(mark.cell for mark in marks if mark.code == OBSTACLE)
+    for code, cell, line in marks:
+        if not empty.holds(cell):
+            remedy = f"Use rows 0 to {empty.rows - 1}, and columns 0 to {empty.cols - 1}."
+            raise InputError(f"{name_cells([cell])} is not on the board", remedy, line=line)
+        if code == TARGET and cell in obstacles:
+            cause = f"a target is on an obstacle at {name_cells([cell])}"
+            raise InputError(cause, "Move one of them.", line=line)
+    targets = frozenset(mark.cell for mark in marks if mark.code == TARGET)
+    return replace(empty, obstacles=obstacles, targets=targets)
+
+
+def _start(board: HexBoard, marks: list[_MapCode]) -> BeeState:
+    """Return the starting state, which must have one bee and break no rule."""
+    bees = [mark for mark in marks if mark.code in DIRECTION_CODES]
+    if not bees:
+        remedy = f"Draw it as one of {' '.join(DIRECTION_CODES)} on the map."
+        raise InputError("the level has no bee", remedy)
+    bee, *others = bees
+    if others:
+        other = others[0]
+        cause = f"there is a second bee, at {name_cells([other.cell])}"
+        raise InputError(cause, f"Keep it or the one at {name_cells([bee.cell])}.", line=other.line)
+    placed = [
+        (read_widget(WIDGET_CODES[code][0], cell, WIDGET_CODES[code][1]), line)
+        for code, cell, line in marks
+        if code in WIDGET_CODES
+    ]
+    placed.sort(key=lambda entry: entry[0].reading_order())
+    start = BeeState(bee.cell, DIRECTION_CODES.index(bee.code), tuple(w for w, _ in placed))
+    if flaw := next(iter(flaws(board, start)), None):
+        cause, index = flaw
+        raise InputError(
+            f"the start is illegal: {cause}",
+            "Give each piece free cells; a widget's code alone decides where its arms are.",
+            line=bee.line if index is None else placed[index][1],
+        )
+    return start
+
+
+# The course's level files: four lines of numbers, and a drawing of the board.
+#
+# That has two lines a row, and a two-character code a cell:
+#
+# /aa\__/TT\__
+# \__/UL\__/XX\
+
+
+class _DrawingLine(NamedTuple):
     """One line of a drawing, which has every other cell of a row."""
 
     row: int
@@ -115,7 +303,7 @@ class _Line(NamedTuple):
     number: int | None
 
 
-def read_map(text: str, first_line: int | None, cols: int | None = None) -> Map:
+def _read_drawing(text: str, first_line: int | None, cols: int | None = None) -> _Drawing:
     """Read a drawing that starts on `first_line` of its file. Errors carry only their line."""
     lines = list(islice(_read_lines(text, first_line), 2 * MAX_SIDE + 1))
     if not lines:
@@ -132,29 +320,35 @@ def read_map(text: str, first_line: int | None, cols: int | None = None) -> Map:
             )
         if max(row + 1, cols) > MAX_SIDE:
             raise InputError(*_TOO_LARGE, line=number)
-        marks += [Mark(code, (row, c), number) for code, c in zip(codes, columns, strict=True)]
+        marks += [_MapCode(code, (row, c), number) for code, c in zip(codes, columns, strict=True)]
     lookalikes = [mark for mark in marks if mark.code in (OBSTACLE.lower(), TARGET.lower())]
-    return Map(lines[-1].row + 1, cols, list(filter(_means_something, marks)), lookalikes)
+    return _Drawing(lines[-1].row + 1, cols, list(filter(_is_piece, marks)), lookalikes)
 
 
-def _read_lines(text: str, first_line: int | None) -> Iterator[_Line]:
-    row, margin, wants_odd = -1, 0, False
+def _read_lines(text: str, first_line: int | None) -> Iterator[_DrawingLine]:
+    row = -1
+    margin = 0  # The indentation of the row's first line.
+    wants_odd = False  # Whether its second line, with the odd columns, is still to come.
     for offset, written in enumerate(text.split("\n")):
         number = None if first_line is None else first_line + offset
-        line, indent = written.strip(), len(written) - len(written.lstrip())
+        line = written.strip()
+        indent = len(written) - len(written.lstrip())
         is_bare = not line.strip("\\/_ ")
         if line.startswith("/"):
-            row, margin, wants_odd = row + 1, indent, True
-            yield _Line(row, 0, _codes(line, 0, number), number)
+            row += 1
+            margin = indent
+            wants_odd = True
+            yield _DrawingLine(row, 0, _codes(line, 0, number), number)
         elif line.startswith("\\") and wants_odd and not (is_bare and indent >= margin + 3):
             wants_odd = False
-            yield _Line(row, 1, _codes(line, 1, number), number)
+            yield _DrawingLine(row, 1, _codes(line, 1, number), number)
         elif "\\" in line and not is_bare and not line.startswith("#"):
             # The course's program would skip it, and play a board that nobody meant.
             raise InputError("this line of the map belongs to no row", _LAYOUT, line=number)
 
 
 def _codes(line: str, parity: int, number: int | None) -> list[str]:
+    """Return the codes on one line of a drawing, whose columns are even or odd by `parity`."""
     if len(line) // 3 > MAX_SIDE:
         raise InputError(*_TOO_LARGE, line=number)
     fields = [line[start : start + 2] for start in range(1, len(line), 3)]
@@ -165,7 +359,8 @@ def _codes(line: str, parity: int, number: int | None) -> list[str]:
     return [code if _SKETCH.fullmatch(code) else code.upper() for code in fields[parity::2]]
 
 
-def _means_something(mark: Mark) -> bool:
+def _is_piece(mark: _MapCode) -> bool:
+    """Tell whether a code is more than an open cell or a sketched arm. Refuse an unknown one."""
     if mark.code == OPEN or _SKETCH.fullmatch(mark.code):
         return False
     if mark.code == _THORN:
@@ -178,10 +373,9 @@ def _means_something(mark: Mark) -> bool:
 
 def write_map(board: HexBoard, state: BeeState) -> str:
     """Draw a level. A target under the bee or under a widget's centre does not show."""
-    widget_codes = {shape: code for code, shape in WIDGET_CODES.items()}
     codes = {c: letter(i)[-1] * 2 for i, widget in enumerate(state.widgets) for c in widget.cells}
     codes |= dict.fromkeys(board.obstacles, OBSTACLE) | dict.fromkeys(board.targets, TARGET)
-    codes |= {w.centre: widget_codes[w.size, w.orientation] for w in state.widgets}
+    codes |= {w.centre: _CODE_OF_SHAPE[w.size, w.orientation] for w in state.widgets}
     codes[state.bee] = DIRECTION_CODES[state.facing]
 
     def line(row: int, parity: int) -> str:
@@ -195,7 +389,7 @@ def write_map(board: HexBoard, state: BeeState) -> str:
 
 
 def hidden_targets(board: HexBoard, state: BeeState) -> list[Cell]:
-    """Return those that a map cannot show."""
+    """Return the targets that a map cannot show: those under the bee or a widget's centre."""
     return sorted(board.targets & {state.bee, *(widget.centre for widget in state.widgets)})
 
 
@@ -247,51 +441,12 @@ def read_course_level(text: str, source: str) -> Document | None:
 
 
 def _numbers(line: str) -> list[str]:
+    """Return the numbers on a header's line, or none if it holds anything else."""
     words = [word.strip() for word in line.split(",")]
     return words if all(map(_NUMBER.fullmatch, words)) else []
 
 
-# Seeded random levels. The targets lie where random play left the widgets, so a plan exists.
-
-SideLength = Annotated[int, Field(ge=4, le=MAX_SIDE)]
-
-_ATTEMPTS = 100
-_CHOICES = 5  # Levels to look through for one in which every widget has moved.
-_BOUTS = 40
-_RUNS_PER_SIDE = 5  # In a bout, for each row and column.
-_LONGEST_RUN = 4
-
-
-class BeeRecipe(Section):
-    """The `generate` section."""
-
-    width: SideLength = 7
-    height: SideLength = 6
-    widgets: Annotated[int, Field(ge=1)] = 2
-    obstacles: Annotated[int, Field(ge=0)] | None = None
-    targets: Annotated[int, Field(ge=1)] | None = Field(
-        default=None, description="Target cells; by default, all that the widgets fill"
-    )
-
-    @property
-    def obstacle_count(self) -> int:
-        return self.width * self.height // 10 if self.obstacles is None else self.obstacles
-
-    @model_validator(mode="after")
-    def _check_fit(self) -> Self:
-        if self.obstacle_count + min(ARMS) * self.widgets + 2 > self.width * self.height:
-            raise refusal(
-                f"the bee, {self.widgets} widgets and {self.obstacle_count} obstacles have no "
-                f"room on {self.height} rows of {self.width} cells",
-                "Ask for fewer, or for a larger board.",
-            )
-        if self.targets and self.targets > max(ARMS) * self.widgets:
-            raise refusal(
-                f"{self.widgets} widgets cannot cover {self.targets} targets",
-                f"Ask for at most {max(ARMS)} targets a widget.",
-                "targets",
-            )
-        return self
+# Random levels. The targets lie where random play left the widgets, so a plan exists.
 
 
 def generate(recipe: BeeRecipe, seed: int | None) -> tuple[HexBoard, BeeState]:
@@ -321,7 +476,11 @@ def generate(recipe: BeeRecipe, seed: int | None) -> tuple[HexBoard, BeeState]:
     return max(levels, key=lambda level: level[0])[1:]
 
 
+_generate = cached(8)(generate)  # A restart should not wait for the generator again.
+
+
 def _sizes(recipe: BeeRecipe, chance: Random) -> list[int]:
+    """Return a random size for each widget, so that together they can cover the targets."""
     sizes = chance.choices(list(ARMS), k=recipe.widgets)
     while sum(sizes) < (recipe.targets or 0):
         sizes[sizes.index(min(sizes))] += 1
@@ -329,6 +488,7 @@ def _sizes(recipe: BeeRecipe, chance: Random) -> list[int]:
 
 
 def _scatter(board: HexBoard, sizes: list[int], chance: Random) -> BeeState | None:
+    """Put the widgets and the bee on random free cells, or return None if they do not fit."""
     free = set(board.cells()) - board.obstacles
     widgets = []
     for size in sizes:
@@ -351,13 +511,14 @@ def _place(size: int, free: set[Cell], chance: Random) -> Widget | None:
 
 
 def _scramble(board: HexBoard, start: BeeState, chance: Random) -> BeeState:
-    """Drive the widgets far from their start: play in bouts, each from the best state so far."""
-    farthest, record = start, 0
-    stray_of = cache(partial(_strayed, start))
-    for _ in range(_BOUTS):
+    """Move the widgets far from their start, by rounds of play from the farthest state so far."""
+    farthest = start
+    record = 0
+    distance_of = cache(partial(_distance_moved, start))
+    for _ in range(_ROUNDS):
         for state in _random_play(board, farthest, chance):
-            if (strayed := sum(map(stray_of, state.widgets))) >= record:
-                farthest, record = state, strayed
+            if (moved := sum(map(distance_of, state.widgets))) >= record:
+                farthest, record = state, moved
     return farthest
 
 
@@ -375,148 +536,9 @@ def _random_play(board: HexBoard, state: BeeState, chance: Random) -> Iterator[B
                 yield state
 
 
-def _strayed(start: BeeState, new: Widget) -> int:
-    """Widgets of one size can stand in for each other, so each counts from the nearest start."""
+def _distance_moved(start: BeeState, new: Widget) -> int:
+    """Return a widget's distance from the nearest start of a widget of its size."""
     return min(distance(new.centre, old.centre) for old in start.widgets if old.size == new.size)
-
-
-# The keys of a BeeBot scenario.
-
-_CODE_OF_SHAPE = {shape: code for code, shape in WIDGET_CODES.items()}
-_generate = cached(8)(generate)  # A restart should not wait for the generator again.
-
-
-class Variants(Section):
-    """The `rules` of a scenario."""
-
-    handout: bool = False
-
-
-class BeeKeys(Marking):
-    """A level, as a map, as lists or as a recipe."""
-
-    map: str | None = None
-    rows: Side | None = None
-    cols: Side | None = None
-    obstacles: tuple[Cell, ...] = ()
-    targets: tuple[Cell, ...] = ()
-    bee: tuple[int, int, Facing] | None = None
-    widgets: tuple[tuple[int, int, Size, Orientation], ...] = ()
-    generate: BeeRecipe = BeeRecipe()
-    rules: Variants = Variants()
-
-
-def read_levels(document: Document) -> Callable[[int | None], Level]:
-    """Validate a scenario, and return what makes its level from a seed."""
-    keys = validate(BeeKeys, document)
-    if "generate" not in document.data:
-        level = _read_level(document, keys)
-        return lambda seed: level
-    refuse_keys_beside_generate(document)
-
-    def generated(seed: int | None) -> Level:
-        with document.blaming("generate"):
-            board, start = _generate(keys.generate, seed)
-        return Level(replace(board, handout=keys.rules.handout), start, keys)
-
-    return generated
-
-
-def write_level(level: Level) -> dict[str, Any]:
-    """Return the keys of a scenario that `read_levels` reads as `level`."""
-    board, start, _ = level
-    keys: dict[str, Any] = {"rules": {"handout": True}} if board.handout else {}
-    keys["map"] = write_map(board, start)
-    if hidden := hidden_targets(board, start):
-        keys["targets"] = listed(hidden)
-    return keys | level.marking_keys()
-
-
-def _read_level(document: Document, keys: BeeKeys) -> Level:
-    with document.blaming("map"):  # A fault that knows its own line keeps it.
-        rows, cols, marks, lookalikes = _read_map(document, keys)
-        marks += _listed_marks(document, keys)
-        board = _board(HexBoard(rows, cols, handout=keys.rules.handout), marks)
-        start = _start(board, marks)
-        for code, cell, line in lookalikes:
-            if cell not in start.covered:
-                cause = (
-                    f"'{code}' at {name_cells([cell])} is the sketch of an arm, but of no widget"
-                )
-                remedy = f"Write '{code.upper()}' if you mean that, or else two spaces."
-                raise InputError(cause, remedy, line=line)
-        return Level(board, start, keys)
-
-
-def _read_map(document: Document, keys: BeeKeys) -> Map:
-    if keys.map is None:
-        if keys.rows is None or keys.cols is None:
-            remedy = "Add 'map: |' and its lines, or 'rows:' and 'cols:', or 'generate:'."
-            raise document.error((), "there is no board", remedy)
-        return Map(keys.rows, keys.cols, [])
-    key_line = document.line(("map",))
-    if key_line and not isinstance(document.data["map"], Block) and "\n" not in keys.map.strip():
-        raise InputError("the map's lines have run together", "Write 'map: |' above them.")
-    drawn = read_map(keys.map, key_line and key_line + 1, keys.cols)
-    if keys.rows not in (None, drawn.rows):
-        cause = f"the level should have {keys.rows} rows, but its map has {drawn.rows}"
-        raise document.error(("rows",), cause, "Each row starts with a line that starts with '/'.")
-    return drawn
-
-
-def _listed_marks(document: Document, keys: BeeKeys) -> list[Mark]:
-    marks = [
-        Mark(code, cell, document.line((key, index)))
-        for key, code in (("obstacles", OBSTACLE), ("targets", TARGET))
-        for index, cell in enumerate(getattr(keys, key))
-    ]
-    if keys.bee:
-        code = DIRECTION_CODES[DIRECTIONS.index(keys.bee[2])]
-        marks.append(Mark(code, keys.bee[:2], document.line(("bee",))))
-    for index, (row, column, size, orientation) in enumerate(keys.widgets):
-        with document.blaming("widgets", index):
-            centre = read_widget(size, (row, column), orientation).centre
-        code = _CODE_OF_SHAPE[size, orientation]
-        marks.append(Mark(code, centre, document.line(("widgets", index))))
-    return marks
-
-
-def _board(empty: HexBoard, marks: list[Mark]) -> HexBoard:
-    obstacles = frozenset(mark.cell for mark in marks if mark.code == OBSTACLE)
-    for code, cell, line in marks:
-        if not empty.holds(cell):
-            remedy = f"Use rows 0 to {empty.rows - 1}, and columns 0 to {empty.cols - 1}."
-            raise InputError(f"{name_cells([cell])} is not on the board", remedy, line=line)
-        if code == TARGET and cell in obstacles:
-            cause = f"a target is on an obstacle at {name_cells([cell])}"
-            raise InputError(cause, "Move one of them.", line=line)
-    targets = frozenset(mark.cell for mark in marks if mark.code == TARGET)
-    return replace(empty, obstacles=obstacles, targets=targets)
-
-
-def _start(board: HexBoard, marks: list[Mark]) -> BeeState:
-    bees = [mark for mark in marks if mark.code in DIRECTION_CODES]
-    if not bees:
-        remedy = f"Draw it as one of {' '.join(DIRECTION_CODES)} on the map."
-        raise InputError("the level has no bee", remedy)
-    bee, *others = bees
-    for other in others:
-        cause = f"there is a second bee, at {name_cells([other.cell])}"
-        raise InputError(cause, f"Keep it or the one at {name_cells([bee.cell])}.", line=other.line)
-    placed = [
-        (read_widget(WIDGET_CODES[code][0], cell, WIDGET_CODES[code][1]), line)
-        for code, cell, line in marks
-        if code in WIDGET_CODES
-    ]
-    placed.sort(key=lambda entry: entry[0].reading_order())
-    start = BeeState(bee.cell, DIRECTION_CODES.index(bee.code), tuple(w for w, _ in placed))
-    for cause, index in flaws(board, start):
-        raise InputError(
-            f"the start is illegal: {cause}",
-            "Give each piece free cells; a widget's code alone decides where its arms are.",
-            line=bee.line if index is None else placed[index][1],
-        )
-    return start
 
 
 # Plan files.
@@ -526,18 +548,6 @@ def _start(board: HexBoard, marks: list[Mark]) -> BeeState:
 # `actions` or `plan` will do too. Names and numbers cannot share a line, since the 3 of `forward 3`
 # might be a count.
 
-MAX_ACTIONS = 20_000
-
-_WORD = re.compile(r"""(?:spin[ -](?=left|right))?[^\s,;\[\]()"']+""", re.IGNORECASE)
-_KEY = re.compile(r"""^[ \t{]*+["']?[a-z_]++["']?[ \t]*+:""", re.IGNORECASE | re.MULTILINE)
-
-
-class _Entry(NamedTuple):
-    """One action of a plan, as it was written."""
-
-    word: object
-    line: int | None
-
 
 def read_plan(text: str, source: str) -> list[tuple[str, int | None]]:
     """Return each action of the plan in `text`, with the line on which it is written."""
@@ -545,11 +555,18 @@ def read_plan(text: str, source: str) -> list[tuple[str, int | None]]:
     entries = list(islice(_entries(text, source), MAX_ACTIONS + 1))
     if len(entries) > MAX_ACTIONS:
         raise InputError(f"has over {MAX_ACTIONS:,} actions", "Shorten the plan.", source=source)
-    return [(_read_entry(entry, source), entry.line) for entry in entries]
+    plan = []
+    for word, line in entries:
+        try:
+            plan.append((read_action(word), line))
+        except InputError as error:
+            error.locate(source, line)
+            raise
+    return plan
 
 
-def _entries(text: str, source: str) -> Iterator[_Entry]:
-    """Yield the actions of a bare list, or those under a key, as `run --json` writes them."""
+def _entries(text: str, source: str) -> Iterator[tuple[object, int | None]]:
+    """Yield each action with its line, from a bare list or from a key as in `run --json`."""
     if _KEY.search(text):
         document = parse_yaml(text, source)
         check_version(document)
@@ -562,31 +579,20 @@ def _entries(text: str, source: str) -> Iterator[_Entry]:
         listed = document.data.get(key)
         if not isinstance(listed, list):
             raise document.error((key,), f"'{key}' is not a list", "Write it as [a, b, c].")
-        yield from (
-            _Entry(each, document.line((key, n)))
-            for n, word in enumerate(listed)
-            for each in unroll(word)
-        )
+        for index, word in enumerate(listed):
+            yield from ((each, document.line((key, index))) for each in unroll(word))
         return
     for number, line in enumerate(text.split("\n"), 1):
         found_words = _WORD.finditer(line.partition("#")[0].strip().removeprefix("- "))
         words = [word[0] for word in islice(found_words, MAX_ACTIONS + 1)]
         _refuse_mixture(words, source, number)
-        yield from (_Entry(each, number) for word in words for each in unroll(word))
+        yield from ((each, number) for word in words for each in unroll(word))
 
 
 def _refuse_mixture(words: list[str], source: str, line: int) -> None:
-    """Beside a name, a number is more likely a count or the line's number than an action."""
+    """Refuse a number beside a name, where it is more likely a count than an action."""
     numbers = [word for word in words if word.isdigit()]
     if numbers and any(word[0].isalpha() for word in words):
         cause = f"the number {quote(numbers[0])} stands among names of actions"
         remedy = "Use only names or only numbers on a line, and repeat an action as 'forward*3'."
         raise InputError(cause, remedy, source=source, line=line)
-
-
-def _read_entry(entry: _Entry, source: str) -> str:
-    try:
-        return read_action(entry.word)
-    except InputError as error:
-        error.locate(source, entry.line)
-        raise

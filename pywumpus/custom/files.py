@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
 from random import Random
 from typing import Annotated, Any
 
@@ -44,138 +43,23 @@ from pywumpus.custom.world import CustomWorld
 from pywumpus.engine.scenario import refuse_keys_beside_generate
 from pywumpus.logic.solver import GroundSolver, RawTerm, Rule, Source, format_atom
 
-# One layout of a custom cave: completed from the things that are listed, or drawn by chance.
+USUAL_CHANCE = 10  # In percent, for a kind that states no chance of its own.
 
-USUAL_CHANCE = 10  # In percent.
+# For the maps of other courses.
+_CAVE = "several"
+_KINDS = {"W": "wumpus", "P": "pit", "G": "gold"}
+_AGENT = "A"
+_EMPTY = "-.0"
+_CELL = re.compile(r"[-.0]|[WPGABS]{1,6}", re.IGNORECASE)
+_ROW = re.compile(r"[-.0WPGABS,\s]+", re.IGNORECASE)
 
-Things = Collection[tuple[str, Cell]]  # Each a kind, and where one lies.
-
-
-def find_kind(board: GroundBoard, kind: str) -> str:
-    return find_term("kind", kind, board.kinds)
-
-
-def draw_things(board: GroundBoard, chance: Random, counts: Mapping[str, int]) -> Things:
-    """Draw each thing by its chance, and have clingo keep as much of that draw as fits."""
-    percents = {kind: x for (x, _), kinds in board.tables[CHANCE].items() for kind in kinds}
-    places = dict(board.claims(AT))
-    wishes, bounds = [], list[Rule]()
-    for kind in board.kinds:
-        atoms = [atom for claim, atom in places.items() if claim.term == kind]
-        if kind in counts:
-            drawn = set(chance.sample(atoms, min(counts[kind], len(atoms))))
-            bounds += _exactly(counts[kind], atoms)
-        else:
-            drawn = {a for a in atoms if 100 * chance.random() < percents.get(kind, USUAL_CHANCE)}
-        wishes += [atom if atom in drawn else -atom for atom in atoms]
-    chance.shuffle(wishes)
-    wishes.sort(key=lambda wish: not _is_chosen(board, abs(wish)))
-    unharmed = board.literal(_unharmed(board))
-    rules = [*board.rules_for([*places.values(), -unharmed]), *bounds]
-    found, _ = GroundSolver(rules, places.values(), wishes).solve([unharmed])
-    if found is None:
-        if counts and GroundSolver(rules[: -len(bounds)]).solve([unharmed])[0] is not None:
-            wanted = join([f"{kind}: {count}" for kind, count in counts.items()])
-            raise InputError(f"no layout of {board.setting.file.name} has {wanted}", "Change them.")
-        raise no_layout(board.setting, [_unharmed(board)])
-    return [(claim.term, claim.cell) for claim, atom in places.items() if atom in found]
-
-
-def complete(board: GroundBoard, things: Things, seed: int | None = None) -> set[Claim]:
-    """Return all that holds of the layout that has these things, and only what follows besides.
-
-    The seed settles any senses that the layout leaves open.
-    """
-    named = list(board.claims(AT, SENSED, DEADLY, TARGET, PRIZE))
-    listed = [Claim(AT, cell, kind) for kind, cell in sorted(things)]
-    given, harm = list(map(board.literal, listed)), -board.literal(_unharmed(board))
-    absent = {-atom for _, atom in board.claims(AT)} - {-atom for atom in given}
-    chance = stream(seed, "senses")
-    wishes = [chance.choice((atom, -atom)) for _, atom in board.claims(SENSED)]
-    asked = [harm, *(atom for _, atom in named)]
-    found, _ = GroundSolver(board.rules_for(asked), asked, wishes).solve([*given, *sorted(absent)])
-    if found is None:
-        return complete(board, _with_what_follows(board, listed), seed)
-    if harm in found:
-        raise InputError(f"the start, {name(board.setting.start)}, is deadly", "Move one of them.")
-    return {claim for claim, atom in named if atom in found}
-
-
-def _with_what_follows(board: GroundBoard, listed: list[Claim]) -> Things:
-    """A thing that the rules choose freely is absent, unless the listed ones force it."""
-    places, given = dict(board.claims(AT)), list(map(board.literal, listed))
-    rules, atoms = board.rules_for(places.values()), list(places.values())
-    solver = GroundSolver(rules, atoms)
-    decided = solver.decided(given)
-    if decided is None:
-        raise _misfit(board, listed, [])
-    forced = {atom for atom, holds in decided if holds}
-    absent = [
-        c._replace(holds=False)
-        for c, a in places.items()
-        if _is_chosen(board, a) and a not in forced
-    ]
-    given += map(board.literal, absent)
-    found, _ = GroundSolver(rules, atoms, [-atom for atom in atoms]).solve(given)
-    if found is None:
-        raise _misfit(board, listed, absent)
-    for claim, atom in places.items():
-        if atom in found and atom not in forced and solver.solve([*given, -atom])[0] is not None:
-            cause = f"the rules call for more, such as {_thing(claim)}, and leave open where"
-            raise _at_placing(board, claim.term, cause, "Add it to the layout.")
-    return [(claim.term, claim.cell) for claim, atom in places.items() if atom in found]
-
-
-def _unharmed(board: GroundBoard) -> Claim:
-    return Claim(HARM, board.setting.start, "0", holds=False)
-
-
-def _is_chosen(board: GroundBoard, atom: int) -> bool:
-    rules = map(board.program.rules.__getitem__, board.program.defining[atom])
-    return any(rule.is_choice or len(rule.head) > 1 for rule in rules)
-
-
-def _exactly(count: int, atoms: Collection[int]) -> Iterator[Rule]:
-    yield Rule(False, (), tuple((atom, 1) for atom in atoms), count + 1)
-    yield Rule(False, (), tuple((-atom, 1) for atom in atoms), len(atoms) - count + 1)
-
-
-def _misfit(board: GroundBoard, listed: list[Claim], absent: list[Claim]) -> InputError:
-    """Say which things break which rule."""
-    if GroundSolver(board.rules_for([])).solve()[0] is None:
-        return no_layout(board.setting)
-    # With these things free to be there, what is left to object is a rule that tests.
-    atoms = (format_atom((AT, RawTerm(claim.term), claim.cell)) for claim in listed)
-    freely = Source("layout", "".join(f"{{ {atom} }}.\n" for atom in atoms), is_verified=True)
-    waived = WaivedBoard(board.setting, (), [freely])
-    things, numbers = waived.clash(listed, absent) or ([], [])
-    if rules := [waived.own_rules[number] for number in numbers]:
-        words = join(list(map(_thing, things[:6]))) if things else "nothing more"
-        return broken_rules(
-            f"a layout with {words} breaks", rules, "Change the layout, or the rule."
-        )
-    solver = GroundSolver(board.ground.rules)
-    _, core = solver.solve([board.literal(claim) for claim in (*listed, *absent)])
-    blamed = next((claim for claim in listed if board.literal(claim) in core), listed[0])
-    return _at_placing(board, blamed.term, f"no rule allows {_thing(blamed)}", "Move it.")
-
-
-def _thing(claim: Claim) -> str:
-    return f"{claim.term} at {name(claim.cell)}"
-
-
-def _at_placing(board: GroundBoard, kind: str, cause: str, remedy: str) -> InputError:
-    file = board.setting.file
-    return InputError(cause, remedy, source=file.name, line=placing_line(file, kind))
-
-
-# The world of a custom scenario: a map, coordinates by kind, or a recipe.
-
+Thing = tuple[str, Cell]  # A kind, and the cell where one lies.
+Things = Collection[Thing]
 Side = Annotated[int, Field(ge=1, le=LONGEST_SIDE)]
 
 
 class CustomRecipe(Section):
-    """A layout that is drawn from the seed."""
+    """The `generate` section, for a layout that is drawn from the seed."""
 
     width: Side | None = None
     height: Side | None = None
@@ -197,8 +81,7 @@ def read_worlds(
     document: Document, ground: Callable[[Setting], GroundBoard]
 ) -> Callable[[int | None], CustomWorld]:
     """Return what makes the world from a seed. `ground` gives the board, and may check its file."""
-    whole = {"rules": with_program(document.section("rules"))}
-    document = replace(document, data=document.data | whole)
+    document = document.with_values(rules=with_program(document.section("rules")))
     keys = validate(CustomKeys, document)
     if "generate" in document.data:
         refuse_keys_beside_generate(document)
@@ -213,22 +96,27 @@ def read_worlds(
     with document.blaming("rules", "start"):
         rules = keys.rules.told(size, drawn.start.cell if drawn else None)
     board = ground(Setting.of(rules))
-    things = {*_listed(document, keys, board), *(_drawn(drawn, board) if drawn else ())}
+    things = {
+        *_things_listed(document, keys, board),
+        *(_things_on_map(drawn, board) if drawn else ()),
+    }
     try:
-        complete(board, things)
+        _complete(board, things)
     except PywumpusError as error:
-        if error.source:  # The fault lies between two files.
-            error.cause, error.source = f"{error.source}:{error.line}: {error.cause}", ""
+        if error.source:  # Name both the cave file's line and the scenario's.
+            error.cause = f"{error.source}:{error.line}: {error.cause}"
+            error.source = ""
         error.line = None
         error.locate(document.source, document.line(("map" if drawn else "at",)))
         raise
-    return lambda seed: CustomWorld(board, complete(board, things, seed), rules)
+    return lambda seed: CustomWorld(board, _complete(board, things, seed), rules)
 
 
 def _generated(
     document: Document, keys: CustomKeys, ground: Callable[[Setting], GroundBoard]
 ) -> Callable[[int | None], CustomWorld]:
-    recipe, usual = keys.generate, keys.rules.size or (USUAL_SIDE, USUAL_SIDE)
+    recipe = keys.generate
+    usual = keys.rules.size or (USUAL_SIDE, USUAL_SIDE)
     size = recipe.width or usual[0], recipe.height or usual[1]
     if keys.rules.size not in (None, size):
         raise document.error(("generate",), "'size' differs from the recipe's", "Keep one of them.")
@@ -239,15 +127,17 @@ def _generated(
     def make(seed: int | None) -> CustomWorld:
         board = ground(setting)
         with document.blaming("generate", "counts"):
-            counts = {find_kind(board, kind): count for kind, count in recipe.counts.items()}
-            things = draw_things(board, stream(seed, "world"), counts)
-        return CustomWorld(board, complete(board, things, seed), rules)
+            counts = {
+                find_term("kind", kind, board.kinds): count for kind, count in recipe.counts.items()
+            }
+            things = _random_things(board, stream(seed, "world"), counts)
+        return CustomWorld(board, _complete(board, things, seed), rules)
 
     return make
 
 
 def _read_map(document: Document, keys: CustomKeys) -> CaveMap:
-    """Read any letters, since the kinds are known only once the map has given its size."""
+    """Read the map with any letters, since the kinds are known only once the size is."""
     letters = {letter.upper() for row in map_rows(document) for letter in row.text} - {*TAKEN}
     start = Pose(keys.rules.start or (1, 1), EAST)
     drawn = CaveMap(document, MapKeys(), "".join(sorted(letters)), start)
@@ -257,7 +147,8 @@ def _read_map(document: Document, keys: CustomKeys) -> CaveMap:
     return drawn
 
 
-def _drawn(drawn: CaveMap, board: GroundBoard) -> Iterator[tuple[str, Cell]]:
+def _things_on_map(drawn: CaveMap, board: GroundBoard) -> Iterator[Thing]:
+    """Yield the kind and the cell of each letter on the map."""
     letters = board.letters
     for kind, letter in letters.kinds.items():
         if letter.upper() in TAKEN:  # Such a thing would be read as floor, a wall or the agent.
@@ -279,15 +170,144 @@ def _drawn(drawn: CaveMap, board: GroundBoard) -> Iterator[tuple[str, Cell]]:
         yield kinds[0], cell
 
 
-def _listed(document: Document, keys: CustomKeys, board: GroundBoard) -> Iterator[tuple[str, Cell]]:
+def _things_listed(document: Document, keys: CustomKeys, board: GroundBoard) -> Iterator[Thing]:
+    """Yield the kind and the cell of each thing under `at`."""
     for written, cells in keys.at.items():
         for index, cell in enumerate(cells):
             with document.blaming("at", written, index):
                 # In a stored trace, a faulty file may have put a thing off the board.
                 if not board.setting.has(cell) and not board.at(AT, cell):
                     raise InputError(f"{name(cell)} is not on the board", "Move it.")
-                kind = find_kind(board, written)
+                kind = find_term("kind", written, board.kinds)
             yield kind, cell
+
+
+# One layout: drawn by chance, or completed from the things that are listed.
+
+
+def _random_things(board: GroundBoard, chance: Random, counts: Mapping[str, int]) -> Things:
+    """Draw each thing by its chance, and have clingo keep as much of that draw as fits."""
+    percents = {kind: x for (x, _), kinds in board.tables[CHANCE].items() for kind in kinds}
+    places = dict(board.claims(AT))
+    preferred = []
+    bounds: list[Rule] = []
+    for kind in board.kinds:
+        atoms = [atom for claim, atom in places.items() if claim.term == kind]
+        if kind in counts:
+            drawn = set(chance.sample(atoms, min(counts[kind], len(atoms))))
+            bounds += _exactly(counts[kind], atoms)
+        else:
+            drawn = {a for a in atoms if 100 * chance.random() < percents.get(kind, USUAL_CHANCE)}
+        preferred += [atom if atom in drawn else -atom for atom in atoms]
+    chance.shuffle(preferred)
+    preferred.sort(key=lambda literal: not _is_chosen(board, abs(literal)))
+    unharmed = board.literal(_unharmed(board))
+    rules = [*board.rules_for([*places.values(), -unharmed]), *bounds]
+    found, _ = GroundSolver(rules, places.values(), preferred).solve([unharmed])
+    if found is None:
+        if counts and GroundSolver(rules[: -len(bounds)]).solve([unharmed])[0] is not None:
+            wanted = join([f"{kind}: {count}" for kind, count in counts.items()])
+            raise InputError(f"no layout of {board.setting.file.name} has {wanted}", "Change them.")
+        raise no_layout(board.setting, [_unharmed(board)])
+    return [(claim.term, claim.cell) for claim, atom in places.items() if atom in found]
+
+
+def _complete(board: GroundBoard, things: Things, seed: int | None = None) -> set[Claim]:
+    """Return all that holds of the layout that has these things, and only what follows besides.
+
+    The seed settles any senses that the layout leaves open.
+    """
+    named = list(board.claims(AT, SENSED, DEADLY, TARGET, PRIZE))
+    listed = [Claim(AT, cell, kind) for kind, cell in sorted(things)]
+    given = list(map(board.literal, listed))
+    harm = -board.literal(_unharmed(board))
+    absent = {-atom for _, atom in board.claims(AT)} - {-atom for atom in given}
+    chance = stream(seed, "senses")
+    preferred = [chance.choice((atom, -atom)) for _, atom in board.claims(SENSED)]
+    asked = [harm, *(atom for _, atom in named)]
+    found, _ = GroundSolver(board.rules_for(asked), asked, preferred).solve(
+        [*given, *sorted(absent)]
+    )
+    if found is None:
+        return _complete(board, _with_what_follows(board, listed), seed)
+    if harm in found:
+        raise InputError(f"the start, {name(board.setting.start)}, is deadly", "Move one of them.")
+    return {claim for claim, atom in named if atom in found}
+
+
+def _with_what_follows(board: GroundBoard, listed: list[Claim]) -> Things:
+    """Return the listed things and those that they force. Refuse rules that leave a choice."""
+    places = dict(board.claims(AT))
+    given = list(map(board.literal, listed))
+    atoms = list(places.values())
+    rules = board.rules_for(atoms)
+    solver = GroundSolver(rules, atoms)
+    decided = solver.decided(given)
+    if decided is None:
+        raise _why_no_fit(board, listed, [])
+    forced = {atom for atom, holds in decided if holds}
+    absent = [
+        c._replace(holds=False)
+        for c, a in places.items()
+        if _is_chosen(board, a) and a not in forced
+    ]
+    given += map(board.literal, absent)
+    found, _ = GroundSolver(rules, atoms, [-atom for atom in atoms]).solve(given)
+    if found is None:
+        raise _why_no_fit(board, listed, absent)
+    for claim, atom in places.items():
+        if atom in found and atom not in forced and solver.solve([*given, -atom])[0] is not None:
+            cause = f"the rules call for more, such as {_describe(claim)}, and leave open where"
+            raise _error_at_placing_rule(board, claim.term, cause, "Add it to the layout.")
+    return [(claim.term, claim.cell) for claim, atom in places.items() if atom in found]
+
+
+def _unharmed(board: GroundBoard) -> Claim:
+    """Return the claim that nothing deadly is at the start."""
+    return Claim(HARM, board.setting.start, "0", holds=False)
+
+
+def _is_chosen(board: GroundBoard, atom: int) -> bool:
+    """Tell whether a choice rule or a disjunction defines an atom."""
+    rules = map(board.program.rules.__getitem__, board.program.defining[atom])
+    return any(rule.is_choice or len(rule.head) > 1 for rule in rules)
+
+
+def _exactly(count: int, atoms: Collection[int]) -> Iterator[Rule]:
+    """Yield the two constraints that make exactly `count` of the atoms true."""
+    yield Rule(False, (), tuple((atom, 1) for atom in atoms), count + 1)
+    yield Rule(False, (), tuple((-atom, 1) for atom in atoms), len(atoms) - count + 1)
+
+
+def _why_no_fit(board: GroundBoard, listed: list[Claim], absent: list[Claim]) -> InputError:
+    """Return the error that says which of the listed things break which rule."""
+    if GroundSolver(board.rules_for([])).solve()[0] is None:
+        return no_layout(board.setting)
+    # Allow the listed things by choice rules, so that only a constraint can still reject them.
+    atoms = (format_atom((AT, RawTerm(claim.term), claim.cell)) for claim in listed)
+    freely = Source("layout", "".join(f"{{ {atom} }}.\n" for atom in atoms), is_verified=True)
+    waived = WaivedBoard(board.setting, (), [freely])
+    things, numbers = waived.clash(listed, absent) or ([], [])
+    if rules := [waived.own_rules[number] for number in numbers]:
+        words = join(list(map(_describe, things[:6]))) if things else "nothing more"
+        return broken_rules(
+            f"a layout with {words} breaks", rules, "Change the layout, or the rule."
+        )
+    solver = GroundSolver(board.ground.rules)
+    _, core = solver.solve([board.literal(claim) for claim in (*listed, *absent)])
+    blamed = next((claim for claim in listed if board.literal(claim) in core), listed[0])
+    return _error_at_placing_rule(
+        board, blamed.term, f"no rule allows {_describe(blamed)}", "Move it."
+    )
+
+
+def _describe(claim: Claim) -> str:
+    return f"{claim.term} at {name(claim.cell)}"
+
+
+def _error_at_placing_rule(board: GroundBoard, kind: str, cause: str, remedy: str) -> InputError:
+    file = board.setting.file
+    return InputError(cause, remedy, source=file.name, line=placing_line(file, kind))
 
 
 # The dotted maps and bare grids that courses use for caves with several of each thing.
@@ -295,14 +315,6 @@ def _listed(document: Document, keys: CustomKeys, board: GroundBoard) -> Iterato
 # The first row is the north, and `A` is the start, or else (1,1). `B` and `S` are ignored, since
 # they follow from the rest. A grid without an `A` is refused if it could mean two things: an `S`
 # far from any wumpus may be the start, and with a hazard in (1,1) the rows may run the other way.
-
-CAVE = "several"
-
-# These formats' letters. They also mark breezes and stenches, which follow from the rest.
-_KINDS = {"W": "wumpus", "P": "pit", "G": "gold"}
-_AGENT, _EMPTY = "A", "-.0"
-_CELL = re.compile(r"[-.0]|[WPGABS]{1,6}", re.IGNORECASE)
-_ROW = re.compile(r"[-.0WPGABS,\s]+", re.IGNORECASE)
 
 
 def recognise(text: str, source: str) -> Document | None:
@@ -314,24 +326,20 @@ def recognise(text: str, source: str) -> Document | None:
     fitting = sum(bool(_ROW.fullmatch(row.text)) for row in rows)
     if 2 * fitting <= len(rows) or not any(re.search("[WPGA]", row.text.upper()) for row in rows):
         return None
-    try:
-        return _read(rows, stated, source)
-    except PywumpusError as error:
-        error.locate(source)
-        raise
+    with Document({}, source).blaming():
+        return _read_course_map(rows, stated, source)
 
 
-def _read(rows: Sequence[Row], stated: int | None, source: str) -> Document:
+def _read_course_map(rows: Sequence[Row], stated: int | None, source: str) -> Document:
     is_dotted = not any(re.search(r"[^.\s][\s,]+[^.\s]|\.[\s,]+\.", row.text) for row in rows)
-    grid = [
-        re.split(r"\s*\.\s*" if is_dotted else r"[\s,]+", r.text.strip(" \t\r," + "." * is_dotted))
-        for r in rows
-    ]
+    if is_dotted:
+        grid = [re.split(r"\s*\.\s*", row.text.strip(" \t\r,.")) for row in rows]
+    else:
+        grid = [re.split(r"[\s,]+", row.text.strip(" \t\r,")) for row in rows]
     width = common_width(rows, list(map(len, grid)), stated)
     if stated not in (None, len(rows)):
-        raise InputError(
-            f"there are {len(rows)} rows, not {stated}", "Mend the first line.", line=1
-        )
+        cause = f"there are {len(rows)} rows, not {stated}"
+        raise InputError(cause, "Mend the first line.", line=1)
     at: dict[str, list[list[int]]] = {}
     for y, row, cells in zip(range(len(rows), 0, -1), rows, grid, strict=True):
         for x, cell in enumerate(cells, 1):
@@ -342,12 +350,13 @@ def _read(rows: Sequence[Row], stated: int | None, source: str) -> Document:
                 at.setdefault(letter, []).append([x, y])
     _refuse_two_meanings(at)
     start = at.get(_AGENT, [[1, 1]])[0]
-    rules: dict[str, Any] = {"cave": CAVE, "size": f"{width}x{len(rows)}", "start": start}
+    rules: dict[str, Any] = {"cave": _CAVE, "size": f"{width}x{len(rows)}", "start": start}
     things = {kind: at[letter] for letter, kind in _KINDS.items() if letter in at}
     return Document({"game": "custom", "rules": rules, "at": things}, source)
 
 
 def _refuse_two_meanings(at: dict[str, list[list[int]]]) -> None:
+    """Refuse a map that leaves the start, or the order of its rows, in doubt."""
     if len(at.get(_AGENT, ())) > 1:
         raise InputError("the map has more than one agent", "Keep one A.")
     if _AGENT in at:

@@ -34,6 +34,7 @@ from pywumpus.maze.world import (
     format_map,
 )
 
+# Random mazes.
 _CORRIDOR_LENGTHS = (2, 8)
 _ROOM_SIDES = (2, 4)
 _CELLS_A_LOOP = 30
@@ -43,6 +44,22 @@ Side = Annotated[int, Field(ge=3, le=MAX_SIDE)]
 Count = Annotated[int, Field(ge=0)]
 
 _MAP_KEY = re.compile(r"^map *:", re.IGNORECASE | re.MULTILINE)  # YAML that lacks its `game`.
+
+# Drawings.
+_SYMBOLS = {WALL, ENTRANCE_MARK, UNDEALT, VISITED, *"0123456789"}
+_BORDER = re.compile(r"\s*+Y?\s*+\+(-+)\+\s*", re.IGNORECASE)
+_FRAMED_ROW = re.compile(r"\s*+([0-9]{0,4})\s*+\|(.*)\|\s*+")
+_SYMBOL = re.compile(rf"(\{AGENT}?)(.)")
+
+# Prolog facts.
+_STATUSES = {"entrance": ENTRANCE_MARK, "unknown": UNDEALT}
+_COMMENT = re.compile(r"%.*|/\*(?s:.*?)(?:\*/|\Z)")
+_OPENING = re.compile(r"\bsquare\s*\(\s*-?[0-9]", re.IGNORECASE)
+_CLAUSE = re.compile(r"[^.\s][^.]*\.?")
+_FACT = re.compile(
+    r"""square\s*\(\s*(-?[0-9]{1,9})\s*,\s*(-?[0-9]{1,9})\s*,\s*['"]?(\w+)['"]?\s*\)\s*\.""",
+    re.IGNORECASE,
+)
 
 
 class MazeRecipe(Section):
@@ -54,88 +71,8 @@ class MazeRecipe(Section):
     rooms: Count | None = Field(default=None, description="Open rooms")
 
 
-def generate(recipe: MazeRecipe, seed: int | None) -> MazeLayout:
-    """Return a connected maze, as yet without money."""
-    width, height = recipe.width, recipe.height
-    area = width * height
-    rooms = area // _CELLS_A_ROOM if recipe.rooms is None else recipe.rooms
-    if rooms > (most := area // _ROOM_SIDES[0] ** 2):
-        cause = f"{rooms} rooms do not fit in {width} x {height} cells"
-        raise InputError(cause, f"Ask for at most {most}, or for a larger maze.")
-    site = _Site(width, height, stream(seed, "maze"))
-    site.dig_corridors()
-    loops = site.open_loops(area // _CELLS_A_LOOP if recipe.loops is None else recipe.loops)
-    if loops < (recipe.loops or 0):
-        cause = f"the corridors of this seed have no place for {recipe.loops} loops"
-        raise InputError(cause, f"Ask for at most {loops}, or for a larger maze.")
-    site.clear_rooms(rooms)
-    return MazeLayout(width, height, site.entrance, frozenset(site.squares), {})
-
-
-class _Site:
-    """Solid rock, from which squares are dug."""
-
-    def __init__(self, width: int, height: int, random: Random) -> None:
-        self._width, self._height, self._random = width, height, random
-        self._cells = [(x, y) for y in range(height) for x in range(width)]
-        rim = [(x, y) for x, y in self._cells if x in (0, width - 1) or y in (0, height - 1)]
-        self.entrance = random.choice(rim)
-        self.squares = {self.entrance}
-
-    def dig_corridors(self) -> None:
-        """Dig on from the newest square that allows it, so that corridors wind before they fork."""
-        trail = [self.entrance]
-        while trail:
-            corridors = [self._corridor(trail[-1], way) for way in DIRECTIONS.values()]
-            if possible := [c for c in corridors if len(c) >= _CORRIDOR_LENGTHS[0]]:
-                corridor = self._random.choice(possible)[: self._random.randint(*_CORRIDOR_LENGTHS)]
-                self.squares.update(corridor)
-                trail += corridor
-            else:
-                trail.pop()
-
-    def open_loops(self, wanted: int) -> int:
-        """Open up to `wanted` walls that part two corridors, and return how many."""
-        opened = 0
-        for cell in self._random.sample(self._cells, len(self._cells)):
-            if opened < wanted and cell not in self.squares and self._parts_corridors(cell):
-                self.squares.add(cell)
-                opened += 1
-        return opened
-
-    def clear_rooms(self, count: int) -> None:
-        # Each room covers a corridor's square, so none is cut off.
-        for x, y in self._random.choices(sorted(self.squares), k=count):
-            columns, rows = self._span(x, self._width), self._span(y, self._height)
-            self.squares.update((column, row) for column in columns for row in rows)
-
-    def _corridor(self, start: Cell, direction: Cell) -> list[Cell]:
-        """Return the cells in a line from `start` that touch no other corridor, nor its corner."""
-        cells: list[Cell] = []
-        across = (direction[1], direction[0])
-        while len(cells) < _CORRIDOR_LENGTHS[1]:
-            x, y = cell = ahead(start, direction, len(cells) + 1)
-            front = (cell, ahead(cell, direction))
-            near = (ahead(middle, across, side) for middle in front for side in (-1, 0, 1))
-            if not (0 <= x < self._width and 0 <= y < self._height):
-                break
-            if not self.squares.isdisjoint(near):
-                break
-            cells.append(cell)
-        return cells
-
-    def _parts_corridors(self, cell: Cell) -> bool:
-        ways = len(self.squares.intersection(neighbours(cell)))
-        return ways >= 2 and not completes_block(cell, self.squares)
-
-    def _span(self, covering: int, limit: int) -> range:
-        length = min(self._random.randint(*_ROOM_SIDES), limit)
-        first = self._random.randint(max(0, covering - length + 1), min(covering, limit - length))
-        return range(first, first + length)
-
-
 class MazeKeys(Section):
-    """A maze, as a map or as a recipe."""
+    """The keys of a scenario: a maze as a map, or the settings that generate one."""
 
     map: Any = None
     generate: MazeRecipe = MazeRecipe()
@@ -144,6 +81,7 @@ class MazeKeys(Section):
 
 
 def read_scenario(document: Document) -> Callable[[int | None], MazeWorld]:
+    """Validate a scenario, and return what makes its world from a seed."""
     keys = validate(MazeKeys, document)
     if "generate" in document.data:
         for key in document.only(["map", "keep_money"]).data:
@@ -151,14 +89,14 @@ def read_scenario(document: Document) -> Callable[[int | None], MazeWorld]:
 
         def generated(seed: int | None) -> MazeWorld:
             with document.blaming("generate"):
-                # So that money which is edited in the drawn-out scenario stands beside its seed.
+                # With `keep_money`, a user can edit the money in the map that `generate` writes.
                 return MazeWorld(generate(keys.generate, seed), keys.rules, seed, keep_money=True)
 
         return generated
     if "map" not in document.data:
         raise document.error((), "there is no maze", "Add 'map: |' and its rows, or 'generate:'.")
     with document.blaming("map"):
-        layout = read_map(map_rows(document))
+        layout = _read_drawing(map_rows(document))
     return lambda seed: MazeWorld(layout, keys.rules, seed, keys.keep_money)
 
 
@@ -166,10 +104,10 @@ def recognise(text: str, source: str) -> Document | None:
     """Return the course's drawing, or its `square/3` facts, as a scenario."""
     lines = numbered_rows(text)
     with Document({}, source).blaming():
-        if is_square_facts(text):  # First, since a comment among facts may hold a drawing.
-            layout = read_square_facts(text)
-        elif is_map(lines) and not _MAP_KEY.search(text):
-            layout = read_map(lines)
+        if _is_square_facts(text):  # First, since a comment among facts may hold a drawing.
+            layout = _read_square_facts(text)
+        elif _is_drawing(lines) and not _MAP_KEY.search(text):
+            layout = _read_drawing(lines)
         else:
             return None
     return Document({"game": NAME, "map": format_map(layout, layout.drawn_money)}, source)
@@ -177,23 +115,8 @@ def recognise(text: str, source: str) -> Document | None:
 
 # A maze's two written forms: a drawing, and the course's `square/3` facts.
 
-_SYMBOLS = {WALL, ENTRANCE_MARK, UNDEALT, VISITED, *"0123456789"}
-_BORDER = re.compile(r"\s*+Y?\s*+\+(-+)\+\s*", re.IGNORECASE)
-_FRAMED_ROW = re.compile(r"\s*+([0-9]{0,4})\s*+\|(.*)\|\s*+")
-_SYMBOL = re.compile(rf"(\{AGENT}?)(.)")
 
-_STATUSES = {"entrance": ENTRANCE_MARK, "unknown": UNDEALT}
-
-_COMMENT = re.compile(r"%.*|/\*(?s:.*?)(?:\*/|\Z)")
-_OPENING = re.compile(r"\bsquare\s*\(\s*-?[0-9]", re.IGNORECASE)
-_CLAUSE = re.compile(r"[^.\s][^.]*\.?")
-_FACT = re.compile(
-    r"""square\s*\(\s*(-?[0-9]{1,9})\s*,\s*(-?[0-9]{1,9})\s*,\s*['"]?(\w+)['"]?\s*\)\s*\.""",
-    re.IGNORECASE,
-)
-
-
-class MapSquare(NamedTuple):
+class _Square(NamedTuple):
     """One square, and the line that placed it."""
 
     cell: Cell
@@ -201,14 +124,14 @@ class MapSquare(NamedTuple):
     line: int | None
 
 
-def is_map(lines: Sequence[Row]) -> bool:
+def _is_drawing(lines: Sequence[Row]) -> bool:
     """Tell whether a file is a maze's drawing, and so not another game's file."""
     text = "".join(line.text for line in lines).upper()
     only_symbols = set("".join(text.replace(COURSE_WALL, WALL).split())) <= {*_SYMBOLS, AGENT}
     return _is_framed(lines) or (only_symbols and (ENTRANCE_MARK in text or COURSE_WALL in text))
 
 
-def read_map(rows: Sequence[Row]) -> MazeLayout:
+def _read_drawing(rows: Sequence[Row]) -> MazeLayout:
     """Read rows of symbols, framed or not. Errors give a line, and leave the file to the caller."""
     width = None
     if _is_framed(rows):
@@ -217,16 +140,18 @@ def read_map(rows: Sequence[Row]) -> MazeLayout:
     texts = [row.text.upper().replace(COURSE_WALL, WALL) for row in rows]
     width = common_width(rows, [len("".join(t.replace(AGENT, "").split())) for t in texts], width)
     marks = [
-        _read_mark((x, y), agent, symbol, row.line)
+        _read_square((x, y), agent, symbol, row.line)
         for y, (row, text) in enumerate(zip(rows, texts, strict=True))
         for x, (agent, symbol) in enumerate(_SYMBOL.findall("".join(text.split())))
     ]
     squares = [mark for mark in marks if mark.symbol != WALL]
-    return assemble(squares, width, len(rows), f"Mark one square as {ENTRANCE_MARK}.", rows[0].line)
+    return _assemble(
+        squares, width, len(rows), f"Mark one square as {ENTRANCE_MARK}.", rows[0].line
+    )
 
 
-def assemble(
-    squares: Sequence[MapSquare], width: int, height: int, how_to_enter: str, line: int | None
+def _assemble(
+    squares: Sequence[_Square], width: int, height: int, how_to_enter: str, line: int | None
 ) -> MazeLayout:
     """Return the maze of `squares`, which begin on `line` and must include just one entrance."""
     entrances = [mark for mark in squares if mark.symbol == ENTRANCE_MARK]
@@ -241,7 +166,7 @@ def assemble(
 
 
 def _refuse_long_amounts(rows: Sequence[Row]) -> None:
-    """Where spaces part the cells, `10` is one amount, and must not pass for two squares."""
+    """Refuse `10` in a map with spaces between its cells, where it would pass for two squares."""
     if any(len(row.text.split()) > 1 for row in rows):
         for text, line in rows:
             if amount := re.search(r"[0-9]{2,}", text):
@@ -285,7 +210,7 @@ def _unframe(lines: Sequence[Row]) -> tuple[list[Row], int]:
     return rows, lines[top].text.count("-") // 2
 
 
-def _read_mark(cell: Cell, agent: str, symbol: str, line: int | None) -> MapSquare:
+def _read_square(cell: Cell, agent: str, symbol: str, line: int | None) -> _Square:
     if agent and symbol != ENTRANCE_MARK:
         cause = f"the agent is drawn at {name(cell)}, which is not marked as the entrance"
         raise InputError(cause, "Give the maze as it is before a game, with '*E'.", line=line)
@@ -293,16 +218,16 @@ def _read_mark(cell: Cell, agent: str, symbol: str, line: int | None) -> MapSqua
     if symbol not in _SYMBOLS:
         remedy = "Use # or WW for a wall, E for the entrance, a digit for money, or . for a square."
         raise InputError(f"unknown map symbol {quote(symbol)} at {name(cell)}", remedy, line=line)
-    return MapSquare(cell, symbol, line)
+    return _Square(cell, symbol, line)
 
 
-def is_square_facts(text: str) -> bool:
+def _is_square_facts(text: str) -> bool:
     return _OPENING.search(text) is not None
 
 
-def read_square_facts(text: str) -> MazeLayout:
+def _read_square_facts(text: str) -> MazeLayout:
     """Read the facts. Errors give a line, and leave the file to the caller."""
-    marks: dict[Cell, MapSquare] = {}
+    marks: dict[Cell, _Square] = {}
     for clause, line in _clauses(text):
         mark = _read_fact(clause, line)
         earlier = marks.setdefault(mark.cell, mark)
@@ -312,13 +237,14 @@ def read_square_facts(text: str) -> MazeLayout:
     squares = list(marks.values())
     width, height = (1 + max((cell[axis] for cell in marks), default=0) for axis in (0, 1))
     first_line = squares[0].line if squares else 1
-    return assemble(squares, width, height, "Give one square the status 'entrance'.", first_line)
+    return _assemble(squares, width, height, "Give one square the status 'entrance'.", first_line)
 
 
 def _clauses(text: str) -> Iterator[tuple[str, int]]:
     """Yield each clause and its line, without comments or directives such as `:- dynamic`."""
     code = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
-    line, counted = 1, 0
+    line = 1
+    counted = 0  # The position in `code` up to which lines have been counted.
     for clause in _CLAUSE.finditer(code):
         line += code.count("\n", counted, clause.start())
         counted = clause.start()
@@ -327,7 +253,7 @@ def _clauses(text: str) -> Iterator[tuple[str, int]]:
             yield clause[0].rstrip(), line
 
 
-def _read_fact(clause: str, line: int) -> MapSquare:
+def _read_fact(clause: str, line: int) -> _Square:
     fact = _FACT.fullmatch(clause)
     if fact is None:
         remedy = "Write each as 'square(3,0,unknown).', with its full stop; '%' starts a comment."
@@ -336,7 +262,90 @@ def _read_fact(clause: str, line: int) -> MapSquare:
     if min(cell) < 0 or max(cell) >= MAX_SIDE:
         remedy = f"Use coordinates from 0 to {MAX_SIDE - 1}; (0,0) is the top left."
         raise InputError(f"square {name(cell)} is off the grid", remedy, line=line)
-    try:
-        return MapSquare(cell, look_up("status", fact[3], _STATUSES), line)
-    except InputError as error:
-        raise InputError(error.cause, error.remedy, line=line) from None
+    with Document({}, lines={(): line}).blaming():
+        return _Square(cell, look_up("status", fact[3], _STATUSES), line)
+
+
+# Random mazes.
+
+
+def generate(recipe: MazeRecipe, seed: int | None) -> MazeLayout:
+    """Return a connected maze, as yet without money."""
+    width, height = recipe.width, recipe.height
+    area = width * height
+    rooms = area // _CELLS_A_ROOM if recipe.rooms is None else recipe.rooms
+    if rooms > (most := area // _ROOM_SIDES[0] ** 2):
+        cause = f"{rooms} rooms do not fit in {width} x {height} cells"
+        raise InputError(cause, f"Ask for at most {most}, or for a larger maze.")
+    digger = _Digger(width, height, stream(seed, "maze"))
+    digger.dig_corridors()
+    loops = digger.open_loops(area // _CELLS_A_LOOP if recipe.loops is None else recipe.loops)
+    if loops < (recipe.loops or 0):
+        cause = f"the corridors of this seed have no place for {recipe.loops} loops"
+        raise InputError(cause, f"Ask for at most {loops}, or for a larger maze.")
+    digger.clear_rooms(rooms)
+    return MazeLayout(width, height, digger.entrance, frozenset(digger.squares), {})
+
+
+class _Digger:
+    """Digs the squares of a random maze out of solid wall."""
+
+    def __init__(self, width: int, height: int, random: Random) -> None:
+        self._width, self._height = width, height
+        self._random = random
+        self._cells = [(x, y) for y in range(height) for x in range(width)]
+        rim = [(x, y) for x, y in self._cells if x in (0, width - 1) or y in (0, height - 1)]
+        self.entrance = random.choice(rim)
+        self.squares = {self.entrance}
+
+    def dig_corridors(self) -> None:
+        """Dig on from the newest square that allows it, so that corridors wind before they fork."""
+        trail = [self.entrance]
+        while trail:
+            corridors = [self._corridor(trail[-1], way) for way in DIRECTIONS.values()]
+            if possible := [c for c in corridors if len(c) >= _CORRIDOR_LENGTHS[0]]:
+                corridor = self._random.choice(possible)[: self._random.randint(*_CORRIDOR_LENGTHS)]
+                self.squares.update(corridor)
+                trail += corridor
+            else:
+                trail.pop()
+
+    def open_loops(self, wanted: int) -> int:
+        """Open up to `wanted` walls that separate two corridors, and return how many."""
+        opened = 0
+        for cell in self._random.sample(self._cells, len(self._cells)):
+            if opened < wanted and cell not in self.squares and self._separates_corridors(cell):
+                self.squares.add(cell)
+                opened += 1
+        return opened
+
+    def clear_rooms(self, count: int) -> None:
+        # Each room covers a corridor's square, so none is cut off.
+        for x, y in self._random.choices(sorted(self.squares), k=count):
+            columns, rows = self._span(x, self._width), self._span(y, self._height)
+            self.squares.update((column, row) for column in columns for row in rows)
+
+    def _corridor(self, start: Cell, direction: Cell) -> list[Cell]:
+        """Return the cells in a line from `start` that touch no other corridor, nor its corner."""
+        cells: list[Cell] = []
+        across = (direction[1], direction[0])
+        while len(cells) < _CORRIDOR_LENGTHS[1]:
+            x, y = cell = ahead(start, direction, len(cells) + 1)
+            front = (cell, ahead(cell, direction))
+            near = (ahead(middle, across, side) for middle in front for side in (-1, 0, 1))
+            if not (0 <= x < self._width and 0 <= y < self._height):
+                break
+            if not self.squares.isdisjoint(near):
+                break
+            cells.append(cell)
+        return cells
+
+    def _separates_corridors(self, cell: Cell) -> bool:
+        ways = len(self.squares.intersection(neighbours(cell)))
+        return ways >= 2 and not completes_block(cell, self.squares)
+
+    def _span(self, covering: int, limit: int) -> range:
+        """Return a room's random range on one axis, below `limit` and including `covering`."""
+        length = min(self._random.randint(*_ROOM_SIDES), limit)
+        first = self._random.randint(max(0, covering - length + 1), min(covering, limit - length))
+        return range(first, first + length)

@@ -45,6 +45,7 @@ def _read_length(value: object) -> int | str | None:
 
 
 def _read_size(value: object) -> list[int | str | None]:
+    """Return the width and the height of a size such as 4, 4x7 or [4, 7]."""
     sides = value if isinstance(value, list | tuple) else re.split(r"[xX\u00d7]", str(value))
     if len(sides) not in (1, 2):
         raise refusal(f"{quote(value)} is not a size", f"Write 4, 4x7, 4..7 or '{KNOWN}'.")
@@ -65,7 +66,7 @@ Length = Annotated[int | str | None, BeforeValidator(_read_length)]
 
 
 class PitRules(Section):
-    """In a scenario, `known` stands for the true length."""
+    """The `rules` of a scenario, where `known` stands for the true length of a side."""
 
     size: Annotated[tuple[Any, Any], BeforeValidator(_read_size)] | None = None
     width: Length = None
@@ -126,6 +127,7 @@ class PitKeys(MapKeys):
 def read_worlds(
     cave: Cave, document: Document, keys: PitKeys, make: Callable[[Layout, Rules], W]
 ) -> Callable[[int | None], W]:
+    """Return what makes a scenario's world from a seed, by way of `make`."""
     told = document.section("rules")
     if is_generated(document):
         recipe = keys.generate
@@ -166,6 +168,7 @@ def _read_layout(cave: Cave, document: Document, keys: PitKeys) -> Layout:
 
 
 def _check_shape(cave: Cave, cave_map: CaveMap) -> None:
+    """Refuse inner walls, and an agent that does not start as this cave's rules say."""
     for symbol, cell, line in cave_map.marks:
         if symbol == WALL:
             cause = f"there is an inner wall at {name(cell)}"

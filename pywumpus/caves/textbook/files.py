@@ -1,4 +1,4 @@
-"""The world files of Holder's simulator and of UC Irvine's CS171 shell."""
+"""The textbook cave's files: the keys of a scenario, and the world files of two courses."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -14,144 +14,15 @@ from pywumpus.caves.textbook.world import CAVE, HOLDER_RULES
 from pywumpus.caves.vocabulary import ALL_PITS, CERTAIN_PITS, NO_PITS, PITTED_ROOMS, Chance
 from pywumpus.caves.world import Layout, draw_map
 from pywumpus.core.agent import Rules
-from pywumpus.core.documents import Document, Place, refusal
+from pywumpus.core.documents import Document, refusal
 from pywumpus.core.errors import InputError, quote, unknown
 from pywumpus.core.limits import MAX_TRACE_STEPS
 from pywumpus.engine.priors import RecipeWithPrior
 
 _HOLDER_LINES = {"size": "size N", "wumpus": "wumpus X Y", "gold": "gold X Y", "pit": "pit X Y"}
 _UCI_LINES = ("the width and height", "the wumpus", "the gold", "the number of pits")
-_NUMBER = re.compile(r"[-+]?[0-9]{1,9}")
-
-
-class _Line(NamedTuple):
-    """The words of one line, able to blame it."""
-
-    source: str
-    number: int
-    words: Sequence[str]
-
-    def error(self, cause: str, remedy: str) -> InputError:
-        return InputError(cause, remedy, source=self.source, line=self.number)
-
-    def numbers(self, count: int, form: str, skip: int = 0) -> list[int]:
-        words = self.words[skip:]
-        if len(words) != count or not all(map(_NUMBER.fullmatch, words)):
-            wanted = "one whole number" if count == 1 else "two whole numbers"
-            raise self.error(f"{quote(' '.join(self.words))} is not {form}", f"Give {wanted}.")
-        return [int(word) for word in words]
-
-
-class _Thing(NamedTuple):
-    """Something that a line puts in a room."""
-
-    key: str  # In a scenario.
-    cell: Cell  # In the book's coordinates.
-    line: _Line
-
-
-def recognise(text: str, source: str) -> Document | None:
-    """Return a world file as a scenario, or None if `text` is in neither format."""
-    rows = (row.partition("#")[0].lower().split() for row in text.split("\n"))
-    lines = [_Line(source, number, words) for number, words in enumerate(rows, 1) if words]
-    if any(line.words[0] in _HOLDER_LINES for line in lines[:3]):
-        return _read_holder(lines)
-    has_size = lines and len(lines[0].words) == 2 and all(map(_NUMBER.fullmatch, lines[0].words))
-    # A BeeBot level opens with its size too, and goes on to draw hexagons.
-    has_drawing = any("__" in word for line in lines for word in line.words)
-    return _read_uci(lines) if has_size and not has_drawing else None
-
-
-def _read_holder(lines: Sequence[_Line]) -> Document:
-    found: dict[str, _Line] = {}
-    things = []
-    for line in lines:
-        key = line.words[0]
-        if key not in _HOLDER_LINES:
-            error = unknown("keyword", key, _HOLDER_LINES)
-            raise line.error(error.cause, error.remedy)
-        if key != "pit" and found.setdefault(key, line) is not line:
-            remedy = f"Keep this one or line {found[key].number}."
-            raise line.error(f"'{key}' is given twice", remedy)
-        if key != "size":
-            x, y = line.numbers(2, f"'{_HOLDER_LINES[key]}'", skip=1)
-            things.append(_Thing("pits" if key == "pit" else key, (x, y), line))
-    for key in ("size", "wumpus", "gold"):
-        if key not in found:
-            raise lines[-1].error(f"'{key}' is missing", f"Add a line '{_HOLDER_LINES[key]}'.")
-    (side,) = found["size"].numbers(1, "'size N'", skip=1)
-    scenario = _scenario(found["size"], (side, side), things, first=1)
-    scenario.data["rules"] = dict(HOLDER_RULES)
-    return scenario
-
-
-def _read_uci(lines: Sequence[_Line]) -> Document:
-    if len(lines) < len(_UCI_LINES):
-        remedy = f"A UC Irvine world has a line each for {', '.join(_UCI_LINES)}."
-        raise lines[-1].error(f"the file ends before {_UCI_LINES[len(lines)]}", remedy)
-    size, wumpus, gold, count, *pits = lines
-    width, height = size.numbers(2, _UCI_LINES[0])
-    (stated,) = count.numbers(1, _UCI_LINES[-1])
-    if stated != len(pits):
-        cause = f"the number of pits is {stated}, but {len(pits)} line(s) follow"
-        raise count.error(cause, "Give one line for each pit.")
-    things = []
-    for key, line in [("wumpus", wumpus), ("gold", gold), *(("pits", pit) for pit in pits)]:
-        x, y = line.numbers(2, "a room")
-        # The course's generator writes pits off the board, and its referee ignores them.
-        if key != "pits" or (0 <= x < width and 0 <= y < height):
-            things.append(_Thing(key, (x + 1, y + 1), line))
-    return _scenario(size, (width, height), things, first=0)
-
-
-def _scenario(size_line: _Line, size: Cell, things: Sequence[_Thing], first: int) -> Document:
-    """Check a world in its file's own coordinates, which count from `first`."""
-    width, height = size
-    if not 1 <= min(size) <= max(size) <= MOST_ROOMS:
-        cause = f"a cave cannot be {width} x {height}"
-        raise size_line.error(cause, f"Use sides from 1 to {MOST_ROOMS}.")
-    empty = draw_map(CAVE, Layout(width + 2, height + 2, CAVE.start))
-    data: dict[str, Any] = {"game": CAVE.name, "map": empty, "pits": []}
-    places: dict[Place, int] = {(): size_line.number}
-    for key, (x, y), line in things:
-        noun = "a pit" if key == "pits" else f"the {key}"
-        if not (1 <= x <= width and 1 <= y <= height):
-            raise line.error(
-                f"{noun} at {x - 1 + first} {y - 1 + first} is off the board",
-                f"Use x from {first} to {width - 1 + first}, "
-                f"and y from {first} to {height - 1 + first}.",
-            )
-        if key != "gold" and (x, y) == CAVE.start.cell:
-            raise line.error(f"{noun} is at the start", "Move it: the start holds no hazard.")
-        if key == "pits":
-            data[key].append([x, y])
-        else:
-            data[key] = [x, y]
-    return Document(data, size_line.source, places)
-
-
-def _write_holder(layout: Layout) -> str:
-    if layout.width != layout.height:
-        raise InputError("a Holder world is square", "Make the width and the height the same.")
-    named = [("wumpus", layout.wumpus), *(("gold", cell) for cell in layout.coins)]
-    named += [("pit", cell) for cell in sorted(layout.traps)]
-    lines = [f"{key} {cell[0]} {cell[1]}\n" for key, cell in named if cell]
-    return "".join([f"size {layout.width - 2}\n", *lines])
-
-
-def _write_uci(layout: Layout) -> str:
-    rooms = [layout.wumpus, *layout.coins, *sorted(layout.traps)]
-    wumpus, gold, *pits = (f"{room[0] - 1}\t{room[1] - 1}" for room in rooms if room)
-    lines = [f"{layout.width - 2}\t{layout.height - 2}", wumpus, gold, str(len(pits)), *pits]
-    return "".join(f"{line}\n" for line in lines)
-
-
-WRITERS: Mapping[str, Callable[[Layout], str]] = {"holder": _write_holder, "uci": _write_uci}
-
-
-# The keys of a scenario.
-
 _MOST_TRIES = 10_000
+_NUMBER = re.compile(r"[-+]?[0-9]{1,9}")
 
 
 class TextbookRecipe(PitRecipe, RecipeWithPrior):
@@ -195,7 +66,7 @@ def _read_pitted_rooms(value: object) -> str:
 
 
 class TextbookRules(PitRules):
-    """Those of a cave with pits, the price of the arrow, the ending, and tries at one world."""
+    """The `rules` of any cave with pits, with the arrow's cost, the step limit and the tries."""
 
     pitted_rooms: Annotated[str, BeforeValidator(_read_pitted_rooms)] | None = None
     shot_cost: Annotated[int, Field(ge=1, le=1000)] | None = None
@@ -205,7 +76,135 @@ class TextbookRules(PitRules):
 
 
 class TextbookKeys(PitKeys):
-    """Those of a cave with pits, with the book's recipe and rules."""
+    """The keys of a scenario: those of any cave with pits, with the book's recipe and rules."""
 
     generate: TextbookRecipe = TextbookRecipe()
     rules: TextbookRules = TextbookRules()
+
+
+# The world files of Holder's simulator and of UC Irvine's CS171 shell.
+
+
+class _WorldLine(NamedTuple):
+    """The words of one line of a world file."""
+
+    source: str
+    number: int
+    words: Sequence[str]
+
+    def error(self, cause: str, remedy: str) -> InputError:
+        return InputError(cause, remedy, source=self.source, line=self.number)
+
+    def numbers(self, count: int, form: str, skip: int = 0) -> list[int]:
+        """Return the `count` numbers after the first `skip` words. `form` names them in errors."""
+        words = self.words[skip:]
+        if len(words) != count or not all(map(_NUMBER.fullmatch, words)):
+            wanted = "one whole number" if count == 1 else "two whole numbers"
+            raise self.error(f"{quote(' '.join(self.words))} is not {form}", f"Give {wanted}.")
+        return [int(word) for word in words]
+
+
+class _Thing(NamedTuple):
+    """Something that a line puts in a room."""
+
+    key: str  # In a scenario.
+    cell: Cell  # In the book's coordinates.
+    line: _WorldLine
+
+
+def recognise(text: str, source: str) -> Document | None:
+    """Return a world file as a scenario, or None if `text` is in neither format."""
+    rows = (row.partition("#")[0].lower().split() for row in text.split("\n"))
+    lines = [_WorldLine(source, number, words) for number, words in enumerate(rows, 1) if words]
+    if any(line.words[0] in _HOLDER_LINES for line in lines[:3]):
+        return _read_holder(lines)
+    has_size = lines and len(lines[0].words) == 2 and all(map(_NUMBER.fullmatch, lines[0].words))
+    # A BeeBot level opens with its size too, and goes on to draw hexagons.
+    has_drawing = any("__" in word for line in lines for word in line.words)
+    return _read_uci(lines) if has_size and not has_drawing else None
+
+
+def _read_holder(lines: Sequence[_WorldLine]) -> Document:
+    found: dict[str, _WorldLine] = {}
+    things = []
+    for line in lines:
+        key = line.words[0]
+        if key not in _HOLDER_LINES:
+            error = unknown("keyword", key, _HOLDER_LINES)
+            raise line.error(error.cause, error.remedy)
+        if key != "pit" and found.setdefault(key, line) is not line:
+            remedy = f"Keep this one or line {found[key].number}."
+            raise line.error(f"'{key}' is given twice", remedy)
+        if key != "size":
+            x, y = line.numbers(2, f"'{_HOLDER_LINES[key]}'", skip=1)
+            things.append(_Thing("pits" if key == "pit" else key, (x, y), line))
+    for key in ("size", "wumpus", "gold"):
+        if key not in found:
+            raise lines[-1].error(f"'{key}' is missing", f"Add a line '{_HOLDER_LINES[key]}'.")
+    (side,) = found["size"].numbers(1, "'size N'", skip=1)
+    scenario = _scenario(found["size"], (side, side), things, first=1)
+    scenario.data["rules"] = dict(HOLDER_RULES)
+    return scenario
+
+
+def _read_uci(lines: Sequence[_WorldLine]) -> Document:
+    if len(lines) < len(_UCI_LINES):
+        remedy = f"A UC Irvine world has a line each for {', '.join(_UCI_LINES)}."
+        raise lines[-1].error(f"the file ends before {_UCI_LINES[len(lines)]}", remedy)
+    size, wumpus, gold, count, *pits = lines
+    width, height = size.numbers(2, _UCI_LINES[0])
+    (stated,) = count.numbers(1, _UCI_LINES[-1])
+    if stated != len(pits):
+        cause = f"the number of pits is {stated}, but {len(pits)} line(s) follow"
+        raise count.error(cause, "Give one line for each pit.")
+    things = []
+    for key, line in [("wumpus", wumpus), ("gold", gold), *(("pits", pit) for pit in pits)]:
+        x, y = line.numbers(2, "a room")
+        # The course's generator writes pits off the board, and its referee ignores them.
+        if key != "pits" or (0 <= x < width and 0 <= y < height):
+            things.append(_Thing(key, (x + 1, y + 1), line))
+    return _scenario(size, (width, height), things, first=0)
+
+
+def _scenario(size_line: _WorldLine, size: Cell, things: Sequence[_Thing], first: int) -> Document:
+    """Return the scenario of a world. Errors use the file's coordinates, counted from `first`."""
+    width, height = size
+    if not 1 <= min(size) <= max(size) <= MOST_ROOMS:
+        cause = f"a cave cannot be {width} x {height}"
+        raise size_line.error(cause, f"Use sides from 1 to {MOST_ROOMS}.")
+    empty = draw_map(CAVE, Layout(width + 2, height + 2, CAVE.start))
+    data: dict[str, Any] = {"game": CAVE.name, "map": empty, "pits": []}
+    for key, (x, y), line in things:
+        noun = "a pit" if key == "pits" else f"the {key}"
+        if not (1 <= x <= width and 1 <= y <= height):
+            raise line.error(
+                f"{noun} at {x - 1 + first} {y - 1 + first} is off the board",
+                f"Use x from {first} to {width - 1 + first}, "
+                f"and y from {first} to {height - 1 + first}.",
+            )
+        if key != "gold" and (x, y) == CAVE.start.cell:
+            raise line.error(f"{noun} is at the start", "Move it: the start holds no hazard.")
+        if key == "pits":
+            data[key].append([x, y])
+        else:
+            data[key] = [x, y]
+    return Document(data, size_line.source, {(): size_line.number})
+
+
+def _write_holder(layout: Layout) -> str:
+    if layout.width != layout.height:
+        raise InputError("a Holder world is square", "Make the width and the height the same.")
+    named = [("wumpus", layout.wumpus), *(("gold", cell) for cell in layout.coins)]
+    named += [("pit", cell) for cell in sorted(layout.traps)]
+    lines = [f"{key} {cell[0]} {cell[1]}\n" for key, cell in named if cell]
+    return "".join([f"size {layout.width - 2}\n", *lines])
+
+
+def _write_uci(layout: Layout) -> str:
+    rooms = [layout.wumpus, *layout.coins, *sorted(layout.traps)]
+    wumpus, gold, *pits = (f"{room[0] - 1}\t{room[1] - 1}" for room in rooms if room)
+    lines = [f"{layout.width - 2}\t{layout.height - 2}", wumpus, gold, str(len(pits)), *pits]
+    return "".join(f"{line}\n" for line in lines)
+
+
+WRITERS: Mapping[str, Callable[[Layout], str]] = {"holder": _write_holder, "uci": _write_uci}

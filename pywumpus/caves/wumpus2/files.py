@@ -26,7 +26,7 @@ _ATTEMPTS = 200
 
 
 class LabRecipe(Section):
-    """The `generate` section. Defaults give the lab's standard world, and grow with the room."""
+    """The `generate` section. By default the lab's standard world, or a fuller one if larger."""
 
     width: Side = Field(default=7, description="Columns, with the outer walls")
     height: Side = Field(default=6, description="Rows, with the outer walls")
@@ -39,6 +39,7 @@ class LabRecipe(Section):
 
     @property
     def room(self) -> int:
+        """The number of cells inside the outer walls."""
         return (self.width - 2) * (self.height - 2)
 
     def counts(self) -> tuple[int, int, int]:
@@ -59,51 +60,6 @@ class LabRecipe(Section):
                 "Ask for fewer, or for a larger world.",
             )
         return self
-
-
-def generate(recipe: LabRecipe, seed: int | None) -> Layout:
-    chance = stream(seed, "layout")
-    return _with_reachable_coins(recipe, chance) if recipe.reachable else _scatter(recipe, chance)
-
-
-def provably_reachable(layout: Layout) -> set[Cell]:
-    """Return the cells that provably safe moves reach without the arrow."""
-    return {cell for cell, _ in safe_tour(PortalWorld(layout, {}, None))}
-
-
-def _scatter(recipe: LabRecipe, chance: Random) -> Layout:
-    portals, coins, walls = recipe.counts()
-    cells = [(x, y) for x in range(1, recipe.width - 1) for y in range(1, recipe.height - 1)]
-    start, wumpus, *rest = chance.sample(cells, 2 + portals + walls + coins)
-    return Layout(
-        recipe.width,
-        recipe.height,
-        Pose(start, chance.randrange(4)),
-        wumpus,
-        traps=frozenset(rest[:portals]),
-        walls=frozenset(rest[portals : portals + walls]),
-        coins=frozenset(rest[portals + walls :]),
-    )
-
-
-def _with_reachable_coins(recipe: LabRecipe, chance: Random) -> Layout:
-    """Drop the coins on the safe ground of a cave that has plenty; else of the best one tried."""
-    portals, coins, walls = recipe.counts()
-    plenty = max(coins, (recipe.room - portals - walls) // 2)
-    best: tuple[Layout, list[Cell]] | None = None
-    for _ in range(_ATTEMPTS):
-        layout = _scatter(recipe, chance)
-        ground = sorted(provably_reachable(layout) - {layout.start.cell})
-        if len(ground) >= coins and (best is None or len(ground) > len(best[1])):
-            best = layout, ground
-        if len(ground) >= plenty:
-            break
-    if best is None:
-        raise InputError(
-            f"none of {_ATTEMPTS} random worlds had provably safe ground for {coins} coins",
-            "Ask for fewer portals, walls or coins.",
-        )
-    return replace(best[0], coins=frozenset(chance.sample(best[1], coins)))
 
 
 def _read_count(value: object) -> int:
@@ -135,7 +91,7 @@ class LabRules(Section):
 
 
 class LabKeys(MapKeys):
-    """Those of any cave, with portals and coins."""
+    """The keys of a scenario: those of any cave, with portals and coins."""
 
     portals: Places = ()
     coins: Places = ()
@@ -144,10 +100,11 @@ class LabKeys(MapKeys):
 
 
 def read_scenario(document: Document) -> Callable[[int | None], PortalWorld]:
+    """Validate a scenario, and return what makes its world from a seed."""
     keys = validate(LabKeys, document)
     if is_generated(document):
         portals, coins, _ = keys.generate.counts()
-        rules = _told(document, keys.rules, portals=portals, coins=coins)
+        rules = _told_rules(document, keys.rules, portals=portals, coins=coins)
 
         def generated(seed: int | None) -> PortalWorld:
             with document.blaming("generate"):
@@ -155,11 +112,12 @@ def read_scenario(document: Document) -> Callable[[int | None], PortalWorld]:
 
         return generated
     layout = _read_layout(document, keys)
-    rules = _told(document, keys.rules, portals=len(layout.traps), coins=len(layout.coins))
+    rules = _told_rules(document, keys.rules, portals=len(layout.traps), coins=len(layout.coins))
     return lambda seed: PortalWorld(layout, rules, seed)
 
 
-def _told(document: Document, written: LabRules, **truth: int) -> Rules:
+def _told_rules(document: Document, written: LabRules, **truth: int) -> Rules:
+    """Return the rules with the true counts in place of `known`. Refuse a false count."""
     stated = written.model_dump(exclude_none=True)
     for key, count in stated.items():
         if key in truth and count not in (KNOWN, truth[key]):
@@ -186,3 +144,52 @@ def _read_layout(document: Document, keys: LabKeys) -> Layout:
         coins=cave_map.cells(COIN),
         walls=cave_map.walls,
     )
+
+
+# Random worlds.
+
+
+def generate(recipe: LabRecipe, seed: int | None) -> Layout:
+    chance = stream(seed, "layout")
+    return _with_reachable_coins(recipe, chance) if recipe.reachable else _scatter(recipe, chance)
+
+
+def provably_reachable(layout: Layout) -> set[Cell]:
+    """Return the cells that provably safe moves reach without the arrow."""
+    return {cell for cell, _ in safe_tour(PortalWorld(layout, {}, None))}
+
+
+def _scatter(recipe: LabRecipe, chance: Random) -> Layout:
+    """Return a world with each thing in a random cell of its own."""
+    portals, coins, walls = recipe.counts()
+    cells = [(x, y) for x in range(1, recipe.width - 1) for y in range(1, recipe.height - 1)]
+    start, wumpus, *rest = chance.sample(cells, 2 + portals + walls + coins)
+    return Layout(
+        recipe.width,
+        recipe.height,
+        Pose(start, chance.randrange(4)),
+        wumpus,
+        traps=frozenset(rest[:portals]),
+        walls=frozenset(rest[portals : portals + walls]),
+        coins=frozenset(rest[portals + walls :]),
+    )
+
+
+def _with_reachable_coins(recipe: LabRecipe, chance: Random) -> Layout:
+    """Put the coins on safe cells of the first world with plenty, or else of the best one tried."""
+    portals, coins, walls = recipe.counts()
+    plenty = max(coins, (recipe.room - portals - walls) // 2)
+    best: tuple[Layout, list[Cell]] | None = None
+    for _ in range(_ATTEMPTS):
+        layout = _scatter(recipe, chance)
+        ground = sorted(provably_reachable(layout) - {layout.start.cell})
+        if len(ground) >= coins and (best is None or len(ground) > len(best[1])):
+            best = layout, ground
+        if len(ground) >= plenty:
+            break
+    if best is None:
+        raise InputError(
+            f"none of {_ATTEMPTS} random worlds had provably safe ground for {coins} coins",
+            "Ask for fewer portals, walls or coins.",
+        )
+    return replace(best[0], coins=frozenset(chance.sample(best[1], coins)))
