@@ -216,3 +216,34 @@ def test_a_name_of_nothing_is_bad_input(cli, spec, message):
 def test_a_scenario_file_cannot_name_a_program(agent):
     with pytest.raises(pywumpus.InputError, match="unknown agent"):
         pywumpus.load_scenario({"game": "wumpus2", "generate": {}, "agent": agent()})
+
+
+OWN_NAMES = """
+import pywumpus
+
+class Mine(pywumpus.Agent):
+    searcher = failure = is_outside = True
+    max_steps = 2
+
+    def start(self, game, percept, rules, seed):
+        self.steps = 0
+
+    def observe(self, action, percept):
+        self.steps += 1
+
+    def decide(self):
+        return "turnleft" if self.steps < self.max_steps else None
+
+    def close(self, *arguments):
+        raise AssertionError("this method is the agent's own")
+
+    game_over = renew = limit = cpu_seconds = accepts = close
+"""
+
+
+def test_an_agent_may_use_the_names_of_its_handle(write):
+    module = {}
+    exec(OWN_NAMES, module)
+    for agent in (module["Mine"], write(OWN_NAMES, "mine.py")):
+        result = pywumpus.run("demo", agent=agent, max_steps=5)
+        assert (result.outcome, result.actions, result.score) == ("home", ["turnleft"] * 2, 0)
