@@ -1,15 +1,30 @@
-"""A cave on a page: the true world, beside the agent's map turned to line up with it.
+"""A cave on a page or a sheet: the true world, and the agent's map turned to line up with it.
 
-That map has a proof for each decided cell, and odds for each other one.
+The agent's map has a proof for each decided cell, and probabilities for each other one.
 """
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from textwrap import wrap
 
-from pywumpus.caves.drawing import believed_cells, box_around, draw_beliefs
+from pywumpus.caves.drawing import (
+    CERTAIN_TRAP,
+    CERTAIN_WUMPUS,
+    DEAD_WUMPUS,
+    HOME,
+    POSSIBLE_TRAP,
+    POSSIBLE_WUMPUS,
+    START,
+    CaveMap,
+    believed_cells,
+    believed_map,
+    box_around,
+    draw_beliefs,
+    true_map,
+)
 from pywumpus.caves.grid import COMPASS, DIRECTIONS, Cell, Pose, neighbours
 from pywumpus.caves.history import BUMPED, SHOT
-from pywumpus.caves.knowledge import CLEAR, TRAP, WUMPUS, KnowledgeBase
+from pywumpus.caves.knowledge import SAFE, TRAP, VISITED, WALL, WUMPUS, KnowledgeBase
 from pywumpus.caves.odds import Chances, Prior, RunningOdds
 from pywumpus.caves.proofs import NoProof, explain_cell, known_claim
 from pywumpus.caves.reasoner import CaveReasoner
@@ -38,15 +53,200 @@ from pywumpus.logic.added_rules import ADDED_RULES
 from pywumpus.logic.reasoner import Citations
 from pywumpus.logic.solver import OutOfTime
 
-THINGS = {GLITTER: "gold", SEE_GUN: "gun"}
-DEAD = "dead-agent"
+DEAD_AGENT = "dead-agent"
+ANSWER_TITLE = "What the agent knows"
+QUESTION_TITLE = "What the agent has sensed"
 
-# Where each piece of news has all the suspect cells weighed again, the work grows as a square.
+# In some caves each observation changes the probabilities of all suspect cells, so the work grows
+# as the square of the map. A page leaves them out once it has computed this many.
 MOST_WEIGHINGS = 500_000
+
+_TEXT_WIDTH = 80
+_UNSTATED_RULES = (ADDED_RULES, TRIES, TRY_NUMBER)
+
+
+# From marks to the ids in `symbols.svg`.
+
+
+def _symbol_table(cave: Cave) -> dict[str, dict[str, str]]:
+    """Return, for each background, the marks that are drawn on it and their ids, bottom first."""
+    things = {GLITTER: "gold", SEE_GUN: "gun"}
+    hazards = {TRAP: cave.trap, WUMPUS: "wumpus", DEAD_WUMPUS: "dead-wumpus"}
+    doubts = {POSSIBLE_TRAP: f"maybe-{cave.trap}", POSSIBLE_WUMPUS: "maybe-wumpus"}
+    return {
+        "floor": {HOME: "home", **hazards, **things},
+        "wall": {},
+        "visited": {START: "home", STENCH: STENCH, cave.trap_sign: cave.trap_sign, **things},
+        "safe": {},
+        "deadly": {CERTAIN_TRAP: cave.trap, CERTAIN_WUMPUS: "wumpus", **doubts},
+        "doubtful": doubts,
+    }
+
+
+# A cell of the agent's map has the background of the first of these marks that it has.
+_BACKGROUNDS = {
+    WALL: "wall",
+    VISITED: "visited",
+    SAFE: "safe",
+    CERTAIN_TRAP: "deadly",
+    CERTAIN_WUMPUS: "deadly",
+    POSSIBLE_TRAP: "doubtful",
+    POSSIBLE_WUMPUS: "doubtful",
+}
+_SUPERSEDED = {CERTAIN_TRAP: POSSIBLE_TRAP, CERTAIN_WUMPUS: POSSIBLE_WUMPUS}
+
+
+def _symbols(cave: Cave, marks: Set[str], background: str = "") -> list[str]:
+    """Return the ids to draw for a cell's marks, bottom first. An unknown cell has none."""
+    background = background or next((_BACKGROUNDS[m] for m in _BACKGROUNDS if m in marks), "")
+    if not background:
+        return []
+    shown = marks - {possible for certain, possible in _SUPERSEDED.items() if certain in marks}
+    table = _symbol_table(cave)[background]
+    return [background, *(symbol for mark, symbol in table.items() if mark in shown)]
+
+
+def _legend(cave: Cave) -> dict[str, str]:
+    return {
+        "agent": "agent",
+        DEAD_AGENT: "agent, dead",
+        "home": "home",
+        "visited": "visited",
+        "safe": "proved safe",
+        "wumpus": "wumpus",
+        "maybe-wumpus-key": "maybe wumpus",
+        "dead-wumpus": "dead wumpus",
+        cave.trap: cave.trap,
+        f"maybe-{cave.trap}-key": f"maybe {cave.trap}",
+        "doubtful-key": "risk of entering",
+        f"{STENCH}-key": STENCH,
+        f"{cave.trap_sign}-key": cave.trap_sign,
+        "gold": "gold",
+        "gun": "gun",
+        "wall": "wall",
+        "unknown": "unknown",
+    }
+
+
+# A game on a page.
+
+
+class GridScene(Scene):
+    """What the scenes of built-in and custom caves share."""
+
+    boards = (Board(WORLD, "The true world", "floor"), Board(MIND, ANSWER_TITLE, "unknown"))
+
+    def __init__(self, world: CaveWorld) -> None:
+        self._world = world
+        self.columns, self.rows = world.layout.width, world.layout.height
+
+    def pose(self) -> tuple[Spot, int]:
+        return self._spot(self._world.pose.cell), 90 * self._world.pose.facing
+
+    def player(self) -> str:
+        figure = DEAD_AGENT if self._world.outcome == DIED else super().player()
+        return f"{figure} sharing" if self._is_sharing() else figure
+
+    def axes(self, board: str) -> Axes:
+        return Axes("x", "y", range(self.columns), range(self.rows - 1, -1, -1))
+
+    def facts(self) -> Sequence[str]:
+        holdings = self._world.holdings()
+        if not holdings and self._world.has_arrow:
+            holdings = ["the arrow"]
+        return [f"holds {thing}" for thing in holdings]
+
+    @abstractmethod
+    def _is_sharing(self) -> bool:
+        """Tell whether the agent's cell holds something else that must stay visible."""
+
+    def _spot(self, cell: Cell) -> Spot:
+        return cell[0], self.rows - 1 - cell[1]
+
+
+class CaveScene(GridScene):
+    """The two boards of a built-in cave."""
+
+    def __init__(self, world: CaveWorld, reasoner: Callable[[], CaveReasoner] | None) -> None:
+        super().__init__(world)
+        self._reasoner = reasoner
+        self.legend = _legend(world.cave)
+        self._beliefs = BeliefBoard(self._spot_of_own)
+        self._teleport_step = 0
+        layout = world.layout
+        self._stale = {cell for row in layout.rows() for cell in row if not layout.is_floor(cell)}
+        self._stale |= true_map(world).cells_with([TRAP, GLITTER, SEE_GUN])
+
+    def tiles(self) -> Mapping[str, Tiles]:
+        world = self._world
+        now = true_map(world)
+        changed = (
+            self._stale | {world.home, world.pose.cell} | now.cells_with([WUMPUS, DEAD_WUMPUS])
+        )
+        truth = {self._spot(cell): self._true_tile(now, cell) for cell in changed}
+        self._stale = {world.home}  # A portal may move home elsewhere.
+        if self._reasoner is None:
+            return {WORLD: truth}
+        reasoner = self._reasoner()
+        # An agent that does not know where it started also has beliefs about cells off the board.
+        known = {
+            (column, row): tile
+            for (column, row), tile in self._beliefs.follow(reasoner).items()
+            if 0 <= column < self.columns and 0 <= row < self.rows
+        }
+        if self.has_jumped():
+            self._teleport_step = reasoner.history.step
+        self.caveat = " ".join(self._beliefs.caveats)
+        return {WORLD: truth, MIND: known}
+
+    def remark(self) -> str:
+        sentences = [self._beliefs.assumption()]
+        if self._teleport_step:
+            sentences.append(
+                f"Since the teleport at step {self._teleport_step}, the agent has new coordinates: "
+                "it calls the cell where it landed (0,0), and the way that it then faced north."
+            )
+        return " ".join(sentences).strip()
+
+    def axes(self, board: str) -> Axes:
+        if board == WORLD:
+            return super().axes(board)
+        frame = self._world.frame
+        top = self.rows - 1
+        across = frame.facing % 2
+        first = frame.relative((0, top))
+        east, south = frame.relative((1, top)), frame.relative((0, top - 1))
+
+        def numbers(axis: int, second: Cell, count: int) -> range:
+            stride = second[axis] - first[axis]
+            return range(first[axis], first[axis] + stride * count, stride)
+
+        columns, rows = numbers(across, east, self.columns), numbers(1 - across, south, self.rows)
+        return Axes("xy"[across], "yx"[across], columns, rows)
+
+    def has_jumped(self) -> bool:
+        return bool(self._world.percept.get(CONFOUNDED))
+
+    def _is_sharing(self) -> bool:
+        tile = self._true_tile(true_map(self._world), self._world.pose.cell)
+        return tile is not None and tile.marks != "floor home"
+
+    def _spot_of_own(self, cell: Cell) -> Spot:
+        """Return where a cell is drawn, given in the agent's own coordinates."""
+        return self._spot(self._world.frame.absolute(cell))
+
+    def _true_tile(self, truth: CaveMap, cell: Cell) -> Tile | None:
+        if not self._world.layout.is_floor(cell):
+            return Tile("wall")
+        symbols = _symbols(self._world.cave, truth.marks(cell), "floor")
+        return None if symbols == ["floor"] else Tile(" ".join(symbols))
 
 
 class BeliefBoard:
-    """Must be shown every step, since it looks only at the cells that the latest one judged."""
+    """The agent's map on a page.
+
+    It must be shown every step, because it redraws only the cells that the latest step affected.
+    """
 
     def __init__(self, spot_of: Callable[[Cell], Spot]) -> None:
         self.caveats: list[str] = []
@@ -57,7 +257,10 @@ class BeliefBoard:
         self._is_weighing = self._is_proving = True
 
     def _begin(self, base: KnowledgeBase, rules: Rules) -> None:
-        self._base, self._observed, self._drawn = base, 0, set()
+        """Start an empty map, at the start of a game or after a teleport."""
+        self._base = base
+        self._observed = 0  # How many observations have been drawn.
+        self._drawn = set()
         prior = Prior.stated(base.cave, rules)
         self._odds = RunningOdds(base, prior)
         self._assumption = odds_assume(prior.written(base.cave), rules)
@@ -73,31 +276,36 @@ class BeliefBoard:
 
     def follow(self, reasoner: CaveReasoner) -> Tiles:
         """Return the tiles that the latest step may have changed."""
-        self._reasoner, base, tiles = reasoner, reasoner.base, Tiles()
+        self._reasoner = reasoner
+        base = reasoner.base
+        tiles: Tiles = {}
         if base is not self._base:
             tiles = dict.fromkeys(self._drawn)
             self._begin(base, reasoner.history.rules)
-        news = base.trail.observations[self._observed :]
-        if not news:
+        observations = base.trail.observations[self._observed :]
+        if not observations:
             return tiles
-        self._observed += len(news)
+        self._observed += len(observations)
         judged = set(base.latest.hazards)
         stench = base.knowledge.stench & base.trail.visited
-        changed = judged | {seen.cell for seen in news} | (stench ^ self._stench)
+        changed = judged | {seen.cell for seen in observations} | (stench ^ self._stench)
         self._stench = stench
-        for cell in sorted(changed | self._weigh(reasoner, judged)):
-            tiles[self._spot_of(cell)] = self._tile(base, cell)
+        known = _known_map(base)
+        for cell in sorted(changed | self._update_odds(reasoner, judged)):
+            tiles[self._spot_of(cell)] = self._tile(base, cell, known.marks(cell))
             self._drawn.add(self._spot_of(cell))
         return tiles
 
-    def _weigh(self, reasoner: CaveReasoner, judged: set[Cell]) -> set[Cell]:
-        """Return the cells whose odds have changed."""
-        bearing = {c for c in judged if c in reasoner.knowledge.suspects or c in self._odds.cells}
-        if not self._is_weighing or not (bearing or reasoner.cave.has_sides):
+    def _update_odds(self, reasoner: CaveReasoner, judged: set[Cell]) -> set[Cell]:
+        """Bring the probabilities up to date, and return the cells in which they changed."""
+        suspects = reasoner.knowledge.suspects
+        affected = {cell for cell in judged if cell in suspects or cell in self._odds.cells}
+        if not self._is_weighing or not (affected or reasoner.cave.has_sides):
             return set()
-        self._weighings += len(reasoner.knowledge.suspects) * self._odds.is_tied
+        if self._odds.is_tied:
+            self._weighings += len(suspects)
         if self._weighings <= MOST_WEIGHINGS:
-            return self._odds.weigh(bearing)
+            return self._odds.weigh(affected)
         self._is_weighing = False
         self.caveats.append(
             f"From step {reasoner.history.step} the map is too large to weigh at every step: "
@@ -105,16 +313,16 @@ class BeliefBoard:
         )
         return set(self._odds.cells)
 
-    def _tile(self, base: KnowledgeBase, cell: Cell) -> Tile | None:
-        marks, claim = marks_to_draw(base.cave, cell, _marks(base, cell)), known_claim(base, cell)
-        if not marks:
+    def _tile(self, base: KnowledgeBase, cell: Cell, marks: Set[str]) -> Tile | None:
+        symbols = _symbols(base.cave, marks)
+        if not symbols:
             return None
-        doubts = [mark.removeprefix("maybe-") for mark in marks if mark.startswith("maybe-")]
-        if claim:
-            return Tile(" ".join(marks), note=self._proof(cell, claim))
+        if claim := known_claim(base, cell):
+            return Tile(" ".join(symbols), note=self._proof(cell, claim))
+        doubts = [each.removeprefix("maybe-") for each in symbols if each.startswith("maybe-")]
         odds = self._odds.cells.get(cell) if self._is_weighing else None
-        label = percent(odds.risk) if odds else ""
-        return Tile(" ".join(marks), label, _suspicion(doubts, odds))
+        label = _percent(odds.risk) if odds else ""
+        return Tile(" ".join(symbols), label, _undecided_note(doubts, odds))
 
     def _proof(self, cell: Cell, claim: str) -> Note:
         """Return the proof from the step that decided the cell: later percepts cannot undo it."""
@@ -131,6 +339,7 @@ class BeliefBoard:
 
 
 def proof_note(summary: str, proof: Citations, spot_of: Callable[[Cell], Spot]) -> Note:
+    """Return a proof as the note that a page shows for a selected cell."""
     cited = [*proof["given"], *proof["observations"]]
     places = {spot_of((seen["cell"][0], seen["cell"][1])) for seen in proof["observations"]}
     return Note(
@@ -141,204 +350,70 @@ def proof_note(summary: str, proof: Citations, spot_of: Callable[[Cell], Spot]) 
     )
 
 
-def marks_to_draw(cave: Cave, cell: Cell, here: Set[str]) -> list[str]:
-    """Choose among all the marks that are true of a cell, and put them in order."""
-    if "wall" in here:
-        return ["wall"]
-    if "visited" in here:
-        sensed = (mark for mark in (STENCH, cave.trap_sign, *THINGS.values()) if mark in here)
-        return ["visited", *["home"] * (cell == cave.start.cell), *sensed]
-    if "safe" in here:
-        return ["safe"]
-    hazards = cave.trap, "wumpus"
-    certain = [hazard for hazard in hazards if hazard in here]
-    doubts = [f"maybe-{h}" for h in hazards if f"maybe-{h}" in here and h not in certain]
-    return ["deadly" if certain else "doubtful", *certain, *doubts] if certain or doubts else []
+def _known_map(base: KnowledgeBase) -> CaveMap:
+    """Return the agent's map. Unlike `believed_map`, it copies no set, so a step stays cheap."""
+    known = base.knowledge
+    return CaveMap(
+        {
+            START: {base.cave.start.cell},
+            VISITED: base.trail.visited,
+            SAFE: known.safe,
+            WALL: known.wall,
+            CERTAIN_TRAP: known.certain(TRAP),
+            CERTAIN_WUMPUS: known.certain(WUMPUS),
+            POSSIBLE_TRAP: known.possible(TRAP),
+            POSSIBLE_WUMPUS: known.possible(WUMPUS),
+            STENCH: known.stench,
+            base.cave.trap_sign: known.trap_sign,
+            **base.trail.lying,
+        }
+    )
 
 
-def _marks(base: KnowledgeBase, cell: Cell) -> set[str]:
-    knowledge, cave = base.knowledge, base.cave
-    hazards = knowledge.suspects.get(cell, CLEAR)
-    holds = {
-        "visited": cell in base.trail.visited,
-        "safe": cell in knowledge.safe,
-        "wall": cell in knowledge.wall,
-        cave.trap: TRAP in hazards.certain,
-        "wumpus": WUMPUS in hazards.certain,
-        f"maybe-{cave.trap}": TRAP in hazards.possible,
-        "maybe-wumpus": WUMPUS in hazards.possible,
-        STENCH: cell in knowledge.stench,
-        cave.trap_sign: cell in knowledge.trap_sign,
-        **{THINGS[sign]: cell in cells for sign, cells in base.trail.lying.items()},
-    }
-    return {mark for mark, is_here in holds.items() if is_here}
-
-
-def _suspicion(doubts: list[str], odds: Chances | None) -> Note:
+def _undecided_note(hazards: list[str], odds: Chances | None) -> Note:
+    """Say which hazards a cell may hold, with their probabilities if these are known."""
     options = []
-    for hazard in doubts:
-        is_wumpus = hazard == "wumpus"
-        noun = "the wumpus" if is_wumpus else f"a {hazard}"
-        options.append(
-            f"{noun} ({percent(odds.wumpus if is_wumpus else odds.trap)})" if odds else noun
-        )
+    for hazard in hazards:
+        option = "the wumpus" if hazard == "wumpus" else f"a {hazard}"
+        if odds:
+            option += f" ({_percent(odds.wumpus if hazard == 'wumpus' else odds.trap)})"
+        options.append(option)
     summary = f"Undecided: it may hold {' or '.join(options)}."
     if odds and len(options) > 1:
-        summary += f" The risk of entering is {percent(odds.risk)}."
+        summary += f" The risk of entering is {_percent(odds.risk)}."
     if odds and odds.is_estimate:
         summary += " The figures are estimates."
     return Note(summary)
 
 
-def percent(chance: float) -> str:
-    """Rounding must not make a doubt look like a certainty."""
+def _percent(chance: float) -> str:
+    """Write a probability as a percentage. Only a certainty is written as 0% or 100%."""
     text = f"{chance:.0%}"
-    return text if chance in (0, 1) else {"0%": "<1%", "100%": ">99%"}.get(text, text)
-
-
-def legend(cave: Cave) -> dict[str, str]:
-    return {
-        "agent": "agent",
-        DEAD: "agent, dead",
-        "home": "home",
-        "visited": "visited",
-        "safe": "proved safe",
-        "wumpus": "wumpus",
-        "maybe-wumpus-key": "maybe wumpus",
-        "dead-wumpus": "dead wumpus",
-        cave.trap: cave.trap,
-        f"maybe-{cave.trap}-key": f"maybe {cave.trap}",
-        "doubtful-key": "risk of entering",
-        f"{STENCH}-key": STENCH,
-        f"{cave.trap_sign}-key": cave.trap_sign,
-        THINGS[GLITTER]: "gold",
-        THINGS[SEE_GUN]: "gun",
-        "wall": "wall",
-        "unknown": "unknown",
-    }
-
-
-class CaveScene(Scene):
-    """Both boards of a cave."""
-
-    boards = (
-        Board(WORLD, "The true world", "floor"),
-        Board(MIND, "What the agent knows", "unknown"),
-    )
-
-    def __init__(self, world: CaveWorld, reasoner: Callable[[], CaveReasoner] | None) -> None:
-        self._world, self._reasoner = world, reasoner
-        layout, cave = world.layout, world.cave
-        self.columns, self.rows = layout.width, layout.height
-        self.legend = legend(cave)
-        self._beliefs, self._landing = BeliefBoard(self._spot_of_own), 0
-        self._stale = {cell for row in layout.rows() for cell in row if not layout.is_floor(cell)}
-        self._stale |= {*layout.traps, *layout.coins, *filter(None, [layout.gun])}
-
-    def tiles(self) -> Mapping[str, Tiles]:
-        world = self._world
-        lively = {world.home, world.pose.cell, *filter(None, [world.layout.wumpus])}
-        truth = {self._spot(cell): self._true_tile(cell) for cell in self._stale | lively}
-        self._stale = {world.home}  # A portal may move it.
-        if self._reasoner is None:
-            return {WORLD: truth}
-        reasoner = self._reasoner()
-        # An agent that does not know where it started also has beliefs about cells off the board.
-        known = {
-            (column, row): tile
-            for (column, row), tile in self._beliefs.follow(reasoner).items()
-            if 0 <= column < self.columns and 0 <= row < self.rows
-        }
-        self._landing = reasoner.history.step if self.has_jumped() else self._landing
-        self.caveat = " ".join(self._beliefs.caveats)
-        return {WORLD: truth, MIND: known}
-
-    def pose(self) -> tuple[Spot, int]:
-        return self._spot(self._world.pose.cell), 90 * self._world.pose.facing
-
-    def player(self) -> str:
-        world = self._world
-        tile = self._true_tile(world.pose.cell)
-        is_sharing = tile and tile.marks != "floor home"
-        return (DEAD if world.outcome == DIED else super().player()) + " sharing" * bool(is_sharing)
-
-    def remark(self) -> str:
-        sentences = [self._beliefs.assumption()]
-        if self._landing:
-            sentences.append(
-                f"Since the teleport at step {self._landing}, the agent has new coordinates: it "
-                "calls the cell where it landed (0,0), and the way that it then faced north."
-            )
-        return " ".join(sentences).strip()
-
-    def axes(self, board: str) -> Axes:
-        if board == WORLD:
-            return Axes("x", "y", range(self.columns), range(self.rows - 1, -1, -1))
-        frame, top = self._world.frame, self.rows - 1
-        across = frame.facing % 2
-        first = frame.relative((0, top))
-        east, south = frame.relative((1, top)), frame.relative((0, top - 1))
-
-        def numbers(axis: int, second: Cell, count: int) -> range:
-            stride = second[axis] - first[axis]
-            return range(first[axis], first[axis] + stride * count, stride)
-
-        columns, rows = numbers(across, east, self.columns), numbers(1 - across, south, self.rows)
-        return Axes("xy"[across], "yx"[across], columns, rows)
-
-    def facts(self) -> Sequence[str]:
-        world = self._world
-        holdings = world.holdings() or ["the arrow"] * world.has_arrow
-        return [f"holds {thing}" for thing in holdings]
-
-    def has_jumped(self) -> bool:
-        return bool(self._world.percept.get(CONFOUNDED))
-
-    def _spot(self, cell: Cell) -> Spot:
-        return cell[0], self.rows - 1 - cell[1]
-
-    def _spot_of_own(self, cell: Cell) -> Spot:
-        return self._spot(self._world.frame.absolute(cell))
-
-    def _true_tile(self, cell: Cell) -> Tile | None:
-        world, layout = self._world, self._world.layout
-        if not layout.is_floor(cell):
-            return Tile("wall")
-        present = {
-            "home": cell == world.home,
-            world.cave.trap: cell in layout.traps,
-            "wumpus" if world.wumpus else "dead-wumpus": cell == layout.wumpus,
-            **{THINGS[sign]: cell in cells for sign, cells in world.things.items()},
-        }
-        marks = [mark for mark, is_here in present.items() if is_here]
-        return Tile(" ".join(["floor", *marks])) if marks else None
+    if text == "0%" and chance != 0:
+        return "<1%"
+    if text == "100%" and chance != 1:
+        return ">99%"
+    return text
 
 
 # Still pictures of a history: as a question, and with its answer.
 
-ANSWER, QUESTION = "What the agent knows", "What the agent has sensed"
 
-_WIDTH = 80
-_UNSAID = (ADDED_RULES, TRIES, TRY_NUMBER)
-
-
-def belief_sheet(cave: Cave, beliefs: Beliefs, title: str = ANSWER) -> Sheet:
-    trap = cave.trap_term
-    terms = {term: term for term in ("visited", "safe", "wall", STENCH, cave.trap_sign)} | THINGS
-    terms |= {"wumpus": "maybe-wumpus", trap: f"maybe-{cave.trap}"}
-    terms |= {"certain_wumpus": "wumpus", f"certain_{trap}": cave.trap}
-    holds = {mark: believed_cells(beliefs, term) for term, mark in terms.items()}
-    weighed = beliefs.get("probabilities", {}).get("cells", ())
-    risks = {tuple(entry["cell"]): percent(entry["risk"]) for entry in weighed}
-    in_view = _in_view(holds["visited"])
+def belief_sheet(cave: Cave, beliefs: Beliefs, title: str = ANSWER_TITLE) -> Sheet:
+    """Return a picture of the visited cells and their neighbours."""
+    believed = believed_map(cave, beliefs)
+    odds = beliefs.get("probabilities", {}).get("cells", ())
+    risks = {tuple(entry["cell"]): _percent(entry["risk"]) for entry in odds}
+    in_view = _with_neighbours(believed.cells_with([VISITED]))
     tiles = {}
     for cell in in_view:
-        if marks := marks_to_draw(cave, cell, {mark for mark in holds if cell in holds[mark]}):
-            tiles[cell] = Tile(" ".join(marks), risks.get(cell, "") * ("doubtful" in marks))
+        if symbols := _symbols(cave, believed.marks(cell)):
+            label = risks.get(cell, "") if "doubtful" in symbols else ""
+            tiles[cell] = Tile(" ".join(symbols), label)
     pose = Pose(tuple(beliefs["position"]), cave.facings.index(beliefs["facing"]))
     has_odds = any(tile.label for tile in tiles.values())
     caption = [odds_assume(beliefs["probabilities"]["prior"])] if has_odds else []
-    return Sheet(title, [panel(title, in_view, tiles, pose)], caption, legend(cave))
+    return Sheet(title, [panel(title, in_view, tiles, pose)], caption, _legend(cave))
 
 
 def panel(title: str, cells: Iterable[Cell], tiles: Mapping[Cell, Tile], pose: Pose) -> Panel:
@@ -354,49 +429,62 @@ def panel(title: str, cells: Iterable[Cell], tiles: Mapping[Cell, Tile], pose: P
 
 
 def question_of(reasoner: CaveReasoner) -> Question:
-    cave, sensed, given = reasoner.cave, _sensed(reasoner), list(_given(reasoner))
-    signs = [f"{s.capitalize()} at {every(sensed[s])}." for s in cave.lasting if sensed.get(s)]
-    answer = {**reasoner.full_beliefs(), STENCH: sensed[STENCH]}  # Even one that a kill ended.
-    in_view = _in_view(believed_cells(sensed, "visited"))
+    """Return a history as an exam question, with its answer."""
+    cave = reasoner.cave
+    sensed = _sensed(reasoner)
+    given = list(_given(reasoner))
+    signs = [f"{s.capitalize()} at {_all_names(sensed[s])}." for s in cave.lasting if sensed.get(s)]
+    # The answer shows every stench that was sensed, even one that ended when the wumpus died.
+    answer = {**reasoner.full_beliefs(), STENCH: sensed[STENCH]}
+    in_view = _with_neighbours(believed_cells(sensed, VISITED))
     answer_sheet = belief_sheet(cave, answer)
     return Question(
         with_words(draw_beliefs(cave, sensed, showing=in_view), [*signs, *given]),
-        belief_sheet(cave, sensed, QUESTION)._replace(caption=given),
+        belief_sheet(cave, sensed, QUESTION_TITLE)._replace(caption=given),
         answer_sheet._replace(caption=[*given, *answer_sheet.caption]),
     )
 
 
 def with_words(question: Picture, sentences: Sequence[str]) -> Picture:
-    lines = [[(line, "")] for sentence in sentences for line in wrap(sentence, _WIDTH)]
-    return question._replace(title=QUESTION, rows=[*question.rows, *[[]] * bool(lines), *lines])
+    """Give a text map the title of a question, and put sentences below it."""
+    lines = [[(line, "")] for sentence in sentences for line in wrap(sentence, _TEXT_WIDTH)]
+    rows = [*question.rows, [], *lines] if lines else question.rows
+    return question._replace(title=QUESTION_TITLE, rows=rows)
 
 
-def every(cells: Iterable[Cell]) -> str:
+def _all_names(cells: Iterable[Cell]) -> str:
     return join([name(cell) for cell in sorted(cells)])
 
 
 def shot_in_words(stand: Cell, facing: int, has_hit: bool, later: Sequence[Cell]) -> str:
-    """A scream changes what the cells that are entered `later` can show."""
+    """Describe a shot. After a kill, name the cells entered `later`: a stench may have ended."""
     heard = "a scream" if has_hit else "no scream"
     said = f"It shot {COMPASS[facing]} from {name(stand)}, and heard {heard}."
-    return f"{said} Only after that did it enter {every(later)}." if has_hit and later else said
+    if has_hit and later:
+        said += f" Only after that did it enter {_all_names(later)}."
+    return said
 
 
-def told(rules: Rules) -> Iterator[str]:
-    """Yield what the agent was told, if anything."""
-    stated = [f"{key.replace('_', ' ')} {v}" for key, v in rules.items() if key not in _UNSAID]
+def _stated_rules(rules: Rules) -> Iterator[str]:
+    """Yield a sentence on what the agent was told, if it was told anything."""
+    stated = [
+        f"{key.replace('_', ' ')} {value}"
+        for key, value in rules.items()
+        if key not in _UNSTATED_RULES
+    ]
     stated += [f"the rules in {file['name']}" for file in rules.get(ADDED_RULES, ())]
     if stated:
         yield f"The agent is told: {join(stated)}."
 
 
-def _in_view(visited: set[Cell]) -> set[Cell]:
+def _with_neighbours(visited: set[Cell]) -> set[Cell]:
     return visited.union(*map(neighbours, visited))
 
 
 def _sensed(reasoner: CaveReasoner) -> Beliefs:
-    """Return beliefs in which nothing is deduced."""
-    trail, (cell, facing) = reasoner.trail, reasoner.pose
+    """Return beliefs that hold only what was sensed, with nothing deduced."""
+    trail = reasoner.trail
+    cell, facing = reasoner.pose
     return {
         "position": cell,
         "facing": reasoner.cave.facings[facing],
@@ -408,9 +496,9 @@ def _sensed(reasoner: CaveReasoner) -> Beliefs:
 
 
 def _given(reasoner: CaveReasoner) -> Iterator[str]:
-    """Yield what a map cannot show."""
+    """Yield a sentence for each fact that a map cannot show."""
     trail = reasoner.trail
-    yield from told(reasoner.history.rules)
+    yield from _stated_rules(reasoner.history.rules)
     if trail.premises.slain is not None:
         yield "The agent killed the wumpus before a portal dropped it here."
     for shot in (seen for seen in trail.wumpus_evidence if seen.kind == SHOT):

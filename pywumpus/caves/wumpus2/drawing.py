@@ -12,23 +12,41 @@ of the reborn agent. A cell is nine `#` for a wall, or else:
 `U` is either hazard, `S` visited, `s` safe and `?` unknown. A coin counts as an inhabitant.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 
-from pywumpus.caves.drawing import believed_cells
+from pywumpus.caves.drawing import (
+    AGENT,
+    POSSIBLE_EITHER,
+    POSSIBLE_TRAP,
+    POSSIBLE_WUMPUS,
+    START,
+    believed_map,
+    true_map,
+)
 from pywumpus.caves.grid import ARROWS, ORIGIN, Cell, neighbours
+from pywumpus.caves.knowledge import SAFE, TRAP, VISITED, WALL, WUMPUS
 from pywumpus.caves.percepts import percept_line
-from pywumpus.caves.vocabulary import BUMP, CONFOUNDED, GLITTER, SCREAM, STENCH, TINGLE
+from pywumpus.caves.vocabulary import BUMP, GLITTER, SCREAM, STENCH, TINGLE
 from pywumpus.caves.world import CaveWorld
 from pywumpus.caves.wumpus2.world import CAVE
 from pywumpus.core.agent import Agent, Beliefs, Percept
 from pywumpus.core.world import DIED, Step
 
-Block = tuple[str, str, str]
+Block = tuple[str, str, str]  # The three lines of one cell.
 
-_WALL: Block = ("###", "###", "###")
-_TOP = {CONFOUNDED: "%", STENCH: "=", TINGLE: "T"}
+_WALL_BLOCK: Block = ("###", "###", "###")
+_TOP = {START: "%", STENCH: "=", TINGLE: "T"}
 _BOTTOM = {GLITTER: "*", BUMP: "B", SCREAM: "@"}
-_TERMS = ("visited", "safe", "wall", "wumpus", "confundus", STENCH, TINGLE, GLITTER)
+# A cell with several of these marks shows the first.
+_CENTRE = {
+    POSSIBLE_EITHER: "U",
+    WUMPUS: "W",
+    POSSIBLE_WUMPUS: "W",
+    TRAP: "O",
+    POSSIBLE_TRAP: "O",
+    VISITED: "S",
+    SAFE: "s",
+}
 
 
 def printout(
@@ -56,59 +74,52 @@ def printout(
         else:
             latest = relative_map(agent.beliefs() or {}, step.percept)
             lines += ["", percept_line(CAVE, step.percept), *latest]
-    yield from ("", ", ".join(actions), *lines) if actions else ("", *latest)
+    if actions:
+        yield from ("", ", ".join(actions), *lines)
+    else:
+        yield from ("", *latest)
 
 
 def absolute_map(world: CaveWorld) -> list[str]:
-    layout = world.layout
+    truth = true_map(world)
 
     def block(cell: Cell) -> Block:
-        if not layout.is_floor(cell):
-            return _WALL
-        on = world.signs_at(cell) | {CONFOUNDED: cell == world.frame.cell}
-        if cell == world.pose.cell:
-            symbol = ARROWS[world.pose.facing]
-        else:
-            symbol = "W" if cell == world.wumpus else "O" if cell in layout.traps else "s"
-        return _block(symbol, on)
+        if not world.layout.is_floor(cell):
+            return _WALL_BLOCK
+        signs = {sign for sign, is_on in world.signs_at(cell).items() if is_on}
+        return _block(truth.marks(cell) | signs, truth.facing, unmarked="s")
 
-    return _grid(layout.rows(), block)
+    return _grid(world.layout.rows(), block)
 
 
 def relative_map(beliefs: Beliefs, percept: Percept) -> list[str]:
     """Draw beliefs around the origin. `percept` gives the indicators that last one step."""
-    cells = {term: believed_cells(beliefs, term) for term in _TERMS}
-    position = tuple(beliefs.get("position", ORIGIN))
-    facing = CAVE.facings.index(beliefs.get("facing", CAVE.facings[0]))
+    believed = believed_map(CAVE, {"position": ORIGIN, "facing": CAVE.facings[0], **beliefs})
 
     def block(cell: Cell) -> Block:
-        if cell in cells["wall"]:
-            return _WALL
-        on = {term: cell in cells[term] for term in (STENCH, TINGLE, GLITTER)}
-        on[CONFOUNDED] = cell == ORIGIN
-        if cell == position:
-            return _block(ARROWS[facing], on | {i: percept.get(i, False) for i in (BUMP, SCREAM)})
-        if cell in cells["wumpus"]:
-            return _block("U" if cell in cells["confundus"] else "W", on)
-        if cell in cells["confundus"]:
-            return _block("O", on)
-        return _block(
-            "S" if cell in cells["visited"] else "s" if cell in cells["safe"] else "?", on
-        )
+        marks = believed.marks(cell)
+        if WALL in marks:
+            return _WALL_BLOCK
+        if AGENT in marks:
+            marks |= {indicator for indicator in (BUMP, SCREAM) if percept.get(indicator)}
+        return _block(marks, believed.facing, unmarked="?")
 
-    shown = {position, *neighbours(ORIGIN)}.union(*cells.values())
+    shown = {*believed.cells_with([AGENT, WALL, *_TOP, *_CENTRE, *_BOTTOM]), *neighbours(ORIGIN)}
     reach_x, reach_y = (max(abs(cell[axis]) for cell in shown) for axis in (0, 1))
     columns = range(-reach_x, reach_x + 1)
     return _grid(([(x, y) for x in columns] for y in range(reach_y, -reach_y - 1, -1)), block)
 
 
-def _block(symbol: str, on: Mapping[str, bool]) -> Block:
+def _block(marks: Set[str], facing: int, unmarked: str) -> Block:
+    """Draw a cell that is not a wall. `unmarked` is its centre if no mark gives it one."""
+    letters = {AGENT: ARROWS[facing], **_CENTRE}
+    centre = next((letter for mark, letter in letters.items() if mark in marks), unmarked)
     top, bottom = (
-        "".join(mark if on.get(indicator) else "." for indicator, mark in marks.items())
-        for marks in (_TOP, _BOTTOM)
+        "".join(symbol if mark in marks else "." for mark, symbol in line.items())
+        for line in (_TOP, _BOTTOM)
     )
-    side = "-" if symbol not in "sS?" or on[GLITTER] else " "  # A coin is an inhabitant too.
-    return top, side + symbol + side, bottom
+    side = "-" if centre not in "sS?" or GLITTER in marks else " "  # A coin is an inhabitant too.
+    return top, side + centre + side, bottom
 
 
 def _grid(rows: Iterable[Sequence[Cell]], block: Callable[[Cell], Block]) -> list[str]:
