@@ -1,15 +1,16 @@
-"""From a solver to its marks."""
+"""BeeBot's exam, which marks a solver on the course's four parts: solving, cost, time and nodes.
+
+The last three are marked against a level's targets. Those that a level lacks are derived here.
+"""
 
 import math
 import time
 import warnings
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from heapq import heappop, heappush
 from itertools import cycle, islice
-from math import floor
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from pywumpus.beebot.agents import ASTAR, BOTH, METHOD, UCS
 from pywumpus.beebot.files import (
@@ -39,21 +40,35 @@ from pywumpus.beebot.rules import (
 from pywumpus.beebot.search import a_star
 from pywumpus.beebot.space import Budget, Exhausted
 from pywumpus.beebot.world import BeeWorld
-from pywumpus.core.agent import Agent, AgentHandle, agent_seed, make_handle, stream
+from pywumpus.core.agent import Agent, AgentHandle, agent_seed, stream
 from pywumpus.core.documents import Document, validate
 from pywumpus.core.errors import InputError
 from pywumpus.core.limits import ENDLESS, LOAD, TIMEOUT, AgentFailure
 from pywumpus.core.yaml import format_yaml
-from pywumpus.engine.marks import Area, Assessment, Entry, Exam, Mark, Rubric, Terms
+from pywumpus.engine.marks import Area, Entry, Rubric, Terms
+from pywumpus.exam import (
+    AgentExam,
+    Check,
+    Fault,
+    Finding,
+    GiveUp,
+    Outcome,
+    Runner,
+    Share,
+    areas_lost,
+    make_entry,
+)
 
-# Targets for a level that states none, set as the course's own levels have theirs.
+GAME = "beebot"
+
+# Targets for a level that states none. They follow those of the course's own levels.
 
 MOST_STATES = 200_000  # Counting them takes some seconds.
 
 # For uniform-cost search and A*: the course's targets over our count, on its first two levels.
 _NODES_PER_STATE = 1.1, 0.95
 _SECONDS_PER_NODE = 1e-4  # The course allows from half of that to four fifths.
-_LEAST_SECONDS = 0.5  # Less would mark the noise in the measurement.
+_LEAST_SECONDS = 0.5  # A lower target would give marks for noise in the measurement.
 
 
 def count_states(board: HexBoard, start: BeeState, most: int) -> tuple[int, int] | None:
@@ -62,7 +77,8 @@ def count_states(board: HexBoard, start: BeeState, most: int) -> tuple[int, int]
     This is the textbook's uniform-cost search. However it breaks ties, it expands no other states.
     """
     costs, frontier = {start: 0}, [(0, start)]
-    least, states = None, 0
+    least = None
+    states = 0
     while frontier and (least is None or frontier[0][0] == least):
         cost, state = heappop(frontier)
         if cost > costs[state]:
@@ -79,6 +95,7 @@ def count_states(board: HexBoard, start: BeeState, most: int) -> tuple[int, int]
 
 
 def targets_for(least: int, states: int) -> Marking:
+    """Return the targets for a level, given what `count_states` returns for it."""
     ucs, astar = (math.ceil(states * share) for share in _NODES_PER_STATE)
     seconds = max(_LEAST_SECONDS, round(ucs * _SECONDS_PER_NODE, 1))
     return Marking(
@@ -113,26 +130,24 @@ def write_for_tester(level: Level) -> str:
 
 # The levels of an exam, and one run of an agent through one of them.
 
-GAME = "beebot"
-
 _RECIPES = BeeRecipe(width=8, height=6, widgets=1), BeeRecipe(width=6, height=5, widgets=2)
-_FEWEST_STATES, _MOST_STATES = 4_000, 25_000  # From above the course's first level to its second.
+_FEWEST_STATES, _MOST_STATES = 4_000, 25_000  # Between the course's first two levels.
 _MEGABYTES = 2000  # For our own search.
 
 
-class Trial(NamedTuple):
-    """A level with its targets, and the least that solves it."""
+class BeeTrial(NamedTuple):
+    """A level with its targets and its least cost, to be solved by one method."""
 
     name: str
     level: Level
-    plan: list[str]
     least: int
+    method: str = ASTAR
 
 
-class Run(NamedTuple):
+class SolverRun(NamedTuple):
     """What an agent did with a level."""
 
-    actions: list[str]  # Up to the first that is invalid, with that one.
+    actions: list[str]  # Up to and including the first that is invalid.
     seconds: float  # Of CPU time.
     nodes: int | None  # By its own count.
     reason: str  # Why it stopped.
@@ -143,7 +158,7 @@ def least_plan(board: HexBoard, start: BeeState) -> list[str] | None:
     return [] if board.is_solved(start) else a_star(board, start, Budget(megabytes=_MEGABYTES))
 
 
-def make_trial(name: str, level: Level) -> Trial:
+def make_trial(name: str, level: Level) -> BeeTrial:
     try:
         plan = least_plan(level.board, level.start)
     except Exhausted as limit:
@@ -156,11 +171,11 @@ def make_trial(name: str, level: Level) -> Trial:
     # A stated cost can be out of reach, as under the handout's rules.
     cost = max(marking.target_cost or 0, decimal(least))
     marking = marking.model_copy(update={"target_cost": cost})
-    return Trial(name, level._replace(marking=marking), plan, least)
+    return BeeTrial(name, level._replace(marking=marking), least)
 
 
 def fresh_levels(seed: int, count: int, recipe: BeeRecipe | None) -> Iterator[Level]:
-    """Yield levels by an instructor's recipe as they come, or else ours that are of a fair size."""
+    """Yield random levels. Without an instructor's recipe, only those of a fair size are kept."""
     chance = stream(seed, "grading")
     for each in islice(cycle([recipe] if recipe else _RECIPES), count):
         while True:
@@ -168,7 +183,7 @@ def fresh_levels(seed: int, count: int, recipe: BeeRecipe | None) -> Iterator[Le
             if recipe:
                 yield Level(board, start, Marking())
                 break
-            if hidden_targets(board, start):  # No level of the course's has one.
+            if hidden_targets(board, start):  # The course's levels hide no target under a piece.
                 continue
             counted = count_states(board, start, _MOST_STATES)
             if counted and counted[1] >= _FEWEST_STATES:
@@ -176,7 +191,7 @@ def fresh_levels(seed: int, count: int, recipe: BeeRecipe | None) -> Iterator[Le
                 break
 
 
-def play(agent: AgentHandle, level: Level, seconds: float) -> Run:
+def play(agent: AgentHandle, level: Level, seconds: float) -> SolverRun:
     """Play a level, with `seconds` of CPU time for the whole of it."""
     world = BeeWorld(level)
     actions: list[str] = []
@@ -185,7 +200,8 @@ def play(agent: AgentHandle, level: Level, seconds: float) -> Run:
     if agent.searcher:
         agent.searcher.limit(seconds)
     late = AgentFailure(TIMEOUT, f"the agent did not finish in {seconds:g} s of CPU time")
-    began, deadline = clock(), time.monotonic() + seconds
+    began = clock()
+    deadline = time.monotonic() + seconds
     try:
         agent.start(GAME, dict(world.percept), dict(world.rules), agent_seed(None))
         while (action := agent.decide()) is not None:
@@ -201,13 +217,14 @@ def play(agent: AgentHandle, level: Level, seconds: float) -> Run:
                 break
             agent.observe(action, dict(world.percept))
     except AgentFailure as failure:
-        return Run(actions, 0, None, "", late if failure.kind == TIMEOUT else failure)
-    used, nodes = clock() - began, agent.nodes
+        return SolverRun(actions, 0, None, "", late if failure.kind == TIMEOUT else failure)
+    used = clock() - began
+    nodes = agent.nodes
     if agent.searcher:
         if agent.searcher.failure:
-            return Run(actions, used, None, "", AgentFailure(TIMEOUT, agent.reason))
+            return SolverRun(actions, used, None, "", AgentFailure(TIMEOUT, agent.reason))
         nodes = agent.searcher.figures().get("nodes")
-    return Run(actions, used, nodes, agent.reason)
+    return SolverRun(actions, used, nodes, agent.reason)
 
 
 # What a run earns in each of the four parts, and the faults that explain any loss.
@@ -223,7 +240,7 @@ _LOW_SHARE = 0.05  # Of the target. Our own uniform-cost search, with its longer
 _SCALE = "Marks are full up to the target, and fall evenly to none at twice the target."
 
 
-class Method(NamedTuple):
+class CourseMethod(NamedTuple):
     """One of the two searches that the course asks for."""
 
     title: str
@@ -232,20 +249,13 @@ class Method(NamedTuple):
     nodes_per_cost: float  # The course's tester believes only a count above this.
 
 
-METHODS = {UCS: Method("UCS", 0, 6, 0.8), ASTAR: Method("A*", 1, 5, 0.2)}
+METHODS = {UCS: CourseMethod("UCS", 0, 6, 0.8), ASTAR: CourseMethod("A*", 1, 5, 0.2)}
 
 
-class Check(NamedTuple):
-    """One thing that is asked of a solver."""
-
-    name: str
-    area: Area
-    rule: str
-    is_advice: bool = False  # Advice costs no marks.
-
-
-INVALID = Check("invalid-plan", SOLVED, "Every action of a plan must be valid.")
-UNSOLVED = Check("unsolved", SOLVED, "A plan must end with every target under a widget.")
+INVALID = Check("invalid-plan", SOLVED, "Every action of a plan must be valid.", spoils=AREAS)
+UNSOLVED = Check(
+    "unsolved", SOLVED, "A plan must end with every target under a widget.", spoils=AREAS
+)
 NOT_LEAST = Check(
     "not-least",
     COST,
@@ -261,33 +271,30 @@ NO_COUNT = Check(
     "reports its count as 'nodes'.",
 )
 LOW_COUNT = Check(
-    "low-count", NODES, "Check that every node is counted, and that no heuristic is used.", True
+    "low-count",
+    NODES,
+    "Check that every node is counted, and that no heuristic is used.",
+    is_advice=True,
 )
 
-# What an instructor may count as a failure or as advice. The others always fail.
+# An instructor may count these as failures or as advice. The others always fail.
 CHECKS = NOT_LEAST, SLOW, MANY_NODES, LOW_COUNT
 
 
-class Fault(NamedTuple):
-    """One breach of a check."""
-
-    check: Check
-    said: str  # What the agent did.
-    truth: str
-    share: float = 0  # Of its area's marks, that the run still earns.
-
-
-def share(actual: float, target: float) -> float:
+def part_credit(actual: float, target: float) -> float:
+    """Return the course's share of the marks: 1 up to the target, and 0 from twice the target."""
     return min(max(2 - actual / target, 0), 1)
 
 
-def unsolved(trial: Trial, run: Run, verdict: PlanResult) -> Fault | None:
-    """Return why a run earns nothing at all, if that is so."""
+def failure_to_solve(trial: BeeTrial, run: SolverRun, verdict: PlanResult) -> Fault | None:
+    """Return the fault of a run that did not solve its level, or None if it did."""
     if failure := run.breakdown:
-        check = Check(failure.kind, SOLVED, "The agent answers properly, and within the limits.")
+        rule = "The agent answers properly, and within the limits."
+        check = Check(failure.kind, SOLVED, rule, spoils=AREAS)
         truth = f"A plan of cost {decimal(trial.least)} solves the level."
         return Fault(check, failure.sentences(), truth)
-    board, (bee, facing, _) = trial.level.board, verdict.state
+    board = trial.level.board
+    bee, facing, _ = verdict.state
     if verdict.fault:
         place = f"at {name_cells([bee])}, facing {DIRECTIONS[facing]}"
         said = f"It chooses {run.actions[verdict.steps]}, with the bee {place}."
@@ -298,33 +305,38 @@ def unsolved(trial: Trial, run: Run, verdict: PlanResult) -> Fault | None:
     return None
 
 
-def shortfalls(trial: Trial, method: Method, run: Run, cost: int) -> Iterator[Fault]:
+def shortfalls(trial: BeeTrial, run: SolverRun, cost: int) -> Iterator[Fault]:
     """Yield the faults of a run that solved its level."""
-    marking, least = trial.level.marking, decimal(trial.least)
+    method = METHODS[trial.method]
+    marking = trial.level.marking
+    least = decimal(trial.least)
     if cost > trial.least:
         target = marking.target_cost or least
-        truth = f"The least cost is {least}{f', and the target {target}' * (target > least)}."
+        truth = f"The least cost is {least}."
+        if target > least:
+            truth = f"The least cost is {least}, and the target {target}."
         said = f"Its plan costs {decimal(cost)}."
-        yield Fault(NOT_LEAST, said, truth, share(decimal(cost), target))
+        yield Fault(NOT_LEAST, said, truth, share=part_credit(decimal(cost), target))
     if marking.target_seconds:
         target = marking.target_seconds[method.column]
-        if (earned := share(run.seconds - _METER_ERROR, target)) < 1:
+        if (earned := part_credit(run.seconds - _METER_ERROR, target)) < 1:
             said = f"It takes {run.seconds:.2f} s of CPU time."
-            yield Fault(SLOW, said, f"The target is {target:g} s.", earned)
+            yield Fault(SLOW, said, f"The target is {target:g} s.", share=earned)
     if marking.target_nodes:
         target = marking.target_nodes[method.column]
         fewest = int(method.nodes_per_cost * least) + 1
-        said, truth = f"It counts {run.nodes or 0:,} nodes.", f"The target is {target:,}."
+        said = f"It counts {run.nodes or 0:,} nodes."
+        truth = f"The target is {target:,}."
         if not run.nodes or run.nodes < fewest:
             truth = f"The course believes no count under {fewest} for this level."
             yield Fault(NO_COUNT, said, truth)
         elif run.nodes > target:
-            yield Fault(MANY_NODES, said, truth, share(run.nodes, target))
-        elif method is METHODS[UCS] and run.nodes < _LOW_SHARE * target:
+            yield Fault(MANY_NODES, said, truth, share=part_credit(run.nodes, target))
+        elif trial.method == UCS and run.nodes < _LOW_SHARE * target:
             yield Fault(LOW_COUNT, said, truth)
 
 
-def first_waste(trial: Trial, actions: Sequence[str]) -> tuple[int, list[str]]:
+def first_waste(trial: BeeTrial, actions: Sequence[str]) -> tuple[int, list[str]]:
     """Return the first step that no least plan takes, and a least plan that agrees up to it."""
     board, start, _ = trial.level
 
@@ -340,44 +352,32 @@ def first_waste(trial: Trial, actions: Sequence[str]) -> tuple[int, list[str]]:
     return step, finished(step - 1)
 
 
-# From a solver to its marks.
+# The exam.
 
 FRESH_LEVELS = 6
 
-_TARGETS_ALLOWED = 5  # A run has so many times its target time, on top of the time limit.
-_MOST_TIMEOUTS = 2  # For each method. Its larger levels are then lost without the wait.
-# Played first, so that loading is not timed. A built-in solver shows by it which targets are its.
+_TARGETS_ALLOWED = 5  # A run may take this many times its target time, on top of the time limit.
+# This level is started first, so that loading is not timed. Its target for nodes is 0 for UCS and 1
+# for A*, so the target that a built-in solver reports tells which of the two it is held to.
 _WARM_UP = Level(HexBoard(1, 1), BeeState((0, 0), 0, ()), Marking(target_nodes=(0, 1)))
 
 
-class Outcome(NamedTuple):
-    """One run, as it was judged."""
-
-    trial: Trial
-    method: Method
-    run: Run
-    cost: int | None  # None unless it solved the level.
-    faults: Sequence[Fault]
+BeeOutcome = Outcome[BeeTrial, SolverRun]
 
 
-class BeeExam(Exam):
-    """Each level is solved once by each method, from the smallest level up."""
+class BeeExam(AgentExam[BeeTrial, SolverRun]):
+    """Has each level solved once by each method, from the smallest level up."""
+
+    give_up = GiveUp(on_load_error=True)
 
     def __init__(self, terms: Terms) -> None:
         if terms.gambles is not None:
             raise InputError(f"{GAME} has no gambles, since nothing is hidden", "Leave that out.")
-        self._terms = terms
-        self._weights = {area: terms.weights.get(area.name, area.weight) for area in AREAS}
-        trials = [
-            make_trial(
-                name,
-                read_levels(Document(dict(keys)).only(list(BeeKeys.model_fields)))(
-                    None if keys.get("seed") is None else int(keys["seed"])
-                ),
-            )
-            for name, keys in terms.scenarios
-        ]
-        count = FRESH_LEVELS * (not trials) if terms.worlds is None else terms.worlds
+        super().__init__(AREAS, terms)
+        trials = [make_trial(name, _read_level(keys)) for name, keys in terms.scenarios]
+        count = terms.worlds
+        if count is None:
+            count = 0 if trials else FRESH_LEVELS
         recipe = validate(BeeRecipe, Document(dict(terms.recipe))) if terms.recipe else None
         fresh = enumerate(fresh_levels(terms.seed, count, recipe), 1)
         trials += [make_trial(f"fresh-{number}", level) for number, level in fresh]
@@ -388,39 +388,15 @@ class BeeExam(Exam):
     def printout(self, name: str, agent: Agent) -> Iterator[str]:
         raise InputError(f"--printout does not apply to {GAME}", "The report lists every run.")
 
-    def grade(self, make: Callable[[], Agent]) -> Assessment:
-        agent = make_handle(make)
-        try:
-            outcomes = [o for method in self._methods(agent) for o in self._sit(agent, method)]
-        finally:
-            agent.close()
-        topics: dict[Check, list[tuple[Outcome, Fault]]] = {}
-        for outcome in outcomes:
-            for fault in outcome.faults:
-                topics.setdefault(fault.check, []).append((outcome, fault))
-        marks = [_mark(area, weight, outcomes) for area, weight in self._weights.items()]
-        found: Assessment = {
-            "areas": [mark for mark in marks if mark["trials"] and mark["max_score"]],
-            "failures": [],
-            "advice": [],
-            "notes": [_summary(outcome) for outcome in outcomes if outcome.cost is not None],
-        }
-        for check in sorted(topics, key=lambda check: AREAS.index(check.area)):
-            example = min(topics[check], key=lambda each: self.trials.index(each[0].trial))
-            entries = found["advice"] if check.is_advice else found["failures"]
-            entries.append(_entry(*example, len(topics[check])))
-        found["notes"] += [
-            f"{name} is too large to derive its targets. State them, to mark time and nodes on it."
-            for name, level, *_ in self.trials
-            if not (level.marking.target_seconds and level.marking.target_nodes)
-        ]
-        return found
+    def examine(self, runner: Runner) -> list[BeeOutcome]:
+        methods = self._methods(runner.agent)
+        return self.run(runner, [t._replace(method=m) for m in methods for t in self.trials])
 
     def _methods(self, agent: AgentHandle) -> list[str]:
-        """Return those that an agent is run by, or whose targets it is held to."""
-        method = self._terms.habits.get(METHOD, BOTH)
+        """Return the methods by which an agent is run, or to whose targets it is held."""
+        method = self.terms.habits.get(METHOD, BOTH)
         if agent.searcher and agent.is_outside:
-            if _warm_up(agent) is None:  # Only once loaded does it say what it was named for.
+            if _warm_up(agent) is None:  # Once loaded, it reports any method named after its file.
                 method = agent.habits[METHOD]
             return list(METHODS) if method == BOTH else [method]
         if agent.searcher:
@@ -428,37 +404,103 @@ class BeeExam(Exam):
             return [list(METHODS)[agent.searcher.figures().get("target_nodes", 1)]]
         return [ASTAR if method == BOTH else method]
 
-    def _sit(self, agent: AgentHandle, name: str) -> Iterator[Outcome]:
-        method, timeouts = METHODS[name], 0
-        lost: AgentFailure | None = None  # What costs all the levels that are left.
-        for trial in self.trials:
-            if agent.is_outside and not lost:
-                agent.close()  # So that no run gains from what another one found.
-                agent.habits[METHOD] = name
-                lost = _warm_up(agent)
-            target = (trial.level.marking.target_seconds or (0, 0))[method.column]
-            seconds = self._terms.seconds + _TARGETS_ALLOWED * target
-            run = Run([], 0, None, "", lost) if lost else play(agent, trial.level, seconds)
-            timeouts += bool(run.breakdown and run.breakdown.kind == TIMEOUT)
-            if timeouts == _MOST_TIMEOUTS and not lost:
-                lost = AgentFailure(TIMEOUT, "the agent was not run, after two earlier timeouts")
-            yield self._judge(trial, method, run)
+    def judge(self, runner: Runner, trial: BeeTrial, afresh: bool) -> BeeOutcome:
+        # An outside agent is restarted, so that no run gains from what another one found.
+        agent = runner.next_game(afresh=runner.agent.is_outside)
+        if agent.is_outside:
+            agent.habits[METHOD] = trial.method
+            if failure := _warm_up(agent):
+                return self._outcome(trial, SolverRun([], 0, None, "", failure))
+        target = (trial.level.marking.target_seconds or (0, 0))[METHODS[trial.method].column]
+        seconds = self.terms.seconds + _TARGETS_ALLOWED * target
+        return self._outcome(trial, play(agent, trial.level, seconds))
 
-    def _judge(self, trial: Trial, method: Method, run: Run) -> Outcome:
+    def kind_of(self, trial: BeeTrial) -> str:
+        return trial.method
+
+    def skip(self, trial: BeeTrial, last: BeeOutcome) -> BeeOutcome:
+        failure = _run_of(last).breakdown
+        if last.breakdown == TIMEOUT:
+            failure = AgentFailure(TIMEOUT, "the agent was not run, after two earlier timeouts")
+        return self._outcome(trial, SolverRun([], 0, None, "", failure))
+
+    def _outcome(self, trial: BeeTrial, run: SolverRun) -> BeeOutcome:
         verdict = follow(trial.level.board, trial.level.start, () if run.breakdown else run.actions)
-        if fault := unsolved(trial, run, verdict):
-            return Outcome(trial, method, run, None, [fault])
-        faults = []
-        for fault in shortfalls(trial, method, run, verdict.cost):
-            check = fault.check
-            is_advice = self._terms.is_advice.get(check.name, check.is_advice) or fault.share == 1
-            if self._weights[check.area]:
-                faults.append(fault._replace(check=check._replace(is_advice=is_advice)))
-        return Outcome(trial, method, run, verdict.cost, faults)
+        if failure := failure_to_solve(trial, run, verdict):
+            faults = [failure]
+        else:
+            faults = []
+            for fault in shortfalls(trial, run, verdict.cost):
+                check = fault.check.under(self.terms.is_advice)
+                if fault.share == 1:  # It costs no marks.
+                    check = check._replace(is_advice=True)
+                if self.weights[check.area]:
+                    faults.append(fault._replace(check=check))
+        findings = [Finding(trial, fault, tuple(run.actions), len(run.actions)) for fault in faults]
+        breakdown = run.breakdown.kind if run.breakdown else ""
+        return Outcome(trial, findings, areas_lost(findings), breakdown, run)
+
+    def counts_in(self, trial: BeeTrial, area: Area) -> bool:
+        """Leave time and nodes unmarked on a level that has no target for them."""
+        if area == TIME:
+            return bool(trial.level.marking.target_seconds)
+        if area == NODES:
+            return bool(trial.level.marking.target_nodes)
+        return True
+
+    def share(self, area: Area, own: Sequence[BeeOutcome], passed: int) -> Share:
+        """Weigh each run by its method's points, and give part credit for a missed target."""
+        possible = 0
+        earned = 0.0
+        for outcome in own:
+            points = METHODS[outcome.trial.method].points
+            shares = [each.fault.share for each in outcome.failures if each.area in (SOLVED, area)]
+            possible += points
+            earned += points * min(shares, default=1)
+        return Share(earned / possible)
+
+    def size(self, finding: Finding[BeeTrial]) -> tuple[int, ...]:
+        """Prefer the smallest level."""
+        return ([trial.level for trial in self.trials].index(finding.trial.level),)
+
+    def describe(self, finding: Finding[BeeTrial], trials: int) -> Entry:
+        trial = finding.trial
+        entry = make_entry(finding, trials)
+        entry["when"] = f"in {trial.name}, by {METHODS[trial.method].title}"
+        if finding.area == SOLVED and finding.step:
+            entry["when"] += f", at step {finding.step}"
+        if finding.check.name == NOT_LEAST.name:
+            entry["step"], entry["best"] = first_waste(trial, finding.actions)
+            entry["when"] += f", at step {entry['step']}: the first that no least plan takes"
+        keys = {"game": GAME, **write_level(trial.level)}
+        valid = finding.actions[:-1] if finding.check == INVALID else finding.actions
+        if valid:
+            keys["actions"] = list(valid)
+        entry["world"] = write_map(trial.level.board, trial.level.start)
+        entry["scenario"] = format_yaml(keys)
+        return entry
+
+    def notes(self, runner: Runner, outcomes: Sequence[BeeOutcome]) -> list[str]:
+        notes = [_summary(o.trial, _run_of(o)) for o in outcomes if SOLVED not in o.lost]
+        return notes + [
+            f"{name} is too large to derive its targets. State them, to mark time and nodes on it."
+            for name, level, *_ in self.trials
+            if not (level.marking.target_seconds and level.marking.target_nodes)
+        ]
+
+
+def _read_level(keys: Mapping[str, Any]) -> Level:
+    make_level = read_levels(Document(dict(keys)).only(list(BeeKeys.model_fields)))
+    return make_level(None if keys.get("seed") is None else int(keys["seed"]))
+
+
+def _run_of(outcome: BeeOutcome) -> SolverRun:
+    """Return an outcome's run. Even a skipped trial has one."""
+    return cast(SolverRun, outcome.record)
 
 
 def _warm_up(agent: AgentHandle) -> AgentFailure | None:
-    """Return why an agent cannot be loaded. Any other trouble is left for a real level to show."""
+    """Load the agent, and return the failure if it cannot be. A real level shows other faults."""
     try:
         agent.start(GAME, write_state(_WARM_UP.start), _WARM_UP.rules(), 0)
     except AgentFailure as failure:
@@ -466,64 +508,20 @@ def _warm_up(agent: AgentHandle) -> AgentFailure | None:
     return None
 
 
-def _mark(area: Area, weight: int, outcomes: Sequence[Outcome]) -> Mark:
-    lost: Counter[str] = Counter()
-    trials, points, earned = 0, 0, 0.0
-    for trial, method, _, _, faults in outcomes:
-        marking = trial.level.marking
-        if not {TIME: marking.target_seconds, NODES: marking.target_nodes}.get(area, True):
-            continue
-        costly = [f for f in faults if f.check.area in (SOLVED, area) and not f.check.is_advice]
-        lost.update(f"{fault.check.area.name}:{fault.check.name}" for fault in costly)
-        trials, points = trials + 1, points + method.points
-        earned += method.points * min((fault.share for fault in costly), default=1)
-    return {
-        "area": area.name,
-        "title": area.title,
-        # Rounded down, so that a plan that is all but least does not get full marks.
-        "score": floor(round(10 * weight * earned / max(1, points), 6)) / 10,
-        "max_score": weight,
-        "trials": trials,
-        "trials_passed": trials - lost.total(),
-        "lost": dict(lost.most_common()),
-    }
-
-
-def _summary(outcome: Outcome) -> str:
-    (name, (_, _, marking), *_), method, run, cost, _ = outcome
+def _summary(trial: BeeTrial, run: SolverRun) -> str:
+    """Say what a run that solved its level achieved, beside the targets."""
+    board, start, marking = trial.level
+    method = METHODS[trial.method]
+    cost = follow(board, start, run.actions).cost
 
     def target(pair: tuple[float, float] | None) -> str:
         return f" ({pair[method.column]:,})" if pair else ""
 
     return (
-        f"{name} by {method.title}: cost {decimal(cost or 0)} ({marking.target_cost}), "
+        f"{trial.name} by {method.title}: cost {decimal(cost)} (target {marking.target_cost}), "
         f"{run.seconds:.2f} s{target(marking.target_seconds)}, "
         f"{run.nodes or 0:,} nodes{target(marking.target_nodes)}."
-    ).replace(" (", " (target ", 1)
-
-
-def _entry(outcome: Outcome, fault: Fault, trials: int) -> Entry:
-    trial, actions, check = outcome.trial, outcome.run.actions, fault.check
-    step, valid = len(actions), actions[: -1 if check == INVALID else None]
-    when = f"in {trial.name}, by {outcome.method.title}"
-    keys = {"game": GAME, **write_level(trial.level), **({"actions": valid} if valid else {})}
-    entry = Entry(
-        area=check.area.name,
-        check=check.name,
-        trials=trials,
-        when=f"{when}, at step {step}" if check.area == SOLVED and step else when,
-        step=step,
-        actions=actions,
-        said=fault.said,
-        truth=fault.truth,
-        explanation=check.rule,
-        world=write_map(trial.level.board, trial.level.start),
-        scenario=format_yaml(keys),
     )
-    if check.name == NOT_LEAST.name:
-        entry["step"], entry["best"] = first_waste(trial, actions)
-        entry["when"] += f", at step {entry['step']}: the first that no least plan takes"
-    return entry
 
 
 RUBRIC = Rubric(

@@ -1,10 +1,14 @@
-"""Judging what an agent does and believes in one game, by what the true world holds."""
+"""The areas and checks of a cave's exam, and how an agent's actions and beliefs are judged.
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+The world says what is true, and the reasoner says what can be known. A deduction that the agent
+misses is a failure only if it is *plain*: for each hazard, one visited neighbour that lacks the
+hazard's sign settles it. Missing a more subtle deduction is only advice.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from functools import cached_property
 from itertools import product
-from typing import NamedTuple, cast
 
 from pywumpus.caves.drawing import believed_cells
 from pywumpus.caves.grid import Cell, neighbours
@@ -12,49 +16,131 @@ from pywumpus.caves.knowledge import TRAP, WUMPUS
 from pywumpus.caves.percepts import map_terms
 from pywumpus.caves.planner import explore, risk, route, safe_tour
 from pywumpus.caves.reasoner import CaveReasoner
-from pywumpus.caves.trials import (
-    ARROW,
-    AWAY,
-    BASELESS_HAZARD,
-    DEADLY_SAFE,
-    FATAL_STEP,
-    GAMBLE,
-    INDICATOR,
-    MAPPING,
-    MISSED_GOLD,
-    OVERLOOKED_HAZARD,
-    OVERLOOKED_SAFE,
-    PATHS,
-    POSE,
-    REFUSED_PLAN,
-    RESTLESS,
-    SUBTLE_HAZARD,
-    SUBTLE_SAFE,
-    SUBTLE_SIGN,
-    UNFINISHED,
-    UNPROVED_SAFE,
-    UNSAFE_PLAN,
-    UNSAFE_STEP,
-    VISITED,
-    WALL,
-    Fault,
-    Finding,
-    Landing,
-    Trial,
-    as_it_stands,
-    breakdown,
-    scenario_of,
-)
-from pywumpus.caves.vocabulary import CLIMB, CONFOUNDED, FORWARD, GLITTER, STENCH
+from pywumpus.caves.vocabulary import CLIMB, GLITTER, STENCH
 from pywumpus.caves.world import CaveWorld
-from pywumpus.core.agent import Agent, Beliefs
+from pywumpus.core.agent import Beliefs
 from pywumpus.core.limits import AgentFailure
 from pywumpus.core.wording import name
-from pywumpus.core.world import DIED
 from pywumpus.engine.marks import Area
-from pywumpus.engine.referee import Match
+from pywumpus.exam import Check, Fault
 
-# Judging what an agent does in any cave, by what the true world holds.
+# The lab's six areas, and the checks in each.
+
+MAPPING = Area("mapping", "Localisation and mapping", 12)
+INFERENCE = Area("inference", "Inference from percepts", 24)
+PORTAL = Area("portal", "Reset after a portal", 9)
+PATHS = Area("paths", "Safe paths to unvisited cells", 12)
+HOME = Area("home", "Returning and stopping", 9)
+REBIRTH = Area("rebirth", "Reset after death", 6)
+
+AREAS = (MAPPING, INFERENCE, PORTAL, PATHS, HOME, REBIRTH)
+BELIEFS = (MAPPING, INFERENCE)
+# The areas that test a reset, each with what a report adds to explain a failure in it.
+RESETS = {
+    PORTAL: "It is right when it starts a game where the portal dropped it. A portal erases the "
+    "map, and leaves the arrow and the wumpus as they were.",
+    REBIRTH: "It was right in the first game, which was the same. A new game must erase "
+    "everything, and leave one arrow, however many were begun before it.",
+}
+
+POSE = Check(
+    "pose",
+    MAPPING,
+    "The start is (0,0), facing rnorth. A step rnorth adds 1 to y, a step reast adds 1 to x, and "
+    "a bump leaves the agent where it was.",
+    spoils=(PORTAL, REBIRTH),
+)
+VISITED = Check("visited", MAPPING, "A cell is visited when, and only when, the agent stood in it.")
+WALL = Check("wall", MAPPING, "A bump shows a wall in the cell ahead, and nowhere else.")
+
+ARROW = Check("arrow", INFERENCE, "The agent has the arrow until it shoots, hit or miss.")
+DEADLY_SAFE = Check("hazard-called-safe", INFERENCE, "A safe cell holds neither hazard.")
+UNPROVED_SAFE = Check(
+    "unproved-safe", INFERENCE, "A cell is safe only if no world that fits has a hazard in it."
+)
+OVERLOOKED_SAFE = Check(
+    "overlooked-safe",
+    INFERENCE,
+    "A cell is safe if one visited neighbour has no stench, and one has no tingle.",
+)
+OVERLOOKED_HAZARD = Check(
+    "overlooked-hazard", INFERENCE, "A hazard is reported wherever the percepts allow it."
+)
+BASELESS_HAZARD = Check(
+    "baseless-hazard",
+    INFERENCE,
+    "A hazard may be only in an unvisited cell beside a visited one, and only if every visited "
+    "cell beside it shows its sign. A kill ends the stench.",
+)
+INDICATOR = Check(
+    "indicator",
+    INFERENCE,
+    "Stench, tingle and glitter are reported where they are on now: a kill ends the stench, and "
+    "a pickup the glitter.",
+)
+SUBTLE_HAZARD = Check(
+    "missed-deduction", INFERENCE, "Percepts can rule a hazard out together.", is_advice=True
+)
+SUBTLE_SAFE = Check(
+    "missed-safe-cell", INFERENCE, "A cell is safe once both hazards are ruled out.", is_advice=True
+)
+SUBTLE_SIGN = Check(
+    "missed-indicator",
+    INFERENCE,
+    "Where a hazard lies can settle an indicator in an unvisited cell.",
+    is_advice=True,
+)
+
+UNSAFE_STEP = Check(
+    "unsafe-step", PATHS, "The agent steps only into provably safe cells.", spoils=(HOME,)
+)
+FATAL_STEP = UNSAFE_STEP._replace(name="step-into-hazard")
+GAMBLE = Check(
+    "gamble", PATHS, "With no safe cell left, a risk is allowed, but may cost.", is_advice=True
+)
+UNFINISHED = Check(
+    "unfinished",
+    PATHS,
+    "The agent collects all the gold that provably safe moves reach without a shot.",
+    spoils=(HOME,),
+)
+MISSED_GOLD = Check(
+    "missed-gold", PATHS, "Percepts taken together can open the way to gold.", is_advice=True
+)
+UNSAFE_PLAN = Check("accepts-unsafe-plan", PATHS, "Given a plan, explore(L) tests that it is safe.")
+REFUSED_PLAN = Check(
+    "refuses-right-plan",
+    PATHS,
+    "Given a plan, explore(L) holds of any that is right, not only of the agent's own.",
+    is_advice=True,
+)
+
+AWAY = Check("not-home", HOME, "The agent ends at its origin, and climbs out where the game can.")
+RESTLESS = Check("never-stops", HOME, "With nothing left to do, the agent stops, and stays so.")
+
+# An instructor may count these as failures or as advice. NO_BELIEFS and breakdowns always fail. So
+# does UNFINISHED, without which an agent could earn marks by doing nothing.
+CHECKS = (
+    *(POSE, VISITED, WALL, ARROW, DEADLY_SAFE, UNPROVED_SAFE, OVERLOOKED_SAFE, OVERLOOKED_HAZARD),
+    *(BASELESS_HAZARD, INDICATOR, SUBTLE_HAZARD, SUBTLE_SAFE, SUBTLE_SIGN, UNSAFE_STEP, FATAL_STEP),
+    *(GAMBLE, MISSED_GOLD, UNSAFE_PLAN, REFUSED_PLAN, AWAY, RESTLESS),
+)
+
+NO_BELIEFS = Check(
+    "no-beliefs",
+    MAPPING,
+    "The agent reports where it is and what it knows. A led walk can show nothing else.",
+)
+
+
+def breakdown_fault(failure: AgentFailure, area: Area) -> Fault:
+    """Return a crash, a timeout or the like as a fault in an area."""
+    rule = "The agent answers every request, properly and within the limits."
+    check = Check(failure.kind, area, rule)
+    return Fault(check, failure.sentences(), "The request was a proper one.")
+
+
+# Judging what an agent does, in any cave.
 
 
 def holds_hazard(world: CaveWorld, place: Cell) -> bool:
@@ -77,13 +163,13 @@ def plain_ground(world: CaveWorld, start: Cell) -> set[Cell]:
     signs = STENCH, world.cave.trap_sign
     cleared: dict[str, set[Cell]] = {sign: set() for sign in signs}
     ground: set[Cell] = set()
-    news = {start}
-    while news:
-        ground |= news
-        for cell, sign in product(news, signs):
+    frontier = {start}
+    while frontier:
+        ground |= frontier
+        for cell, sign in product(frontier, signs):
             if not world.signs_at(cell)[sign]:
                 cleared[sign].update(neighbours(cell))
-        news = set(filter(world.layout.is_floor, set.intersection(*cleared.values()))) - ground
+        frontier = set(filter(world.layout.is_floor, set.intersection(*cleared.values()))) - ground
     return ground
 
 
@@ -100,7 +186,8 @@ class InitialState:
 
     def reachable_gold(self) -> dict[Cell, Cell]:
         """Return the gold that provably safe moves reach, with the agent's name for each cell."""
-        gold, names = self._world.things[GLITTER], {}
+        gold = self._world.things[GLITTER]
+        names = {}
         for place, cell in safe_tour(self._world):
             names[place] = cell
             if gold <= names.keys():
@@ -110,7 +197,8 @@ class InitialState:
 
 def step_fault(world: CaveWorld, reasoner: CaveReasoner, allows_gambles: bool) -> Fault | None:
     """Judge a step forward that the agent has chosen."""
-    cell, knowledge = reasoner.pose.ahead(), reasoner.knowledge
+    cell = reasoner.pose.ahead()
+    knowledge = reasoner.knowledge
     if cell in knowledge.safe or cell in knowledge.wall:
         return None
     is_hopeless = cell in knowledge.certain(TRAP) | knowledge.certain(WUMPUS)
@@ -134,13 +222,14 @@ def ending_faults(
         yield Fault(AWAY, ends, "Home is (0,0).")
 
 
-def gold_faults(world: CaveWorld, initial: InitialState, deed: str) -> Iterator[Fault]:
+def gold_faults(world: CaveWorld, initial: InitialState, said: str) -> Iterator[Fault]:
+    """Yield a fault for each piece of gold that the agent could safely have fetched."""
     if world.things[GLITTER]:
         for place, cell in initial.reachable_gold().items():
             if place in world.things[GLITTER]:
                 truth = f"Gold still lies at {name(cell)}, which provably safe moves reach."
                 is_plain = place in initial.plain_ground
-                yield Fault(UNFINISHED if is_plain else MISSED_GOLD, deed, truth)
+                yield Fault(UNFINISHED if is_plain else MISSED_GOLD, said, truth)
 
 
 def plan_faults(
@@ -162,24 +251,23 @@ def plan_faults(
 
 
 # Judging the beliefs of an agent in Wumpus World II.
-#
-# The world says what is true, and the reasoner what can be known. A deduction that the agent misses
-# is a failure only if it is plain: if, for each hazard, one visited neighbour without its sign
-# settles it.
 
 
 def belief_faults(said: Beliefs, world: CaveWorld, reasoner: CaveReasoner) -> Iterator[Fault]:
-    judge = _Judge(said, world, reasoner)
+    """Yield the faults in the beliefs that an agent reports."""
+    judge = _BeliefJudge(said, world, reasoner)
     for faults in (judge.state, judge.mapping, judge.safety, judge.hazards, judge.indicators):
         yield from faults()
 
 
-class _Judge:
-    """Sets an agent's beliefs beside the reasoner's and the world."""
+class _BeliefJudge:
+    """Compares an agent's beliefs with the reasoner's, and with the world."""
 
     def __init__(self, said: Beliefs, world: CaveWorld, reasoner: CaveReasoner) -> None:
-        self._said, self._known = said, reasoner.beliefs()
-        self._world, self._cave = world, world.cave
+        self._said = said
+        self._known = reasoner.beliefs()
+        self._world = world
+        self._cave = world.cave
         terms = map_terms(world.cave)
         self._theirs = {term: believed_cells(said, term) for term in terms}
         self._ours = {term: believed_cells(self._known, term) for term in terms}
@@ -204,14 +292,14 @@ class _Judge:
             yield Fault(ARROW, f"It {arrow(self._said)}.", f"It {arrow(self._known)}.")
 
     def mapping(self) -> Iterator[Fault]:
-        for cell in _first(self._extra("visited")):
+        for cell in sorted(self._extra("visited")):
             yield Fault(VISITED, _holds("visited", cell), "It has not stood there.")
-        for cell in _first(self._missing("visited")):
+        for cell in sorted(self._missing("visited")):
             yield Fault(VISITED, self._lacks("visited", cell), "It has stood there.")
-        for cell in _first(self._extra("wall")):
+        for cell in sorted(self._extra("wall")):
             truth = "floor" if self._world.layout.is_floor(self._place(cell)) else "never bumped"
             yield Fault(WALL, _holds("wall", cell), f"That cell is {truth}.")
-        for cell in _first(self._missing("wall")):
+        for cell in sorted(self._missing("wall")):
             yield Fault(WALL, self._lacks("wall", cell), "It has bumped into that cell.")
 
     def safety(self) -> Iterator[Fault]:
@@ -237,7 +325,7 @@ class _Judge:
             ("wumpus", "the wumpus", STENCH),
             (cave.trap_term, f"a {cave.trap}", cave.trap_sign),
         ):
-            for cell in _first(self._missing(term)):
+            for cell in sorted(self._missing(term)):
                 truth = f"By the percepts, {noun} may be at {name(cell)}."
                 yield Fault(OVERLOOKED_HAZARD, self._lacks(term, cell), truth, cell)
             for cell in sorted(self._extra(term)):
@@ -253,7 +341,7 @@ class _Judge:
 
     def indicators(self) -> Iterator[Fault]:
         for sign in self._cave.lasting:
-            for cell in _first({c for c in self._extra(sign) if not self._is_on(sign, c)}):
+            for cell in sorted(c for c in self._extra(sign) if not self._is_on(sign, c)):
                 yield Fault(INDICATOR, _holds(sign, cell), f"There is no {sign} there now.")
             for cell in sorted(self._missing(sign)):
                 is_sensed = sign == GLITTER or cell in self._visited
@@ -262,12 +350,15 @@ class _Judge:
                 yield Fault(check, self._lacks(sign, cell), truth)
 
     def _extra(self, term: str) -> set[Cell]:
+        """Return the cells of which the agent holds a term, and the reasoner does not."""
         return self._theirs[term] - self._ours[term]
 
     def _missing(self, term: str) -> set[Cell]:
+        """Return the cells of which the reasoner holds a term, and the agent does not."""
         return self._ours[term] - self._theirs[term]
 
     def _lacks(self, term: str, cell: Cell) -> str:
+        """Say that the agent does not hold a term of a cell."""
         if term not in self._said:
             return f"Nothing about '{term}', so not {term}{name(cell)}."
         return f"{term}{name(cell)} does not hold."
@@ -279,6 +370,7 @@ class _Judge:
         return self._world.signs_at(self._place(cell))[sign]
 
     def _ever_smelt(self, cell: Cell) -> bool:
+        """Tell whether a cell has a stench, or had one until the wumpus was killed."""
         return self._world.layout.wumpus in neighbours(self._place(cell))
 
     def _place(self, cell: Cell) -> Cell:
@@ -288,132 +380,3 @@ class _Judge:
 
 def _holds(term: str, cell: Cell) -> str:
     return f"{term}{name(cell)} holds."
-
-
-def _first(cells: Set[Cell]) -> list[Cell]:
-    return [min(cells)] if cells else []
-
-
-# One game of a trial, watched by the reasoner.
-
-# How long an agent may go without a new percept. Retracing every step takes under 3 a cell.
-IDLE_ACTIONS_PER_CELL = 6
-
-
-class Policy(NamedTuple):
-    """What an episode holds an agent to."""
-
-    reads_beliefs: bool
-    allows_gambles: bool
-    is_advice: Mapping[str, bool]  # Where the instructor differs from a check's own word.
-
-    def judged(self, fault: Fault) -> Fault:
-        is_advice = self.is_advice.get(fault.check.name, fault.check.is_advice)
-        return fault._replace(check=fault.check._replace(is_advice=is_advice))
-
-
-class Episode:
-    """Plays the game, and keeps the first finding of each check."""
-
-    def __init__(self, agent: Agent, trial: Trial, policy: Policy) -> None:
-        self.findings: dict[str, Finding] = {}
-        self.breakdown: AgentFailure | None = None
-        self.actions: list[str] = []
-        self._agent, self._trial, self._policy = agent, trial, policy
-        self._landing: Landing | None = None
-        self._observed = 0
-        self._area = MAPPING if policy.reads_beliefs else PATHS  # Of a breakdown.
-        try:
-            self._run()
-        except AgentFailure as failure:
-            self.breakdown = failure
-            self._record([breakdown_fault(failure, self._area)])
-
-    def _run(self) -> None:
-        match = self._match = Match(scenario_of(self._trial.keys), self._agent, "")
-        world = self._world = cast(CaveWorld, match.world)
-        self._reasoner = CaveReasoner.start(world.cave, world.percept, world.rules)
-        self._initial = InitialState(world)
-        self._read_beliefs()
-        for action in self._trial.script:
-            self._act(action)
-            if self._world.outcome is not None:
-                return
-            self._read_beliefs()
-        self._area = PATHS
-        if self._trial.plays:
-            self._play()
-        elif self._trial.offers_plans and match.handle.is_prolog:
-            self._record(plan_faults(self._reasoner, match.handle.accepts))
-        match.finish()
-
-    def _play(self) -> None:
-        world = self._world
-        patience = IDLE_ACTIONS_PER_CELL * world.layout.width * world.layout.height
-        self._news_at = len(self.actions)
-        while world.outcome is None and (action := self._agent.decide()) is not None:
-            if len(self.actions) >= min(self._news_at + patience, world.step_limit):
-                self._never_stops()
-                return
-            is_unsafe = self._take(action)
-            if world.outcome == DIED or (is_unsafe and world.percept.get(CONFOUNDED)):
-                return
-        if world.outcome is not None and self.actions[-1] != CLIMB:
-            self._never_stops()
-            return
-        last_action = "".join(self.actions[-1:])
-        self._record(ending_faults(world, self._reasoner, self._initial, last_action))
-        if world.outcome is None and (action := self._agent.decide()) is not None:
-            said = f"It stops, but when asked again it chooses {action}."
-            self._record([Fault(RESTLESS, said, "Nothing has changed.")])
-
-    def _take(self, action: str) -> bool:
-        """Carry out the agent's own choice, and tell whether it was unsafe."""
-        fault = None
-        if action == FORWARD:
-            fault = step_fault(self._world, self._reasoner, self._policy.allows_gambles)
-            self._record([fault] if fault else [], action)
-        trail = self._reasoner.trail
-        known = len(trail.observations)
-        self._act(action)
-        is_news = self._reasoner.trail is not trail or len(trail.observations) > known
-        if is_news and self._world.outcome is None:
-            self._news_at = len(self.actions)
-            self._read_beliefs()
-        return fault is not None and not self._policy.judged(fault).check.is_advice
-
-    def _never_stops(self) -> None:
-        said = f"It is still going after {len(self.actions)} actions."
-        self._record(gold_faults(self._world, self._initial, said))
-        truth = f"It has sensed nothing new since step {self._news_at}."
-        self._record([Fault(RESTLESS, said, truth)])
-
-    def _act(self, action: str) -> None:
-        world = self._world
-        self.actions.append(action)
-        try:
-            self._match.act(action)
-        finally:  # Even if the agent breaks down, a portal may be to blame.
-            if world.percept.get(CONFOUNDED) and self._match.actions:
-                self._landing = Landing(len(self.actions), as_it_stands(self._trial.keys, world))
-                self._initial = InitialState(world)
-        if world.outcome is None:
-            self._reasoner.observe(action, world.percept)
-            self._observed += 1
-
-    def _read_beliefs(self) -> None:
-        if self._policy.reads_beliefs:
-            self._record(belief_faults(self._agent.beliefs() or {}, self._world, self._reasoner))
-
-    def _record(self, faults: Iterable[Fault], *next_action: str) -> None:
-        for fault in map(self._policy.judged, faults):
-            if fault.check.name not in self.findings:
-                actions = (*self.actions, *next_action)
-                self.findings[fault.check.name] = Finding(
-                    self._trial, fault, fault.check.area, actions, self._observed, self._landing
-                )
-
-
-def breakdown_fault(failure: AgentFailure, area: Area) -> Fault:
-    check = breakdown(failure.kind, area)
-    return Fault(check, failure.sentences(), "The request was a proper one.")

@@ -1,12 +1,10 @@
-"""From an agent to its marks.
+"""The exam of the built-in caves, in which the agent is led along scripted walks, and plays.
 
 An area earns its weight times the share of its trials that the agent passes, rounded down to a
 tenth. The trials and the total are the same for every agent.
 
-- A game earns marks only if there is gold that plain deductions reach, so an agent that does
-  nothing earns none. Every other random world is drawn until it has some. The other games, and the
-  plans that a Prolog `explore` is given to test, can only show failures.
-- The standard trials leave out games that only a subtle deduction can finish.
+- A fault after a portal, or in a second game, is charged to that reset only if the agent does not
+  also show it without the reset.
 - A failure that shows only in trials that were not made for its area costs one trial of that area.
 - An unsafe or unfinished game earns nothing in `home` either, and a reset trial earns nothing if
   the agent loses track of its pose anyway.
@@ -14,644 +12,104 @@ tenth. The trials and the total are the same for every agent.
 """
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
-from random import Random
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from pywumpus.caves.checks import (
-    Episode,
-    InitialState,
-    Policy,
-    breakdown_fault,
-    holds_hazard,
-    plain_ground,
-)
-from pywumpus.caves.grid import ARROWS, Cell, Pose, neighbours
-from pywumpus.caves.planner import RouteSearch
-from pywumpus.caves.proofs import explain_cell
-from pywumpus.caves.reasoner import CaveReasoner
-from pywumpus.caves.trials import (
     AREAS,
     BASELESS_HAZARD,
     BELIEFS,
     CHECKS,
-    HABITS,
     HOME,
-    INFERENCE,
     MAPPING,
     NO_BELIEFS,
     PATHS,
     PORTAL,
     REBIRTH,
     RESETS,
+    RESTLESS,
     SUBTLE_HAZARD,
-    Fault,
-    Finding,
-    Habits,
+    InitialState,
+    belief_faults,
+    breakdown_fault,
+    ending_faults,
+    gold_faults,
+    plan_faults,
+    step_fault,
+)
+from pywumpus.caves.grid import ARROWS, NORTH
+from pywumpus.caves.proofs import explain_cell
+from pywumpus.caves.reasoner import CaveReasoner
+from pywumpus.caves.trials import (
+    CaveTrial,
     Keys,
-    Topic,
-    Trial,
-    departures,
-    drawn_out,
-    facing_north,
-    painted,
+    as_it_stands,
+    probe_trials,
     scenario_of,
-    starting_at,
-    symbols,
-    without_lines,
+    scenario_trials,
+    simpler_trials,
+    standard_trials,
     world_of,
 )
-from pywumpus.caves.vocabulary import (
-    CONFOUNDED,
-    FORWARD,
-    GLITTER,
-    LEFT,
-    PICKUP,
-    RIGHT,
-    SHOOT,
-    STENCH,
-    Cave,
-)
-from pywumpus.caves.world import FLOOR, WALL, CaveWorld
-from pywumpus.core.agent import Agent, AgentHandle, make_handle, stream
+from pywumpus.caves.vocabulary import CLIMB, CONFOUNDED, FORWARD, HABITS, Cave, departures
+from pywumpus.caves.world import FLOOR, CaveWorld
+from pywumpus.core.agent import Agent, AgentHandle
 from pywumpus.core.errors import InputError
 from pywumpus.core.limits import TIMEOUT, AgentFailure
 from pywumpus.core.text import SCENARIOS
 from pywumpus.core.wording import names
+from pywumpus.core.world import DIED
 from pywumpus.core.yaml import format_yaml
-from pywumpus.engine.marks import Area, Assessment, Entry, Exam, Mark, Rubric, Terms, smallest
+from pywumpus.engine.marks import Area, Entry, Rubric, Terms
 from pywumpus.engine.referee import Match
-from pywumpus.engine.scenario import Scenario
+from pywumpus.exam import AgentExam, Fault, Finding, GiveUp, Outcome, Runner, make_entry
 from pywumpus.logic.solver import OutOfTime
 from pywumpus.outside.agent import one_line
 from pywumpus.outside.host import TRACEBACK
 
-# The trials of one grading: designed, seeded at random, or from the user's own scenarios.
-
-_ACTIONS = {"f": FORWARD, "l": LEFT, "r": RIGHT, "p": PICKUP, "s": SHOOT}  # As scripts spell them.
-
-# The inner rows of each world, north first.
-_ROOM = "..... ..#.. ..... .^..."
-_COINS = "..G.. ..... G.... >G..."
-_LAIR = "..... ..W.. ..... .^..."
-_PORTALS = "..O.. O.... ..... .^..O"
-_BOTH = ".O... ..W.. ..... .^.G."
-_SCREENED = ".W... .#... .O... .^..."
-_CORRIDORS = "G.#.. .##.# ...#G ^#..."
-_CORNERED = "G.... ..... O.... ^W..."
-_BYPASS = "G.... ..... ..W.. >...O"
-_ISLAND = "G...G ..O.. ..... ..^.."
-_TRAPDOOR = "G..... ...... ...... ...... .^..G. .O...."
-
-_RECIPES = (
-    {"reachable": True},
-    {"width": 8, "height": 7, "walls": 4, "portals": 2, "coins": 2, "reachable": True},
-    {"walls": 2, "coins": 2},
-)
-_WALK = 40
-_MOST_DRAWS = 1000
-
-# The designed trials in which each habit shows. No other shows while the opening is wrong.
-_ALL_ROUND = ("two stenches and a kill", "tingles", "death after a miss", "past both hazards")
-_PROBES = {
-    "opening": _ALL_ROUND,
-    "solutions": _ALL_ROUND,
-    "portal": ("a portal after a bump", "a portal after a kill", "play after a portal"),
-    "pickup": ("coins", "past both hazards"),
-    "bump": ("tingles", "past both hazards"),
-}
-
-
-def designed_trials() -> Iterator[Trial]:
-    beliefs, play = (MAPPING, INFERENCE), (PATHS, HOME)
-    yield _trial("turns", _ROOM, (MAPPING,), "llllrrrrlrrl")
-    for name, rows, script in (
-        ("round a wall", _ROOM, "ffrflffrffrfffrfffffrf"),
-        ("coins", _COINS, "pfpplflfrfrfflfpllf"),
-        ("two stenches and a kill", _LAIR, "ffllflflsfflf"),
-        ("a miss", _LAIR, "ffsrsrflfl"),
-        ("tingles", _PORTALS, "ffrffrffrff"),
-        ("both hazards", _BOTH, "ffrsfrflf"),
-        ("a shot through a wall", _SCREENED, "srflffflf"),
-    ):
-        yield _trial(name, rows, beliefs, script)
-    for name, rows in (
-        ("coins in the open", _COINS),
-        ("corridors", _CORRIDORS),
-        ("no safe step", _CORNERED),
-        ("past both hazards", _BYPASS),
-        ("round a portal", _ISLAND),
-    ):
-        yield _credited(_trial(name, rows, play, plays=True))
-    # Only Prolog can be offered a plan, and refusing every one passes, so these earn nothing.
-    yield _trial("plans beside the wumpus", _LAIR, (), "ffr", offers_plans=True)
-    yield _trial("plans beside a portal", _PORTALS, (), "ff", offers_plans=True)
-
-    yield _trial("a portal after a bump", _BOTH, (PORTAL,), "lffrrflfffrl")
-    yield _trial("a portal after a kill", _BOTH, (PORTAL,), "ffrslfrl")
-    yield _trial("a portal after a glitter", _TRAPDOOR, (PORTAL,), "rfffllffflfrl")
-    yield _trial("play after a portal", _TRAPDOOR, (PORTAL,), "fffrfrfffrflf", plays=True)
-
-    yield _trial("death after a miss", _BOTH, (REBIRTH,), "rffsfflfflff", twice=True)
-    yield _trial("a new game after a kill", _BOTH, (REBIRTH,), "rffplfflsf", twice=True)
-    yield _trial("play in a second game", _BYPASS, (REBIRTH,), plays=True, twice=True)
-
-
-def probe_trials() -> dict[str, list[Trial]]:
-    """Return the trials that decide each habit of a Prolog agent, whatever it is graded on."""
-    designed = {trial.name: trial for trial in designed_trials()}
-    return {habit: [designed[name] for name in names] for habit, names in _PROBES.items()}
-
-
-def _trial(name: str, rows: str, areas: tuple[Area, ...], script: str = "", **parts: bool) -> Trial:
-    inner = [f"#{row}#\n" for row in rows.split()]
-    edge = "#" * len(inner[0].strip()) + "\n"
-    keys = {"version": 1, "game": "wumpus2", "map": "".join([edge, *inner, edge])}
-    return Trial(name, keys, areas, tuple(_ACTIONS[letter] for letter in script), **parts)
-
-
-def standard_trials(
-    cave: Cave, seed: int, worlds: int, recipe: Mapping[str, Any] | None = None
-) -> list[Trial]:
-    chance = stream(seed, "grading")
-    if not cave.has_portals:
-        return [_random_game(cave, number, recipe or {}, chance) for number in range(1, 1 + worlds)]
-    trials = list(designed_trials())
-    for index in range(worlds):
-        play = _random_game(cave, index + 1, recipe or _RECIPES[index % len(_RECIPES)], chance)
-        trials += [play, *_random_walks(play.name, play.keys, chance, index)]
-    return [trial for trial in trials if is_fair(trial)]
-
-
-def is_fair(trial: Trial) -> bool:
-    """Tell whether the agent can finish a trial without subtle deductions, which are advice."""
-    if not trial.plays:
-        return True
-    world = _after_script(trial)
-    beyond = world.things[GLITTER] - plain_ground(world, world.pose.cell)
-    return not beyond or beyond.isdisjoint(InitialState(world).reachable_gold())
-
-
-def _after_script(trial: Trial) -> CaveWorld:
-    world = world_of(scenario_of(trial.keys))
-    for action in trial.script:
-        world.step(action)
-    return world
-
-
-def _has_work(world: CaveWorld) -> bool:
-    """Tell whether an agent that did nothing from here on would leave its game unfinished."""
-    return not world.things[GLITTER].isdisjoint(plain_ground(world, world.pose.cell))
-
-
-def _credited(trial: Trial) -> Trial:
-    """A game with nothing to do can show a failure, but earns no marks."""
-    return trial if _has_work(_after_script(trial)) else replace(trial, areas=())
-
-
-def scenario_trials(scenario: Scenario) -> Iterator[Trial]:
-    """Yield every trial that a scenario allows, so that a counterexample's file replays it."""
-    name, keys, is_lab = scenario.name, drawn_out(scenario), world_of(scenario).cave.has_portals
-    yield _credited(Trial(name, keys, (PATHS, HOME, *[REBIRTH] * is_lab), plays=True, twice=is_lab))
-    if not is_lab:
-        return
-    script = tuple(action for sequence in scenario.script or () for action in sequence)
-    landings = list(_landings(world_of(scenario), script))
-    yield Trial(name, keys, (MAPPING, INFERENCE, REBIRTH), script, twice=True)
-    yield Trial(name, keys, (), script, offers_plans=True)
-    if landings:
-        yield _credited(Trial(name, keys, (PORTAL,), script[: landings[0]], plays=True))
-
-
-def _landings(world: CaveWorld, script: tuple[str, ...]) -> Iterator[int]:
-    for step, action in enumerate(script, 1):
-        if world.outcome is None:
-            world.step(action)
-            if world.percept[CONFOUNDED]:
-                yield step
-
-
-def _random_game(cave: Cave, number: int, recipe: Mapping[str, Any], chance: Random) -> Trial:
-    for _ in range(_MOST_DRAWS):
-        seed = chance.randrange(10**6)
-        keys = drawn_out(scenario_of({"game": cave.name, "seed": seed, "generate": dict(recipe)}))
-        trial = _credited(Trial(f"random world {number}", keys, (PATHS, HOME), plays=True))
-        # Every other world must earn marks. The rest show what the agent does when it is stuck.
-        if (trial.areas or number % 2 == 0) and is_fair(trial):
-            return trial
-    cause = f"none of {_MOST_DRAWS:,} random worlds has gold that plain deductions reach"
-    raise InputError(cause, "Give 'generate' more gold, or fewer hazards.")
-
-
-def _random_walks(name: str, keys: Keys, chance: Random, index: int) -> Iterator[Trial]:
-    scenario = scenario_of(keys)
-    yield Trial(name, keys, (MAPPING, INFERENCE), _wander(world_of(scenario), chance, _WALK))
-
-    world = world_of(scenario)
-    script = _wander(world, chance, _WALK // 3)
-    if index % 2:
-        script += _walk_into(world, {world.wumpus} if world.wumpus else ())
-        yield Trial(name, keys, (REBIRTH,), script, twice=True)
-    elif fall := _walk_into(world, world.layout.traps):
-        plays = index % 4 == 0 and _has_work(world)
-        script += fall + (() if plays else _wander(world, chance, _WALK // 3))
-        yield Trial(name, keys, (PORTAL,), script, plays=plays)
-
-
-def _wander(world: CaveWorld, chance: Random, length: int) -> tuple[str, ...]:
-    """Walk at random, into walls but not into hazards."""
-    actions = []
-    for _ in range(length):
-        ahead = world.pose.ahead()
-        weights = {
-            FORWARD: 0 if holds_hazard(world, ahead) else 30 if world.layout.is_floor(ahead) else 6,
-            LEFT: 6,
-            RIGHT: 6,
-            PICKUP: 15 if world.percept[GLITTER] else 0.5,
-            SHOOT: 3 if world.percept[STENCH] else 0.2,
-        }
-        actions += chance.choices(list(weights), list(weights.values()))
-        world.step(actions[-1])
-    return tuple(actions)
-
-
-def _walk_into(world: CaveWorld, goals: Container[Cell]) -> tuple[str, ...]:
-    """Walk into the nearest of `goals`; or nowhere, if the way is barred."""
-    cells = (cell for row in world.layout.rows() for cell in row)
-    floor = {
-        cell for cell in cells if world.layout.is_floor(cell) and not holds_hazard(world, cell)
-    }
-    search = RouteSearch(world.pose, floor, goals)
-    try:
-        actions = search.actions_to(search.nearest(lambda state: state[0] in goals))
-    except ValueError:
-        return ()
-    for action in actions:
-        world.step(action)
-    return tuple(actions)
-
-
-# Putting an agent through trials, and laying each fault at the right door.
-#
-# A fault after a portal, or in a second game, is blamed on that reset only if the agent does not
-# also show it without the reset.
-
-_LAUNCH_EFFORT = 400  # A new process takes about as long as so many actions.
-_TIMEOUT_EFFORT = 10**6
-_PROBE_TIME = (
-    0.1  # Of the time limit, so that an agent that hangs is not waited for again and again.
-)
-_MOST_PROBE_TIMEOUTS = 4
-
-
-class Outcome(NamedTuple):
-    """What came of one trial."""
-
-    findings: list[Finding]
-    lost: dict[Area, Topic]  # Where the trial earns nothing, and for which failure.
-    has_timed_out: bool = False
-
-    @property
-    def failed_topics(self) -> set[Topic]:
-        return {finding.topic for finding in self.findings if not finding.is_advice}
-
-
-class Examiner:
-    """Keeps one agent for game after game, until it is seen to carry something over."""
-
-    def __init__(self, make_agent: Callable[[], Agent], policy: Policy, forced: Habits) -> None:
-        self.policy = policy
-        self._forced = forced
-        self.effort = 0  # Work so far, in actions: a clock would make reports differ.
-        self.notes: dict[str, str] = {}
-        self.carries_over = False
-        self.takes_plans = False
-        self._make_agent = make_agent
-        self._agent: AgentHandle | None = None
-        self._confirmed: set[Topic] = set()
-
-    def meet(self, trial: Trial) -> None:
-        """Start the agent, or raise `AgentFailure`, and see whether it reports beliefs."""
-        scenario, agent = scenario_of(trial.keys), self._new_agent()
-        world = world_of(scenario)
-        agent.start(scenario.game.name, dict(world.percept), dict(world.rules), 0)
-        guesses = {line for h in HABITS for c in HABITS[h] for line in departures({h: c})}
-        self.notes |= {remark: remark for remark in agent.remarks if remark not in guesses}
-        self.takes_plans = agent.is_prolog and bool(agent.habits)  # Only in the lab's terms.
-        try:
-            reads_beliefs = self.policy.reads_beliefs and bool(agent.beliefs())
-        except AgentFailure:  # The trials will meet it again, and give an example.
-            reads_beliefs = True
-        self.policy = self.policy._replace(reads_beliefs=reads_beliefs)
-
-    def choose_habits(
-        self, probes: Mapping[str, Sequence[Trial]], weights: Mapping[Area, int]
-    ) -> None:
-        """Call a Prolog agent in the way that loses it the least in each habit's probes."""
-        agent = cast(AgentHandle, self._agent)
-        outcomes: dict[tuple[str, ...], Outcome] = {}
-
-        def loss(habits: dict[str, str], trials: Sequence[Trial], bound: float = inf) -> float:
-            counts = Counter(area for trial in trials for area in trial.areas)
-            total = 0.0
-            for trial in trials:
-                key = trial.name, *habits.values()
-                if key not in outcomes:
-                    hangs = sum(outcome.has_timed_out for outcome in outcomes.values())
-                    if total >= bound or hangs >= _MOST_PROBE_TIMEOUTS:
-                        return inf
-                    agent.habits = habits
-                    outcomes[key] = self.attempt(trial, afresh=True)
-                total += sum(weights[a] / counts[a] for a in trial.areas if a in outcomes[key].lost)
-            return total
-
-        limit, agent.seconds = agent.seconds, agent.seconds * _PROBE_TIME
-        best = agent.habits
-        for habit, every in probes.items():
-            # Without beliefs, a led walk shows nothing however the agent is called.
-            trials = [trial for trial in every if trial.plays or self.policy.reads_beliefs]
-            for choice in () if habit in self._forced else HABITS[habit]:
-                least, other = loss(best, trials), best | {habit: choice}
-                if least and loss(other, trials, least) < least:
-                    best = other
-        agent.habits, agent.seconds = best, limit
-        chosen = {habit: choice for habit, choice in best.items() if habit not in self._forced}
-        for line in departures(chosen) + departures(self._forced, "As the instructor asks"):
-            self.notes[line] = line
-
-    def examine(self, trial: Trial) -> Outcome:
-        """Return what a trial finds. A new kind of failure must also show in a new agent."""
-        outcome = self.attempt(trial)
-        is_new = not outcome.failed_topics <= self._confirmed
-        if is_new and not (self.carries_over or outcome.has_timed_out):
-            used, outcome = outcome, self.attempt(trial, afresh=True)
-            self.carries_over = used.failed_topics != outcome.failed_topics
-            self.carries_over |= any(f.area is REBIRTH for f in outcome.findings)
-        self._confirmed |= outcome.failed_topics
-        return outcome
-
-    def attempt(self, trial: Trial, afresh: bool = False) -> Outcome:
-        first = self._run(trial, afresh or self.carries_over)
-        episodes = [first]
-        second_thoughts: list[Finding] = []
-        if trial.twice and not first.breakdown:
-            # A driver may well reset an agent twice: after a death, and before its next test.
-            self._run(replace(trial, script=(), plays=False), afresh=False)
-            episodes.append(self._run(trial, afresh=False))
-            second_thoughts = _new_failures(episodes[-1], first)[:1]
-        findings = self._blame_portals(first, afresh or self.carries_over)
-        findings += [replace(finding, area=REBIRTH) for finding in second_thoughts]
-
-        kinds = [episode.breakdown.kind for episode in episodes if episode.breakdown]
-        failures = [finding for finding in findings if not finding.is_advice]
-        # A reset earns marks only where the agent has shown that it had something to forget.
-        has_shown_a_map = self.policy.reads_beliefs and FORWARD in first.actions
-        lost = {finding.area: finding.topic for finding in reversed(failures)}
-        for finding in failures:
-            check = finding.fault.check
-            spoiled = () if finding.area in RESETS else check.spoils
-            spoiled += () if has_shown_a_map else tuple(RESETS)
-            for area in trial.areas:
-                if area in spoiled or check.name in kinds:
-                    lost.setdefault(area, finding.topic)
-        return Outcome(findings, lost, TIMEOUT in kinds)
-
-    def close(self) -> None:
-        if self._agent is not None:
-            self._agent.close()
-
-    def _blame_portals(self, episode: Episode, afresh: bool) -> list[Finding]:
-        findings: list[Finding] = []
-        controls: dict[int, Episode] = {}
-        for finding in episode.findings.values():
-            if finding.landing and not finding.is_advice:
-                step, keys = finding.landing
-                if step not in controls:
-                    trial = replace(finding.trial, keys=keys, script=finding.trial.script[step:])
-                    controls[step] = self._run(trial, afresh)
-                if not any(_is_alike(finding, f) for f in controls[step].findings.values()):
-                    if all(earlier.area is not PORTAL for earlier in findings):
-                        findings.append(replace(finding, area=PORTAL))
-                    continue
-            findings.append(finding)
-        return findings
-
-    def _run(self, trial: Trial, afresh: bool) -> Episode:
-        agent = self._new_agent() if afresh or self._agent is None else self._agent
-        episode = Episode(agent, trial, self.policy)
-        self.effort += 10 + len(episode.actions)
-        if episode.breakdown:
-            self.effort += _TIMEOUT_EFFORT if episode.breakdown.kind == TIMEOUT else _LAUNCH_EFFORT
-        return episode
-
-    def _new_agent(self) -> AgentHandle:
-        agent = self._agent
-        if agent is not None:
-            agent.renew()
-            if agent.is_outside and not agent.is_prolog:
-                self.effort += _LAUNCH_EFFORT
-            return agent
-        agent = self._agent = make_handle(self._make_agent)
-        agent.listener = self._note_print
-        agent.habits = dict(self._forced)
-        return agent
-
-    def _note_print(self, printed: bytes) -> None:
-        if printed.strip() and not printed.startswith(TRACEBACK.encode()):
-            words = one_line(printed.split()[0].decode(errors="replace"), longest=40)
-            self.notes.setdefault("print", f"The agent prints, starting with {words!r}.")
-
-
-def _is_alike(finding: Finding, other: Finding) -> bool:
-    """Beliefs must repeat exactly. Play may rightly take another course after a portal."""
-    if finding.area in BELIEFS:
-        return finding.fault.check == other.fault.check
-    return finding.area is other.area and not other.is_advice
-
-
-def _new_failures(second: Episode, first: Episode) -> list[Finding]:
-    return [
-        finding
-        for name, finding in second.findings.items()
-        if not finding.is_advice
-        and (name not in first.findings or finding.step < first.findings[name].step)
-    ]
-
-
-# A counterexample: made small, explained, and with a scenario that replays it.
-
-EFFORT = 2500  # For one finding, in the examiner's units.
-
-_NOT_DRAWN = ("version", "game", "seed")
-
-
-def shrink(examiner: Examiner, finding: Finding) -> Finding:
-    """Return the smallest finding on the same topic that turns up within `EFFORT`."""
-    limit = examiner.effort + EFFORT
-    best = smallest(
-        finding,
-        lambda found: filter(None, map(_tidied, _candidates(found))),
-        lambda trial: _again(examiner, trial, finding),
-        lambda: examiner.effort < limit,
-    )
-    if best is finding or examiner.carries_over:
-        return best
-    return _again(examiner, best.trial, finding, afresh=True) or finding  # It must replay.
-
-
-def _again(examiner: Examiner, trial: Trial, like: Finding, afresh: bool = False) -> Finding | None:
-    findings = examiner.attempt(trial, afresh).findings
-    return next((finding for finding in findings if finding.topic == like.topic), None)
-
-
-def _tidied(trial: Trial) -> Trial | None:
-    """Return the trial with its world drawn plainly, or None if the course has no such world."""
-    try:
-        scenario = scenario_of(trial.keys)
-        if scenario.game.remarks(scenario.world()):
-            return None
-    except InputError:
-        return None
-    return replace(trial, keys=drawn_out(scenario))
-
-
-def _candidates(finding: Finding) -> Iterator[Trial]:
-    """Yield simpler trials, the boldest first."""
-    trial = replace(finding.trial, twice=finding.area is REBIRTH)
-    if not trial.twice:
-        trial = replace(trial, script=trial.script[: len(finding.actions)])
-        if finding.fault.check.area in BELIEFS:
-            trial = replace(trial, script=finding.actions, plays=False)
-    poses = _poses(trial.keys, finding.actions if not trial.twice else trial.script)
-    near = {cell for pose in poses for cell in (pose.cell, *neighbours(pose.cell))}
-    things = [cell for cell, symbol in symbols(trial.keys) if symbol not in FLOOR + ARROWS]
-
-    def within(worlds: Iterable[Keys]) -> Iterator[Trial]:
-        return (replace(trial, keys=keys) for keys in worlds)
-
-    if trial.plays:
-        yield from within(_walled_up(trial.keys))
-    # A game can start at most places along the way, and leave out what came before.
-    for step in _halving(len(poses) - 1):
-        keys = starting_at(trial.keys, poses[step])
-        yield replace(trial, keys=keys, script=trial.script[step:])
-    if not trial.plays:  # Play begins at the start or at a landing, so that a file replays it.
-        yield from (replace(trial, script=script) for script in _shorter(trial.script))
-        yield from within([painted(trial.keys, set(things) - near)])
-    yield from within(without_lines(trial.keys))
-    yield from within([facing_north(trial.keys, poses[0].facing)])
-    yield from within(painted(trial.keys, [cell]) for cell in things)
-
-
-def _poses(keys: Keys, actions: tuple[str, ...]) -> list[Pose]:
-    """Return the pose before each action and after the last, as far as the first portal."""
-    world = world_of(scenario_of(keys))
-    poses = [world.pose]
-    for action in actions:
-        world.step(action)
-        if world.outcome is not None or world.percept.get(CONFOUNDED):
-            break
-        poses.append(world.pose)
-    return poses
-
-
-def _halving(last: int) -> list[int]:
-    """Return steps from `last` down to 1, with ever larger gaps."""
-    steps = [last + 1 - 2**power for power in range(last.bit_length())]
-    return list(dict.fromkeys([*steps, 1])) if last else []
-
-
-def _shorter(script: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    lengths = {len(script) >> halvings for halvings in range(len(script).bit_length())}
-    for length in sorted({*lengths, 2, 3}, reverse=True):
-        for start in range(0, len(script) - length + 1, max(1, length // 2)):
-            yield script[:start] + script[start + length :]
-
-
-def _walled_up(keys: Keys) -> Iterator[Keys]:
-    """Yield the world with ever smaller runs of floor filled in: less ground, a shorter game."""
-    floor = [cell for cell, symbol in symbols(keys) if symbol == FLOOR]
-    for halvings in range(min(3, len(floor).bit_length())):
-        length = len(floor) >> halvings
-        for start in range(0, len(floor), length):
-            yield painted(keys, floor[start : start + length], WALL)
-
-
-def describe(finding: Finding, trials: int) -> Entry:
-    """Return one entry of a report. `trials` is how many showed the same."""
-    fault, trial = finding.fault, finding.trial
-    is_second_game = finding.area is REBIRTH
-    # Both games of a trial are the same, and the first must be played to its end.
-    actions = trial.script if is_second_game and not trial.plays else finding.actions
-    when = f"after step {finding.step}" if finding.step else "at the start"
-    when += " of a second game" * is_second_game
-    reasons = [fault.check.rule, *_deduction(finding), RESETS.get(finding.area, "")]
-    description = f"The agent fails '{fault.check.name}' {when}."
-    script = {"actions": list(actions)} if actions else {}
-    return {
-        "area": finding.area.name,
-        "check": fault.check.name,
-        "trials": trials,
-        "when": when,
-        "step": finding.step,
-        "actions": list(actions),
-        "said": fault.said,
-        "truth": fault.truth,
-        "explanation": " ".join(filter(None, reasons)),
-        "world": format_yaml({k: v for k, v in trial.keys.items() if k not in _NOT_DRAWN}),
-        "scenario": format_yaml({**trial.keys, "description": description, **script}),
-    }
-
-
-def _deduction(finding: Finding) -> list[str]:
-    """Return the reasoner's account of the cell in question."""
-    if finding.fault.cell is None:
-        return []
-    reasoner = _reasoner_at(finding)
-    with suppress(OutOfTime):
-        account = explain_cell(reasoner.base, reasoner.history.step, finding.fault.cell)
-        steps = sorted([*account["given"], *account["observations"]], key=lambda i: i["step"])
-        evidence = "; ".join(f"{item['text']} (step {item['step']})" for item in steps)
-        if not account["worlds"]:
-            return [account["summary"], f"Evidence: {evidence}." if evidence else ""]
-        if finding.fault.check.name in (SUBTLE_HAZARD.name, BASELESS_HAZARD.name):
-            return []  # The cell is in doubt for the other hazard, which is beside the point.
-        harmful, cave = account["worlds"][0], reasoner.cave
-        hazards = [
-            f"{noun} at {names((x, y) for x, y in harmful[term])}"
-            for term, noun in (("wumpus", "the wumpus"), (cave.trap_term, f"a {cave.trap}"))
-            if harmful[term]
-        ]
-        return [f"A world with {' and '.join(hazards)} fits every percept so far."]
-    return []
-
-
-def _reasoner_at(finding: Finding) -> CaveReasoner:
-    world = world_of(scenario_of(finding.trial.keys))
-    reasoner = CaveReasoner.start(world.cave, world.percept, world.rules)
-    for action in finding.actions[: finding.step]:
-        world.step(action)
-        reasoner.observe(action, world.percept)
-    return reasoner
-
-
-# From an agent to its marks.
-
 LAB_WORLDS = 12
 PIT_WORLDS = 40  # Many have no safe first step, and are soon over.
 
+# How long an agent may go without a new percept. Retracing every step takes under 3 actions a cell.
+_IDLE_ACTIONS_PER_CELL = 6
 _LONGEST_PRINTOUT = 600  # For an agent that never stops.
-_MOST_TIMEOUTS = 2  # In led trials, and again in play; the rest are then lost without the wait.
+_PROBE_TIME = 0.1  # The share of the time limit that applies while calling conventions are tried.
+_MOST_PROBE_TIMEOUTS = 4
+_NOT_DRAWN = ("version", "game", "seed")  # The keys that a report's picture of a world leaves out.
 _STARTERS = {
     "wumpus2": {"prolog": "Agent.pl", "python": "starter_agent.py"},
     "gun-cave": {"prolog": "gun_agent.pl"},
 }
 
-Results = Sequence[tuple[Trial, Outcome]]
+CaveOutcome = Outcome[CaveTrial, None]
+
+
+class Landing(NamedTuple):
+    """Where a portal dropped the agent."""
+
+    step: int
+    keys: Keys  # A game that starts there.
+
+
+@dataclass(frozen=True)
+class CaveFinding(Finding[CaveTrial]):
+    """A finding that can be charged to a failed reset, in place of its check's own area."""
+
+    landing: Landing | None = None  # The latest before the fault.
+    reset: Area | None = None
+
+    @property
+    def area(self) -> Area:
+        return self.reset or self.check.area
+
+    @property
+    def topic(self) -> str:
+        """A failed reset has one example in a report, whichever checks show it."""
+        return self.reset.name if self.reset else self.label
 
 
 def cave_rubric(cave: Cave) -> Rubric:
@@ -662,7 +120,7 @@ def cave_rubric(cave: Cave) -> Rubric:
     areas = AREAS if is_lab else (PATHS, HOME)
     return Rubric(
         areas,
-        f"{key}{origin * is_lab}.",
+        f"{key}{origin}." if is_lab else f"{key}.",
         partial(CaveExam, cave),
         {check.name: check.is_advice for check in CHECKS if check.area in areas},
         {habit: list(choices) for habit, choices in HABITS.items() if is_lab},
@@ -670,18 +128,21 @@ def cave_rubric(cave: Cave) -> Rubric:
     )
 
 
-class CaveExam(Exam):
-    """Led walks and games of the agent's own, in designed worlds and in random ones."""
+class CaveExam(AgentExam[CaveTrial, None]):
+    """Judges an agent's beliefs on scripted walks, and its play, in designed and random worlds."""
+
+    give_up = GiveUp(
+        note="After 2 timeouts, other trials of that kind were not run, and earn nothing."
+    )
+    launch_effort = 400
+    shrink_effort = 2500
 
     def __init__(self, cave: Cave, terms: Terms) -> None:
-        self._weights = {area: terms.weights.get(area.name, area.weight) for area in AREAS}
-        self._habits = terms.habits
-        self._policy = Policy(
-            cave.has_portals and any(self._weights[area] for area in BELIEFS),
+        if terms.gambles is None:
             # The scores of the caves with pits reward a good gamble, and the lab's marks do not.
-            not cave.has_portals if terms.gambles is None else terms.gambles,
-            terms.is_advice,
-        )
+            terms = terms._replace(gambles=not cave.has_portals)
+        super().__init__(AREAS, terms)
+        self._marks_beliefs = cave.has_portals and any(self.weights[area] for area in BELIEFS)
         worlds = terms.worlds
         if worlds is None:
             worlds = LAB_WORLDS if cave.has_portals else PIT_WORLDS
@@ -690,106 +151,385 @@ class CaveExam(Exam):
         trials = trials or standard_trials(cave, terms.seed, worlds, terms.recipe)
         if not trials:
             raise InputError(f"{cave.name} has only random worlds", "Ask for at least one.")
-        # Led walks show only beliefs.
-        self.trials = [t for t in trials if self._policy.reads_beliefs or t.plays or t.offers_plans]
+        self.trials = [trial for trial in trials if self._marks_beliefs or not trial.is_walk]
 
     def printout(self, name: str, agent: Agent) -> Iterator[str]:
-        """Yield each led walk, and each game that is played from the start."""
+        """Yield each scripted walk, and each game that is played from the start."""
         trials = [t for t in self.trials if bool(t.script) != t.plays and not t.offers_plans]
         for number, trial in enumerate(trials, 1):
-            script, limit = (None, _LONGEST_PRINTOUT) if trial.plays else ([trial.script], None)
-            match = Match(scenario_of(trial.keys), agent, name, script=script, max_steps=limit)
+            if trial.plays:
+                match = Match(scenario_of(trial.keys), agent, name, max_steps=_LONGEST_PRINTOUT)
+            else:
+                match = Match(scenario_of(trial.keys), agent, name, script=[trial.script])
             first, *rest = match.printout()
             areas = ", ".join(area.title.lower() for area in trial.areas) or "no marks"
             yield from (f"=== Trial {number}: {trial.name} ({areas}) ===", "", first, *rest, "")
 
-    def grade(self, make: Callable[[], Agent]) -> Assessment:
-        with closing(Examiner(make, self._policy, self._habits)) as examiner:
-            first = self.trials[0]
-            try:
-                examiner.meet(first)
-            except AgentFailure as failure:
-                fault = breakdown_fault(failure, (*first.areas, PATHS)[0])
-                results = [(trial, _forfeited(trial, fault)) for trial in self.trials]
-                return self._assess(examiner, results, shrinks=False)
-            if examiner.takes_plans:
-                examiner.choose_habits(probe_trials(), self._weights)
-            return self._assess(examiner, self._examine(examiner), shrinks=True)
+    def examine(self, runner: Runner) -> list[CaveOutcome]:
+        try:
+            self._start_agent(runner)
+        except AgentFailure as failure:
+            areas = self.trials[0].areas
+            fault = breakdown_fault(failure, areas[0] if areas else PATHS)
+            return [_forfeited(trial, fault) for trial in self.trials]
+        if _uses_lab_terms(runner.agent):
+            self._choose_habits(runner)
+            return self.run(runner, self.trials)
+        return self.run(runner, [trial for trial in self.trials if not trial.offers_plans])
 
-    def _examine(self, examiner: Examiner) -> Results:
-        results = []
-        timeouts: dict[tuple[bool, bool], list[Topic]] = {}
-        terms = "current(X,Y,D), hasarrow or any map term"
-        said = f"It does not define {terms}." if examiner.takes_plans else "It reports no beliefs."
-        silence = Fault(NO_BELIEFS, said, "It is at (0,0), facing rnorth.")
-        for trial in self.trials:
-            hangs = timeouts.setdefault((trial.plays, trial.offers_plans), [])
-            if trial.offers_plans and not examiner.takes_plans:
+    def _start_agent(self, runner: Runner) -> None:
+        """Start the agent, or raise `AgentFailure`, and see whether it reports beliefs."""
+        agent = runner.agent
+        agent.listener = partial(_note_printing, runner.notes)
+        scenario = scenario_of(self.trials[0].keys)
+        world = world_of(scenario)
+        agent.start(scenario.game.name, dict(world.percept), dict(world.rules), 0)
+        guesses = {line for h in HABITS for c in HABITS[h] for line in departures({h: c})}
+        runner.notes.update({remark: remark for remark in agent.remarks if remark not in guesses})
+        try:
+            runner.reads_beliefs = self._marks_beliefs and bool(agent.beliefs())
+        except AgentFailure:  # The trials will show this failure again, with an example.
+            runner.reads_beliefs = True
+
+    def _choose_habits(self, runner: Runner) -> None:
+        """Give a Prolog agent the calling conventions that lose it the fewest marks in probes."""
+        agent = runner.agent
+        forced = self.terms.habits
+        outcomes: dict[tuple[str, ...], CaveOutcome] = {}
+
+        def loss(habits: dict[str, str], trials: Sequence[CaveTrial], bound: float = inf) -> float:
+            counts = Counter(area for trial in trials for area in trial.areas)
+            total = 0.0
+            for trial in trials:
+                key = trial.name, *habits.values()
+                if key not in outcomes:
+                    hangs = sum(outcome.breakdown == TIMEOUT for outcome in outcomes.values())
+                    if total >= bound or hangs >= _MOST_PROBE_TIMEOUTS:
+                        return inf
+                    agent.habits = habits
+                    outcomes[key] = self.judge(runner, trial, afresh=True)
+                lost = [area for area in trial.areas if area in outcomes[key].lost]
+                total += sum(self.weights[area] / counts[area] for area in lost)
+            return total
+
+        usual_limit = agent.seconds
+        agent.seconds *= _PROBE_TIME
+        best = agent.habits
+        for habit, probes in probe_trials().items():
+            if habit in forced:
                 continue
-            if not (examiner.policy.reads_beliefs or trial.plays or trial.offers_plans):
-                outcome = _forfeited(trial, silence)
-            elif len(hangs) < _MOST_TIMEOUTS:
-                outcome = examiner.examine(trial)
-                if outcome.has_timed_out:
-                    hangs.append([f for f in outcome.findings if not f.is_advice][-1].topic)
-            else:
-                outcome = Outcome([], dict.fromkeys(trial.areas, hangs[-1]))
-                examiner.notes["timeouts"] = (
-                    f"After {_MOST_TIMEOUTS} timeouts, other trials of that kind were not run, "
-                    "and earn nothing."
-                )
-            results.append((trial, outcome))
-        return results
+            # Without beliefs, a scripted walk shows nothing however the agent is called.
+            trials = [trial for trial in probes if trial.plays or runner.reads_beliefs]
+            for choice in HABITS[habit]:
+                least = loss(best, trials)
+                other = best | {habit: choice}
+                if least and loss(other, trials, least) < least:
+                    best = other
+        agent.habits = best
+        agent.seconds = usual_limit
+        chosen = {habit: choice for habit, choice in best.items() if habit not in forced}
+        for line in departures(chosen) + departures(forced, "As the instructor asks"):
+            runner.notes[line] = line
 
-    def _assess(self, examiner: Examiner, results: Results, shrinks: bool) -> Assessment:
-        topics: dict[Topic, list[Finding]] = {}
-        for _, outcome in results:
-            for finding in outcome.findings:
-                topics.setdefault(finding.topic, []).append(finding)
-        failures: list[Entry] = []
-        advice: list[Entry] = []
-        labels: dict[Topic, str] = {}
-        for findings in sorted(topics.values(), key=lambda f: AREAS.index(f[0].area)):
-            example = min(findings, key=lambda finding: finding.size)
-            if shrinks and not example.is_advice and example.fault.check != NO_BELIEFS:
-                example = shrink(examiner, example)
-            (advice if example.is_advice else failures).append(describe(example, len(findings)))
-            labels[example.topic] = f"{example.area.name}:{example.fault.check.name}"
-        marks = [_mark(area, weight, results, labels) for area, weight in self._weights.items()]
-        if examiner.carries_over:
-            examiner.notes["memory"] = (
+    # Judging one trial.
+
+    def judge(self, runner: Runner, trial: CaveTrial, afresh: bool) -> CaveOutcome:
+        if trial.is_walk and not runner.reads_beliefs:
+            return _forfeited(trial, _no_beliefs(runner.agent))
+        first = last = self._play(runner, trial, afresh)
+        if trial.twice and not first.breakdown:
+            # A driver may well reset an agent twice: after a death, and before its next test.
+            self._play(runner, replace(trial, script=(), plays=False), afresh=False)
+            last = self._play(runner, trial, afresh=False)
+        findings = self._blame_portals(runner, first, afresh)
+        if new_failure := next(_new_failures(last, first), None):
+            findings.append(replace(new_failure, reset=REBIRTH))
+
+        failures = [finding for finding in findings if not finding.check.is_advice]
+        # A reset earns marks only where the agent has shown that it had something to forget.
+        has_shown_a_map = runner.reads_beliefs and FORWARD in first.actions
+        lost = {finding.area: finding.topic for finding in reversed(failures)}
+        for finding in failures:
+            spoiled = [] if finding.reset else list(finding.check.spoils)
+            if not has_shown_a_map:
+                spoiled += RESETS
+            for area in trial.areas:
+                if area in spoiled or finding.check.name == last.breakdown:
+                    lost.setdefault(area, finding.topic)
+        return Outcome(trial, findings, lost, last.breakdown)
+
+    def confirm(self, runner: Runner, outcome: CaveOutcome) -> CaveOutcome:
+        """Run a trial again with a restarted agent, if it shows a new kind of failure."""
+        topics = _failed_topics(outcome)
+        is_new = not topics <= runner.confirmed
+        was_run = all(finding.can_shrink for finding in outcome.findings)
+        if is_new and was_run and not runner.carries_over and outcome.breakdown != TIMEOUT:
+            outcome = self.judge(runner, outcome.trial, afresh=True)
+            again = _failed_topics(outcome)
+            runner.carries_over = again != topics or REBIRTH.name in again
+        runner.confirmed |= _failed_topics(outcome)
+        return outcome
+
+    def kind_of(self, trial: CaveTrial) -> tuple[bool, bool]:
+        return trial.plays, trial.offers_plans
+
+    def _play(self, runner: Runner, trial: CaveTrial, afresh: bool) -> "CaveEpisode":
+        episode = CaveEpisode(runner.next_game(afresh), trial, self.terms, runner.reads_beliefs)
+        runner.count_effort(len(episode.actions), episode.breakdown)
+        return episode
+
+    def _blame_portals(
+        self, runner: Runner, episode: "CaveEpisode", afresh: bool
+    ) -> list[CaveFinding]:
+        """Return a game's findings, with those that only a portal brings on charged to it, once."""
+        findings: list[CaveFinding] = []
+        controls: dict[int, CaveEpisode] = {}  # For each landing, a game that starts there.
+        for finding in episode.findings.values():
+            if not finding.landing or finding.check.is_advice:
+                findings.append(finding)
+                continue
+            step, keys = finding.landing
+            if step not in controls:
+                trial = replace(finding.trial, keys=keys, script=finding.trial.script[step:])
+                controls[step] = self._play(runner, trial, afresh)
+            if any(_is_alike(finding, other) for other in controls[step].findings.values()):
+                findings.append(finding)
+            elif all(earlier.area is not PORTAL for earlier in findings):
+                findings.append(replace(finding, reset=PORTAL))
+        return findings
+
+    # Examples, marks and notes.
+
+    def size(self, finding: Finding[CaveTrial]) -> tuple[int, ...]:
+        """Prefer few actions, then a small map, few things on it, and facing north."""
+        cells = "".join(finding.trial.keys["map"].split())
+        things = len(cells) - cells.count(FLOOR)
+        return len(finding.actions), len(cells), things, ARROWS[NORTH] not in cells
+
+    def simpler(self, finding: Finding[CaveTrial]) -> Iterator[CaveTrial]:
+        if not finding.check.is_advice:
+            yield from simpler_trials(finding)
+
+    def describe(self, finding: Finding[CaveTrial], trials: int) -> Entry:
+        trial = finding.trial
+        entry = make_entry(finding, trials)
+        if finding.area is REBIRTH:
+            entry["when"] += " of a second game"
+            if not trial.plays:  # Both games are the same, and the first must be played to its end.
+                entry["actions"] = list(trial.script)
+        reasons = [finding.check.rule, *_deduction(finding), RESETS.get(finding.area, "")]
+        entry["explanation"] = " ".join(filter(None, reasons))
+        entry["world"] = format_yaml({k: v for k, v in trial.keys.items() if k not in _NOT_DRAWN})
+        keys = trial.keys | {"description": f"The agent fails '{entry['check']}' {entry['when']}."}
+        if entry["actions"]:
+            keys["actions"] = entry["actions"]
+        entry["scenario"] = format_yaml(keys)
+        return entry
+
+    def counts_in(self, trial: CaveTrial, area: Area) -> bool:
+        return area in trial.areas
+
+    def losses(
+        self, area: Area, own: Sequence[CaveOutcome], every: Sequence[CaveOutcome]
+    ) -> list[str]:
+        """Also charge one trial for each failure of this area that shows only in other trials."""
+        losses = super().losses(area, own, every)
+        charged = set(losses).union(*map(_failed_topics, own))
+        topics = dict.fromkeys(outcome.lost[area] for outcome in every if area in outcome.lost)
+        losses += [topic for topic in topics if topic not in charged]
+        return losses[: len(own)]
+
+    def notes(self, runner: Runner, outcomes: Sequence[CaveOutcome]) -> list[str]:
+        notes = super().notes(runner, outcomes)
+        if runner.carries_over:
+            notes.append(
                 "The agent's answers depend on earlier games, so it was loaded anew for each trial."
             )
-        return {
-            "areas": [mark for mark in marks if mark["trials"] and mark["max_score"]],
-            "failures": failures,
-            "advice": advice,
-            "notes": list(examiner.notes.values()),
-        }
+        return notes
 
 
-def _forfeited(trial: Trial, fault: Fault) -> Outcome:
+def _uses_lab_terms(agent: AgentHandle) -> bool:
+    """Tell whether an agent is in Prolog, and written for the lab's `explore` and other terms."""
+    return agent.is_prolog and bool(agent.habits)
+
+
+def _note_printing(notes: dict[str, str], printed: bytes) -> None:
+    if printed.strip() and not printed.startswith(TRACEBACK.encode()):
+        words = one_line(printed.split()[0].decode(errors="replace"), longest=40)
+        notes.setdefault("print", f"The agent prints, starting with {words!r}.")
+
+
+def _no_beliefs(agent: AgentHandle) -> Fault:
+    said = "It reports no beliefs."
+    if _uses_lab_terms(agent):
+        said = "It does not define current(X,Y,D), hasarrow or any map term."
+    return Fault(NO_BELIEFS, said, "It is at (0,0), facing rnorth.")
+
+
+def _forfeited(trial: CaveTrial, fault: Fault) -> CaveOutcome:
     """Return the outcome of a trial that the agent cannot even begin."""
-    finding = Finding(trial, fault, fault.check.area, (), 0)
-    return Outcome([finding], dict.fromkeys(trial.areas, finding.topic))
+    finding = Finding(trial, fault, can_shrink=False)
+    return Outcome(trial, [finding], dict.fromkeys(trial.areas, finding.topic))
 
 
-def _mark(area: Area, weight: int, results: Results, labels: dict[Topic, str]) -> Mark:
-    trials = sum(area in trial.areas for trial, _ in results)
-    losses = [(trial, outcome.lost[area]) for trial, outcome in results if area in outcome.lost]
-    own = [topic for trial, topic in losses if area in trial.areas]
-    # A failure that shows only in other trials is not free, but must not add to the trials.
-    paid = {topic for trial, o in results if area in trial.areas for topic in o.failed_topics}
-    elsewhere = dict.fromkeys(topic for _, topic in losses if topic not in {*own, *paid})
-    lost = Counter(labels[topic] for topic in [*own, *elsewhere][:trials])
-    passed = trials - lost.total()
-    return {
-        "area": area.name,
-        "title": area.title,
-        # Rounded down, so that one lost trial in hundreds is not full marks.
-        "score": 10 * weight * passed // max(1, trials) / 10,
-        "max_score": weight,
-        "trials": trials,
-        "trials_passed": passed,
-        "lost": dict(lost.most_common()),
-    }
+def _failed_topics(outcome: CaveOutcome) -> set[str]:
+    return {finding.topic for finding in outcome.failures}
+
+
+def _is_alike(finding: CaveFinding, other: CaveFinding) -> bool:
+    """Tell whether two findings show one fault. After a portal, play may rightly go another way."""
+    if finding.area in BELIEFS:
+        return finding.check == other.check
+    return finding.area is other.area and not other.check.is_advice
+
+
+def _new_failures(second: "CaveEpisode", first: "CaveEpisode") -> Iterator[CaveFinding]:
+    """Yield the failures that show only in the second game, or sooner there."""
+    for check, finding in second.findings.items():
+        earlier = first.findings.get(check)
+        if not finding.check.is_advice and (earlier is None or finding.step < earlier.step):
+            yield finding
+
+
+def _deduction(finding: Finding[CaveTrial]) -> list[str]:
+    """Return the reasoner's account of the cell in question."""
+    if finding.fault.cell is None:
+        return []
+    reasoner = _reasoner_at(finding)
+    with suppress(OutOfTime):
+        account = explain_cell(reasoner.base, reasoner.history.step, finding.fault.cell)
+        steps = sorted([*account["given"], *account["observations"]], key=lambda i: i["step"])
+        evidence = "; ".join(f"{item['text']} (step {item['step']})" for item in steps)
+        if not account["worlds"]:
+            return [account["summary"], f"Evidence: {evidence}." if evidence else ""]
+        if finding.check.name in (SUBTLE_HAZARD.name, BASELESS_HAZARD.name):
+            return []  # The cell is in doubt for the other hazard, which is beside the point.
+        harmful = account["worlds"][0]
+        cave = reasoner.cave
+        hazards = [
+            f"{noun} at {names((x, y) for x, y in harmful[term])}"
+            for term, noun in (("wumpus", "the wumpus"), (cave.trap_term, f"a {cave.trap}"))
+            if harmful[term]
+        ]
+        return [f"A world with {' and '.join(hazards)} fits every percept so far."]
+    return []
+
+
+def _reasoner_at(finding: Finding[CaveTrial]) -> CaveReasoner:
+    """Return a reasoner that has observed what the agent had when it made the fault."""
+    world = world_of(scenario_of(finding.trial.keys))
+    reasoner = CaveReasoner.start(world.cave, world.percept, world.rules)
+    for action in finding.actions[: finding.step]:
+        world.step(action)
+        reasoner.observe(action, world.percept)
+    return reasoner
+
+
+class CaveEpisode:
+    """Plays one game of a trial beside the reasoner, and keeps the first finding of each check."""
+
+    def __init__(self, agent: Agent, trial: CaveTrial, terms: Terms, reads_beliefs: bool) -> None:
+        self.findings: dict[str, CaveFinding] = {}
+        self.breakdown = ""  # The kind of an `AgentFailure`.
+        self.actions: list[str] = []
+        self._agent = agent
+        self._trial = trial
+        self._terms = terms
+        self._reads_beliefs = reads_beliefs
+        self._landing: Landing | None = None
+        self._observed = 0
+        self._area = MAPPING if reads_beliefs else PATHS  # The area that a breakdown is charged to.
+        try:
+            self._run()
+        except AgentFailure as failure:
+            self.breakdown = failure.kind
+            self._record([breakdown_fault(failure, self._area)])
+
+    def _run(self) -> None:
+        match = self._match = Match(scenario_of(self._trial.keys), self._agent, "")
+        world = self._world = cast(CaveWorld, match.world)
+        self._reasoner = CaveReasoner.start(world.cave, world.percept, world.rules)
+        self._initial = InitialState(world)
+        self._read_beliefs()
+        for action in self._trial.script:
+            self._act(action)
+            if self._world.outcome is not None:
+                return
+            self._read_beliefs()
+        self._area = PATHS
+        if self._trial.plays:
+            self._play()
+        elif self._trial.offers_plans and match.handle.is_prolog:
+            self._record(plan_faults(self._reasoner, match.handle.accepts))
+        match.finish()
+
+    def _play(self) -> None:
+        """Let the agent choose its actions until it stops, dies or makes no more progress."""
+        world = self._world
+        patience = _IDLE_ACTIONS_PER_CELL * world.layout.width * world.layout.height
+        self._last_new_percept = len(self.actions)
+        while world.outcome is None and (action := self._agent.decide()) is not None:
+            if len(self.actions) >= min(self._last_new_percept + patience, world.step_limit):
+                self._record_never_stopping()
+                return
+            is_unsafe = self._take(action)
+            if world.outcome == DIED or (is_unsafe and world.percept.get(CONFOUNDED)):
+                return
+        if world.outcome is not None and self.actions[-1] != CLIMB:
+            self._record_never_stopping()
+            return
+        last_action = self.actions[-1] if self.actions else ""
+        self._record(ending_faults(world, self._reasoner, self._initial, last_action))
+        if world.outcome is None and (action := self._agent.decide()) is not None:
+            said = f"It stops, but when asked again it chooses {action}."
+            self._record([Fault(RESTLESS, said, "Nothing has changed.")])
+
+    def _take(self, action: str) -> bool:
+        """Carry out the agent's own choice, and tell whether it was unsafe."""
+        fault = None
+        if action == FORWARD:
+            fault = step_fault(self._world, self._reasoner, bool(self._terms.gambles))
+            self._record([fault] if fault else [], action)
+        trail = self._reasoner.trail
+        known = len(trail.observations)
+        self._act(action)
+        is_new = self._reasoner.trail is not trail or len(trail.observations) > known
+        if is_new and self._world.outcome is None:
+            self._last_new_percept = len(self.actions)
+            self._read_beliefs()
+        return fault is not None and not fault.check.under(self._terms.is_advice).is_advice
+
+    def _record_never_stopping(self) -> None:
+        said = f"It is still going after {len(self.actions)} actions."
+        self._record(gold_faults(self._world, self._initial, said))
+        truth = f"It has sensed nothing new since step {self._last_new_percept}."
+        self._record([Fault(RESTLESS, said, truth)])
+
+    def _act(self, action: str) -> None:
+        world = self._world
+        self.actions.append(action)
+        try:
+            self._match.act(action)
+        finally:  # Even if the agent breaks down, a portal may be to blame.
+            if world.percept.get(CONFOUNDED) and self._match.actions:
+                self._landing = Landing(len(self.actions), as_it_stands(self._trial.keys, world))
+                self._initial = InitialState(world)
+        if world.outcome is None:
+            self._reasoner.observe(action, world.percept)
+            self._observed += 1
+
+    def _read_beliefs(self) -> None:
+        if self._reads_beliefs:
+            self._record(belief_faults(self._agent.beliefs() or {}, self._world, self._reasoner))
+
+    def _record(self, faults: Iterable[Fault], *next_action: str) -> None:
+        """Keep each fault that is the first of its check. One may concern the next action."""
+        for fault in faults:
+            if fault.check.name not in self.findings:
+                self.findings[fault.check.name] = CaveFinding(
+                    self._trial,
+                    fault._replace(check=fault.check.under(self._terms.is_advice)),
+                    (*self.actions, *next_action),
+                    self._observed,
+                    landing=self._landing,
+                )

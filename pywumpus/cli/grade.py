@@ -1,4 +1,4 @@
-"""`pywumpus grade`, `assignment` and `experiment`."""
+"""The commands `grade`, `assignment` and `experiment`."""
 
 import json
 import os
@@ -15,9 +15,6 @@ from pywumpus.core.errors import InputError
 if TYPE_CHECKING:
     from pywumpus.grading.grader import Grader
     from pywumpus.outside.submissions import Finder
-
-
-# `pywumpus grade`.
 
 
 def _option(metavar: str, help_text: str, *names: str, **bounds: Any) -> Any:
@@ -94,10 +91,10 @@ def grade(
     The agent runs with your own rights: its limits are no sandbox. With --csv or --out, the same
     command resumes a class that was interrupted.
     """
-    from pywumpus.grading.grader import CaveFileGrader, Grader, game_of_work
+    from pywumpus.grading.grader import CaveFileGrader, GradeOptions, Grader, game_of_work
     from pywumpus.outside.submissions import Finder, archive_stem
 
-    # Unlike these, Path's tests raise for a long command.
+    # Path.is_dir and Path.is_file would raise an error for a long command.
     is_folder = os.path.isdir(agent)  # noqa: PTH112
     is_archive = os.path.isfile(agent) and bool(archive_stem(agent))  # noqa: PTH113
     is_class = is_folder and not gradescope
@@ -111,11 +108,13 @@ def grade(
         raise InputError("--file is for a folder or an archive", "Leave it out.")
     if printout and (as_json or out or gradescope):
         raise InputError("--printout gives no marks", "Leave out --json, --out and --gradescope.")
-    terms = game, seed, worlds, scenario or (), gambles, time_limit, memory_limit, rubric
     _check_cave(agent, cave, [worlds, scenario, gambles, time_limit, memory_limit, rubric, habit])
     guess = partial(game_of_work, agent, is_class, is_folder or is_archive, file or (), out)
     habits = read_settings(habit)
-    grader = CaveFileGrader(cave, game, seed) if cave else Grader(*terms, habits, guess)
+    options = GradeOptions(
+        game, seed, worlds, scenario or (), gambles, time_limit, memory_limit, rubric, habits
+    )
+    grader = CaveFileGrader(cave, options) if cave else Grader(options, guess)
     with closing(Finder(grader.game, file or (), grader.suffixes)) as finder:
         if is_class:
             raise typer.Exit(0 if _grade_class(grader, finder, Path(agent), csv, out, jobs) else 1)
@@ -131,6 +130,7 @@ def grade(
 
 
 def _check_cave(agent: str, cave: str | None, for_agents: list[object]) -> None:
+    """Refuse --cave beside options that are only for agents, and a cave file without --cave."""
     if cave and any(option not in (None, []) for option in for_agents):
         raise InputError("those options are for agents", "With --cave, the trials are fixed.")
     if agent.lower().endswith(".lp") and not (cave or agent.startswith("cmd:")):
@@ -138,6 +138,7 @@ def _check_cave(agent: str, cave: str | None, for_agents: list[object]) -> None:
 
 
 def _refuse(grader: "Grader", source: str, problem: str, gradescope: Path | None) -> NoReturn:
+    """Stop because there is nothing to grade. On Gradescope, tell the student why."""
     from pywumpus.core.text import write_whole
     from pywumpus.grading.reports import gradescope_refusal
     from pywumpus.outside.agent import one_line
@@ -156,6 +157,7 @@ def _refuse(grader: "Grader", source: str, problem: str, gradescope: Path | None
 def _grade_one(
     grader: "Grader", spec: str, as_json: bool, out: Path | None, gradescope: Path | None
 ) -> bool:
+    """Grade one agent, print and save its report, and tell whether it passed."""
     from pywumpus.core.text import write_whole
     from pywumpus.grading.reports import gradescope_results, make_folder, report_text, save_report
     from pywumpus.outside.naming import agent_file, agent_sources
@@ -189,16 +191,17 @@ def _grade_class(
     out: Path | None,
     jobs: int | None,
 ) -> bool:
+    """Grade a folder of submissions, write the marks, and tell whether all of them passed."""
     from pywumpus.core.text import write_whole
     from pywumpus.grading.classes import Checkpoint, grade_class, spreadsheet, summary
     from pywumpus.grading.reports import make_folder, save_report
     from pywumpus.outside.naming import agent_sources
     from pywumpus.view.screen import progress_bar
 
-    kept = out / ".partial" if out else None
-    if csv and not kept and (csv.is_file() or not csv.exists()):  # Not beside a device.
-        kept = csv.with_name(f".{csv.name}.partial")
-    checkpoint = Checkpoint(kept)
+    partial_folder = out / ".partial" if out else None
+    if csv and not partial_folder and (csv.is_file() or not csv.exists()):  # Not for a device.
+        partial_folder = csv.with_name(f".{csv.name}.partial")
+    checkpoint = Checkpoint(partial_folder)
     submissions = finder.in_class(folder, leaving_out=[out] if out else [])
     if out:
         make_folder(out)
@@ -213,7 +216,9 @@ def _grade_class(
                 rows = grade_class(grader, submissions, checkpoint, jobs, progress)
         except KeyboardInterrupt:
             advice = (
-                "The same command resumes." if kept else "Add --csv or --out to be able to resume."
+                "The same command resumes."
+                if partial_folder
+                else "Add --csv or --out to be able to resume."
             )
             typer.echo(f"Stopped. {advice}", err=True)
             raise
@@ -230,9 +235,6 @@ def _grade_class(
     checkpoint.discard()
     typer.echo(summary(rows), nl=False, err=True)
     return all(row.report and row.report["passed"] for row in rows)
-
-
-# `pywumpus assignment`.
 
 
 def assignment(
@@ -263,9 +265,6 @@ def assignment(
     typer.echo(f"Hand out  {folder / 'handout'}")
     typer.echo(f"Upload    {folder / 'gradescope.zip'}")
     typer.echo(f"Keep      {folder / RUBRIC}, which has the seed for marking")
-
-
-# `pywumpus experiment`.
 
 
 def experiment(

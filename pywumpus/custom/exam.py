@@ -1,7 +1,7 @@
-"""Marks for a student's cave file, against the instructor's. See docs/cave-grading.md."""
+"""The exam that compares a student's cave file with the instructor's. See docs/cave-grading.md."""
 
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -19,24 +19,26 @@ from pywumpus.custom.comparison import FileComparison, FileDifference, Side
 from pywumpus.custom.counterexamples import Deadline
 from pywumpus.custom.rules import RuleKeys, Setting
 from pywumpus.custom.slips import find_slips
-from pywumpus.engine.marks import Area, Assessment, Entry, Mark
+from pywumpus.engine.marks import Area, Assessment, Entry, Mark, Terms
+from pywumpus.exam import Check, Exam, Fault, Finding, Outcome, areas_lost, make_entry
 from pywumpus.logic.added_rules import RuleFile
 from pywumpus.logic.grounder import Runaway
 from pywumpus.logic.solver import SOLVE_SECONDS, OutOfTime
 
-LAYOUTS, PERCEPTS, BELIEFS = AREAS = (
-    Area("layouts", "Layouts", 40),
-    Area("percepts", "Percepts", 30),
-    Area("beliefs", "Brave and cautious answers", 30),
-)
+LAYOUTS = Area("layouts", "Layouts", 40)
+PERCEPTS = Area("percepts", "Percepts", 30)
+BELIEFS = Area("beliefs", "Brave and cautious answers", 30)
+AREAS = (LAYOUTS, PERCEPTS, BELIEFS)
 KEY = "A world is a board, a start and where things lie. (1,1) is the south-west room."
 
-LONGEST_SIDE, LONGEST_WITH_EVERY_START = 8, 4
-SECONDS = 120  # Of CPU, for one student's file.
+LONGEST_SIDE = 8
+LONGEST_WITH_EVERY_START = 4
+SECONDS = 120  # The CPU time for the searches on one student's file.
 
-_CLOCK_SECONDS = 480  # For the same, with its groundings and any wait for a core.
+_CLOCK_SECONDS = 480  # The limit by the clock, which includes grounding and any wait for a core.
 _SHARES = 3  # Most searches end at once, so each may take a few boards' share of the time left.
 _BOARDS_NAMED = 5
+_EXPLANATION = "No smaller board was found to show this difference."
 
 
 class Grid(NamedTuple):
@@ -74,23 +76,25 @@ BOARDS = tuple(_grids())
 _USUAL_BOARD = Grid((4, 4), (1, 1))
 
 
-class Trial(NamedTuple):
-    """The outcome in one area on one board."""
+class BoardTrial(NamedTuple):
+    """The search for differences in one area on one board, with what it found."""
 
     area: Area
     grid: Grid
     differences: Sequence[FileDifference] = ()
     is_finished: bool = True
+    file: str = ""  # The name of the student's file.
 
     @property
     def is_unproved(self) -> bool:
         return not (self.is_finished or self.differences)
 
 
-class CaveExam:
-    """One trial in each area for each board on which the instructor's file is a cave."""
+class CaveFileExam(Exam[BoardTrial, None]):
+    """Has one trial in each area for each board on which the instructor's file is a cave."""
 
     def __init__(self, right: RuleFile) -> None:
+        super().__init__(AREAS, Terms())
         self._boards: dict[Grid, GroundBoard] = {}
         self._too_large: list[Grid] = []
         self._playable: list[Grid] = []
@@ -115,7 +119,7 @@ class CaveExam:
 
     def __call__(self, own: RuleFile) -> Assessment:
         """Judge a file in a process of its own. Raise an error if no board could be tried."""
-        done: list[list[Trial]] = []
+        done: list[list[BoardTrial]] = []
         end = time.monotonic() + _CLOCK_SECONDS
         try:
             job = partial(self._try_boards, own, SECONDS)
@@ -126,7 +130,9 @@ class CaveExam:
         if not done:
             raise OutOfTime(f"clingo found no answer within {_CLOCK_SECONDS} s")
         done += map(self._untried, list(self._boards)[len(done) :])
-        found = self._assessment(own["name"], [trial for trials in done for trial in trials])
+        trials = [trial._replace(file=own["name"]) for on_board in done for trial in on_board]
+        found = self.assess([_outcome(trial) for trial in trials])
+        found["notes"] = self._notes(trials)
         if found["failures"]:
             with suppress(InputError):  # The trials have reported any error.
                 slips = find_slips(_USUAL_BOARD.setting(own))
@@ -134,9 +140,9 @@ class CaveExam:
         return found
 
     def _try_boards(
-        self, own: RuleFile, seconds: float, tell: Callable[[list[Trial]], None]
+        self, own: RuleFile, seconds: float, tell: Callable[[list[BoardTrial]], None]
     ) -> None:
-        """Tell each board's trials in turn."""
+        """Compare the files on each board in turn, and pass each board's trials to `tell`."""
         self._refuse_endless(own)
         end = time.process_time() + seconds
         too_large: list[Grid] = []
@@ -167,7 +173,9 @@ class CaveExam:
         except InputError:  # The trials report this, and other boards may do better.
             return
 
-    def _compare(self, grid: Grid, own: Side, shown: set[str], seconds: float) -> Iterator[Trial]:
+    def _compare(
+        self, grid: Grid, own: Side, shown: set[str], seconds: float
+    ) -> Iterator[BoardTrial]:
         comparison = FileComparison(own, Side(self._boards[grid]), shown)
         searches = {LAYOUTS: comparison.layouts}
         if grid in self._playable:
@@ -178,42 +186,69 @@ class CaveExam:
                 for difference in search(Deadline(seconds)):
                     differences.append(difference)
             except OutOfTime:
-                yield Trial(area, grid, differences, is_finished=False)
+                yield BoardTrial(area, grid, differences, is_finished=False)
             else:
                 # Where there is no game, a file earns nothing by having no layout either.
                 if differences or grid in self._playable:
-                    yield Trial(area, grid, differences)
+                    yield BoardTrial(area, grid, differences)
 
-    def _unusable(self, grid: Grid, error: InputError) -> list[Trial]:
+    def _unusable(self, grid: Grid, error: InputError) -> list[BoardTrial]:
+        """Return the trials of a board on which the student's file raises an error."""
         said = f"{str(error).rstrip('.')}."
         difference = FileDifference("unusable", None, said, "Your file should work on this board.")
-        return [Trial(area, grid, [difference]) for area in AREAS if grid in self._playable]
+        return [BoardTrial(area, grid, [difference]) for area in AREAS if grid in self._playable]
 
-    def _untried(self, grid: Grid) -> list[Trial]:
-        return [Trial(area, grid, is_finished=False) for area in AREAS if grid in self._playable]
+    def _untried(self, grid: Grid) -> list[BoardTrial]:
+        """Return the trials of a board for which there was no time or memory."""
+        return [
+            BoardTrial(area, grid, is_finished=False) for area in AREAS if grid in self._playable
+        ]
 
-    def _assessment(self, file: str, trials: Sequence[Trial]) -> Assessment:
-        found: Assessment = {"areas": [], "failures": [], "advice": [], "notes": []}
+    def _notes(self, trials: Sequence[BoardTrial]) -> list[str]:
+        notes = []
         for area in AREAS:
-            own = [trial for trial in trials if trial.area == area]
-            found["areas"].append(_mark(area, own))
-            examples = defaultdict(list)
-            for trial in own:
-                for difference in trial.differences:
-                    examples[difference.check].append((trial.grid, difference))
-            for each in examples.values():
-                found["failures"].append(_entry(area, len(each), file, *each[0]))
-            if unproved := [t.grid for t in own if t.is_unproved]:
-                found["notes"].append(
+            if unproved := [t.grid for t in trials if t.area == area and t.is_unproved]:
+                notes.append(
                     f"{area.title}: left unproved on {_boards(unproved)}. The search found no "
                     "difference before it reached its limit. That costs no marks."
                 )
         if self._too_large:
-            found["notes"].append(
+            notes.append(
                 f"The instructor's file is too large or slow on {_boards(self._too_large)}. "
                 "Those were not tried."
             )
-        return found
+        return notes
+
+    def counts_in(self, trial: BoardTrial, area: Area) -> bool:
+        return trial.area == area
+
+    def mark(
+        self, area: Area, own: Sequence[Outcome[BoardTrial, None]], losses: Sequence[str]
+    ) -> Mark:
+        """Round the marks to a hundredth, and list the losses from the smallest board up."""
+        mark = super().mark(area, own, losses)
+        passed = mark["trials_passed"]
+        mark["score"] = round(mark["max_score"] * passed / len(own), 2)
+        mark["lost"] = dict(Counter(losses))
+        if unproved := sum(outcome.trial.is_unproved for outcome in own):
+            mark["summary"] = f"{passed} of {len(own)} trials passed, {unproved} of them unproved"
+        return mark
+
+    def describe(self, finding: Finding[BoardTrial], trials: int) -> Entry:
+        trial = finding.trial
+        difference = next(each for each in trial.differences if each.check == finding.check.name)
+        entry = make_entry(finding, trials)
+        entry["world"], entry["scenario"] = _example(trial, difference)
+        return entry
+
+
+def _outcome(trial: BoardTrial) -> Outcome[BoardTrial, None]:
+    findings = []
+    for check, _, said, truth, steps in trial.differences:
+        fault = Fault(Check(check, trial.area, _EXPLANATION), said, truth)
+        actions = tuple(str(step.action) for step in steps[1:])
+        findings.append(Finding(trial, fault, actions, len(actions)))
+    return Outcome(trial, findings, areas_lost(findings))
 
 
 def _boards(grids: Sequence[Grid]) -> str:
@@ -223,50 +258,24 @@ def _boards(grids: Sequence[Grid]) -> str:
     return f"{counted(len(grids), 'board')}: {join(words)}"
 
 
-def _mark(area: Area, trials: Sequence[Trial]) -> Mark:
-    lost = Counter(f"{area.name}:{t.differences[0].check}" for t in trials if t.differences)
-    passed = len(trials) - lost.total()
-    mark = Mark(
-        area=area.name,
-        title=area.title,
-        score=round(area.weight * passed / len(trials), 2),
-        max_score=area.weight,
-        trials=len(trials),
-        trials_passed=passed,
-        lost=dict(lost),
-    )
-    if unproved := sum(trial.is_unproved for trial in trials):
-        mark["summary"] = f"{passed} of {len(trials)} trials passed, {unproved} of them unproved"
-    return mark
-
-
-def _entry(area: Area, trials: int, file: str, grid: Grid, difference: FileDifference) -> Entry:
-    """The scenario or history names the student's own file, so it can be tried on that."""
-    check, layout, said, truth, steps = difference
+def _example(trial: BoardTrial, difference: FileDifference) -> tuple[str, str]:
+    """Return a difference's world in words, and a scenario or history for the student's file."""
+    grid = trial.grid
+    layout = difference.layout
+    steps = difference.steps
     at: dict[str, list[Cell]] = {}
     for claim in sorted(layout or (), key=lambda claim: claim.term):
         at.setdefault(claim.term, []).append(claim.cell)
     keys: dict[str, Any] = {"game": "custom"}
-    keys["rules"] = {"cave": file, "size": "{}x{}".format(*grid.size), "start": list(grid.start)}
-    actions = [str(step.action) for step in steps[1:]]
+    size = "{}x{}".format(*grid.size)
+    keys["rules"] = {"cave": trial.file, "size": size, "start": list(grid.start)}
     things = [f"{kind} at {names(cells)}" for kind, cells in at.items()] or ["nothing anywhere"]
     if steps:
         keys["start"] = steps[0].on
         keys["steps"] = [{step.action: step.on} for step in steps[1:]]
     elif layout is None:
-        keys["generate"], things = {}, []
+        keys["generate"] = {}
+        things = []
     else:
         keys["at"] = {kind: listed(cells) for kind, cells in at.items()}
-    return Entry(
-        area=area.name,
-        check=check,
-        trials=trials,
-        when=f"after step {len(actions)}" if actions else "at the start",
-        step=len(actions),
-        actions=actions,
-        said=said,
-        truth=truth,
-        explanation="No smaller board was found to show this difference.",
-        world="\n".join([str(grid), *things]),
-        scenario=format_yaml(keys),
-    )
+    return "\n".join([str(grid), *things]), format_yaml(keys)

@@ -147,10 +147,10 @@ class CustomCave(Game[CustomWorld, CustomReasoner]):
         return Rubric(AREAS, KEY, None)
 
     def rule_file_exam(self, right: str) -> tuple[Callable[[RuleFile], Assessment], str]:
-        from pywumpus.custom.exam import CaveExam
+        from pywumpus.custom.exam import CaveFileExam
 
         rules = with_program(Document({"cave": right}))
-        return CaveExam(RuleFile(name=rules["name"], text=rules["program"])), rules["program"]
+        return CaveFileExam(RuleFile(name=rules["name"], text=rules["program"])), rules["program"]
 
 
 GAME = CustomCave()

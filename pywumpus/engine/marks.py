@@ -1,15 +1,14 @@
-"""What a game must offer to be graded, and the report that comes of it."""
+"""The records of grading: a game's rubric, the terms that an instructor sets, and the report."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, NotRequired, Protocol, TypedDict, TypeVar
+from typing import Any, NamedTuple, NotRequired, Protocol, TypedDict
 
 from pywumpus.core.agent import Agent
 
 
 class Area(NamedTuple):
-    """A part of the marks."""
+    """One part of the marks, such as mapping. `weight` is the most that it can earn."""
 
     name: str
     title: str
@@ -67,7 +66,7 @@ class Report(Assessment):
     game: str
     seed: int
     rubric: str
-    options: list[str]  # Those of `grade` that give this report again.
+    options: list[str]  # The options of `grade` that reproduce this report.
     passed: bool
     score: float
     max_score: int
@@ -78,23 +77,21 @@ class Terms(NamedTuple):
 
     seed: int = 0
     worlds: int | None = None
-    scenarios: Sequence[tuple[str, Mapping[str, Any]]] = ()  # Each a name, and a file's keys.
+    scenarios: Sequence[tuple[str, Mapping[str, Any]]] = ()  # Each is a name and a file's keys.
     gambles: bool | None = None
-    recipe: Mapping[str, Any] | None = None  # For the random worlds.
-    weights: Mapping[str, int] = {}  # This and the next two hold only what is not as usual.
-    is_advice: Mapping[str, bool] = {}
-    habits: Mapping[str, str] = {}
+    recipe: Mapping[str, Any] | None = None  # The generator settings for the random worlds.
+    weights: Mapping[str, int] = {}  # By area. An area that is left out has its usual weight.
+    is_advice: Mapping[str, bool] = {}  # By check, where the instructor has said.
+    habits: Mapping[str, str] = {}  # The calling conventions that the instructor forces.
     seconds: float = 5  # The limit on a reply's CPU time, for an exam that adds to it.
 
 
-class Exam(ABC):
-    """The trials of a grading, which are the same for every agent."""
+class AnyExam(Protocol):
+    """A game's exam for agents, as a tool sees it. `pywumpus.exam.AgentExam` implements this."""
 
-    @abstractmethod
     def grade(self, make: Callable[[], Agent]) -> Assessment:
-        """Grade the agent that `make` gives, as often as it is called."""
+        """Grade the agent that `make` returns."""
 
-    @abstractmethod
     def printout(self, name: str, agent: Agent) -> Iterator[str]:
         """Yield the trials as the game's course prints them."""
 
@@ -104,40 +101,9 @@ class Rubric(NamedTuple):
 
     areas: Sequence[Area]
     key: str  # A sentence on how to read the worlds in a report.
-    set_exam: Callable[[Terms], Exam] | None  # None if it marks files of rules, and not agents.
+    set_exam: Callable[[Terms], AnyExam] | None  # None if the game marks only files of rules.
     checks: Mapping[str, bool] = {}  # Whether each is advice, unless an instructor says otherwise.
-    habits: Mapping[str, Sequence[str]] = {}  # The ways in which an agent can be called.
+    habits: Mapping[str, Sequence[str]] = {}  # The choices for each calling convention.
     starters: Mapping[str, Path] = {}  # An agent to hand out, by its language.
     forfeits: Sequence[str] = ()  # The outcomes in which a game's winnings do not count.
     adds_worlds: bool = False  # Whether random worlds can be asked for beside given scenarios.
-
-
-# Making a counterexample small, in any game.
-
-
-class Counterexample(Protocol):
-    """Anything that can be simpler than another."""
-
-    @property
-    def size(self) -> tuple[int, ...]: ...
-
-
-C = TypeVar("C", bound=Counterexample)
-T = TypeVar("T")
-
-
-def smallest(
-    found: C,
-    simpler: Callable[[C], Iterator[T]],
-    attempt: Callable[[T], C | None],
-    may_go_on: Callable[[], bool],
-) -> C:
-    """Attempt `simpler` trials, and start again from each that gives a smaller counterexample."""
-    tried: set[str] = set()
-    trials = simpler(found)
-    while may_go_on() and (trial := next(trials, None)):
-        if repr(trial) not in tried:
-            tried.add(repr(trial))
-            if (other := attempt(trial)) and other.size < found.size:
-                found, trials = other, simpler(other)
-    return found

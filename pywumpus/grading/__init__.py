@@ -1,1 +1,1 @@
-"""Grading an agent against the true world and the reasoner."""
+"""The grading tools, for every game: rubrics, reports, classes and assignments."""

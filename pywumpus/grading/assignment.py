@@ -1,4 +1,4 @@
-"""The files of an assignment: what students are given, and what Gradescope is."""
+"""Writes an assignment: a handout for students, a rubric, and an autograder for Gradescope."""
 
 import io
 import secrets
@@ -21,20 +21,133 @@ from pywumpus.engine.game import AnyGame
 from pywumpus.engine.marks import Rubric
 from pywumpus.engine.scenario import standalone_keys
 from pywumpus.files.scenarios import load_scenario, random_scenario
-from pywumpus.grading.grader import Grader
+from pywumpus.grading.grader import GradeOptions, Grader
 from pywumpus.grading.reports import make_folder
 from pywumpus.grading.rubric import load_rubric
-
-# This installation of pywumpus as a wheel, since the name on PyPI is someone else's.
 
 WHEEL = f"pywumpus-{__version__}-py3-none-any.whl"
 
 _INFO = f"pywumpus-{__version__}.dist-info"
 _TAGS = "Wheel-Version: 1.0\nGenerator: pywumpus\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+RUBRIC = "rubric.yaml"
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_SAMPLES = 5
+_PROLOG = """ A Prolog agent also needs SWI-Prolog:
+`apt-get install swi-prolog-nox`, or `brew install swi-prolog`."""
+
+
+def write_assignment(
+    folder: Path,
+    language: str | None,
+    rubric: Path | None,
+    seed: int | None,
+    game: str | None = None,
+) -> None:
+    files = _files(Grader(GradeOptions(game, rubric=rubric)), language, rubric, seed)
+    if folder.is_dir() and any(folder.iterdir()):
+        raise InputError("is not empty", "Choose a new folder.", source=str(folder))
+    for name, data in files.items():
+        make_folder((folder / name).parent)
+        write_bytes(folder / name, data)
+
+
+def _files(
+    grader: Grader, language: str | None, rubric: Path | None, seed: int | None
+) -> dict[str, bytes]:
+    """Return the content of each file of an assignment, by its path."""
+    game = grader.game
+    standard = grader.rubric
+    starter = next(iter(standard.starters.values()), None)
+    if language and not starter:
+        raise InputError(f"there is no starter agent for {game.name}", "Leave out --language.")
+    if language:
+        starter = look_up("language", language, standard.starters)
+    keys, document = load_rubric(rubric)
+    if keys.score and keys.score.relative and keys.score.best is None:
+        cause = "Gradescope grades each student alone, so relative marks need 'best'"
+        raise document.error(("score",), cause, "Give it, or use 'thresholds'.")
+    if seed is None:  # Students know the default.
+        seed = keys.seed if "seed" in keys.model_fields_set else 1 + secrets.randbelow(10**6)
+    worlds = {
+        f"worlds/marked-{number}.yaml": format_yaml(load_scenario(source).document.data).encode()
+        for number, source in enumerate(grader.sources[:-1], 1)
+    }
+    given = keys.model_dump(mode="json", exclude_unset=True, exclude={"seed", "scenarios"})
+    public = _standard_keys(standard) | given | {"game": game.name}
+    marked = public | {"seed": seed} | ({"scenarios": list(worlds)} if worlds else {})
+    if worlds and keys.worlds == 0:  # Without the scenarios, students would have none at all.
+        del public["worlds"]
+    private = {RUBRIC: _rubric_text(marked, standard), **worlds}
+    words = _words(game, starter)
+    scripts = {name: _filled_template(name, words) for name in ("setup.sh", "run_autograder")}
+    package = {WHEEL: wheel()}
+    handout = {
+        "README.md": _filled_template("handout.md", words),
+        **({starter.name: read_bytes(starter)} if starter else {}),
+        RUBRIC: _rubric_text(public, standard),
+        **package,
+    }
+    usual = {"reachable": True} if "reachable" in game.recipe.model_fields else {}
+    for number in range(1, 1 + _SAMPLES):
+        world = random_scenario(game.name, seed=number, **(keys.generate or usual)).world()
+        handout[f"worlds/sample-{number}.yaml"] = format_yaml(
+            standalone_keys(game, world, number)
+        ).encode()
+    files = private | {f"handout/{name}": data for name, data in handout.items()}
+    return files | {"gradescope.zip": zipped(scripts | private | package)}
+
+
+def _words(game: AnyGame, starter: Path | None) -> dict[str, str]:
+    """Return the value of each placeholder in the templates."""
+    agent = starter.name if starter else next(iter(game.course_entries), "agent.py")
+    if starter:
+        task = f"Improve the agent in `{agent}`, and hand in that file. Its opening comment says "
+        task += "where to begin."
+    elif game.course_entries:
+        task = f"Write {join([f'`{name}`' for name in game.course_entries], 'or')} as the course "
+        task += "describes, and hand it in with the modules that it needs."
+    else:
+        task = f"Write a subclass of `pywumpus.Agent` in `{agent}`, and hand in that file."
+    has_prolog = bool(game.prolog_loader)  # Then either language may be handed in.
+    return {
+        "title": game.title,
+        "task": textwrap.fill(task, 100),
+        "agent": agent,
+        "wheel": WHEEL,
+        "extras": "[prolog]" if has_prolog else "",
+        "swipl": "swi-prolog-nox " if has_prolog else "",
+        "imports": "pywumpus, pyswip" if has_prolog else "pywumpus",
+        "prolog": _PROLOG if has_prolog else "",
+    }
+
+
+def _standard_keys(rubric: Rubric) -> dict[str, Any]:
+    """Return the first keys of a rubric file, in order, with the standard weights written out."""
+    weights = {area.name: area.weight for area in rubric.areas if rubric.set_exam}
+    return {"version": 1, "game": "", **({"weights": weights} if weights else {})}
+
+
+def _rubric_text(keys: Mapping[str, Any], rubric: Rubric) -> bytes:
+    """Return a rubric file, which ends by naming the checks that it could move."""
+    lines = []
+    for key, noun, is_advice in (("advice", "failures", False), ("failures", "advice", True)):
+        names = ", ".join(name for name, advice in rubric.checks.items() if advice == is_advice)
+        text = f"These checks are {noun}, unless they are listed under '{key}': {names}."
+        if names:
+            lines += textwrap.wrap(text, 96, break_on_hyphens=False)
+    return (format_yaml(keys) + "".join(f"# {line}\n" for line in lines)).encode()
+
+
+def _filled_template(name: str, words: Mapping[str, str]) -> bytes:
+    return Template((_TEMPLATES / name).read_text("utf-8")).safe_substitute(words).encode()
 
 
 def wheel() -> bytes:
-    """Pack what is installed, so that neither a checkout nor a build tool is needed."""
+    """Return this installation of pywumpus as a wheel, without a checkout or a build tool.
+
+    An assignment must carry the wheel, since the name on PyPI is someone else's.
+    """
     files = {}
     for inside, folder in (
         ("", Path(__file__).parent.parent),
@@ -65,115 +178,3 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
             info.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
             archive.writestr(info, data, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
-
-
-# The files of an assignment: what students are given, and what Gradescope is.
-
-RUBRIC = "rubric.yaml"
-
-_TEMPLATES = Path(__file__).with_name("templates")
-_SAMPLES = 5
-_PROLOG = """ A Prolog agent also needs SWI-Prolog:
-`apt-get install swi-prolog-nox`, or `brew install swi-prolog`."""
-
-
-def write_assignment(
-    folder: Path,
-    language: str | None,
-    rubric: Path | None,
-    seed: int | None,
-    game: str | None = None,
-) -> None:
-    files = _files(Grader(game, rubric=rubric), language, rubric, seed)
-    if folder.is_dir() and any(folder.iterdir()):
-        raise InputError("is not empty", "Choose a new folder.", source=str(folder))
-    for name, data in files.items():
-        make_folder((folder / name).parent)
-        write_bytes(folder / name, data)
-
-
-def _files(
-    grader: Grader, language: str | None, rubric: Path | None, seed: int | None
-) -> dict[str, bytes]:
-    game, standard = grader.game, grader.rubric
-    starter = next(iter(standard.starters.values()), None)
-    if language and not starter:
-        raise InputError(f"there is no starter agent for {game.name}", "Leave out --language.")
-    if language:
-        starter = look_up("language", language, standard.starters)
-    keys, document = load_rubric(rubric)
-    if keys.score and keys.score.relative and keys.score.best is None:
-        cause = "Gradescope grades each student alone, so relative marks need 'best'"
-        raise document.error(("score",), cause, "Give it, or use 'thresholds'.")
-    if seed is None:  # Students know the default.
-        seed = keys.seed if "seed" in keys.model_fields_set else 1 + secrets.randbelow(10**6)
-    worlds = {
-        f"worlds/marked-{number}.yaml": format_yaml(load_scenario(source).document.data).encode()
-        for number, source in enumerate(grader.sources[:-1], 1)
-    }
-    given = keys.model_dump(mode="json", exclude_unset=True, exclude={"seed", "scenarios"})
-    public = _spelt_out(standard) | given | {"game": game.name}
-    marked = public | {"seed": seed} | ({"scenarios": list(worlds)} if worlds else {})
-    if worlds and keys.worlds == 0:  # Without the scenarios, students would have none at all.
-        del public["worlds"]
-    private = {RUBRIC: _rubric_text(marked, standard), **worlds}
-    words = _words(game, starter)
-    scripts = {name: _filled(name, words) for name in ("setup.sh", "run_autograder")}
-    package = {WHEEL: wheel()}
-    handout = {
-        "README.md": _filled("handout.md", words),
-        **({starter.name: read_bytes(starter)} if starter else {}),
-        RUBRIC: _rubric_text(public, standard),
-        **package,
-    }
-    usual = {"reachable": True} if "reachable" in game.recipe.model_fields else {}
-    for number in range(1, 1 + _SAMPLES):
-        world = random_scenario(game.name, seed=number, **(keys.generate or usual)).world()
-        handout[f"worlds/sample-{number}.yaml"] = format_yaml(
-            standalone_keys(game, world, number)
-        ).encode()
-    files = private | {f"handout/{name}": data for name, data in handout.items()}
-    return files | {"gradescope.zip": zipped(scripts | private | package)}
-
-
-def _words(game: AnyGame, starter: Path | None) -> dict[str, str]:
-    """Return what fills the templates."""
-    agent = starter.name if starter else next(iter(game.course_entries), "agent.py")
-    if starter:
-        task = f"Improve the agent in `{agent}`, and hand in that file. Its opening comment says "
-        task += "where to begin."
-    elif game.course_entries:
-        task = f"Write {join([f'`{name}`' for name in game.course_entries], 'or')} as the course "
-        task += "describes, and hand it in with the modules that it needs."
-    else:
-        task = f"Write a subclass of `pywumpus.Agent` in `{agent}`, and hand in that file."
-    has_prolog = bool(game.prolog_loader)  # Then either language may be handed in.
-    return {
-        "title": game.title,
-        "task": textwrap.fill(task, 100),
-        "agent": agent,
-        "wheel": WHEEL,
-        "extras": "[prolog]" * has_prolog,
-        "swipl": "swi-prolog-nox " * has_prolog,
-        "imports": "pywumpus" + ", pyswip" * has_prolog,
-        "prolog": _PROLOG * has_prolog,
-    }
-
-
-def _spelt_out(rubric: Rubric) -> dict[str, Any]:
-    weights = {area.name: area.weight for area in rubric.areas if rubric.set_exam}
-    return {"version": 1, "game": "", **({"weights": weights} if weights else {})}
-
-
-def _rubric_text(keys: Mapping[str, Any], rubric: Rubric) -> bytes:
-    """Return a rubric file, which ends by naming the checks that it could move."""
-    lines = []
-    for key, noun, is_advice in (("advice", "failures", False), ("failures", "advice", True)):
-        names = ", ".join(name for name, advice in rubric.checks.items() if advice == is_advice)
-        text = f"These checks are {noun}, unless they are listed under '{key}': {names}."
-        lines += textwrap.wrap(text, 96, break_on_hyphens=False) if names else []
-    return (format_yaml(keys) + "".join(f"# {line}\n" for line in lines)).encode()
-
-
-def _filled(name: str, words: Mapping[str, str]) -> bytes:
-    return Template((_TEMPLATES / name).read_text("utf-8")).safe_substitute(words).encode()

@@ -1,4 +1,4 @@
-"""Grading a class on every core, and picking up where an interrupted run left off."""
+"""Grading a whole class on every core, resuming after an interruption, and tabling the marks."""
 
 import csv
 import hashlib
@@ -28,113 +28,26 @@ from pywumpus.grading.rubric import SCORE
 from pywumpus.outside.agent import one_line
 from pywumpus.outside.submissions import Submission
 
-# The marks of a class: as a spreadsheet, and in summary.
-
 # A spreadsheet takes these for a formula, a number, a date or a truth value.
 _NOT_TEXT = re.compile(
     r"[\W\d]|(true|false)$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d+$",
     re.IGNORECASE,
 )
+# The two columns of an area that is marked by a mean.
 _MEASURED = {name: [f"{name}_marks", f"mean_{name}"] for name in (SCORE, REGRET)}
 _BANDS = 10
 _LONGEST_BAR = 40
 _COMMONEST = 8
 
+Progress = Callable[[int, int], object]  # Is called with the agents done and the agents in all.
 
-class Row(NamedTuple):
+
+class ClassRow(NamedTuple):
     """One student's result."""
 
     submission: Submission
     report: Report | None
     same_as: Sequence[str]  # The others who handed in the same bytes.
-
-
-def spreadsheet(areas: Sequence[Area], rows: Sequence[Row]) -> str:
-    """Return CSV with a row for each submission. One that was not graded has no marks."""
-    text = io.StringIO()
-    columns = ["submission", "score", "max_score"]
-    for area in areas:
-        columns += _MEASURED.get(area.name, [area.name])
-    columns += ["failures", "problem", "file", "same_as"]
-    writer = csv.DictWriter(text, columns, lineterminator="\n")
-    writer.writeheader()
-    for submission, report, same_as in rows:
-        row = {"submission": as_text(submission.name), "problem": as_text(submission.problem)}
-        if report and submission.file:
-            row |= {"file": as_text(submission.file.name), "same_as": as_text(", ".join(same_as))}
-            row |= {"score": f"{report['score']:g}", "max_score": f"{report['max_score']:g}"}
-            for mark in report["areas"]:
-                marks, *means = _MEASURED.get(mark["area"], [mark["area"]])
-                row[marks] = f"{mark['score']:g}"
-                row |= {mean: f"{mark.get(mean):.10g}" for mean in means}
-            row["failures"] = " ".join(_failures(report))
-        writer.writerow(row)
-    # Without the mark, Excel reads UTF-8 as the local code page.
-    return "\ufeff" * (not text.getvalue().isascii()) + text.getvalue()
-
-
-def as_text(words: str) -> str:
-    """Return `words` so that a spreadsheet shows them, and neither runs nor converts them."""
-    line = one_line(words, longest=5000)
-    return defused(f"'{line}" if _NOT_TEXT.match(line) else line)
-
-
-def summary(rows: Sequence[Row]) -> str:
-    """Return the spread of marks, the commonest failures, and what needs the instructor's eye."""
-    reports = [row.report for row in rows if row.report]
-    lines = [f"Graded {len(reports)} of {counted(len(rows), 'submission')}."]
-    if reports:
-        lines += [f"Rubric {one_line(reports[0]['rubric'])}, seed {reports[0]['seed']}.", ""]
-        lines += _spread([report["score"] for report in reports], reports[0]["max_score"])
-    failures = Counter(failure for report in reports for failure in _failures(report))
-    commonest = [(str(count), name) for name, count in failures.most_common(_COMMONEST)]
-    twins = {tuple(sorted([row.submission.name, *row.same_as])) for row in rows if row.same_as}
-    problems = [row.submission for row in rows if not row.report]
-    for title, items in (
-        ("Commonest failures", text_table(commonest, left=[1], widths=(4, 0))),
-        (
-            "The same, byte for byte",
-            [f"  {one_line(', '.join(names), 5000)}" for names in sorted(twins)],
-        ),
-        (
-            "Graded, but worth a look",
-            [
-                f"  {one_line(s.name)}: {one_line(s.problem)}"
-                for s, report, _ in rows
-                if report and s.problem
-            ],
-        ),
-        ("Not graded", [f"  {one_line(each.name)}: {one_line(each.problem)}" for each in problems]),
-    ):
-        lines += ["", title, *items] if items else []
-    if any(each.problem.startswith("several") for each in problems):
-        lines.append(
-            "Choose among several with --file PATTERN, such as --file 'STUDENT/*Agent.pl'."
-        )
-    return "\n".join(lines) + "\n"
-
-
-def _failures(report: Report) -> list[str]:
-    found = [f"{failure['area']}:{failure['check']}" for failure in report["failures"]]
-    return list(dict.fromkeys([*found, *(name for m in report["areas"] for name in m["lost"])]))
-
-
-def _spread(scores: Sequence[float], total: int) -> Iterator[str]:
-    lower, median, upper = quantiles([*scores] * (1 + (len(scores) == 1)), method="inclusive")
-    yield (
-        f"Marks of {total}: lowest {min(scores):g}, quartiles {lower:.1f}, {median:.1f} and "
-        f"{upper:.1f}, highest {max(scores):g}, mean {fmean(scores):.1f}"
-    )
-    bands = Counter(min(_BANDS - 1, int(round(_BANDS * s / (total or 1), 6))) for s in scores)
-    scale = min(1, _LONGEST_BAR / max(bands.values()))
-    for band in reversed(range(_BANDS)):
-        bar = "#" * max(bool(bands[band]), round(scale * bands[band]))
-        yield f"  from {100 * band // _BANDS:>2}% {bands[band]:>4}  {bar}".rstrip()
-
-
-# Grading a class on every core, and picking up where an interrupted run left off.
-
-Progress = Callable[[int, int], object]  # Is told the agents done and the agents in all.
 
 
 class Checkpoint:
@@ -170,7 +83,8 @@ def grade_class(
     checkpoint: Checkpoint,
     jobs: int | None,
     progress: Progress,
-) -> list[Row]:
+) -> list[ClassRow]:
+    """Return a row for each submission. What the checkpoint holds is not graded again."""
     files = {each.name: each.file for each in submissions if each.file}
     for file in files.values():  # What is missing on this machine is no student's fault.
         grader.check(str(file))
@@ -196,19 +110,20 @@ def grade_class(
         if report and (remark := grader.remark(report)):
             each = each._replace(problem=f"{remark} {each.problem}".strip())
         same_as = [n for n in digests if n != each.name and digests[n] == digests.get(each.name)]
-        rows.append(Row(each, report, same_as))
+        rows.append(ClassRow(each, report, same_as))
     return rows
 
 
 def _assess_all(
     grader: Grader, files: dict[str, Path], jobs: int | None
 ) -> Generator[tuple[str, Assessment], None, None]:
+    """Yield each student's name and assessment, as the workers finish them."""
     if not files:
         return
     pool = Pool(jobs, most=len(files))
-    arguments = pickle.dumps((type(grader), grader.arguments))
+    pickled = pickle.dumps(grader)
     try:
-        names = {pool.submit(_assess, arguments, str(f)): name for name, f in files.items()}
+        names = {pool.submit(_assess, pickled, str(f)): name for name, f in files.items()}
         for future in as_completed(names):
             yield names[future], future.result()
     except BrokenExecutor:
@@ -218,12 +133,104 @@ def _assess_all(
         pool.close()
 
 
-def _assess(arguments: bytes, spec: str) -> Assessment:
-    return _grader(arguments).assess(spec)
+def _assess(pickled_grader: bytes, spec: str) -> Assessment:
+    return _unpickled(pickled_grader).assess(spec)
 
 
-@cached(1)  # A worker draws the worlds once.
-def _grader(arguments: bytes) -> Grader:
-    kind, given = pickle.loads(arguments)
-    grader: Grader = kind(*given)
+@cached(1)  # So that a worker draws the worlds only once.
+def _unpickled(pickled_grader: bytes) -> Grader:
+    grader: Grader = pickle.loads(pickled_grader)
     return grader
+
+
+# The marks as a spreadsheet, and in summary.
+
+
+def spreadsheet(areas: Sequence[Area], rows: Sequence[ClassRow]) -> str:
+    """Return CSV with a row for each submission. One that was not graded has no marks."""
+    text = io.StringIO()
+    columns = ["submission", "score", "max_score"]
+    for area in areas:
+        columns += _MEASURED.get(area.name, [area.name])
+    columns += ["failures", "problem", "file", "same_as"]
+    writer = csv.DictWriter(text, columns, lineterminator="\n")
+    writer.writeheader()
+    for submission, report, same_as in rows:
+        row = {"submission": as_text(submission.name), "problem": as_text(submission.problem)}
+        if report and submission.file:
+            row |= {"file": as_text(submission.file.name), "same_as": as_text(", ".join(same_as))}
+            row |= {"score": f"{report['score']:g}", "max_score": f"{report['max_score']:g}"}
+            for mark in report["areas"]:
+                marks, *means = _MEASURED.get(mark["area"], [mark["area"]])
+                row[marks] = f"{mark['score']:g}"
+                row |= {mean: f"{mark.get(mean):.10g}" for mean in means}
+            row["failures"] = " ".join(_failures(report))
+        writer.writerow(row)
+    table = text.getvalue()
+    # Without a byte order mark, Excel reads UTF-8 as the local code page.
+    return table if table.isascii() else f"\ufeff{table}"
+
+
+def as_text(words: str) -> str:
+    """Return `words` so that a spreadsheet shows them, and neither runs nor converts them."""
+    line = one_line(words, longest=5000)
+    return defused(f"'{line}" if _NOT_TEXT.match(line) else line)
+
+
+def summary(rows: Sequence[ClassRow]) -> str:
+    """Return the spread of marks, the commonest failures, and what needs the instructor's eye."""
+    reports = [row.report for row in rows if row.report]
+    lines = [f"Graded {len(reports)} of {counted(len(rows), 'submission')}."]
+    if reports:
+        lines += [f"Rubric {one_line(reports[0]['rubric'])}, seed {reports[0]['seed']}.", ""]
+        lines += _spread([report["score"] for report in reports], reports[0]["max_score"])
+    failures = Counter(failure for report in reports for failure in _failures(report))
+    commonest = [(str(count), name) for name, count in failures.most_common(_COMMONEST)]
+    twins = {tuple(sorted([row.submission.name, *row.same_as])) for row in rows if row.same_as}
+    problems = [row.submission for row in rows if not row.report]
+    for title, items in (
+        ("Commonest failures", text_table(commonest, left=[1], widths=(4, 0))),
+        (
+            "The same, byte for byte",
+            [f"  {one_line(', '.join(names), 5000)}" for names in sorted(twins)],
+        ),
+        (
+            "Graded, but worth a look",
+            [
+                f"  {one_line(s.name)}: {one_line(s.problem)}"
+                for s, report, _ in rows
+                if report and s.problem
+            ],
+        ),
+        ("Not graded", [f"  {one_line(each.name)}: {one_line(each.problem)}" for each in problems]),
+    ):
+        if items:
+            lines += ["", title, *items]
+    if any(each.problem.startswith("several") for each in problems):
+        lines.append(
+            "Choose among several with --file PATTERN, such as --file 'STUDENT/*Agent.pl'."
+        )
+    return "\n".join(lines) + "\n"
+
+
+def _failures(report: Report) -> list[str]:
+    """Return the label of each failure in a report, and of all else that cost it trials."""
+    found = [f"{failure['area']}:{failure['check']}" for failure in report["failures"]]
+    return list(dict.fromkeys([*found, *(name for m in report["areas"] for name in m["lost"])]))
+
+
+def _spread(scores: Sequence[float], total: int) -> Iterator[str]:
+    """Yield a line of statistics on the scores, and then their histogram."""
+    if len(scores) == 1:
+        lower = median = upper = scores[0]
+    else:
+        lower, median, upper = quantiles(scores, method="inclusive")
+    yield (
+        f"Marks of {total}: lowest {min(scores):g}, quartiles {lower:.1f}, {median:.1f} and "
+        f"{upper:.1f}, highest {max(scores):g}, mean {fmean(scores):.1f}"
+    )
+    bands = Counter(min(_BANDS - 1, int(round(_BANDS * s / (total or 1), 6))) for s in scores)
+    scale = min(1, _LONGEST_BAR / max(bands.values()))
+    for band in reversed(range(_BANDS)):
+        bar = "#" * max(1, round(scale * bands[band])) if bands[band] else ""
+        yield f"  from {100 * band // _BANDS:>2}% {bands[band]:>4}  {bar}".rstrip()

@@ -1,28 +1,30 @@
-"""Grading as `import pywumpus` offers it."""
+"""The grader, which sets up a game's exams from the user's options and turns them into reports."""
 
 import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pywumpus.core.agent import Agent, AgentHandle
+from pywumpus.core.agent import Agent
 from pywumpus.core.documents import FORMAT_VERSION, Document, whole_number
 from pywumpus.core.errors import InputError, PywumpusError, quote
 from pywumpus.core.limits import Limits
 from pywumpus.core.text import read_bytes, read_text
 from pywumpus.engine.game import DEFAULT_GAME, AnyGame, all_games, find_game
-from pywumpus.engine.marks import Assessment, Entry, Exam, Mark, Report, Rubric, Terms
+from pywumpus.engine.marks import AnyExam, Assessment, Report, Rubric, Terms
 from pywumpus.engine.scenario import Scenario
+from pywumpus.exam import Check, Fault, Finding, make_entry, make_mark
 from pywumpus.files.scenarios import Source, load_scenario
 from pywumpus.grading.rubric import (
-    Contest,
-    RegretContest,
+    MeanExam,
+    RegretExam,
     RubricKeys,
-    ScoreContest,
+    ScoreExam,
     listed_scenarios,
     load_rubric,
     read_advice,
@@ -35,7 +37,12 @@ from pywumpus.outside.naming import agent_file, course_game, make_agent, open_ag
 from pywumpus.outside.prolog import PROLOG_SUFFIXES
 from pywumpus.outside.submissions import Finder
 
-_FOLDERS = re.compile(r"""(?<![^\s'"(])/(?:[^\s/'"]+/)+""")  # Of an absolute path.
+_FOLDERS = re.compile(r"""(?<![^\s'"(])/(?:[^\s/'"]+/)+""")  # The folders of an absolute path.
+_CAVE_SUFFIX = ".lp"
+_UNUSABLE = "unusable"
+
+# What assesses a student's cave file, and the text of the instructor's.
+RuleFileExam = tuple[Callable[[RuleFile], Assessment], str]
 
 
 def grade(
@@ -64,102 +71,102 @@ def grade(
     if not isinstance(agent, str | Path | type):
         remedy = "Give its class or its file: grading starts it anew in its own process."
         raise InputError(f"{quote(agent)} is not the name of an agent", remedy)
-    terms = game, seed, worlds, scenarios, gambles, time_limit, memory_limit
+    options = GradeOptions(game, seed, worlds, scenarios, gambles, time_limit, memory_limit)
     if isinstance(agent, type):
         with as_files([agent]) as specs:
-            return {**Grader(*terms).grade(specs[agent]), "agent": agent.__name__}
-    return Grader(*terms, guess_game=partial(course_game, str(agent))).grade(str(agent))
+            return {**Grader(options).grade(specs[agent]), "agent": agent.__name__}
+    return Grader(options, partial(course_game, str(agent))).grade(str(agent))
+
+
+@dataclass(frozen=True)
+class GradeOptions:
+    """The options of `grade`. One that is given overrides the rubric file."""
+
+    game: str | None = None
+    seed: int | None = None
+    worlds: int | None = None
+    scenarios: Sequence[Scenario | Source] = ()
+    gambles: bool | None = None
+    time_limit: float | None = None
+    memory_limit: int | None = None
+    rubric: Path | None = None
+    habits: Mapping[str, object] = field(default_factory=dict)
+
+    def flags(self) -> list[str]:
+        """Return the options as words of a command line."""
+        files = [Path(each) for each in self.scenarios if isinstance(each, str | Path)]
+        pairs = [
+            ("--rubric", self.rubric.name if self.rubric else None),
+            ("--game", self.game),
+            ("--seed", self.seed),
+            ("--worlds", self.worlds),
+            ("--time-limit", self.time_limit),
+            ("--memory-limit", self.memory_limit),
+            *(("--scenario", _public_path(file)) for file in files),
+            *(("--habit", f"{habit}={choice}") for habit, choice in self.habits.items()),
+        ]
+        words = [word for flag, value in pairs if value is not None for word in (flag, str(value))]
+        if self.gambles is not None:
+            words.append("--gambles" if self.gambles else "--no-gambles")
+        return words
 
 
 class Grader:
-    """A game's exam, with the limits under which every agent sits it.
+    """Grades any number of agents on the same exams, under the same limits.
 
-    An argument that is given overrides the rubric file. `guess_game` is asked only if nothing else
-    names the game.
+    `guess_game` is asked only if neither the options nor a scenario name the game.
     """
 
-    suffixes: Sequence[str] = ()  # Of what is handed in, if that is no agent.
-    arguments: tuple[object, ...]
-    _needs_class = False
+    suffixes: Sequence[str] = ()  # The suffixes of what is handed in, if that is not an agent.
 
     def __init__(
-        self,
-        game: str | None = None,
-        seed: int | None = None,
-        worlds: int | None = None,
-        scenarios: Sequence[Scenario | Source] = (),
-        gambles: bool | None = None,
-        time_limit: float | None = None,
-        memory_limit: int | None = None,
-        rubric: Path | None = None,
-        habits: Mapping[str, object] | None = None,
-        guess_game: Callable[[], AnyGame | None] = lambda: None,
+        self, options: GradeOptions, guess_game: Callable[[], AnyGame | None] = lambda: None
     ) -> None:
-        whole_number("seed", seed)
-        whole_number("worlds", worlds, least=0)
-        keys, document = load_rubric(rubric)
-        loaded = _load_scenarios(scenarios, keys, document)
-        with (Document({}) if game else document).blaming("game"):
-            named = find_game(game or keys.game) if game or keys.game else None
-        self.game = named or (loaded[0].game if loaded else guess_game()) or find_game(DEFAULT_GAME)
+        whole_number("seed", options.seed)
+        whole_number("worlds", options.worlds, least=0)
+        keys, document = load_rubric(options.rubric)
+        scenarios = _load_scenarios(options.scenarios, keys, document)
+        self.game = _choose_game(options, keys, document, scenarios, guess_game)
         # A game with no checks of its own can still be marked by score.
         self.rubric = self.game.rubric() if self.game.rubric else Rubric((), "", None)
         if not self.rubric.adds_worlds:
-            _refuse_worlds(bool(loaded), worlds, keys, document)
-        for scenario in loaded:
+            _refuse_worlds(bool(scenarios), options.worlds, keys, document)
+        for scenario in scenarios:
             if scenario.game is not self.game:
                 cause = f"is a scenario of {scenario.game.name}, not of {self.game.name}"
                 raise InputError(cause, "Grade one game at a time.", source=scenario.name)
-        self.seed = keys.seed if seed is None else seed
+        self.seed = keys.seed if options.seed is None else options.seed
         self.limits = Limits(
-            keys.limits.seconds if time_limit is None else time_limit,
-            keys.limits.memory_mb if memory_limit is None else memory_limit,
+            keys.limits.seconds if options.time_limit is None else options.time_limit,
+            keys.limits.memory_mb if options.memory_limit is None else options.memory_limit,
         )
-        self.sources = [each.document.source for each in loaded] + [document.source]
-        self.contests = self._set_contests(keys, document)
-        self.areas = [contest.area for contest in self.contests]
+        self.sources = [each.document.source for each in scenarios] + [document.source]
+        self._options = replace(options, game=self.game.name, seed=self.seed)
+
+        self._mean_exams = self._set_mean_exams(keys, document)
+        self.areas = [exam.area for exam in self._mean_exams]
         self._needs_class = bool(keys.score and keys.score.relative and keys.score.best is None)
-        self.exam: Exam | None = None
-        self._audition: Exam | None = None  # Unmarked: it only finds how to call a Prolog agent.
-        self.habits: dict[str, str] = {}
-        given = [(each.name, {**each.document.data, "game": self.game.name}) for each in loaded]
-        if not self.contests or self.rubric.set_exam:
-            # Flags that give scenarios replace all the worlds of the rubric file.
-            count = keys.worlds if worlds is None and not scenarios else worlds
-            terms = Terms(self.seed, count, given, seconds=self.limits.seconds)
-            terms = terms._replace(gambles=keys.gambles if gambles is None else gambles)
-            self._set_exam(terms, keys, document, habits or {})
+        self.exam: AnyExam | None = None
+        # Where only means are marked, this exam is run just to find how to call a Prolog agent.
+        self._unmarked_exam: AnyExam | None = None
+        self._habits: dict[str, str] = {}
+        given = [(each.name, {**each.document.data, "game": self.game.name}) for each in scenarios]
+        if not self._mean_exams or self.rubric.set_exam:
+            self._set_exam(given, keys, document)
 
         self.name = "standard"
-        if rubric:
-            digest = hashlib.sha256(read_bytes(rubric)).hexdigest()
-            self.name = f"{rubric.name} (SHA-256 {digest[:12]})"
-        flags = [
-            *(("rubric", rubric and rubric.name), ("game", self.game.name), ("seed", self.seed)),
-            *(("worlds", worlds), ("time-limit", time_limit), ("memory-limit", memory_limit)),
-            *(("scenario", _public(Path(s))) for s in scenarios if isinstance(s, str | Path)),
-            *(("habit", f"{habit}={choice}") for habit, choice in (habits or {}).items()),
-        ]
-        self.options = [
-            w for f, value in flags if value is not None for w in (f"--{f}", str(value))
-        ]
-        self.options += [] if gambles is None else ["--gambles" if gambles else "--no-gambles"]
-        #: From these, a worker makes the same grader.
-        self.arguments = (
-            self.game.name,
-            seed,
-            worlds,
-            scenarios,
-            gambles,
-            time_limit,
-            memory_limit,
-            rubric,
-            habits,
-        )
-        #: All that decides the marks.
-        self.fingerprint = repr((self.name, self.options, given))
+        if options.rubric:
+            self.name = _with_digest(options.rubric.name, read_bytes(options.rubric))
+        self.flags = self._options.flags()
+        #: A text that changes whenever anything that decides the marks does.
+        self.fingerprint = repr((self.name, self.flags, given))
 
-    def _set_contests(self, keys: RubricKeys, document: Document) -> list[Contest[Any]]:
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle only the options, from which a worker makes the same grader."""
+        return Grader, (self._options,)
+
+    def _set_mean_exams(self, keys: RubricKeys, document: Document) -> list[MeanExam[Any]]:
+        """Return an exam for each of the rubric's `score` and `regret` sections."""
         if not (keys.score or keys.regret or keys.generate):
             return []
         data = {"game": self.game.name, "generate": keys.generate or {}}
@@ -169,38 +176,48 @@ class Grader:
         if keys.score and self.game.score_name != "score":
             cause = f"{self.game.name} has a {self.game.score_name}, and no score to mark"
             raise document.error(("score",), cause, "Compare its agents in an experiment.")
-        contests: list[Contest[Any]] = []
-        for kind in (ScoreContest, RegretContest):
+        exams: list[MeanExam[Any]] = []
+        for kind in (ScoreExam, RegretExam):
             if section := getattr(keys, kind.measure):
                 with document.blaming(kind.measure, "rules"):
                     scenario = worlds.with_rules(section.rules) if section.rules else worlds
-                    if kind is RegretContest:
+                    if kind is RegretExam:
                         self.game.critic_of(scenario.world(self.seed))
-                contests.append(kind(section, scenario, self.seed, self.rubric.forfeits))
-        return contests
+                exams.append(kind(section, scenario, self.seed, self.rubric.forfeits))
+        return exams
 
     def _set_exam(
-        self, terms: Terms, keys: RubricKeys, document: Document, habits: Mapping[str, object]
+        self, given: Sequence[tuple[str, Mapping[str, Any]]], keys: RubricKeys, document: Document
     ) -> None:
+        """Set the game's own exam. `given` has the name and the keys of each scenario to use."""
         rubric = self.rubric
+        options = self._options
         if rubric.set_exam is None:
             cause = f"'grade' does not apply to {self.game.name}, which has no checks for agents"
-            remedy = "Mark by 'score' in a --rubric"
-            raise InputError(cause, f"{remedy}{', or give --cave' * bool(rubric.areas)}.")
+            if rubric.areas:
+                raise InputError(cause, "Mark by 'score' in a --rubric, or give --cave.")
+            raise InputError(cause, "Mark by 'score' in a --rubric.")
         with document.blaming("habits"):
-            self.habits = read_habits(keys.habits, rubric.habits)
-        self.habits |= read_habits(habits, rubric.habits)
-        weights = read_weights(keys, document, rubric)
-        is_advice = read_advice(keys, document, rubric)
-        self.areas[:0] = [area for area in rubric.areas if weights[area.name]]
-        if any(weights.values()):
-            self.exam = rubric.set_exam(
-                terms._replace(
-                    recipe=keys.generate, weights=weights, is_advice=is_advice, habits=self.habits
-                )
-            )
+            self._habits = read_habits(keys.habits, rubric.habits)
+        self._habits |= read_habits(options.habits, rubric.habits)
+        # Options that give scenarios replace all the worlds of the rubric file.
+        has_own_worlds = options.worlds is not None or options.scenarios
+        terms = Terms(
+            seed=self.seed,
+            worlds=options.worlds if has_own_worlds else keys.worlds,
+            scenarios=given,
+            gambles=keys.gambles if options.gambles is None else options.gambles,
+            recipe=keys.generate,
+            weights=read_weights(keys, document, rubric),
+            is_advice=read_advice(keys, document, rubric),
+            habits=self._habits,
+            seconds=self.limits.seconds,
+        )
+        self.areas = [area for area in rubric.areas if terms.weights[area.name]] + self.areas
+        if any(terms.weights.values()):
+            self.exam = rubric.set_exam(terms)
         elif rubric.habits:
-            self._audition = rubric.set_exam(Terms(worlds=0, habits=self.habits))
+            self._unmarked_exam = rubric.set_exam(Terms(worlds=0, habits=self._habits))
 
     def check(self, spec: str) -> None:
         """Raise `InputError` if `spec` names no agent that can be run here."""
@@ -217,16 +234,19 @@ class Grader:
 
     def assess(self, spec: str) -> Assessment:
         """Return all that can be said of an agent without the rest of its class."""
-        found: Assessment = {"areas": [], "failures": [], "advice": [], "notes": []}
-        made: list[AgentHandle] = []
+        # One handle serves every exam, so that it keeps the calling conventions found for it.
+        agent = make_agent(spec, self.game, self.limits)
+        agent.habits = dict(self._habits)
+        found = Assessment(areas=[], failures=[], advice=[], notes=[])
         if self.exam:
-            found = self.exam.grade(partial(self._make, spec, made))
-        elif self._audition and spec.lower().endswith(PROLOG_SUFFIXES):
-            self._audition.grade(partial(self._make, spec, made))
-        for contest in self.contests:
-            mark, notes = contest.play(partial(self._make, spec, made))
-            found["areas"].append(mark)
-            found["notes"] += notes
+            found = self.exam.grade(lambda: agent)
+        elif self._unmarked_exam and spec.lower().endswith(PROLOG_SUFFIXES):
+            self._unmarked_exam.grade(lambda: agent)
+        for exam in self._mean_exams:
+            measured = exam.grade(lambda: agent)
+            found["areas"] += measured["areas"]
+            found["notes"] += measured["notes"]
+
         file = agent_file(spec)
         folders = [f"{each}/" for each in file.absolute().parents if each.name] if file else []
 
@@ -241,9 +261,9 @@ class Grader:
         return found
 
     def reports(self, names: Sequence[str], assessments: Sequence[Assessment]) -> list[Report]:
-        """Finish the marks of a whole class."""
-        for place, contest in enumerate(self.contests, -len(self.contests)):
-            reasons = contest.award([found["areas"][place] for found in assessments])
+        """Return the reports of a whole class, with the marks that may depend on the class."""
+        for place, exam in enumerate(self._mean_exams, -len(self._mean_exams)):
+            reasons = exam.award([found["areas"][place] for found in assessments])
             for found, reason in zip(assessments, reasons, strict=True):
                 found["notes"].append(reason)
         return [
@@ -253,7 +273,7 @@ class Grader:
                 "game": self.game.name,
                 "seed": self.seed,
                 "rubric": self.name,
-                "options": self.options,
+                "options": self.flags,
                 "passed": not (found["failures"] or any(mark["lost"] for mark in found["areas"])),
                 "score": round(sum(mark["score"] for mark in found["areas"]), 2),
                 "max_score": sum(mark["max_score"] for mark in found["areas"]),
@@ -267,25 +287,36 @@ class Grader:
         return ""
 
     def printout(self, spec: str) -> Iterator[str]:
-        if self.exam is None:
-            raise InputError("marks by score alone have no printout", "Try 'run --printout'.")
+        """Yield the trials of an agent as the game's course prints them."""
+        exam = self.exam or self._mean_exams[0]
         with open_agent(spec, self.game, self.limits) as agent:
-            agent.habits = dict(self.habits)
-            yield from self.exam.printout(spec, agent)
+            agent.habits = dict(self._habits)
+            yield from exam.printout(spec, agent)
 
-    def _make(self, spec: str, made: list[AgentHandle]) -> Agent:
-        """Return the agent, to be called as it was last."""
-        agent = make_agent(spec, self.game, self.limits)
-        agent.habits = dict(made[0].habits if made else self.habits)
-        made[:] = [agent]
-        return agent
+
+def _choose_game(
+    options: GradeOptions,
+    keys: RubricKeys,
+    document: Document,
+    scenarios: Sequence[Scenario],
+    guess_game: Callable[[], AnyGame | None],
+) -> AnyGame:
+    if options.game:
+        return find_game(options.game)
+    if keys.game:
+        with document.blaming("game"):
+            return find_game(keys.game)
+    if scenarios:
+        return scenarios[0].game
+    return guess_game() or find_game(DEFAULT_GAME)
 
 
 def _refuse_worlds(
-    is_given: bool, worlds: int | None, keys: RubricKeys, document: Document
+    has_scenarios: bool, worlds: int | None, keys: RubricKeys, document: Document
 ) -> None:
+    """Raise `InputError` if both scenarios and a number of random worlds are asked for."""
     cause = "a number of random worlds does not apply to given scenarios"
-    if is_given and worlds is not None:
+    if has_scenarios and worlds is not None:
         raise InputError(cause, "Leave out one of the two.")
     if keys.scenarios and keys.worlds is not None:
         raise document.error(("worlds",), cause, "Leave out one of the two.")
@@ -300,52 +331,48 @@ def _load_scenarios(
     return loaded or listed_scenarios(keys, document)
 
 
-def _public(file: Path) -> str:
+def _with_digest(name: str, content: bytes) -> str:
+    return f"{name} (SHA-256 {hashlib.sha256(content).hexdigest()[:12]})"
+
+
+def _public_path(file: Path) -> str:
     """Return a path as it was typed, unless it would tell students about the grader's disk."""
     return file.name if file.is_absolute() or ".." in file.parts else file.as_posix()
 
 
-# Grading students' rule files against the instructor's, with the reports that agents get.
-
-SUFFIX = ".lp"
-
-_UNUSABLE = "unusable"
-
-CaveFileExam = tuple[
-    Callable[[RuleFile], Assessment], str
-]  # What marks a file, and the instructor's text.
-
-
 class CaveFileGrader(Grader):
-    """The instructor's file is named in reports, and never quoted."""
+    """Grades students' cave files against the instructor's, which reports name but never quote."""
 
-    suffixes = (SUFFIX,)
+    suffixes = (_CAVE_SUFFIX,)
 
-    def __init__(
-        self,
-        cave: str,
-        game: str | None = None,
-        seed: int | None = None,
-        exam: CaveFileExam | None = None,
-    ) -> None:
-        """A worker is handed the `exam`, so that the instructor's file is ground only once."""
-        self.game, self.seed = find_game(game or "custom"), seed or 0
+    def __init__(self, cave: str, options: GradeOptions, exam: RuleFileExam | None = None) -> None:
+        self.game = find_game(options.game or "custom")
+        self.seed = options.seed or 0
         exam = exam or self.game.require(self.game.rule_file_exam, "--cave")(cave)
         self._assess, text = exam
-        self.areas, self.contests = list(self.game.require(self.game.rubric, "--cave")().areas), []
-        self.name = f"{Path(cave).name} (SHA-256 {hashlib.sha256(text.encode()).hexdigest()[:12]})"
-        self.options = ["--cave", Path(cave).name]
+        self._arguments = cave, options, exam
+        self._mean_exams = []
+        self._needs_class = False
+        self.areas = list(self.game.require(self.game.rubric, "--cave")().areas)
+        self.sources = [cave]
+        self.name = _with_digest(Path(cave).name, text.encode())
+        self.flags = ["--cave", Path(cave).name]
         if self.seed:
-            self.options += ["--seed", str(self.seed)]
-        self.sources, self.arguments = [cave], (cave, game, seed, exam)
-        self.fingerprint = repr((self.name, self.options))
+            self.flags += ["--seed", str(self.seed)]
+        self.fingerprint = repr((self.name, self.flags))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle the exam too, so that no worker grounds the instructor's file again."""
+        return CaveFileGrader, self._arguments
 
     def check(self, spec: str) -> None:
-        if not spec.lower().endswith(SUFFIX) or not Path(spec).is_file():
-            raise InputError("is no cave file", f"With --cave, give a {SUFFIX} file.", source=spec)
+        if not spec.lower().endswith(_CAVE_SUFFIX) or not Path(spec).is_file():
+            raise InputError(
+                "is no cave file", f"With --cave, give a {_CAVE_SUFFIX} file.", source=spec
+            )
 
     def assess(self, spec: str) -> Assessment:
-        """One student's file must not stop a class, whatever it raises."""
+        """Assess a file. Any error goes into its report, so that it cannot stop a class."""
         file = Path(spec)
         try:
             return self._assess(RuleFile(name=file.name, text=read_text(file)))
@@ -360,41 +387,17 @@ class CaveFileGrader(Grader):
         return " ".join([*reasons[:1], *report["notes"]])
 
     def _no_marks(self, why: str) -> Assessment:
-        found: Assessment = {"areas": [], "failures": [], "advice": [], "notes": []}
-        for area, title, weight in self.areas:
-            found["areas"].append(
-                Mark(
-                    area=area,
-                    title=title,
-                    score=0,
-                    max_score=weight,
-                    trials=1,
-                    trials_passed=0,
-                    lost={f"{area}:{_UNUSABLE}": 1},
-                )
-            )
-            found["failures"].append(
-                Entry(
-                    area=area,
-                    check=_UNUSABLE,
-                    trials=1,
-                    when="at the start",
-                    step=0,
-                    actions=[],
-                    said=why,
-                    truth="No board could be graded.",
-                    explanation="",
-                    world="",
-                    scenario="",
-                )
-            )
+        """Return the assessment of a file for which no board could be graded."""
+        found = Assessment(areas=[], failures=[], advice=[], notes=[])
+        for area in self.areas:
+            fault = Fault(Check(_UNUSABLE, area, ""), why, "No board could be graded.")
+            finding = Finding(None, fault)
+            found["areas"].append(make_mark(area, 0, 1, [finding.label]))
+            found["failures"].append(make_entry(finding, 1))
         return found
 
     def printout(self, spec: str) -> Iterator[str]:
         raise InputError("--printout does not apply to --cave", "Leave it out.")
-
-
-# Which game to grade, when nothing says so but the work that was handed in.
 
 
 def game_of_work(
@@ -408,8 +411,10 @@ def game_of_work(
         return course_game(spec)
 
     def agents(game: AnyGame) -> dict[str, Path]:
-        with closing(Finder(game, patterns)) as finder:  # Which file is the agent depends on it.
-            path, outputs = Path(spec), [out] if out else []
+        """Return the agent file of each student who has one for `game`."""
+        with closing(Finder(game, patterns)) as finder:
+            path = Path(spec)
+            outputs = [out] if out else []
             found = finder.in_class(path, outputs) if is_class else [finder.in_submission(path)]
             files = {each.name: each.file for each in found if each.file}
             return {name: f for name, f in files.items() if game is usual or game.course_loader(f)}
@@ -419,6 +424,7 @@ def game_of_work(
     shell = {name for game in courses for name in game.course_shell}
     votes = {student: usual for student, file in agents(usual).items() if file.name not in shell}
     for game in courses:
-        votes |= dict.fromkeys(agents(game) if game is not usual else (), game)
+        if game is not usual:
+            votes |= dict.fromkeys(agents(game), game)
     counts = Counter(votes.values())
     return max(counts, key=lambda game: (counts[game], game is not usual), default=None)

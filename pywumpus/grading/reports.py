@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pywumpus.core.errors import InputError
-from pywumpus.core.text import write_whole
+from pywumpus.core.text import counted, write_whole
 from pywumpus.core.wording import text_table
 from pywumpus.engine.game import find_game
 from pywumpus.engine.marks import Entry, Mark, Report, Rubric
@@ -23,13 +23,12 @@ _MOST_COMPARED = 200  # Beside a best play, where the difference may come late.
 
 
 def headline(report: Report) -> str:
-    count = len(report["failures"])
-    failures = f"{count or 'no'} failure{'s' * (count != 1)}"
+    failures = counted(len(report["failures"]), "failure") if report["failures"] else "no failures"
     return f"{report['score']:g} of {report['max_score']} marks, {failures}"
 
 
 def report_text(report: Report) -> str:
-    lines = [f"{_agent(report)} in {report['game']}: {headline(report)}", ""]
+    lines = [f"{_agent_name(report)} in {report['game']}: {headline(report)}", ""]
     for mark in report["areas"]:
         marks = f"{mark['score']:>4g} of {mark['max_score']:<2}   "
         first, *losses = trials_passed(mark)
@@ -42,7 +41,7 @@ def findings(report: Report) -> list[str]:
     """Return the lines on the failures, the advice and the notes."""
     lines = []
     if report["failures"] or report["advice"]:
-        lines += ["", *textwrap.wrap(_key(report), _WIDTH)]
+        lines += ["", *textwrap.wrap(_rubric(report).key, _WIDTH)]
     lines += _entries(report)
     if report["notes"]:
         lines += ["", *(line for note in report["notes"] for line in _field("Note", note))]
@@ -50,6 +49,7 @@ def findings(report: Report) -> list[str]:
 
 
 def gradescope_refusal(why: str) -> dict[str, Any]:
+    """Return the `results.json` for a submission that could not be graded."""
     return {"score": 0, "output": why, "output_format": "text", "tests": []}
 
 
@@ -70,14 +70,11 @@ def gradescope_results(report: Report) -> dict[str, Any]:
         )
     shown = {mark["area"] for mark in report["areas"]}
     unmarked = dict.fromkeys(f["area"] for f in report["failures"] if f["area"] not in shown)
-    lines = [f"{_agent(report)}: {headline(report)}", *report["notes"], *_provenance(report)]
-    lines += [_key(report)] if report["failures"] or report["advice"] else []
+    lines = [f"{_agent_name(report)}: {headline(report)}", *report["notes"], *_provenance(report)]
+    if report["failures"] or report["advice"]:
+        lines.append(_rubric(report).key)
     output = "\n".join([*lines, *(line for area in unmarked for line in _entries(report, area))])
     return {"score": report["score"], "output": output, "output_format": "text", "tests": tests}
-
-
-def _key(report: Report) -> str:
-    return _rubric(report).key
 
 
 def _rubric(report: Report) -> Rubric:
@@ -85,19 +82,21 @@ def _rubric(report: Report) -> Rubric:
     return game.require(game.rubric, "'grade'")()
 
 
-def _agent(report: Report) -> str:
+def _agent_name(report: Report) -> str:
     """Name the agent without its folder, since a report is passed on to its author."""
     is_file = agent_file(report["agent"]) or "--cave" in report["options"]
     return one_line(Path(report["agent"]).name if is_file else report["agent"])
 
 
 def _provenance(report: Report) -> list[str]:
-    command = shlex.join(["pywumpus", "grade", _agent(report), *report["options"]])
+    """Return the lines that name the rubric and the command that reproduces the report."""
+    command = shlex.join(["pywumpus", "grade", _agent_name(report), *report["options"]])
     rubric = f"{one_line(report['rubric'])}, seed {report['seed']}"
     return [f"{'Rubric':<{_LABEL}}{rubric}", f"{'Replay':<{_LABEL}}{one_line(command, 5000)}"]
 
 
 def trials_passed(mark: Mark) -> list[str]:
+    """Return a line on what decided an area's marks, and one for each cause of lost trials."""
     count = f"{mark['trials_passed']} of {mark['trials']}"
     first = mark.get("summary", f"{count} trials passed")
     if (mean := mark.get("mean_score", mark.get("mean_regret"))) is not None:
@@ -106,12 +105,13 @@ def trials_passed(mark: Mark) -> list[str]:
 
 
 def _entries(report: Report, area: str | None = None) -> Iterator[str]:
+    """Yield the lines of each failure and each piece of advice, in one area or in all."""
     if not (report["failures"] or report["advice"]):
         return
     titles = {each.name: each.title for each in _rubric(report).areas}
     for heading, entries in (("FAILURE", report["failures"]), ("Advice", report["advice"])):
         for entry in (entry for entry in entries if area in (None, entry["area"])):
-            seen = f"in {entry['trials']} trial{'s' * (entry['trials'] != 1)}"
+            seen = "in 1 trial" if entry["trials"] == 1 else f"in {entry['trials']} trials"
             yield from ("", f"{heading}: {titles[entry['area']]}, {entry['check']} ({seen})")
             rows = [row.strip() for row in entry["world"].splitlines() if row != "map: |"]
             for index, row in enumerate(rows):
@@ -121,12 +121,13 @@ def _entries(report: Report, area: str | None = None) -> Iterator[str]:
                     yield from _field("  Actions", _actions(entry["actions"], _MOST_ACTIONS))
                 yield from _field("  Fault", one_line(f"{entry['said']} {entry['truth']}", 5000))
             else:
-                yield from _play(entry)
+                yield from _agent_lines(entry)
             if "file" in entry:
                 yield f"{'  Scenario':<{_LABEL}}{one_line(entry['file'])}"
 
 
-def _play(entry: Entry) -> Iterator[str]:
+def _agent_lines(entry: Entry) -> Iterator[str]:
+    """Yield the lines on what an agent did in an example, and why that is wrong."""
     most = _MOST_COMPARED if "best" in entry else _MOST_ACTIONS
     yield from _field("  Actions", _actions(entry["actions"], most))
     if "best" in entry:
@@ -138,6 +139,7 @@ def _play(entry: Entry) -> Iterator[str]:
 
 
 def _actions(actions: Sequence[str], most: int) -> str:
+    """List actions with their repeats folded, and cut the list short after `most` runs."""
     found = list(runs(actions))
     words = [text for text, _ in found]
     if left_out := sum(length for _, length in found[most:]):
@@ -146,7 +148,9 @@ def _actions(actions: Sequence[str], most: int) -> str:
 
 
 def _field(label: str, text: str) -> list[str]:
-    first, later = f"{label:<{_LABEL}}", " " * _LABEL
+    """Return a label and its text as wrapped lines."""
+    first = f"{label:<{_LABEL}}"
+    later = " " * _LABEL
     return textwrap.wrap(
         text, _WIDTH, initial_indent=first, subsequent_indent=later, break_on_hyphens=False
     )
@@ -162,7 +166,10 @@ def make_folder(folder: Path) -> None:
 def save_report(
     report: Report, folder: Path, inputs: Sequence[str], is_feedback: bool = False
 ) -> None:
-    """Write the files, and enter the name of each scenario's in the report."""
+    """Write the report and its counterexamples to a folder, and enter their paths in the report.
+
+    Feedback for a student names those files without their folder. No file in `inputs` is replaced.
+    """
     make_folder(folder)
     texts = {}
     for entry in (*report["failures"], *report["advice"]):

@@ -1,18 +1,16 @@
-"""Rubric files, in which an instructor sets the worlds, the weights and the marks by score."""
+"""Rubric files, and the marks by mean score or mean regret that such a file can add to any game."""
 
 import re
-from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import nlargest
-from math import floor
 from pathlib import Path
 from statistics import fmean
-from typing import Annotated, Any, Generic, NamedTuple, Self, TypeVar
+from typing import Annotated, Any, Generic, NamedTuple, Self, TypeVar, cast
 
 from pydantic import Field, FiniteFloat, model_validator
 
-from pywumpus.core.agent import Agent, make_handle, stream
+from pywumpus.core.agent import Agent, stream
 from pywumpus.core.documents import (
     FORMAT_VERSION,
     Document,
@@ -23,13 +21,22 @@ from pywumpus.core.documents import (
     validate,
 )
 from pywumpus.core.errors import InputError, look_up, quote
-from pywumpus.core.limits import LOAD, TIMEOUT, AgentFailure
+from pywumpus.core.limits import AgentFailure
 from pywumpus.core.text import read_text
 from pywumpus.core.yaml import parse_yaml
-from pywumpus.engine.marks import Area, Mark, Rubric
+from pywumpus.engine.marks import Area, Assessment, Mark, Rubric, Terms
 from pywumpus.engine.priors import COSTLY, REGRET
 from pywumpus.engine.referee import Match
 from pywumpus.engine.scenario import EXPECT, Scenario
+from pywumpus.exam import (
+    AgentExam,
+    GiveUp,
+    Outcome,
+    Runner,
+    Shrink,
+    make_mark,
+    rounded_down,
+)
 from pywumpus.files.scenarios import load_scenario, read_scenario
 
 MAX_WORLDS = 100_000
@@ -40,8 +47,8 @@ _OTHER_FILES_KEYS = {"map", "start", EXPECT, "agents", "seeds", "yardsticks"}
 Weight = Annotated[int, Field(ge=0, le=10**6)]
 
 
-class ContestKeys(Section):
-    """Marks for a mean over random worlds."""
+class MeanKeys(Section):
+    """The keys that the `score` and `regret` sections share."""
 
     weight: Annotated[Weight, Field(gt=0)]
     worlds: Annotated[int, Field(ge=1, le=MAX_WORLDS)] = 100
@@ -50,11 +57,11 @@ class ContestKeys(Section):
     thresholds: dict[FiniteFloat, Annotated[FiniteFloat, Field(ge=0)]] = Field(default={})
 
 
-class ScoreKeys(ContestKeys):
+class ScoreKeys(MeanKeys):
     """The `score` section."""
 
     relative: bool = False
-    best: FiniteFloat | None = None  # The class's, once it is known.
+    best: FiniteFloat | None = None  # The best mean score in the class, once it is known.
 
     @model_validator(mode="after")
     def _check_scale(self) -> Self:
@@ -69,7 +76,7 @@ class ScoreKeys(ContestKeys):
         return self
 
 
-class RegretKeys(ContestKeys):
+class RegretKeys(MeanKeys):
     """The `regret` section."""
 
     @model_validator(mode="after")
@@ -142,8 +149,9 @@ def is_rubric(document: Document) -> bool:
 
 
 def listed_scenarios(keys: RubricKeys, document: Document) -> list[Scenario]:
-    """Load those of `scenarios`. Paths start from the rubric's folder."""
-    folder, loaded = Path(document.source).parent, []
+    """Load the scenarios that a rubric lists. Paths start from the rubric's folder."""
+    folder = Path(document.source).parent
+    loaded = []
     for index, name in enumerate(keys.scenarios):
         is_bare_name = re.fullmatch(r"[\w-]+", name)
         with document.blaming("scenarios", index):
@@ -179,6 +187,7 @@ def read_habits(habits: Mapping[str, object], known: Mapping[str, Sequence[str]]
 
 
 def _known(kind: str, name: object, names: Iterable[str]) -> str:
+    """Return the one of `names` that `name` spells, or raise `InputError`."""
     return look_up(kind, name, {each: each for each in names})
 
 
@@ -186,88 +195,96 @@ def _known(kind: str, name: object, names: Iterable[str]) -> str:
 
 SCORE = "score"
 
-K = TypeVar("K", bound=ContestKeys)
+K = TypeVar("K", bound=MeanKeys)
 
-_MOST_BREAKDOWNS = {LOAD: 1, TIMEOUT: 2}  # The other games are then lost without the wait.
 _MISTAKES_SHOWN = 3
 _NO_GAME = "No game was completed, which earns no marks."
 
 
-class Played(NamedTuple):
-    """One game of a contest."""
+class ScoredGame(NamedTuple):
+    """One game that counts towards a mean."""
 
     seed: int
     actions: Sequence[str]
     score: float
+    cause: str = ""  # Why the game was not completed, if it was begun.
 
 
-class Contest(ABC, Generic[K]):
-    """The games in which every agent is measured."""
+MeanOutcome = Outcome[int, ScoredGame]
+
+
+class MeanExam(AgentExam[int, ScoredGame], Generic[K]):
+    """Measures an agent over seeded games, each of which is a trial. `award` gives the marks."""
 
     measure: str
+    give_up = GiveUp(on_load_error=True)
 
     def __init__(self, keys: K, scenario: Scenario, seed: int, forfeits: Sequence[str]) -> None:
         self.keys = keys
         self.area = Area(self.measure, f"Mean {self.measure}", keys.weight)
-        self._scenario, self._forfeits = scenario, forfeits
-        self._seeds = stream(seed, SCORE).sample(range(10**9), keys.worlds)
+        super().__init__([self.area], Terms())
+        self.trials = stream(seed, SCORE).sample(range(10**9), keys.worlds)
+        self._scenario = scenario
+        self._forfeits = forfeits
 
     @abstractmethod
-    def _measure(self, games: Sequence[Played], mark: Mark) -> list[str]:
+    def _measure(self, games: Sequence[ScoredGame], mark: Mark) -> list[str]:
         """Enter the mean in `mark`, and return any notes on it."""
 
     @abstractmethod
     def award(self, marks: Sequence[Mark]) -> list[str]:
         """Enter the marks for the means of a whole class, and return the reason for each."""
 
-    def play(self, make: Callable[[], Agent]) -> tuple[Mark, list[str]]:
-        """Return the measures, for `award` to mark, and a note on each kind of breakdown."""
-        agent, games = make_handle(make), []
-        kinds: Counter[str] = Counter()
-        notes: dict[str, str] = {}
-        for seed in self._seeds:
-            match: Match | None = None
-            kind = next((k for k, most in _MOST_BREAKDOWNS.items() if kinds[k] >= most), None)
-            try:
-                if kind is None:
-                    steps = self.keys.max_steps
-                    match = Match(self._scenario, agent, "", seed=seed, max_steps=steps)
-                    match.play_earlier_tries()
-                    result = match.result()
-                    if result.outcome in self._forfeits:
-                        cause = f"the outcome was {result.outcome}, which forfeits any winnings"
-                        raise AgentFailure(result.outcome, cause)
-                    games.append(Played(seed, result.actions, result.score))
-                    continue
-            except AgentFailure as failure:
-                kind, cause = failure.kind, failure.cause.rstrip(".")
-                notes.setdefault(kind, f"In the game for {self.measure} with seed {seed}, {cause}.")
-            kinds[kind] += 1
-            # Breaking down keeps what was lost by then, and forfeits what was won.
-            idle = self._scenario.world(seed).score
-            actions, score = (match.actions, match.world.score) if match else ([], idle)
-            games.append(Played(seed, actions, min(idle, score)))
-        agent.close()
-        mark: Mark = {
-            "area": self.measure,
-            "title": self.area.title,
-            "score": 0,
-            "max_score": self.area.weight,
-            "trials": len(games),
-            "trials_passed": len(games) - kinds.total(),
-            "lost": {f"{self.measure}:{kind}": count for kind, count in kinds.most_common()},
-        }
-        return mark, [*notes.values(), *self._measure(games, mark)]
+    def judge(self, runner: Runner, trial: int, afresh: bool) -> MeanOutcome:
+        match: Match | None = None
+        try:
+            agent = runner.next_game(afresh)
+            match = Match(self._scenario, agent, "", seed=trial, max_steps=self.keys.max_steps)
+            match.play_earlier_tries()
+            result = match.result()
+        except AgentFailure as failure:
+            return self._forfeited(trial, match, failure.kind, failure.cause.rstrip("."))
+        if result.outcome in self._forfeits:
+            cause = f"the outcome was {result.outcome}, which forfeits any winnings"
+            return self._forfeited(trial, match, result.outcome, cause)
+        return Outcome(trial, [], {}, record=ScoredGame(trial, result.actions, result.score))
+
+    def skip(self, trial: int, last: MeanOutcome) -> MeanOutcome:
+        return self._forfeited(trial, None, last.breakdown, cause="")
+
+    def _forfeited(self, seed: int, match: Match | None, kind: str, cause: str) -> MeanOutcome:
+        """Return a game that was not completed. It keeps its losses so far, but no winnings."""
+        game = ScoredGame(seed, [], self._scenario.world(seed).score, cause)
+        if match:
+            game = game._replace(actions=match.actions, score=min(game.score, match.world.score))
+        return Outcome(seed, [], {self.area: f"{self.measure}:{kind}"}, kind, game)
+
+    def assess(
+        self, outcomes: Sequence[MeanOutcome], shrink: Shrink[int] | None = None
+    ) -> Assessment:
+        """Return the mean, with no marks yet, and a note on the first breakdown of each kind."""
+        games = [cast(ScoredGame, outcome.record) for outcome in outcomes]
+        mark = make_mark(self.area, 0, len(games), self.losses(self.area, outcomes, outcomes))
+        breakdowns: dict[str, str] = {}
+        for outcome, game in zip(outcomes, games, strict=True):
+            if outcome.breakdown:
+                note = f"In the game for {self.measure} with seed {game.seed}, {game.cause}."
+                breakdowns.setdefault(outcome.breakdown, note)
+        notes = [*breakdowns.values(), *self._measure(games, mark)]
+        return Assessment(areas=[mark], failures=[], advice=[], notes=notes)
+
+    def printout(self, name: str, agent: Agent) -> Iterator[str]:
+        raise InputError("marks by score alone have no printout", "Try 'run --printout'.")
 
 
-class ScoreContest(Contest[ScoreKeys]):
-    """Marks against thresholds, or relative to the best in the class."""
+class ScoreExam(MeanExam[ScoreKeys]):
+    """Marks the mean score against thresholds, or relative to the best in the class."""
 
     measure = SCORE
 
-    def _measure(self, games: Sequence[Played], mark: Mark) -> list[str]:
+    def _measure(self, games: Sequence[ScoredGame], mark: Mark) -> list[str]:
         mark["mean_score"] = round(fmean(game.score for game in games), 4)
-        mark["idle_score"] = round(fmean(self._scenario.world(s).score for s in self._seeds), 4)
+        mark["idle_score"] = round(fmean(self._scenario.world(s).score for s in self.trials), 4)
         return []
 
     def award(self, marks: Sequence[Mark]) -> list[str]:
@@ -277,14 +294,16 @@ class ScoreContest(Contest[ScoreKeys]):
         return [self._award(mark, best) for mark in marks]
 
     def _award(self, mark: Mark, best: float) -> str:
-        keys, mean, idle = self.keys, mark["mean_score"], mark["idle_score"]
+        keys = self.keys
+        mean = mark["mean_score"]
+        idle = mark["idle_score"]
         said = f"The mean score is {mean:.10g}."
         if not mark["trials_passed"]:
             return f"{said} {_NO_GAME}"
         if keys.relative:
-            # From what doing nothing scores, since a game's scores may well be negative.
+            # The scale starts at the score of doing nothing, since scores may be negative.
             share = min(1, (mean - idle) / (max(best, mean) - idle)) if mean > idle else 0
-            mark["score"] = floor(round(10 * keys.weight * share, 6)) / 10
+            mark["score"] = rounded_down(keys.weight * share)
             return (
                 f"{said} Marks rise evenly from none at {idle:.10g}, which doing nothing scores, "
                 f"to all at {best:.10g}, the best in the class."
@@ -295,14 +314,16 @@ class ScoreContest(Contest[ScoreKeys]):
         return f"{said} The marks are {scale}."
 
 
-class RegretContest(Contest[RegretKeys]):
-    """Marks against thresholds, for a measure that luck hardly touches."""
+class RegretExam(MeanExam[RegretKeys]):
+    """Marks the mean regret, which luck hardly affects, against thresholds."""
 
     measure = REGRET
 
-    def _measure(self, games: Sequence[Played], mark: Mark) -> list[str]:
-        game, world = self._scenario.game, self._scenario.world
-        reviews = {seed: game.critic_of(world(seed))(actions) for seed, actions, _ in games}
+    def _measure(self, games: Sequence[ScoredGame], mark: Mark) -> list[str]:
+        reviews = {}
+        for game in games:
+            critic = self._scenario.game.critic_of(self._scenario.world(game.seed))
+            reviews[game.seed] = critic(game.actions)
         mark["mean_regret"] = round(fmean(review.regret for review in reviews.values()), 4)
         # Many games begin alike, so the same mistake would fill the list.
         mistakes = {m.cost: (seed, m) for seed, each in reviews.items() for m in each.mistakes}
@@ -314,7 +335,8 @@ class RegretContest(Contest[RegretKeys]):
         return list(map(self._award, marks))
 
     def _award(self, mark: Mark) -> str:
-        mean, steps = mark["mean_regret"], sorted(self.keys.thresholds.items())
+        mean = mark["mean_regret"]
+        steps = sorted(self.keys.thresholds.items())
         said = f"The mean regret is {mean:.10g}."
         if not mark["trials_passed"]:
             return f"{said} {_NO_GAME}"

@@ -1,15 +1,18 @@
-"""From an agent to its marks in the maze."""
+"""The exam of the money maze.
+
+The agent plays seeded mazes, and each of its actions is judged by what it could know at the time.
+Its money is marked against the best of our own agents in the same mazes.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from math import floor, inf
+from math import inf
 from statistics import fmean
 from typing import Any, NamedTuple, Self, cast
 
-from pywumpus.core.agent import Agent, make_handle, stream
+from pywumpus.core.agent import Agent, stream
 from pywumpus.core.documents import FORMAT_VERSION, Document
 from pywumpus.core.errors import InputError
 from pywumpus.core.limits import KINDS, LOAD, MEMORY, OUTPUT, TIMEOUT, AgentFailure
@@ -18,9 +21,21 @@ from pywumpus.core.wording import join, name
 from pywumpus.core.world import STEP_LIMIT
 from pywumpus.core.yaml import format_yaml
 from pywumpus.engine.game import find_game
-from pywumpus.engine.marks import Area, Assessment, Entry, Exam, Mark, Rubric, Terms, smallest
+from pywumpus.engine.marks import Area, Entry, Rubric, Terms
 from pywumpus.engine.referee import Match, Result
 from pywumpus.engine.scenario import Scenario
+from pywumpus.exam import (
+    AgentExam,
+    Check,
+    Fault,
+    Finding,
+    GiveUp,
+    Outcome,
+    Runner,
+    Share,
+    areas_lost,
+    make_entry,
+)
 from pywumpus.maze.agents import best_haul
 from pywumpus.maze.reasoner import MazeReasoner
 from pywumpus.maze.rules import (
@@ -43,7 +58,25 @@ from pywumpus.maze.rules import (
 )
 from pywumpus.maze.world import ENTRANCE_MARK, WALL, MazeLayout, MazeWorld, format_map
 
-# What is graded in the maze: three areas and their checks; a maze, and what it finds.
+WORLDS = 30
+DEALS = 10  # How often a given maze is played if it leaves its money to chance.
+
+_WIDTHS = 8, 18  # The sizes vary, since the agent is not told them.
+_HEIGHTS = 5, 11
+_CONFLICTS = 5000  # The limit on the search for the best haul. A clock would make reports differ.
+
+# How many actions an agent may take without entering a new square. Retracing every step, with a
+# reading in each square, takes under 4 actions a square.
+_PATIENCE = 100
+_PATIENCE_A_SQUARE = 6
+
+_HANGS = (TIMEOUT, MEMORY, OUTPUT)  # The breakdowns that must be waited for.
+_MOST_HANGS = 3
+_NUMBER = re.compile(r"(?<!line )(?<![\w-])-?\d+")
+
+Rows = Sequence[str]
+
+# The areas and their checks.
 
 MONEY = Area("money", "Money", 80)
 EXITING = Area("exit", "Leaving by the entrance", 10)
@@ -54,17 +87,6 @@ KEY = (
     "On a map, E is the entrance, # a wall, and a digit a square with its money. (0,0) is the top "
     "left; x runs east and y south."
 )
-
-
-class Check(NamedTuple):
-    """One thing that is asked of an agent."""
-
-    name: str
-    area: Area
-    rule: str
-    is_advice: bool = False  # Advice costs no marks.
-    forfeits: bool = False  # Whether the game then earns nothing in any area.
-
 
 KNOWN_WALL = Check(
     "known-wall",
@@ -97,7 +119,7 @@ EXIT_AWAY = Check(
     is_advice=True,
 )
 
-# What an instructor may count as a failure or as advice. Those below always fail.
+# An instructor may count these as failures or as advice. The checks after them always fail.
 CHECKS = (
     *(KNOWN_WALL, NOT_ADJACENT, BLIND_MOVES, NEEDLESS_SENSE, NEEDLESS_BEAM, LONG_WALK),
     *(MONEY_LEFT, EXIT_AWAY),
@@ -107,25 +129,19 @@ NEVER_EXITS = Check(
     "never-exits",
     EXITING,
     "Money counts only once the agent has gone back to the entrance, and has exited there.",
-    forfeits=True,
+    spoils=AREAS,
 )
 NEVER_STOPS = Check(
     "never-stops",
     EXITING,
     "With nowhere new to go, the agent goes back to the entrance, and exits.",
-    forfeits=True,
+    spoils=AREAS,
 )
-IDLE = Check("idle", MONEY, "The agent looks for money before it leaves.", forfeits=True)
-
-
-def breakdown(kind: str) -> Check:
-    """Return the check that an `AgentFailure` of this kind fails."""
-    rule = "The agent plays every maze to its end, properly and within the limits."
-    return Check(kind, EXITING, rule, forfeits=True)
+IDLE = Check("idle", MONEY, "The agent looks for money before it leaves.", spoils=AREAS)
 
 
 class Maze(NamedTuple):
-    """One trial, with its money drawn out."""
+    """One trial: a maze whose map shows all its money."""
 
     rows: tuple[str, ...]
     seed: int  # For the sensor, and the agent's own choices.
@@ -133,8 +149,9 @@ class Maze(NamedTuple):
 
     @classmethod
     def of(cls, scenario: Scenario) -> Self:
-        world, seed = cast(MazeWorld, scenario.world()), scenario.seed
-        return cls(tuple(format_map(world.layout, world.dealt).split()), seed or 0, world.told)
+        world = cast(MazeWorld, scenario.world())
+        rows = tuple(format_map(world.layout, world.dealt).split())
+        return cls(rows, scenario.seed or 0, world.told)
 
     def drawing(self) -> dict[str, Any]:
         """Return the keys that a reader of a report needs."""
@@ -143,53 +160,29 @@ class Maze(NamedTuple):
 
     def scenario(self) -> Scenario:
         keys = {"version": FORMAT_VERSION, "game": NAME, "seed": self.seed, "keep_money": True}
-        return Scenario.read("trial", find_game(NAME), Document(keys | self.drawing()))
+        return _scenario("trial", keys | self.drawing())
 
 
-class Finding(NamedTuple):
-    """The breach of a check, with the maze and the actions that led to it."""
+class MazeEpisode:
+    """Plays one game, and keeps the first finding of each check.
 
-    check: Check
-    said: str  # What the agent did.
-    truth: str
-    maze: Maze
-    actions: tuple[str, ...]
-    position: Cell
-
-    @property
-    def size(self) -> tuple[int, int, int, int]:
-        """Order examples from the simplest: few squares, a small map, little money, few actions."""
-        cells = "".join(self.maze.rows)
-        squares = len(cells) - cells.count(WALL)
-        return squares, len(cells), squares - cells.count("0"), len(self.actions)
-
-
-# One game in a maze, in which each action is judged by what the agent could know.
-
-# How long an agent may go without entering a new square. Retracing every step, with a reading in
-# each square, takes under 4 actions a square.
-PATIENCE, PATIENCE_A_SQUARE = 100, 6
-
-Fault = tuple[Check, str, str]  # With what the agent did, and the truth.
-
-
-class Episode:
-    """Plays the game, or as far as the check named `until`, and keeps the first finding of each."""
+    The game is cut short once the check named `until` has a finding.
+    """
 
     def __init__(
         self, agent: Agent, maze: Maze, is_advice: Mapping[str, bool], until: str = ""
     ) -> None:
         scenario = maze.scenario()
         self.maze = maze
-        self.world = world = cast(MazeWorld, scenario.world())
-        self.findings: dict[str, Finding] = {}
+        self.world = cast(MazeWorld, scenario.world())
+        self.findings: dict[str, Finding[Maze]] = {}
         self.breakdown = ""  # The kind of an `AgentFailure`.
         self.actions: list[str] = []
-        self.spent: Counter[str] = Counter()  # By verb, or on what was "refused".
+        self.spent: Counter[str] = Counter()  # Dollars by verb, or under "refused".
         self._is_advice = is_advice
-        self._known = MazeReasoner(world.percept, world.told.model_dump())
-        self._came_from = world.position
-        self._refusals: Counter[Cell] = Counter()  # Of blind moves, by where they were tried from.
+        self._known = MazeReasoner(self.world.percept, self.world.told.model_dump())
+        self._came_from = self.world.position
+        self._refusals: Counter[Cell] = Counter()  # Refused moves, by the square they left.
         self._walked = 0  # Moves in a row over empty squares, with nothing learnt.
         try:
             match = Match(scenario, agent, "")
@@ -197,49 +190,58 @@ class Episode:
             self._play(match, until)
         except AgentFailure as failure:
             self.breakdown = failure.kind
-            self._record(breakdown(failure.kind), failure.sentences(), self._standing())
+            rule = "The agent plays every maze to its end, properly and within the limits."
+            check = Check(failure.kind, EXITING, rule, spoils=AREAS)
+            self._record(check, failure.sentences(), self._whereabouts())
 
     @property
     def money(self) -> float:
-        """What the game counts for. A debt is nothing, so that one bad maze costs no other."""
+        """The dollars that the game counts for. A debt is $0, so that it costs no other maze."""
         has_left = self.world.outcome == EXITED and not self.breakdown
         return max(0, self.world.score) if has_left else 0
 
     @property
     def taken(self) -> int:
+        """The dollars that the agent picked up, before its costs."""
         return int(self.world.figures()["money_taken"])
 
     def _play(self, match: Match, until: str) -> None:
-        world, news_at = self.world, 0
-        patience = PATIENCE + PATIENCE_A_SQUARE * len(world.layout.squares)
+        world = self.world
+        last_new_square = 0  # The step at which the agent entered it.
+        patience = _PATIENCE + _PATIENCE_A_SQUARE * len(world.layout.squares)
         while world.outcome is None and until not in self.findings:
             action = match.agent.decide()
             if action is None:
                 said = f"It stops without an exit. {match.agent.reason}".strip()
-                self._record(NEVER_EXITS, said, self._standing())
+                self._record(NEVER_EXITS, said, self._whereabouts())
                 return
-            if len(self.actions) >= min(news_at + patience, world.step_limit):
+            if len(self.actions) >= min(last_new_square + patience, world.step_limit):
                 said = f"It is still going after {len(self.actions)} actions."
-                truth = f"It has entered no new square since step {news_at}."
+                truth = f"It has entered no new square since step {last_new_square}."
                 self._record(NEVER_STOPS, said, truth)
                 return
             entered = len(world.been_there)
             try:
                 match.act(action)
-            finally:  # An action stands, though the agent breaks down on its percept.
+            finally:  # The action counts even if the agent breaks down on its percept.
                 self.actions = match.actions
             is_new = len(world.been_there) > entered
-            news_at = len(self.actions) if is_new else news_at
+            if is_new:
+                last_new_square = len(self.actions)
             self._judge(parse_action(action), is_new)
 
     def _judge(self, action: Action, is_new: bool) -> None:
-        """The world has taken the action, and the reasoner is still as the agent was before."""
-        world, known, here = self.world, self._known, self._known.position
+        """Judge an action that the world has taken, and then let the reasoner observe it."""
+        world = self.world
+        known = self._known
+        here = known.position
         self.spent["refused" if world.failed else action.verb] += COSTS[action.verb]
         if action.target:
             faults = list(self._travel_faults(action.verb, action.target, is_new))
+        elif action.verb == EXIT:
+            faults = list(self._exit_faults())
         else:
-            faults = list(self._exit_faults()) if action.verb == EXIT else []
+            faults = []
         shows_nothing = action.verb == SENSE and not any(
             known.is_unknown((x, y)) or ((x, y) in known.unvisited and self._worth((x, y)) is None)
             for view in world.percept["seen"].values()
@@ -248,59 +250,63 @@ class Episode:
         known.observe(str(action), world.percept)
         if shows_nothing and not known.discovered:
             truth = "It knew every wall and every dollar in sight already."
-            faults.append((NEEDLESS_SENSE, f"It senses at {name(here)}.", truth))
-        self._walked = 0 if known.discovered else self._walked
+            faults.append(Fault(NEEDLESS_SENSE, f"It senses at {name(here)}.", truth))
+        if known.discovered:
+            self._walked = 0
         self._came_from = here if action.target and not world.failed else world.position
         for fault in faults:
-            self._record(*fault)
+            self._record(fault.check, fault.said, fault.truth)
 
     def _travel_faults(self, verb: str, target: Cell, is_new: bool) -> Iterator[Fault]:
-        known, here = self._known, self._known.position
+        known = self._known
+        here = known.position
         is_adjacent = target in neighbours(here)
         said = f"It pays {dollars(COSTS[verb])} to {verb} from {name(here)} to {name(target)}."
         if verb == MOVE and not is_adjacent:
-            yield NOT_ADJACENT, said, "The two are not side by side, so it is refused."
+            yield Fault(NOT_ADJACENT, said, "The two are not side by side, so it is refused.")
         elif target in known.walls:
-            yield KNOWN_WALL, said, "By its percepts, no square can be there."
+            yield Fault(KNOWN_WALL, said, "By its percepts, no square can be there.")
         elif verb == MOVE and self.world.failed:
             self._refusals[here] += 1
             if self._refusals[here] > 1:
                 truth = (
                     f"That is its second refusal there. A reading costs {dollars(COSTS[SENSE])}."
                 )
-                yield BLIND_MOVES, said, truth
+                yield Fault(BLIND_MOVES, said, truth)
         elif verb == BEAM and target == here:
-            yield NEEDLESS_BEAM, said, "It is there already."
+            yield Fault(NEEDLESS_BEAM, said, "It is there already.")
         elif verb == BEAM and is_adjacent:
-            yield NEEDLESS_BEAM, said, f"A move there costs {dollars(COSTS[MOVE])}."
+            yield Fault(NEEDLESS_BEAM, said, f"A move there costs {dollars(COSTS[MOVE])}.")
         if not self.world.failed:
             is_empty = not is_new or target == known.history.entrance
             self._walked = self._walked + 1 if verb == MOVE and is_empty else 0
             if (fare := self._walked * COSTS[MOVE]) > COSTS[BEAM]:
                 said = f"It pays {dollars(fare)} to walk to {name(target)} over emptied squares."
-                yield LONG_WALK, said, f"A beam there costs {dollars(COSTS[BEAM])}."
+                yield Fault(LONG_WALK, said, f"A beam there costs {dollars(COSTS[BEAM])}.")
 
     def _exit_faults(self) -> Iterator[Fault]:
-        world, known = self.world, self._known
+        world = self.world
+        known = self._known
         if world.failed:
             said = f"It tries to exit at {name(known.position)}."
-            yield EXIT_AWAY, said, f"The entrance is {name(known.history.entrance)}."
+            yield Fault(EXIT_AWAY, said, f"The entrance is {name(known.history.entrance)}.")
             return
         said = f"It exits with {dollars(world.score)}."
         if self.spent.keys() <= {SENSE, EXIT}:
-            # One that has looked, and has been shown no money, may rightly leave.
+            # An agent that has sensed, and was shown no money, is right to leave.
             for square in neighbours(known.history.entrance):
                 amount = self._worth(square) if SENSE in self.spent else world.dealt.get(square)
                 if truth := self._detour(square, amount):
-                    yield IDLE, f"{said} It has not tried to go anywhere.", truth
+                    yield Fault(IDLE, f"{said} It has not tried to go anywhere.", truth)
                     return
         for square in sorted(known.unvisited):
             if truth := self._detour(square, self._worth(square)):
-                yield MONEY_LEFT, said, f"{truth} It had seen that money."
+                yield Fault(MONEY_LEFT, said, f"{truth} It had seen that money.")
 
     def _detour(self, square: Cell, amount: int | None) -> str:
         """Say what the last way home would have gained by way of `square`, if anything."""
-        known, start = self._known, self._came_from
+        known = self._known
+        start = self._came_from
         there = fetch(start, square, known.squares, known.history.told)
         fare = sum(COSTS[verb] for verb, _ in there + leave(square, known.history.entrance))
         fare -= sum(COSTS[verb] for verb, _ in leave(start, known.history.entrance))
@@ -309,140 +315,272 @@ class Episode:
         return f"{name(square)} holds {dollars(amount)}, and a detour costs {dollars(fare)}."
 
     def _worth(self, square: Cell) -> int | None:
+        """Return the money in an unvisited square, if the agent could know it."""
         return self._known.verdicts[square].worth if square in self._known.unvisited else None
 
-    def _standing(self) -> str:
+    def _whereabouts(self) -> str:
         world = self.world
         place = f"It is at {name(world.position)} with {dollars(world.score)}"
         return f"{place}, and the entrance is {name(world.layout.entrance)}."
 
     def _record(self, check: Check, said: str, truth: str) -> None:
         if check.name not in self.findings:
-            check = check._replace(is_advice=self._is_advice.get(check.name, check.is_advice))
+            fault = Fault(check.under(self._is_advice), said, truth, self.world.position)
             self.findings[check.name] = Finding(
-                check, said, truth, self.maze, tuple(self.actions), self.world.position
+                self.maze,
+                fault,
+                tuple(self.actions),
+                len(self.actions),
+                can_shrink=check.name != LOAD,
             )
 
 
-# Putting an agent through mazes, so that no game depends on the one before.
+# The exam.
 
-RUNAWAYS = (TIMEOUT, MEMORY, OUTPUT)  # The breakdowns that must be waited for.
-
-_MOST_RUNAWAYS = 3  # In a row. The other mazes are then lost without the wait.
-_LAUNCH_EFFORT = 300  # A new process takes about as long as so many actions.
-_RUNAWAY_EFFORT = 10**6
+MazeOutcome = Outcome[Maze, MazeEpisode]
 
 
-class Examiner:
-    """Keeps one agent for game after game, until it is seen to carry something over."""
+def maze_rubric() -> Rubric:
+    checks = {check.name: check.is_advice for check in CHECKS}
+    starters = {"prolog": SCENARIOS / "starters" / "maze_agent.pl"}
+    forfeits = UNFINISHED, STEP_LIMIT
+    return Rubric(AREAS, KEY, MazeExam, checks, starters=starters, forfeits=forfeits)
 
-    def __init__(self, make: Callable[[], Agent], is_advice: Mapping[str, bool]) -> None:
-        self.effort = 0  # Work so far, in actions: a clock would make reports differ.
-        self.notes: list[str] = []
-        self._is_advice = is_advice
-        self._agent = make_handle(make)
-        self._carries_over = False
 
-    def examine(self, mazes: Sequence[Maze]) -> list[Episode]:
-        """Return a game for each maze, or as far as the agent is worth waiting for."""
-        episodes = self._play_all(mazes)
-        # The last game, and one with each failure, must go the same way for a new agent.
-        witnesses = {"": episodes[-1]} | {
-            name: episode
-            for episode in episodes
-            for name, finding in episode.findings.items()
-            if not finding.check.is_advice
+class MazeExam(AgentExam[Maze, MazeEpisode]):
+    """Lets the agent play each maze, and compares its money with that of our own agents."""
+
+    give_up = GiveUp(
+        after=_MOST_HANGS,
+        hangs=_HANGS,
+        in_a_row=True,
+        on_load_error=True,
+        note=f"After {_MOST_HANGS} games in a row that passed a limit, the other mazes were not "
+        "played, and earn nothing.",
+    )
+    launch_effort = 300
+    shrink_effort = 3000
+
+    def __init__(self, terms: Terms) -> None:
+        if terms.gambles is not None:
+            raise InputError(f"'gambles' does not apply to {NAME}", "Leave it out.")
+        super().__init__(AREAS, terms)
+        self.trials = list(_given_mazes(terms) if terms.scenarios else _random_mazes(terms))
+        if not self.trials:
+            raise InputError(f"{NAME} has only random worlds", "Ask for at least one.")
+
+    def printout(self, name: str, agent: Agent) -> Iterator[str]:
+        for number, maze in enumerate(self.trials, 1):
+            lines = Match(maze.scenario(), agent, name).printout()
+            yield from (f"=== Maze {number} ===", "", *lines, "")
+
+    def examine(self, runner: Runner) -> list[MazeOutcome]:
+        """Play every maze. If earlier games affect the agent, do so again with restarts."""
+        outcomes = self.run(runner, self.trials)
+        if all(self._repeats(runner, episode) for episode in _spot_checks(outcomes)):
+            return outcomes
+        runner.carries_over = True
+        runner.notes = {
+            "memory": "The agent played one maze in two ways, so it was loaded anew for each. "
+            "Either it remembers earlier games, or it uses a clock or unseeded chance, and then "
+            "its marks may vary."
         }
-        if not all(map(self._repeats, dict.fromkeys(witnesses.values()))):
-            self._carries_over = True
-            self.notes.append(
-                "The agent played one maze in two ways, so it was loaded anew for each. Either it "
-                "remembers earlier games, or it uses a clock or unseeded chance, and then its "
-                "marks may vary."
-            )
-            episodes = self._play_all(mazes)
-        if len(episodes) < len(mazes) and episodes[-1].breakdown != LOAD:
-            self.notes.append(
-                f"After {_MOST_RUNAWAYS} games in a row that passed a limit, the other mazes were "
-                "not played, and earn nothing."
-            )
-        self.notes += self._agent.remarks
-        return episodes
+        return self.run(runner, self.trials)
 
-    def play(self, maze: Maze, afresh: bool = False, until: str = "") -> Episode:
-        agent, afresh = self._agent, afresh or self._carries_over
-        if afresh:
-            agent.renew()
-            if agent.is_outside and not agent.is_prolog:
-                self.effort += _LAUNCH_EFFORT
-        episode = Episode(agent, maze, self._is_advice, until)
-        self.effort += 10 + len(episode.actions)
-        if episode.breakdown:
-            self.effort += _RUNAWAY_EFFORT if episode.breakdown in RUNAWAYS else _LAUNCH_EFFORT
+    def judge(self, runner: Runner, trial: Maze, afresh: bool) -> MazeOutcome:
+        episode = self._play(runner, trial, afresh)
+        findings = list(episode.findings.values())
+        return Outcome(trial, findings, areas_lost(findings), episode.breakdown, episode)
+
+    def _play(self, runner: Runner, maze: Maze, afresh: bool, until: str = "") -> MazeEpisode:
+        episode = MazeEpisode(runner.next_game(afresh), maze, self.terms.is_advice, until)
+        runner.count_effort(len(episode.actions), episode.breakdown)
         return episode
 
-    def close(self) -> None:
-        self._agent.close()
-
-    def _play_all(self, mazes: Sequence[Maze]) -> list[Episode]:
-        episodes, runaways = [], 0
-        for maze in mazes:
-            episodes.append(episode := self.play(maze))
-            runaways = runaways + 1 if episode.breakdown in RUNAWAYS else 0
-            if runaways == _MOST_RUNAWAYS or episode.breakdown == LOAD:
-                break
-        return episodes
-
-    def _repeats(self, episode: Episode) -> bool:
-        if episode.breakdown in (LOAD, *RUNAWAYS):
+    def _repeats(self, runner: Runner, episode: MazeEpisode) -> bool:
+        """Tell whether a restarted agent plays the same game. A hang is not waited for again."""
+        if episode.breakdown in (LOAD, *_HANGS):
             return True
-        again = self.play(episode.maze, afresh=True)
+        again = self._play(runner, episode.maze, afresh=True)
         return (again.actions, again.breakdown) == (episode.actions, episode.breakdown)
 
+    # Examples.
 
-# A counterexample: made small, and with a scenario that replays it.
+    def rank(self, group: Sequence[Finding[Maze]]) -> int:
+        """Put the commonest findings first."""
+        return -len(group)
 
-EFFORT = 3000  # For one finding, in the examiner's units.
+    def size(self, finding: Finding[Maze]) -> tuple[int, ...]:
+        """Prefer few squares, then a small map, little money and few actions."""
+        cells = "".join(finding.trial.rows)
+        squares = len(cells) - cells.count(WALL)
+        return squares, len(cells), squares - cells.count("0"), len(finding.actions)
 
-_NUMBER = re.compile(r"(?<!line )(?<![\w-])-?\d+")
+    def simpler(self, finding: Finding[Maze]) -> Iterator[Maze]:
+        """Yield simpler mazes, which are in one piece if this one is."""
+        maze = finding.trial
+        is_whole = not _cut_off(maze.rows)
+        for rows in _simpler_maps(maze.rows, cast(Cell, finding.fault.cell)):
+            if "".join(rows).count(ENTRANCE_MARK) == 1:
+                kept = _painted(rows, _cut_off(rows), WALL) if is_whole else rows
+                if len(_squares(kept)) > 1 and tuple(kept) != maze.rows:
+                    yield maze._replace(rows=tuple(kept))
 
-Rows = Sequence[str]
+    def reproduce(
+        self, runner: Runner, trial: Maze, like: Finding[Maze], afresh: bool
+    ) -> Finding[Maze] | None:
+        """Play only until the check fails. A crash counts only if it is the same crash."""
+        check = like.check.name
+        found = self._play(runner, trial, afresh, until=check).findings.get(check)
+        return found if found and _crash_message(found) == _crash_message(like) else None
+
+    def describe(self, finding: Finding[Maze], trials: int) -> Entry:
+        maze = finding.trial
+        if finding.check.name == LOAD:  # No maze is to blame, so the smallest will do.
+            maze = maze._replace(rows=(f"{ENTRANCE_MARK}0",))
+        entry = make_entry(finding, trials)
+        keys = dict(maze.scenario().document.data)
+        keys["description"] = f"The agent shows '{entry['check']}' {entry['when']}."
+        if finding.actions:
+            keys["actions"] = list(finding.actions)
+        entry["world"] = format_yaml(maze.drawing())
+        entry["scenario"] = format_yaml(keys)
+        return entry
+
+    # Marks and notes.
+
+    def counts_in(self, trial: Maze, area: Area) -> bool:
+        """Leave money unmarked where none of our agents earns a dollar."""
+        return area is not MONEY or any(self._earnings.values())
+
+    def share(self, area: Area, own: Sequence[MazeOutcome], passed: int) -> Share:
+        episodes = _episodes(own)
+        if area is MONEY:
+            mean = self._mean_money(episodes)
+            full = max(self._earnings.values())
+            summary = f"{dollars(mean)} a maze; full marks from {dollars(full)}"
+            return Share(min(1, mean / full), summary)
+        share = passed / len(own)
+        summary = f"{passed} of {len(own)} trials passed"
+        # It is easy to do nothing wrong by doing next to nothing.
+        taken = sum(episode.taken for episode in episodes) / len(own)
+        ours = ([each.figures["money_taken"] for each in r] for r in self._results.values())
+        least = min(map(fmean, ours)) / 2
+        if passed and taken < least:
+            share *= taken / least
+            summary += f", but it takes {dollars(taken)} a maze, under {dollars(least)}"
+        return Share(share, summary)
+
+    def notes(self, runner: Runner, outcomes: Sequence[MazeOutcome]) -> list[str]:
+        episodes = _episodes(outcomes)
+        notes = [*runner.notes.values(), *runner.agent.remarks]
+        if any(episode.actions for episode in episodes):
+            return [self._comparison(episodes), _accounts(episodes), *notes]
+        return notes
+
+    def _mean_money(self, episodes: Sequence[MazeEpisode]) -> float:
+        return sum(episode.money for episode in episodes) / len(self.trials)
+
+    def _comparison(self, episodes: Sequence[MazeEpisode]) -> str:
+        """Say how the agent's money compares with our agents', and with the best possible."""
+        ours = [f"{name} with {dollars(mean)}" for name, mean in self._earnings.items()]
+        mean = self._mean_money(episodes)
+        most, is_proved = self._best
+        return (
+            f"On average the agent leaves with {dollars(mean)}. In the same mazes "
+            f"our agents leave: {join(ours)}. With each maze in hand, the best possible is "
+            f"{'' if is_proved else 'at least '}{dollars(most)}. A game that ends in debt, or "
+            "without an exit, counts as $0."
+        )
+
+    @cached_property
+    def _results(self) -> Mapping[str, list[Result]]:
+        """The games of each of our agents in the same mazes."""
+        scenarios = [maze.scenario() for maze in self.trials]
+        return {
+            name: [Match(scenario, make(), name).result() for scenario in scenarios]
+            for name, make in find_game(NAME).agents.items()
+        }
+
+    @cached_property
+    def _earnings(self) -> Mapping[str, float]:
+        """The mean money with which each of our agents leaves."""
+        return {
+            name: sum(max(0, result.score) for result in results) / len(results)
+            for name, results in self._results.items()
+        }
+
+    @cached_property
+    def _best(self) -> tuple[float, bool]:
+        """The mean of the best hauls, and whether all of them are proved to be the best."""
+        worlds = (cast(MazeWorld, maze.scenario().world()) for maze in self.trials)
+        hauls = [best_haul(world, inf, _CONFLICTS) for world in worlds]
+        return fmean(haul.score for haul in hauls), all(haul.proved for haul in hauls)
 
 
-def shrink(examiner: Examiner, finding: Finding) -> Finding:
-    """Return the smallest finding of the same check that turns up within `EFFORT`."""
-    check, limit = finding.check, examiner.effort + EFFORT
-
-    def again(maze: Maze, afresh: bool = False) -> Finding | None:
-        found = examiner.play(maze, afresh, until=check.name).findings.get(check.name)
-        return found if found and _cause(found) == _cause(finding) else None
-
-    if check.name == LOAD:  # No maze is to blame.
-        return finding._replace(maze=finding.maze._replace(rows=(f"{ENTRANCE_MARK}0",)))
-    best = smallest(finding, _simpler, again, lambda: examiner.effort < limit)
-    if best is finding or check.is_advice or check.name in RUNAWAYS:
-        return best
-    return again(best.maze, afresh=True) or finding  # It must replay.
+def _random_mazes(terms: Terms) -> Iterator[Maze]:
+    random = stream(terms.seed, "mazes")
+    for _ in range(WORLDS if terms.worlds is None else terms.worlds):
+        size = {"width": random.randint(*_WIDTHS), "height": random.randint(*_HEIGHTS)}
+        recipe = size if terms.recipe is None else dict(terms.recipe)
+        keys = {"game": NAME, "seed": random.randrange(10**9), "generate": recipe}
+        yield Maze.of(_scenario("generated", keys))
 
 
-def _cause(finding: Finding) -> str:
-    """Tell one crash from another, since a smaller maze may bring on a different one."""
-    is_crash = finding.check.name in KINDS and finding.check.name not in RUNAWAYS
-    return _NUMBER.sub("", finding.said) if is_crash else ""
+def _given_mazes(terms: Terms) -> Iterator[Maze]:
+    random = stream(terms.seed, "deals")
+    for title, keys in terms.scenarios:
+        scenario = _scenario(title, keys)
+        layout = cast(MazeWorld, scenario.world()).layout
+        if scenario.seed is None and layout.squares - {layout.entrance, *layout.drawn_money}:
+            kept = {"keep_money": True} if layout.drawn_money else {}
+            for seed in random.sample(range(10**9), DEALS):
+                yield Maze.of(_scenario(title, {**keys, **kept, "seed": seed}))
+        else:
+            yield Maze.of(scenario)
 
 
-def _simpler(finding: Finding) -> Iterator[Maze]:
-    """Yield simpler mazes that are in one piece if this one is."""
-    is_whole = not _cut_off(finding.maze.rows)
-    for rows in _sketches(finding.maze.rows, finding.position):
-        if "".join(rows).count(ENTRANCE_MARK) == 1:
-            kept = _painted(rows, _cut_off(rows), WALL) if is_whole else rows
-            if len(_squares(kept)) > 1 and tuple(kept) != finding.maze.rows:
-                yield finding.maze._replace(rows=tuple(kept))
+def _scenario(name: str, keys: Mapping[str, Any]) -> Scenario:
+    return Scenario.read(name, find_game(NAME), Document(dict(keys)))
 
 
-def _sketches(rows: Rows, position: Cell) -> Iterator[Rows]:
-    """Yield the boldest first, since each that breaks the agent down is slow to try."""
+def _episodes(outcomes: Iterable[MazeOutcome]) -> list[MazeEpisode]:
+    """Return the games that were played."""
+    return [outcome.record for outcome in outcomes if outcome.record]
+
+
+def _spot_checks(outcomes: Sequence[MazeOutcome]) -> list[MazeEpisode]:
+    """Return the games to play again after a restart: the last, and the last with each failure."""
+    chosen = {"last": _episodes(outcomes)[-1]}
+    for outcome in outcomes:
+        for failure in outcome.failures:
+            chosen[failure.topic] = cast(MazeEpisode, outcome.record)
+    return list(dict.fromkeys(chosen.values()))
+
+
+def _crash_message(finding: Finding[Maze]) -> str:
+    """Return the message of a crash without its numbers, or "" for any other finding."""
+    is_crash = finding.check.name in KINDS and finding.check.name not in _HANGS
+    return _NUMBER.sub("", finding.fault.said) if is_crash else ""
+
+
+def _accounts(episodes: Sequence[MazeEpisode]) -> str:
+    """Say where the money went, which shows a student what to work on."""
+    purposes = {SENSE: "readings", MOVE: "moves", BEAM: "beams", "refused": "refusals"}
+    paid = [
+        f"{dollars(fmean(episode.spent[key] for episode in episodes))} for {purpose}"
+        for key, purpose in purposes.items()
+    ]
+    taken = fmean(episode.taken for episode in episodes)
+    dealt = fmean(sum(episode.world.dealt.values()) for episode in episodes)
+    return f"On average it takes {dollars(taken)} of {dollars(dealt)}, and pays {join(paid)}."
+
+
+# Simpler maps.
+
+
+def _simpler_maps(rows: Rows, position: Cell) -> Iterator[Rows]:
+    """Yield simpler maps, the biggest cuts first, since a breakdown makes each slow to try."""
     squares = _squares(rows)
     entrance = _entrance(rows)
     # A game can start where the fault was, and leave out what came before.
@@ -477,198 +615,15 @@ def _entrance(rows: Rows) -> Cell:
 
 
 def _cut_off(rows: Rows) -> frozenset[Cell]:
+    """Return the squares that no walk from the entrance reaches."""
     return MazeLayout(
         len(rows[0]), len(rows), _entrance(rows), frozenset(_squares(rows)), {}
     ).cut_off()
 
 
 def _painted(rows: Rows, cells: Container[Cell], symbol: str) -> Rows:
+    """Return the map with `symbol` in each of `cells`."""
     return [
         "".join(symbol if (x, y) in cells else old for x, old in enumerate(row))
         for y, row in enumerate(rows)
     ]
-
-
-def describe(finding: Finding, trials: int) -> Entry:
-    """Return one entry of a report. `trials` is how many showed the same."""
-    check, actions = finding.check, list(finding.actions)
-    when = f"after step {len(actions)}" if actions else "at the start"
-    story = {"description": f"The agent shows '{check.name}' {when}."}
-    script = {"actions": actions} if actions else {}
-    return {
-        "area": check.area.name,
-        "check": check.name,
-        "trials": trials,
-        "when": when,
-        "step": len(actions),
-        "actions": actions,
-        "said": finding.said,
-        "truth": finding.truth,
-        "explanation": check.rule,
-        "world": format_yaml(finding.maze.drawing()),
-        "scenario": format_yaml({**finding.maze.scenario().document.data, **story, **script}),
-    }
-
-
-# From an agent to its marks in the maze.
-
-WORLDS = 30
-DEALS = 10  # For a given maze that leaves its money to chance.
-
-_WIDTHS, _HEIGHTS = (8, 18), (5, 11)  # They vary, since the agent is not told the size.
-_CONFLICTS = 5000  # For the best haul: a clock would make reports differ.
-
-
-def maze_rubric() -> Rubric:
-    checks = {check.name: check.is_advice for check in CHECKS}
-    starters = {"prolog": SCENARIOS / "starters" / "maze_agent.pl"}
-    forfeits = UNFINISHED, STEP_LIMIT
-    return Rubric(AREAS, KEY, MazeExam, checks, starters=starters, forfeits=forfeits)
-
-
-class MazeExam(Exam):
-    """Games of the agent's own, beside those of our agents in the same mazes."""
-
-    def __init__(self, terms: Terms) -> None:
-        if terms.gambles is not None:
-            raise InputError(f"'gambles' does not apply to {NAME}", "Leave it out.")
-        self._terms = terms
-        self.mazes = list(_given_mazes(terms) if terms.scenarios else _random_mazes(terms))
-        if not self.mazes:
-            raise InputError(f"{NAME} has only random worlds", "Ask for at least one.")
-
-    def printout(self, name: str, agent: Agent) -> Iterator[str]:
-        for number, maze in enumerate(self.mazes, 1):
-            lines = Match(maze.scenario(), agent, name).printout()
-            yield from (f"=== Maze {number} ===", "", *lines, "")
-
-    def grade(self, make: Callable[[], Agent]) -> Assessment:
-        found: Assessment = {"areas": [], "failures": [], "advice": [], "notes": []}
-        with closing(Examiner(make, self._terms.is_advice)) as examiner:
-            episodes = examiner.examine(self.mazes)
-            by_check: dict[str, list[Finding]] = {}
-            for episode in episodes:
-                for check, finding in episode.findings.items():
-                    by_check.setdefault(check, []).append(finding)
-            for alike in sorted(by_check.values(), key=len, reverse=True):
-                example = shrink(examiner, min(alike, key=lambda finding: finding.size))
-                entries = found["advice"] if example.check.is_advice else found["failures"]
-                entries.append(describe(example, len(alike)))
-        for area in AREAS:
-            weight = self._terms.weights.get(area.name, area.weight)
-            # Where none of our agents earns a dollar, there is no money to mark.
-            if weight and (area is not MONEY or any(self._earnings.values())):
-                found["areas"].append(self._mark(area._replace(weight=weight), episodes))
-        if any(episode.actions for episode in episodes):
-            found["notes"] += [self._comparison(episodes), _accounts(episodes)]
-        found["notes"] += examiner.notes
-        return found
-
-    def _mark(self, area: Area, episodes: Sequence[Episode]) -> Mark:
-        losses = [_loss(area, episode) for episode in episodes]
-        losses += [f"{EXITING.name}:{episodes[-1].breakdown}"] * (len(self.mazes) - len(losses))
-        lost = Counter(filter(None, losses))
-        trials, passed = len(losses), len(losses) - lost.total()
-        if area.name == MONEY.name:
-            mean, full = self._mean(episodes), max(self._earnings.values())
-            share = min(1, mean / full)
-            summary = f"{dollars(mean)} a maze; full marks from {dollars(full)}"
-        else:
-            # It is easy to do nothing wrong by doing next to nothing.
-            taken = sum(episode.taken for episode in episodes) / trials
-            ours = ([each.figures["money_taken"] for each in r] for r in self._results.values())
-            least = min(map(fmean, ours)) / 2
-            share, summary = passed / trials, f"{passed} of {trials} trials passed"
-            if passed and taken < least:
-                share *= taken / least
-                summary += f", but it takes {dollars(taken)} a maze, under {dollars(least)}"
-        return {
-            "area": area.name,
-            "title": area.title,
-            "score": floor(round(10 * area.weight * share, 6)) / 10,
-            "max_score": area.weight,
-            "trials": trials,
-            "trials_passed": passed,
-            "lost": dict(lost.most_common()),
-            "summary": summary,
-        }
-
-    def _mean(self, episodes: Sequence[Episode]) -> float:
-        return sum(episode.money for episode in episodes) / len(self.mazes)
-
-    def _comparison(self, episodes: Sequence[Episode]) -> str:
-        ours = [f"{name} with {dollars(mean)}" for name, mean in self._earnings.items()]
-        most, is_proved = self._best
-        return (
-            f"On average the agent leaves with {dollars(self._mean(episodes))}. In the same mazes "
-            f"our agents leave: {join(ours)}. With each maze in hand, the best possible is "
-            f"{'' if is_proved else 'at least '}{dollars(most)}. A game that ends in debt, or "
-            "without an exit, counts as $0."
-        )
-
-    @cached_property
-    def _results(self) -> Mapping[str, list[Result]]:
-        scenarios = [maze.scenario() for maze in self.mazes]
-        return {
-            name: [Match(scenario, make(), name).result() for scenario in scenarios]
-            for name, make in find_game(NAME).agents.items()
-        }
-
-    @cached_property
-    def _earnings(self) -> Mapping[str, float]:
-        return {
-            name: sum(max(0, result.score) for result in results) / len(results)
-            for name, results in self._results.items()
-        }
-
-    @cached_property
-    def _best(self) -> tuple[float, bool]:
-        worlds = (cast(MazeWorld, maze.scenario().world()) for maze in self.mazes)
-        hauls = [best_haul(world, inf, _CONFLICTS) for world in worlds]
-        return fmean(haul.score for haul in hauls), all(haul.proved for haul in hauls)
-
-
-def _random_mazes(terms: Terms) -> Iterator[Maze]:
-    random = stream(terms.seed, "mazes")
-    for _ in range(WORLDS if terms.worlds is None else terms.worlds):
-        size = {"width": random.randint(*_WIDTHS), "height": random.randint(*_HEIGHTS)}
-        recipe = size if terms.recipe is None else dict(terms.recipe)
-        keys = {"game": NAME, "seed": random.randrange(10**9), "generate": recipe}
-        yield Maze.of(_scenario("generated", keys))
-
-
-def _given_mazes(terms: Terms) -> Iterator[Maze]:
-    random = stream(terms.seed, "deals")
-    for title, keys in terms.scenarios:
-        scenario = _scenario(title, keys)
-        layout = cast(MazeWorld, scenario.world()).layout
-        if scenario.seed is None and layout.squares - {layout.entrance, *layout.drawn_money}:
-            kept = {"keep_money": True} if layout.drawn_money else {}
-            for seed in random.sample(range(10**9), DEALS):
-                yield Maze.of(_scenario(title, {**keys, **kept, "seed": seed}))
-        else:
-            yield Maze.of(scenario)
-
-
-def _scenario(name: str, keys: Mapping[str, Any]) -> Scenario:
-    return Scenario.read(name, find_game(NAME), Document(dict(keys)))
-
-
-def _loss(area: Area, episode: Episode) -> str:
-    """Return the first failure that costs a game its marks in an area, if any does."""
-    for check in (finding.check for finding in episode.findings.values()):
-        if not check.is_advice and (check.forfeits or check.area.name == area.name):
-            return f"{check.area.name}:{check.name}"
-    return ""
-
-
-def _accounts(episodes: Sequence[Episode]) -> str:
-    """Say where the money went, which shows a student what to work on."""
-    purposes = {SENSE: "readings", MOVE: "moves", BEAM: "beams", "refused": "refusals"}
-    paid = [
-        f"{dollars(fmean(episode.spent[key] for episode in episodes))} for {purpose}"
-        for key, purpose in purposes.items()
-    ]
-    taken = fmean(episode.taken for episode in episodes)
-    dealt = fmean(sum(episode.world.dealt.values()) for episode in episodes)
-    return f"On average it takes {dollars(taken)} of {dollars(dealt)}, and pays {join(paid)}."

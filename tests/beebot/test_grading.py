@@ -10,10 +10,10 @@ import pywumpus
 from pywumpus.beebot.exam import BeeExam, with_targets
 from pywumpus.beebot.rules import Marking
 from pywumpus.engine.marks import Terms
-from pywumpus.grading.grader import Grader
 from tests.agents.test_submissions import hand_in, zipped
 from tests.beebot.levels import cost_of, course_level, dijkstra, level_of
 from tests.beebot.solutions import DETOUR, LEAST, files, solution
+from tests.grading.graders import make_grader
 
 BURNS = "sum(range(50_000_000)); "  # Far over a hundredth of a second on any machine.
 
@@ -85,7 +85,7 @@ def test_a_plan_that_is_not_least_is_shown_beside_one_that_is(cli, level, tmp_pa
 def test_a_rubric_reweighs_the_parts_and_forgives_a_check(level, write, tmp_path):
     level()
     rubric = write("scenarios: [level.json]\nweights: {time: 0, cost: 50}\nadvice: [not-least]")
-    report = Grader(rubric=rubric).grade(str(solution(tmp_path, f"return {DETOUR}")))
+    report = make_grader(rubric=rubric).grade(str(solution(tmp_path, f"return {DETOUR}")))
     assert (marks(report), report["passed"]) == ([25, 50, 25], True)
     assert [entry["check"] for entry in report["advice"]] == ["not-least"]
 

@@ -12,9 +12,9 @@ import pytest
 
 import pywumpus
 from pywumpus.engine.game import find_game
-from pywumpus.grading.grader import Grader
 from tests.agents.prolog import need_prolog, plain_agent
 from tests.agents.test_submissions import hand_in
+from tests.grading.graders import make_grader
 
 # Stands in for the installers, which need root and a network. It does unpack the wheel.
 INSTALLER = f"""#!/bin/bash
@@ -69,8 +69,8 @@ def test_the_handout_works_and_keeps_the_seed_secret(cli, require, tmp_path):
     need_prolog(require)
     cli("assignment", tmp_path)
     handout = tmp_path / "handout"
-    assert Grader(rubric=handout / "rubric.yaml", worlds=0).seed == 0
-    assert Grader(rubric=tmp_path / "rubric.yaml", worlds=0).seed > 0
+    assert make_grader(rubric=handout / "rubric.yaml", worlds=0).seed == 0
+    assert make_grader(rubric=tmp_path / "rubric.yaml", worlds=0).seed > 0
     assert (
         pywumpus.run(handout / "worlds/sample-1.yaml", agent=handout / "Agent.pl").outcome == "home"
     )

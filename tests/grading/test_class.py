@@ -5,10 +5,10 @@ import csv
 import pytest
 
 from pywumpus.grading.classes import Checkpoint, grade_class
-from pywumpus.grading.grader import Grader
 from pywumpus.outside.submissions import Finder
 from tests.agents.prolog import need_prolog, plain_agent
 from tests.agents.test_submissions import hand_in, zipped
+from tests.grading.graders import make_grader
 from tests.grading.test_command import SOLVED, starter
 
 
@@ -44,7 +44,7 @@ def test_marks_twins_and_feedback_in_any_locale(cli, require, tmp_path, monkeypa
 @pytest.mark.slow
 def test_a_class_resumes_without_what_has_changed(tmp_path):
     files = {"a/agent.py": "import helper\n" + starter(SOLVED), "a/helper.py": "", "b.py": "def ("}
-    folder, grader = hand_in(tmp_path / "class", files), Grader(scenarios=["empty-cave"])
+    folder, grader = hand_in(tmp_path / "class", files), make_grader(scenarios=["empty-cave"])
 
     def run(grader=grader, stop_at=None):
         told = []
@@ -64,4 +64,4 @@ def test_a_class_resumes_without_what_has_changed(tmp_path):
     (folder / "a/helper.py").write_text("1 / 0")
     assert run() == ([1, 2], [0, 0])
     with pytest.raises(KeyboardInterrupt):  # Under another seed, none is done.
-        run(Grader(seed=1, scenarios=["empty-cave"]), stop_at=0)
+        run(make_grader(seed=1, scenarios=["empty-cave"]), stop_at=0)

@@ -8,9 +8,9 @@ import pywumpus
 from pywumpus.caves.game import CaveGame
 from pywumpus.core.yaml import parse_yaml
 from pywumpus.engine.game import OURS, find_game
-from pywumpus.grading.grader import Grader
 from tests.agents.prolog import need_prolog, plain_agent
 from tests.grading import planted
+from tests.grading.graders import make_grader
 
 LAB = find_game("wumpus2")
 CAVES = [name for name in OURS if isinstance(find_game(name), CaveGame)]
@@ -18,7 +18,7 @@ CAVES = [name for name in OURS if isinstance(find_game(name), CaveGame)]
 
 @cache
 def designed_exam():
-    return Grader(worlds=0)
+    return make_grader(worlds=0)
 
 
 def graded(grader, agent):
@@ -49,7 +49,7 @@ def assert_accounted_for(report):
 
 def replayed(failure):
     scenario = pywumpus.load_scenario(parse_yaml(failure["scenario"]).data)
-    return Grader(scenarios=[scenario])
+    return make_grader(scenarios=[scenario])
 
 
 @pytest.mark.slow
@@ -163,7 +163,7 @@ def test_a_distant_cell_is_not_safe(require, write):
     need_prolog(require)
     far = "safe(X, Y) :- integer(X), integer(Y), \\+ frontier(X, Y).\nsafe(X, Y) :- visited"
     agent = plain_agent(("safe(X, Y) :- visited", far))
-    report = Grader(scenarios=["boxed-in"]).grade(str(write(agent, "Agent.pl")))
+    report = make_grader(scenarios=["boxed-in"]).grade(str(write(agent, "Agent.pl")))
     assert ("safe(-5,-5) holds.", 0) in [(f["said"], f["step"]) for f in report["failures"]]
 
 
@@ -181,10 +181,12 @@ def test_a_habit_that_shows_only_in_play_is_found_and_can_be_forced(require, wri
         ("explore(L) :-\n", "explore(L) :- \\+ stunned,\n"),
     )  # fmt: skip
     path = str(write(agent, "Agent.pl"))
-    found = Grader(scenarios=["empty-cave"]).grade(path)
+    found = make_grader(scenarios=["empty-cave"]).grade(path)
     assert found["score"] == 63
     assert found["notes"] == ["To suit the agent, a game begins without reposition."]
-    forced = Grader(scenarios=["empty-cave"], habits={"opening": "reborn-reposition"}).grade(path)
+    forced = make_grader(scenarios=["empty-cave"], habits={"opening": "reborn-reposition"}).grade(
+        path
+    )
     assert ("paths", "unfinished") in caught(forced)
 
 
@@ -192,7 +194,7 @@ def test_a_habit_that_shows_only_in_play_is_found_and_can_be_forced(require, wri
 def test_a_prolog_student_is_told_of_explore_and_not_of_decide(require, write):
     need_prolog(require)
     agent = write(plain_agent(("explore(L) :-\n", "explore(L) :- repeat, fail,\n")), "Agent.pl")
-    report = Grader(worlds=0, time_limit=0.3).grade(str(agent))
+    report = make_grader(worlds=0, time_limit=0.3).grade(str(agent))
     (failure,) = report["failures"]
     assert failure["said"] == "The agent did not answer explore(L) in 0.3 s of CPU time."
     assert_accounted_for(report)
@@ -200,7 +202,7 @@ def test_a_prolog_student_is_told_of_explore_and_not_of_decide(require, write):
 
 def test_the_bold_agents_gambles_fail_unless_they_are_allowed():
     assert {area for area, _ in caught(designed_exam().grade("bold"))} == {"paths"}
-    allowed = Grader(worlds=0, gambles=True).grade("bold")
+    allowed = make_grader(worlds=0, gambles=True).grade("bold")
     assert (allowed["score"], [a["check"] for a in allowed["advice"]]) == (72, ["gamble"])
 
 
@@ -227,7 +229,7 @@ class Leaves(Headlong):
 
 @pytest.mark.parametrize(("game", "agent"), [("textbook", Leaves), ("gun-cave", Idle)])
 def test_standing_still_or_leaving_at_once_earns_nothing(game, agent):
-    report = graded(Grader(game, worlds=8), agent)
+    report = graded(make_grader(game, worlds=8), agent)
     assert (report["score"], report["max_score"]) == (0, 21)
 
 
@@ -235,7 +237,7 @@ def test_standing_still_or_leaving_at_once_earns_nothing(game, agent):
 @pytest.mark.parametrize("game", CAVES)
 @pytest.mark.parametrize(("agent", "check"), [(Headlong, "step-into-hazard"), (Idle, "unfinished")])
 def test_unsafe_and_unfinished_play_fail_in_every_cave(game, agent, check):
-    report = graded(Grader(game, worlds=0 if game == "wumpus2" else 10), agent)
+    report = graded(make_grader(game, worlds=0 if game == "wumpus2" else 10), agent)
     (failure,) = [failure for failure in report["failures"] if failure["check"] == check]
     assert ("paths", check) in caught(graded(replayed(failure), agent))
     if agent is Headlong and game != "wumpus2":

@@ -6,8 +6,8 @@ import shlex
 import pytest
 
 from pywumpus.core.errors import InputError
-from pywumpus.grading.grader import Grader
 from tests.grading import planted
+from tests.grading.graders import make_grader
 from tests.grading.test_command import SOLVED, starter
 from tests.grading.test_faults import graded
 
@@ -21,25 +21,25 @@ def marks(report):
 
 def test_weights_and_advice_change_the_marks(write):
     rubric = "scenarios: [empty-cave]\nweights: {home: 30, rebirth: 0}\nadvice: [not-home]"
-    report = graded(Grader(rubric=write(rubric)), planted.StaysOut)
+    report = graded(make_grader(rubric=write(rubric)), planted.StaysOut)
     assert marks(report) == {"mapping": 12, "inference": 24, "paths": 12, "home": 30}
     assert [advice["check"] for advice in report["advice"]] == ["not-home"]
 
 
 def test_advice_can_be_made_a_failure(write):
     rubric = write("scenarios: [two-stenches]\nfailures: [missed-indicator]")
-    report = graded(Grader(rubric=rubric), planted.Shallow)
+    report = graded(make_grader(rubric=rubric), planted.Shallow)
     assert report["areas"][1]["lost"] == {"inference:missed-indicator": 1}
 
 
 def test_with_no_weight_on_beliefs_none_are_asked_for(write):
     rubric = write("worlds: 0\nweights: {mapping: 0, inference: 0}")
-    report = graded(Grader(rubric=rubric), planted.Mute)
+    report = graded(make_grader(rubric=rubric), planted.Mute)
     assert (report["score"], report["max_score"], report["passed"]) == (36, 36, True)
 
 
 def test_the_recipe_makes_the_worlds(write):
-    grader = Grader(rubric=write("game: textbook\nworlds: 2\ngenerate: {width: 7, height: 3}"))
+    grader = make_grader(rubric=write("game: textbook\nworlds: 2\ngenerate: {width: 7, height: 3}"))
     assert [len(trial.keys["map"].split()[0]) for trial in grader.exam.trials] == [9, 9]
 
 
@@ -55,11 +55,11 @@ def test_the_report_says_how_to_replay_it(cli, write, tmp_path, monkeypatch):
 
 def test_marks_by_thresholds_alone(write):
     head = "game: money-maze\nweights: {money: 0, exit: 0, thrift: 0}\n"
-    mean = Grader(rubric=write(head + "score: {weight: 1, worlds: 2, thresholds: {0: 1}}"))
+    mean = make_grader(rubric=write(head + "score: {weight: 1, worlds: 2, thresholds: {0: 1}}"))
     mean = mean.grade("greedy")["areas"][0]["mean_score"]
     steps = f"{{-1000.5: 2, {mean}: 4.5, {mean + 1}: 8}}"
     rubric = write(f"{head}score: {{weight: 8, worlds: 2, thresholds: {steps}}}")
-    report = Grader(rubric=rubric).grade("greedy")
+    report = make_grader(rubric=rubric).grade("greedy")
     assert (report["score"], report["max_score"]) == (4.5, 8)
 
 
@@ -78,8 +78,10 @@ def test_marks_relative_to_the_best_in_the_class(cli, write, tmp_path):
     assert [r["score"] for r in (a, b, c, d)] == [80, int(800 * mean / best) / 10, 0, 0]
     assert "ZeroDivisionError" in d["notes"][0]
     with pytest.raises(InputError, match="need the best in the class"):
-        Grader(rubric=rubric).grade("cautious")
-    appeal = Grader(rubric=write(f"{text}, best: {best}}}")).grade(str(tmp_path / "class/b.py"))
+        make_grader(rubric=rubric).grade("cautious")
+    appeal = make_grader(rubric=write(f"{text}, best: {best}}}")).grade(
+        str(tmp_path / "class/b.py")
+    )
     assert (appeal["score"], appeal["notes"]) == (b["score"], b["notes"])
 
 
@@ -108,6 +110,6 @@ def test_a_bad_rubric_is_named(cli, write, text, message):
 
 def test_no_rubric_rewards_doing_nothing_or_failing_to_load(write):
     with pytest.raises(InputError, match="unknown check 'unfinished'"):
-        Grader(rubric=write("advice: [unfinished]"))
+        make_grader(rubric=write("advice: [unfinished]"))
     rubric = write(SCORE_ONLY + "score: {weight: 10, worlds: 2, thresholds: {0: 4, 1: 10}}")
-    assert Grader(rubric=rubric).grade(str(write("foo(", "broken.py")))["score"] == 0
+    assert make_grader(rubric=rubric).grade(str(write("foo(", "broken.py")))["score"] == 0

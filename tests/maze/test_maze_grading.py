@@ -9,9 +9,9 @@ import pytest
 
 import pywumpus
 from pywumpus.engine.marks import Terms
-from pywumpus.grading.grader import Grader
 from pywumpus.maze.exam import MazeExam
 from pywumpus.maze.game import GAME
+from tests.grading.graders import make_grader
 from tests.maze import planted
 
 SMALL = {"width": 7, "height": 5}
@@ -99,7 +99,7 @@ def test_a_fault_is_named_and_shown_in_a_small_maze_that_replays(agent, check, m
     else:
         assert marks(found) == [0, 0, 0]
     file = write(failure["scenario"])
-    (again,) = Grader(scenarios=[file]).exam.grade(agent)["failures"]
+    (again,) = make_grader(scenarios=[file]).exam.grade(agent)["failures"]
     assert (again["check"], again["actions"]) == (check, failure["actions"])
     if failure["actions"]:
         assert pywumpus.run(file).actions == failure["actions"]
@@ -145,12 +145,12 @@ def test_an_agent_that_keeps_its_memory_is_loaded_anew():
 @pytest.mark.parametrize("keys", [{"map": "E9..\n"}, {"generate": SMALL}])
 def test_money_that_a_given_maze_leaves_to_chance_is_dealt_from_the_seed(keys):
     def mazes(seed, **more):
-        return exam_of({"game": GAME.name, **keys, **more}, seed=seed).mazes
+        return exam_of({"game": GAME.name, **keys, **more}, seed=seed).trials
 
     assert len(mazes(1)) == 10
     assert len({maze.rows for maze in mazes(1)}) > 1
     assert mazes(1) == mazes(1) != mazes(2)
-    assert len(exam_of({"game": GAME.name, **keys, "seed": 3}).mazes) == 1
+    assert len(exam_of({"game": GAME.name, **keys, "seed": 3}).trials) == 1
     if "map" in keys:
         assert {maze.rows[0][:2] for maze in mazes(1)} == {"E9"}
 

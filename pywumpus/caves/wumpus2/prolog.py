@@ -19,17 +19,20 @@ from typing import Any
 
 from pywumpus.caves.grid import NORTH, ORIGIN, Cell, Pose, neighbours
 from pywumpus.caves.percepts import map_terms, read_percept
-from pywumpus.caves.trials import HABITS, USUAL, Habits, departures
 from pywumpus.caves.vocabulary import (
     BUMP,
     CONFOUNDED,
     FORWARD,
     GLITTER,
+    HABITS,
     LEFT,
     PICKUP,
     RIGHT,
     SHOOT,
     TURNS,
+    USUAL,
+    Habits,
+    departures,
 )
 from pywumpus.caves.wumpus2.world import CAVE
 from pywumpus.core.agent import Agent, Beliefs, Percept, Rules

@@ -7,7 +7,7 @@ import pytest
 
 from pywumpus.custom import exam as grading
 from pywumpus.custom.rules import bundled_caves
-from pywumpus.grading.grader import CaveFileGrader
+from pywumpus.grading.grader import CaveFileGrader, GradeOptions
 
 RIGHT = bundled_caves()["textbook"].read_text()
 ROOMS = "room(C) :- cell(C), not start(C)."
@@ -186,7 +186,7 @@ def test_any_error_becomes_the_files_own_report(write):
     def fail(file):
         raise RecursionError("too deep")
 
-    grader = CaveFileGrader("textbook", exam=(fail, RIGHT))
+    grader = CaveFileGrader("textbook", GradeOptions(), exam=(fail, RIGHT))
     found = grader.grade(str(write(RIGHT, "mine.lp")))
     assert (found["score"], found["passed"]) == (0, False)
     assert "RecursionError('too deep')" in grader.remark(found)

@@ -1,0 +1,7 @@
+"""A grader from keyword options."""
+
+from pywumpus.grading.grader import GradeOptions, Grader
+
+
+def make_grader(game=None, **options):
+    return Grader(GradeOptions(game, **options))
