@@ -1,6 +1,7 @@
 """A game in another package, `tests/beach`, gets every tool with no edit to pywumpus."""
 
 import json
+import shlex
 import sys
 import tomllib
 from pathlib import Path
@@ -8,8 +9,10 @@ from types import SimpleNamespace
 
 import pytest
 
+import pywumpus
 from pywumpus.engine import game as registry
 from pywumpus.plugin import Environment
+from tests.test_docs import assert_shows, blocks
 from tests.test_install import OFFLINE, ROOT, call
 
 
@@ -54,11 +57,50 @@ def test_its_page_and_picture_are_drawn(cli):
 def test_it_is_played_by_hand_with_keys_of_its_own(cli):
     from pywumpus.view.session import keys_of
 
-    assert keys_of(registry.find_game("beach")).moves == {"1": "left", "2": "right", "3": "dig"}
+    moves = keys_of(registry.find_game("beach")).moves
+    assert moves == {"1": "left", "2": "right", "3": "dig", "j": "jump"}
     lines = "\n".join(["hint", *["right"] * 5, "dig"])
     printed = cli("play", "low-tide", stdin=lines).stdout
     assert all(words in printed for words in ("Hint: right", "senses place 4, beep", "rich"))
     assert "--gui does not apply to beach" in cli("play", "low-tide", "--gui", status=2).stderr
+
+
+def test_an_action_takes_an_argument_and_may_be_refused(cli):
+    report = json.loads(cli("run", "low-tide", "--actions", "Jump 05, dig", "--json").stdout)
+    assert (report["actions"], report["outcome"]) == (["jump 5", "dig"], "rich")
+    assert "'jump' needs a place" in cli("run", "low-tide", "--actions", "jump x", status=2).stderr
+    played = cli("play", "low-tide", stdin="jump 9\njump 5\ndig")
+    assert "there is no place 9" in played.output
+    assert "step 2, score 94" in played.stdout
+
+
+def test_the_outputs_in_the_manual_are_real(cli):
+    cli("run", "low-tide", "--trace", "game.jsonl")
+    examples = blocks(ROOT / "docs/new-game.md", "console")
+    assert len(examples) == 3
+    for example in examples:
+        command, _, shown = example.partition("\n")
+        status = 2 if "error:" in shown else 0
+        assert_shows(shown, cli(*shlex.split(command)[2:], status=status).output)
+
+
+def test_a_place_is_explained_by_its_number(cli):
+    result = pywumpus.run("low-tide")
+    proof = pywumpus.explain(result, 1)
+    assert (proof["verdict"], proof["summary"]) == ("known", "chest(1) cannot hold.")
+    assert proof["observations"] == [{"step": 0, "text": "quiet(0)"}]
+    doubt = pywumpus.explain(result, 5, step=1)
+    assert (doubt["verdict"], doubt["worlds"][0]) == ("unknown", {"chest": [[5]]})
+    with pytest.raises(pywumpus.InputError, match="no belief is about 8"):
+        pywumpus.explain(result, 8)
+
+
+def test_a_contradiction_is_explained():
+    steps = [{"right": {"place": 1}}, {"jump 5": {"place": 5, "beep": True}}]
+    history = {"game": "beach", "start": {"place": 0, "beep": True}, "steps": steps}
+    proof = pywumpus.explain(history)
+    assert (proof["verdict"], proof["step"]) == ("contradiction", 1)
+    assert [seen["text"] for seen in proof["observations"]] == ["beep(0)", "quiet(1)"]
 
 
 def test_its_recipe_gives_generate_a_flag(cli):
