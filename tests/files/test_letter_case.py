@@ -90,3 +90,13 @@ def test_results_that_were_stored_with_kinds_in_lower_case_are_resumed(tmp_path)
     *earlier, resumed = (out / "results.csv").read_text().splitlines(keepends=True)
     assert earlier == kept
     assert resumed.split(",")[:6] == last.split(",")[:6]  # All that says which game it is.
+
+
+def test_a_stored_trace_may_have_capitals_in_an_indicator_that_has_none(cli, write):
+    trace = VERSION_1 / "custom-trace.jsonl"
+    records = list(map(json.loads, trace.read_text().splitlines()))
+    for record in records[:-1]:
+        record["percept"] = {word.title(): is_on for word, is_on in record["percept"].items()}
+    capitalised = write("\n".join(map(json.dumps, records)), "game.jsonl")
+    assert "ok, a custom trace" in cli("check", capitalised).stdout
+    assert pywumpus.reason(capitalised) == pywumpus.reason(trace)
