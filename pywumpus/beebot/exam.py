@@ -65,7 +65,7 @@ GAME = "beebot"
 
 MOST_STATES = 200_000  # Counting them takes some seconds.
 
-# For uniform-cost search and A*: the course's targets over our count, on its first two levels.
+# The course's targets for UCS and for A*, divided by our count of states, on its first two levels.
 _NODES_PER_STATE = 1.1, 0.95
 _SECONDS_PER_NODE = 1e-4  # The course allows from half of that to four fifths.
 _LEAST_SECONDS = 0.5  # A lower target would give marks for noise in the measurement.
@@ -76,7 +76,8 @@ def count_states(board: HexBoard, start: BeeState, most: int) -> tuple[int, int]
 
     This is the textbook's uniform-cost search. However it breaks ties, it expands no other states.
     """
-    costs, frontier = {start: 0}, [(0, start)]
+    costs = {start: 0}
+    frontier = [(0, start)]
     least = None
     states = 0
     while frontier and (least is None or frontier[0][0] == least):

@@ -79,6 +79,7 @@ _IDLE_ACTIONS_PER_CELL = 6
 _LONGEST_PRINTOUT = 600  # For an agent that never stops.
 _PROBE_TIME = 0.1  # The share of the time limit that applies while calling conventions are tried.
 _MOST_PROBE_TIMEOUTS = 4
+_MOST_TIMEOUTS = 2
 _NOT_DRAWN = ("version", "game", "seed")  # The keys that a report's picture of a world leaves out.
 _STARTERS = {
     "wumpus2": {"prolog": "Agent.pl", "python": "starter_agent.py"},
@@ -132,7 +133,9 @@ class CaveExam(AgentExam[CaveTrial, None]):
     """Judges an agent's beliefs on scripted walks, and its play, in designed and random worlds."""
 
     give_up = GiveUp(
-        note="After 2 timeouts, other trials of that kind were not run, and earn nothing."
+        after=_MOST_TIMEOUTS,
+        note=f"After {_MOST_TIMEOUTS} timeouts, other trials of that kind were not run, and earn "
+        "nothing.",
     )
     launch_effort = 400
     shrink_effort = 2500

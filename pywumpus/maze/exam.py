@@ -616,9 +616,8 @@ def _entrance(rows: Rows) -> Cell:
 
 def _cut_off(rows: Rows) -> frozenset[Cell]:
     """Return the squares that no walk from the entrance reaches."""
-    return MazeLayout(
-        len(rows[0]), len(rows), _entrance(rows), frozenset(_squares(rows)), {}
-    ).cut_off()
+    layout = MazeLayout(len(rows[0]), len(rows), _entrance(rows), frozenset(_squares(rows)), {})
+    return layout.cut_off()
 
 
 def _painted(rows: Rows, cells: Container[Cell], symbol: str) -> Rows:
