@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pywumpus.beebot.files import hidden_targets, write_course_level
-from pywumpus.beebot.reasoner import RULES, beliefs_about, follow, insist
+from pywumpus.beebot.reasoner import RULES, beliefs_about, check_step, follow
 from pywumpus.beebot.rules import ACTIONS, BeeState, HexBoard, Level, attempt, decimal
 from pywumpus.beebot.search import a_star, plan_by_clingo, uniform_cost
 from pywumpus.beebot.space import Budget, Exhausted
@@ -33,7 +33,7 @@ class SearchMethod(NamedTuple):
 
     title: str
     find_plan: Callable[[HexBoard, BeeState, Budget], list[str] | None]
-    #: Which of a level's paired targets are its own. None if it is no search through nodes.
+    #: Its index in a level's pairs of target times and node counts. None if it expands no nodes.
     column: int | None
     default_seconds: float = math.inf
 
@@ -50,20 +50,24 @@ class SolverAgent(Searcher):
 
     def __init__(self, method: SearchMethod) -> None:
         self._method = method
-        self._seconds, self._megabytes = method.default_seconds, float(DEFAULT_MEGABYTES)
+        self._seconds = method.default_seconds
+        self._megabytes = float(DEFAULT_MEGABYTES)
 
     def limit(self, seconds: float | None = None, megabytes: float | None = None) -> None:
         if megabytes is not None and self._method.column is None:
             raise InputError("clingo's memory cannot be limited", "Limit its time instead.")
-        self._seconds = self._seconds if seconds is None else seconds
-        self._megabytes = self._megabytes if megabytes is None else megabytes
+        if seconds is not None:
+            self._seconds = seconds
+        if megabytes is not None:
+            self._megabytes = megabytes
 
     def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
         self._board, self._now, self._marking = Level.from_messages(rules, percept)
         self._steps = self._cost = self._nodes = self._bound = 0
         self._elapsed = 0.0
         self._plan: deque[str] | None = None
-        self.failure, self.reason = None, ""
+        self.failure = None
+        self.reason = ""
 
     def decide(self) -> str | None:
         if self._plan is None:
@@ -72,10 +76,12 @@ class SolverAgent(Searcher):
 
     def observe(self, action: str, percept: Percept) -> None:
         transition = attempt(self._board, self._now, action)
-        self._now = insist(self._steps + 1, action, percept, transition.state or transition.outcome)
+        expected = transition.state or transition.outcome
+        self._now = check_step(self._steps + 1, action, percept, expected)
         self._steps += 1
         self._cost += transition.cost
-        self.failure, self.reason = None, ""
+        self.failure = None
+        self.reason = ""
         if not self._plan or self._plan.popleft() != action:
             self._plan = None
 
@@ -95,6 +101,7 @@ class SolverAgent(Searcher):
         return {"seconds": round(self._elapsed, 3)} | target
 
     def _target(self, key: str, pair: tuple[float, float] | None) -> dict[str, float]:
+        """Return the course's target for this method under `key`, if the level has one."""
         column = self._method.column
         return {} if pair is None or column is None else {key: pair[column]}
 
@@ -103,7 +110,8 @@ class SolverAgent(Searcher):
         try:
             plan = self._method.find_plan(self._board, self._now, budget)
         except Exhausted as limit:
-            self.failure, self._bound = limit.outcome, budget.bound
+            self.failure = limit.outcome
+            self._bound = budget.bound
             self.reason = f"{limit} No plan costs under {decimal(budget.bound)}."
             return []
         finally:
@@ -113,38 +121,45 @@ class SolverAgent(Searcher):
             self.failure = UNSOLVABLE
             self.reason = "The level is unsolvable: no sequence of actions covers every target."
         else:
-            self.reason = self._vouch_for(plan)
+            self.reason = self._check_plan(plan)
         return plan or []
 
-    def _vouch_for(self, plan: list[str]) -> str:
-        verdict = follow(self._board, self._now, plan)
-        if verdict.fault or not verdict.solved:
-            cause = f"clingo rejects the plan that was found, after step {verdict.steps}"
+    def _check_plan(self, plan: list[str]) -> str:
+        """Have clingo check a plan, and return the agent's reason for following it."""
+        result = follow(self._board, self._now, plan)
+        if result.fault or not result.solved:
+            cause = f"clingo rejects the plan that was found, after step {result.steps}"
             remedy = "This is a fault in pywumpus: please report the level."
             edited = f"The search knows only the shipped rules, and asp/{RULES} is edited."
             raise CheckFailed(cause, remedy if encoding(RULES).is_verified else edited)
-        cost = decimal(verdict.cost)
+        cost = decimal(result.cost)
         return f"{self._method.title} found a plan of least cost, {cost}, and clingo checked it."
 
 
 # The course's `solution.py` as an agent. Only `is_solution` runs in our own process.
 
 MODULES = ("constants.py", "environment.py", "state.py")
-METHOD, BOTH, UCS, ASTAR = "method", "both", "ucs", "astar"  # A habit, and its choices.
+METHOD, BOTH, UCS, ASTAR = "method", "both", "ucs", "astar"  # A `--habit` key, and its values.
 
 _CALLS = {UCS: "solve_ucs", ASTAR: "solve_a_star", BOTH: "solve_a_star"}
 _NAMES = {"": BOTH, "solver": BOTH, UCS: UCS, ASTAR: ASTAR, "a_star": ASTAR}
-_SOLVER = rb"\bclass\s+Solver\b", rb"\bdef\s+solve_(ucs|a_star)\b"
-_OUR_AGENT = rb"\b(import|from)\s+pywumpus\b|\bdef\s+observe\b"
+_SIGNS_OF_SOLVER = rb"\bclass\s+Solver\b", rb"\bdef\s+solve_(ucs|a_star)\b"
+_SIGNS_OF_OUR_AGENT = rb"\b(import|from)\s+pywumpus\b|\bdef\s+observe\b"
 
 
 def is_solution(file: Path) -> bool:
-    """Go by the text, so that a file with a syntax error is still known for what it is."""
+    """Tell whether a file is the course's `solution.py`.
+
+    This goes by the text, so that a file with a syntax error is recognised too.
+    """
     text = read_bytes(file) if file.suffix.lower() == ".py" else b""
-    return all(re.search(sign, text) for sign in _SOLVER) and not re.search(_OUR_AGENT, text)
+    return all(re.search(sign, text) for sign in _SIGNS_OF_SOLVER) and not re.search(
+        _SIGNS_OF_OUR_AGENT, text
+    )
 
 
 def load(file: Path, name: str) -> Agent:
+    """Load a student's `solution.py`. `name` chooses its method: ucs, astar, or none for both."""
     if name.lower() not in _NAMES:
         remedy = f"Write {file.name}:{UCS} or {file.name}:{ASTAR}."
         raise AgentFailure(LOAD, f"{quote(name)} is none of the course's methods", remedy)
@@ -176,7 +191,8 @@ class CourseSolver(Agent):
         self._file = file
 
     def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
-        self._rules, self._percept = rules, percept
+        self._rules = rules
+        self._percept = percept
         self._solver = self._file.run().Solver
         self._environment = import_module("environment").Environment
         self._counter = LoopCounter()
@@ -192,7 +208,8 @@ class CourseSolver(Agent):
         return self._plan[0] if self._plan else None
 
     def observe(self, action: str, percept: Percept) -> None:
-        self._percept, self.reason = percept, ""
+        self._percept = percept
+        self.reason = ""
         if not self._plan or self._plan.popleft() != action:
             self._plan = None
 
@@ -205,12 +222,15 @@ class CourseSolver(Agent):
         call = _CALLS[self.habits[METHOD]]
         plan = getattr(self._solver(environment, self._counter), call)()
         self.reason = f"{call} returned {'no' if plan is None else 'a'} plan."
-        if plan is not None and not isinstance(plan, Iterable):
+        if plan is None:
+            return []
+        if not isinstance(plan, Iterable):
             raise AgentFailure(BAD_REPLY, f"{call} returned {quote(plan)}, not a list of actions")
-        return [_action(number, call) for number in (() if plan is None else plan)]
+        return [_action(number, call) for number in plan]
 
 
 def _action(number: Any, call: str) -> str:
+    """Return the action that one of the course's numbers stands for."""
     if number not in range(len(ACTIONS)):
         cause = f"the plan from {call} holds {quote(number)}, which is no action"
         raise AgentFailure(ILLEGAL_ACTION, cause, "Use FORWARD, REVERSE, SPIN_LEFT and SPIN_RIGHT.")

@@ -11,17 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pywumpus.beebot.rules import WALK
-from pywumpus.beebot.space import MOST, NEVER, Budget, Cover, Space, Track, spots_of
+from pywumpus.beebot.space import MOST, NEVER, Budget, Cover, PlaceGraph, Space, spots_of
 
 _ILLEGAL = -1  # Below every cost, so that the search passes such entries by without a test.
-_CHUNK = 2**16  # Entries between two looks at the clock.
+_CHUNK = 2**16  # How many entries are handled between two checks of the time limit.
 
 _Table = NDArray[np.int16]
 _Indices = NDArray[np.intp]
 
 
 def pattern_table(
-    space: Space, tracks: Sequence[Track], goals: Iterable[Cover], budget: Budget
+    space: Space, tracks: Sequence[PlaceGraph], goals: Iterable[Cover], budget: Budget
 ) -> Sequence[int]:
     """Return the least cost of reaching one of `goals`, by each widget's place and then by spot."""
     shaped = _blank_table(space, tracks, budget)
@@ -42,7 +42,8 @@ def pattern_table(
     for least in range(0, MOST, WALK):
         if not any(len(entries) for band in bands for entries in band):
             break
-        waiting, bands = np.concatenate([np.empty(0, np.intp), *bands[0]]), [*bands[1:], []]
+        waiting = np.concatenate([np.empty(0, np.intp), *bands[0]])
+        bands = [*bands[1:], []]
         for chunk in np.split(waiting, range(_CHUNK, len(waiting), _CHUNK)):
             budget.check()
             settled = np.sort(chunk[table[chunk] >= least])  # Memory is read fastest in order.
@@ -63,7 +64,8 @@ def _steps_back(
 ) -> Iterator[tuple[_Indices, _Table]]:
     """Yield the entries that lie one move before the settled ones, and their costs by that move."""
     spot_count = walks.shape[1]
-    spots, walked = settled - settled // spot_count * spot_count, costs + WALK
+    spots = settled - settled // spot_count * spot_count  # The remainder.
+    walked = costs + WALK
     for offsets in walks:
         yield settled + offsets[spots], walked
     for widget in widgets:
@@ -79,23 +81,30 @@ def _steps_back(
 class _Arrivals:
     """The moves of one widget, by the place and the spot where they end."""
 
-    def __init__(self, track: Track, stride: int, spot_count: int, budget: Budget) -> None:
-        self.stride, self.places = stride, len(track)
-        # The first such move, the second and so on: the way back in the table, and the cost or 0.
+    def __init__(self, track: PlaceGraph, stride: int, spot_count: int, budget: Budget) -> None:
+        self.stride = stride
+        self.places = len(track)
+        # Column n holds the nth move that ends at each place and spot: the offset in the table to
+        # where it starts, and its cost. The cost is 0 where there is no nth move.
         self.columns: list[tuple[_Indices, _Table]] = []
-        size, counts = len(track) * spot_count, defaultdict[int, int](int)
+        size = len(track) * spot_count
+        counts = defaultdict[int, int](int)
         for place, spot, move in track.edges():
             key = move.place * spot_count + move.spot
             if counts[key] == len(self.columns):
                 self.columns.append((np.zeros(size, np.intp), np.zeros(size, np.int16)))
             offsets, prices = self.columns[counts[key]]
-            offsets[key], prices[key] = (place - move.place) * stride + spot - move.spot, move.cost
+            offsets[key] = (place - move.place) * stride + spot - move.spot
+            prices[key] = move.cost
             counts[key] += 1
         budget.check()
 
 
-def _blank_table(space: Space, tracks: Sequence[Track], budget: Budget) -> _Table:
-    """Return a table with an axis for each widget and one for the bee, in which none overlap."""
+def _blank_table(space: Space, tracks: Sequence[PlaceGraph], budget: Budget) -> _Table:
+    """Return a table with an axis for each widget and one for the bee.
+
+    An entry is `_ILLEGAL` where two pieces overlap, and `NEVER` elsewhere.
+    """
     fills = []
     for track in tracks:
         fills.append(np.zeros((len(track), len(space.cells)), bool))

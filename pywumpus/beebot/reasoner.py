@@ -33,6 +33,7 @@ from pywumpus.logic.solver import Atom, Program
 
 RULES = "beebot.lp"
 
+# The predicates that are read from an answer set, with their numbers of arguments.
 _SHOWN = {"bee": 2, "facing": 2, "centre": 3, "lies": 3, "solved": 1, "cost": 3, "fault": 2}
 _STEPS_PER_PROGRAM = 500  # Grounding takes time quadratic in the steps, so a long plan is split.
 
@@ -45,72 +46,8 @@ class BeeBeliefs(BeePercept):
     uncovered: Cells
 
 
-class PlanResult(NamedTuple):
-    """How far a plan gets: to its end, or to the action before its first invalid one."""
-
-    steps: int
-    state: BeeState
-    cost: int
-    solved: bool
-    fault: str | None  # Why the next action is invalid: as a rule, a key of `FAULTS`.
-
-
-def plan_facts(board: HexBoard, start: BeeState, actions: Sequence[str] = ()) -> list[Atom]:
-    facts: list[Atom] = [("size", board.rows, board.cols)]
-    facts += [("handout",)] * board.handout
-    facts += [("obstacle", cell) for cell in sorted(board.obstacles)]
-    facts += [("target", cell) for cell in sorted(board.targets)]
-    facts += [("bee", start.bee, 0), ("facing", start.facing, 0)]
-    for index, (size, centre, orientation) in enumerate(start.widgets):
-        name = letter(index)
-        facts += [("widget", name, size), ("centre", name, centre, 0)]
-        facts += [("lies", name, orientation, 0)]
-    return facts + [("do", action, time) for time, action in enumerate(actions, 1)]
-
-
-def follow(board: HexBoard, start: BeeState, actions: Sequence[str]) -> PlanResult:
-    steps, cost, state, rules = 0, 0, start, encoding(RULES)
-    while True:
-        part = actions[steps : steps + _STEPS_PER_PROGRAM] if rules.is_verified else actions
-        atoms = Program([rules], plan_facts(board, state, part)).solve().atoms or frozenset()
-        verdict = read_verdict(atoms, state, len(part))
-        steps, cost, state = steps + verdict.steps, cost + verdict.cost, verdict.state
-        if verdict.fault or steps == len(actions):
-            return verdict._replace(steps=steps, cost=cost)
-
-
-def read_verdict(atoms: Collection[Atom], start: BeeState, length: int) -> PlanResult:
-    """Read the answer set for a plan of `length` actions."""
-    try:
-        return _read_verdict(
-            [atom for atom in atoms if _SHOWN.get(atom[0]) == len(atom) - 1], start, length
-        )
-    except KeyError:
-        cause = "these rules give no state of the board for this plan"
-        remedy = "Forbid an action with a fault/2 rule, and not with a constraint."
-        raise InputError(cause, remedy, source=encoding(RULES).name) from None
-
-
-def _read_verdict(atoms: Collection[Atom], start: BeeState, length: int) -> PlanResult:
-    faults = {(atom[2], str(atom[1])) for atom in atoms if atom[0] == "fault"}
-    steps = min(faults)[0] - 1 if faults else length
-    names = [*FAULTS, *sorted(name for _, name in faults)]
-    now = {atom[:-2]: atom[-2] for atom in atoms if atom[-1] == steps}
-    widgets = tuple(
-        Widget(widget.size, now["centre", letter(index)], now["lies", letter(index)])
-        for index, widget in enumerate(start.widgets)
-    )
-    return PlanResult(
-        steps,
-        BeeState(now["bee",], now["facing",], widgets),
-        cost=sum(atom[2] for atom in atoms if atom[0] == "cost" and atom[3] <= steps),
-        solved=("solved", steps) in atoms,
-        fault=next((fault for fault in names if (steps + 1, fault) in faults), None),
-    )
-
-
 class BeeReasoner(Reasoner):
-    """Has clingo follow each action, and holds the percept to the outcome."""
+    """Has clingo work out the result of each action, and checks the percept against it."""
 
     def __init__(self, level: Level) -> None:
         self._board, self._start, _ = level
@@ -120,12 +57,13 @@ class BeeReasoner(Reasoner):
 
     def observe(self, action: str, percept: Percept) -> None:
         if encoding(RULES).is_verified:
-            verdict = follow(self._board, self._now, [action])
-            verdict = verdict._replace(cost=self._cost + verdict.cost)
+            result = follow(self._board, self._now, [action])
+            result = result._replace(cost=self._cost + result.cost)
         else:
-            verdict = follow(self._board, self._start, [*self._actions, action])
-        self._now = insist(len(self._actions) + 1, action, percept, verdict.fault or verdict.state)
-        self._cost = verdict.cost
+            result = follow(self._board, self._start, [*self._actions, action])
+        step = len(self._actions) + 1
+        self._now = check_step(step, action, percept, result.fault or result.state)
+        self._cost = result.cost
         self._actions.append(action)
 
     def beliefs(self) -> BeeBeliefs:
@@ -135,8 +73,11 @@ class BeeReasoner(Reasoner):
         return [draw("Board", self._board, self._now)]
 
 
-def insist(step: int, action: str, percept: Percept, expected: BeeState | str) -> BeeState:
-    """Return the state that the rules expect. Raise for a fault, or for another `percept`."""
+def check_step(step: int, action: str, percept: Percept, expected: BeeState | str) -> BeeState:
+    """Return the `expected` state, or raise `Contradiction` if the percept shows another.
+
+    For an invalid action, `expected` is the name of the fault, and this raises too.
+    """
     if isinstance(expected, str):
         raise Contradiction(step, f"{action} is invalid, as {why_invalid(expected)}")
     for key, value in write_state(expected).items():
@@ -152,6 +93,79 @@ def beliefs_about(board: HexBoard, state: BeeState, cost: int) -> BeeBeliefs:
         "solved": board.is_solved(state),
         "uncovered": listed(board.targets - state.covered),
     }
+
+
+# Following a whole plan.
+
+
+class PlanResult(NamedTuple):
+    """How far a plan gets: to its end, or to the action before its first invalid one."""
+
+    steps: int
+    state: BeeState
+    cost: int
+    solved: bool
+    fault: str | None  # Why the next action is invalid: normally a key of `FAULTS`.
+
+
+def plan_facts(board: HexBoard, start: BeeState, actions: Sequence[str] = ()) -> list[Atom]:
+    """Return the facts of a level and a plan, for `asp/beebot.lp`."""
+    facts: list[Atom] = [("size", board.rows, board.cols)]
+    if board.handout:
+        facts.append(("handout",))
+    facts += [("obstacle", cell) for cell in sorted(board.obstacles)]
+    facts += [("target", cell) for cell in sorted(board.targets)]
+    facts += [("bee", start.bee, 0), ("facing", start.facing, 0)]
+    for index, (size, centre, orientation) in enumerate(start.widgets):
+        name = letter(index)
+        facts += [("widget", name, size), ("centre", name, centre, 0)]
+        facts += [("lies", name, orientation, 0)]
+    return facts + [("do", action, time) for time, action in enumerate(actions, 1)]
+
+
+def follow(board: HexBoard, start: BeeState, actions: Sequence[str]) -> PlanResult:
+    """Have clingo carry out a plan, as far as its first invalid action."""
+    rules = encoding(RULES)
+    state = start
+    steps = cost = 0
+    while True:
+        part = actions[steps : steps + _STEPS_PER_PROGRAM] if rules.is_verified else actions
+        atoms = Program([rules], plan_facts(board, state, part)).solve().atoms or frozenset()
+        result = read_result(atoms, state, len(part))
+        state = result.state
+        steps += result.steps
+        cost += result.cost
+        if result.fault or steps == len(actions):
+            return result._replace(steps=steps, cost=cost)
+
+
+def read_result(atoms: Collection[Atom], start: BeeState, length: int) -> PlanResult:
+    """Read the answer set for a plan of `length` actions."""
+    shown = [atom for atom in atoms if _SHOWN.get(atom[0]) == len(atom) - 1]
+    try:
+        return _read_result(shown, start, length)
+    except KeyError:
+        cause = "these rules give no state of the board for this plan"
+        remedy = "Forbid an action with a fault/2 rule, and not with a constraint."
+        raise InputError(cause, remedy, source=encoding(RULES).name) from None
+
+
+def _read_result(atoms: Collection[Atom], start: BeeState, length: int) -> PlanResult:
+    faults = {(atom[2], str(atom[1])) for atom in atoms if atom[0] == "fault"}
+    steps = min(faults)[0] - 1 if faults else length
+    names = [*FAULTS, *sorted(name for _, name in faults)]
+    now = {atom[:-2]: atom[-2] for atom in atoms if atom[-1] == steps}
+    widgets = tuple(
+        Widget(widget.size, now["centre", letter(index)], now["lies", letter(index)])
+        for index, widget in enumerate(start.widgets)
+    )
+    return PlanResult(
+        steps,
+        BeeState(now["bee",], now["facing",], widgets),
+        cost=sum(atom[2] for atom in atoms if atom[0] == "cost" and atom[3] <= steps),
+        solved=("solved", steps) in atoms,
+        fault=next((fault for fault in names if (steps + 1, fault) in faults), None),
+    )
 
 
 def judge_plan(level: Level, text: str, source: str) -> str:

@@ -1,4 +1,8 @@
-"""A level and its states, what each action does, and how files and the protocol write them."""
+"""BeeBot's rules: a level and its states, what each action does, and how files write them.
+
+Cells are flat-topped hexagons, with odd columns half a cell lower than even ones. A widget is a
+rigid piece that fills a centre cell and some of its neighbours, the arms.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -14,11 +18,6 @@ from pywumpus.core.caches import cached
 from pywumpus.core.documents import Document, Section, refusal, validate
 from pywumpus.core.errors import InputError, look_up, quote, unknown
 from pywumpus.core.wording import listed, name
-
-# A level: the board, which never changes, and the state of the bee and the widgets, which does.
-#
-# Cells are flat-topped hexagons, with odd columns half a cell lower than even ones. A widget is a
-# rigid piece that fills a centre cell and some of its neighbours, the arms.
 
 Cell = tuple[int, int]  # (row, column); (0, 0) is top left.
 
@@ -42,8 +41,44 @@ CLOCKWISE, ANTICLOCKWISE = 1, -1
 
 MAX_SIDE = 40
 
+FORWARD, REVERSE, SPIN_LEFT, SPIN_RIGHT = "forward", "reverse", "spin_left", "spin_right"
+ACTIONS = (FORWARD, REVERSE, SPIN_LEFT, SPIN_RIGHT)  # In the order of the course's numbers.
+
+# Costs are whole numbers of tenths, so that sums are exact. Users see them as decimals.
+SPIN, WALK, PULL, PUSH = 1, 10, 15, 18
+COSTS = {
+    "spin": SPIN,
+    "walk": WALK,
+    "pull": PULL,
+    "push": PUSH,
+    "rotate_cw": PUSH,
+    "rotate_ccw": PUSH,
+}
+
+# Why an action can be invalid. Where several apply, the first is the one named.
+FAULTS = {
+    "bee_edge": "the bee would leave the board",
+    "bee_obstacle": "the bee would hit an obstacle",
+    "reverse_into_widget": "the bee would reverse into a widget",
+    "reverse_rotation": "the bee holds a widget by the side of an arm, and cannot pull it so",
+    "glancing_push": "the handout's rules forbid a glancing push",
+    "widget_bee": "the widget would swing into the bee",
+    "widget_edge": "the widget would leave the board",
+    "widget_obstacle": "the widget would hit an obstacle",
+    "widget_widget": "the widget would hit another widget",
+}
+
+# How the bee holds a widget: the angle, in sixths of a turn, from the bee's facing to the direction
+# from the arm that it holds to the centre.
+_IN_LINE, _SIDE_CLOCKWISE, _GLANCES = 0, 2, (1, 5)
+
+_SPELLINGS = {name: name for name in ACTIONS} | {str(n): name for n, name in enumerate(ACTIONS)}
+
+# The board, which never changes, and the state of the bee and the widgets, which does.
+
 
 def step(cell: Cell, direction: int) -> Cell:
+    """Return the neighbour of a cell in one direction."""
     row, column = cell
     down, right = _OFFSETS[column % 2][direction % 6]
     return row + down, column + right
@@ -75,12 +110,13 @@ class Widget(NamedTuple):
         return Widget(self.size, step(self.centre, direction), self.orientation)
 
     def turned(self, sense: int) -> "Widget":
+        """Return the widget after a sixth of a turn, `CLOCKWISE` or `ANTICLOCKWISE`."""
         shapes = ARMS[self.size]
         arms = {(arm + sense) % 6 for arm in shapes[self.orientation]}
         return Widget(self.size, self.centre, next(o for o in shapes if shapes[o] == arms))
 
     def reading_order(self) -> tuple[int, ...]:
-        """Widgets are numbered as a map shows them: by row, and even columns before odd ones."""
+        """Return the key that sorts widgets as a map shows them: by row, even columns first."""
         row, column = self.centre
         return row, column % 2, column
 
@@ -98,7 +134,7 @@ def letter(index: int) -> str:
 
 
 class BeeState(NamedTuple):
-    """All that an action can change."""
+    """The bee and the widgets: all that an action can change."""
 
     bee: Cell
     facing: int
@@ -111,7 +147,7 @@ class BeeState(NamedTuple):
 
 @dataclass(frozen=True)
 class HexBoard:
-    """All that no action can change."""
+    """The board, with its obstacles and targets: all that no action can change."""
 
     rows: int
     cols: int
@@ -123,6 +159,7 @@ class HexBoard:
         return product(range(self.rows), range(self.cols))
 
     def holds(self, cell: Cell) -> bool:
+        """Tell whether a cell is on the board."""
         return 0 <= cell[0] < self.rows and 0 <= cell[1] < self.cols
 
     def is_open(self, cell: Cell) -> bool:
@@ -136,10 +173,11 @@ class Flaw(NamedTuple):
     """Something that makes a state illegal."""
 
     cause: str
-    widget: int | None  # The widget to blame, or else the bee.
+    widget: int | None  # The index of the widget at fault, or None for the bee.
 
 
 def flaws(board: HexBoard, state: BeeState) -> Iterator[Flaw]:
+    """Yield each way in which a state is illegal: a piece off the board, blocked or overlapping."""
     pieces: list[tuple[int | None, str, frozenset[Cell]]]
     pieces = [(None, "the bee", frozenset([state.bee]))]
     pieces += [(i, f"widget {letter(i)}", widget.cells) for i, widget in enumerate(state.widgets)]
@@ -155,43 +193,13 @@ def flaws(board: HexBoard, state: BeeState) -> Iterator[Flaw]:
 
 # What each action does. `asp/beebot.lp` says the same again, and the tests compare the two.
 
-FORWARD, REVERSE, SPIN_LEFT, SPIN_RIGHT = "forward", "reverse", "spin_left", "spin_right"
-ACTIONS = (FORWARD, REVERSE, SPIN_LEFT, SPIN_RIGHT)  # In the order of the course's numbers.
-
-# Costs are whole tenths everywhere but in what users read, so that sums are exact.
-SPIN, WALK, PULL, PUSH = 1, 10, 15, 18
-COSTS = {
-    "spin": SPIN,
-    "walk": WALK,
-    "pull": PULL,
-    "push": PUSH,
-    "rotate_cw": PUSH,
-    "rotate_ccw": PUSH,
-}
-
-# Why an action can be invalid. Where several apply, the first is the one named.
-FAULTS = {
-    "bee_edge": "the bee would leave the board",
-    "bee_obstacle": "the bee would hit an obstacle",
-    "reverse_into_widget": "the bee would reverse into a widget",
-    "reverse_rotation": "the bee holds a widget by the side of an arm, and cannot pull it so",
-    "glancing_push": "the handout's rules forbid a glancing push",
-    "widget_bee": "the widget would swing into the bee",
-    "widget_edge": "the widget would leave the board",
-    "widget_obstacle": "the widget would hit an obstacle",
-    "widget_widget": "the widget would hit another widget",
-}
-
-# How the bee holds a widget: from its facing, the sixths of a turn to the way from arm to centre.
-_IN_LINE, _SIDE_CLOCKWISE, _GLANCES = 0, 2, (1, 5)
-
 
 class Transition(NamedTuple):
     """What comes of trying an action."""
 
     outcome: str  # A key of `COSTS`, or of `FAULTS` if the action is invalid.
     state: BeeState | None = None
-    moved: int | None = None  # Which widget.
+    moved: int | None = None  # The index of the widget that moved.
 
     @property
     def cost(self) -> int:
@@ -213,7 +221,7 @@ def attempt(board: HexBoard, state: BeeState, action: str) -> Transition:
     held = next((i for i, widget in enumerate(widgets) if front in widget.cells), None)
     if held is None:
         return Transition("walk", BeeState(destination, facing, widgets))
-    outcome, moved = _handle(board, widgets[held], front, facing, action)
+    outcome, moved = _moved_widget(board, widgets[held], front, facing, action)
     if moved is None:
         return Transition(outcome)
     before, after = widgets[:held], widgets[held + 1 :]
@@ -222,10 +230,13 @@ def attempt(board: HexBoard, state: BeeState, action: str) -> Transition:
     return Transition(outcome, BeeState(destination, facing, (*before, moved, *after)), held)
 
 
-def _handle(
+def _moved_widget(
     board: HexBoard, widget: Widget, front: Cell, facing: int, action: str
 ) -> tuple[str, Widget | None]:
-    """Return how the held widget would move, if nothing were in its way."""
+    """Return the kind of move and the widget after it, if nothing were in the way.
+
+    If the bee cannot move the widget like this, return the fault and None.
+    """
     angle = next((k for k in range(6) if step(front, facing + k) == widget.centre), _IN_LINE)
     if angle == _IN_LINE and action == FORWARD:
         return "push", widget.slid(facing)
@@ -242,6 +253,7 @@ def _handle(
 
 
 def _collision(board: HexBoard, moved: Widget, bee: Cell, others: tuple[Widget, ...]) -> str | None:
+    """Return the fault if a moved widget hits the bee, the edge, an obstacle or another widget."""
     cells = moved.cells
     if bee in cells:
         return "widget_bee"
@@ -261,19 +273,28 @@ def spins(sixths: int) -> list[str]:
 
 
 def decimal(tenths: int) -> float:
-    """Return a cost as users read it."""
+    """Convert a cost from tenths to the number that users see."""
     return tenths / 10
 
 
 def why_invalid(fault: str) -> str:
-    """Put a fault in words, though an edit to `asp/beebot.lp` may have added it."""
+    """Describe a fault in words. One that an edit added to `asp/beebot.lp` is only named."""
     return FAULTS.get(fault, f"it breaks the rule {fault}")
 
 
-# A level and its states as the protocol and traces carry them, and as files spell them.
+# Actions, levels and states, as the protocol, traces and files write them.
+
+
+def read_action(text: object) -> str:
+    """Return the action that a name, or one of the course's numbers 0 to 3, stands for."""
+    spelt = re.sub("(?<=spin)[ -]", "_", str(text).lower()) if isinstance(text, str | int) else text
+    if not isinstance(spelt, str) or spelt.strip() not in _SPELLINGS:
+        raise unknown("action", spelt, ACTIONS)  # A number is never a good guess at what was meant.
+    return _SPELLINGS[spelt.strip()]
 
 
 def _one_of(kind: str, names: Iterable[str]) -> AfterValidator:
+    """Return a validator that accepts one of `names`, in either letter case."""
     known = list(names)
 
     def check(word: str) -> str:
@@ -308,7 +329,7 @@ class Marking(Section):
 
 
 class BeeRules(Marking):
-    """The `rules` that an agent is told: all of the level but its state."""
+    """The `rules` that an agent is told: the whole level, apart from its state."""
 
     rows: Side
     cols: Side
@@ -331,7 +352,7 @@ class BeeRules(Marking):
         return HexBoard(self.rows, self.cols, obstacles, targets, self.handout)
 
 
-class _Sensed(Section):
+class _PerceptKeys(Section):
     """A percept, as files and requests write it."""
 
     bee: tuple[int, int, Facing]
@@ -347,9 +368,11 @@ class Level(NamedTuple):
 
     @classmethod
     def from_messages(cls, rules: Rules, percept: Percept) -> "Level":
+        """Rebuild a level from the rules and the first percept that an agent is given."""
         told = validate(BeeRules, Document(dict(rules)))
-        board, start = told.board(), read_state(percept, told.sizes)
-        for flaw in flaws(board, start):
+        board = told.board()
+        start = read_state(percept, told.sizes)
+        if flaw := next(flaws(board, start), None):
             raise InputError(f"the start is illegal: {flaw.cause}", "Move it to free cells.")
         return cls(board, start, told)
 
@@ -374,12 +397,13 @@ def read_percept(value: object) -> Percept:
         remedy = "Write it as {bee: [row, col, facing], widgets: [[row, col, orientation]]}."
         cause = "the percept is missing" if value is None else f"{quote(value)} is not a state"
         raise InputError(cause, remedy)
-    return validate(_Sensed, Document(value)).model_dump(mode="json")
+    return validate(_PerceptKeys, Document(value)).model_dump(mode="json")
 
 
 def read_state(percept: Percept, sizes: Iterable[int]) -> BeeState:
     """Return the state in a percept that `read_percept` has passed."""
-    wanted, (row, column, facing) = list(sizes), percept["bee"]
+    wanted = list(sizes)
+    row, column, facing = percept["bee"]
     if len(percept["widgets"]) != len(wanted):
         cause = f"the state has {len(percept['widgets'])} widgets, and the level {len(wanted)}"
         raise InputError(cause, "Give one for each of the 'sizes' in the rules.")
@@ -398,14 +422,3 @@ def write_state(state: BeeState) -> BeePercept:
         "bee": [*state.bee, DIRECTIONS[state.facing]],
         "widgets": [[*widget.centre, widget.orientation] for widget in state.widgets],
     }
-
-
-_SPELLINGS = {name: name for name in ACTIONS} | {str(n): name for n, name in enumerate(ACTIONS)}
-
-
-def read_action(text: object) -> str:
-    """Return the action that a name, or one of the course's numbers 0 to 3, stands for."""
-    spelt = re.sub("(?<=spin)[ -]", "_", str(text).lower()) if isinstance(text, str | int) else text
-    if not isinstance(spelt, str) or spelt.strip() not in _SPELLINGS:
-        raise unknown("action", spelt, ACTIONS)  # A number is never a good guess at what was meant.
-    return _SPELLINGS[spelt.strip()]

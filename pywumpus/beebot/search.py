@@ -18,9 +18,9 @@ from pywumpus.beebot.space import (
     NEVER,
     Budget,
     Cover,
+    PlaceGraph,
     Places,
     Space,
-    Track,
     assignments,
     find_covers,
 )
@@ -29,23 +29,79 @@ from pywumpus.core.processes import run_apart
 from pywumpus.logic.encodings import encoding
 from pywumpus.logic.solver import Atom, Program, Solution, Source
 
-# A lower bound on the cost that remains, for A*.
-#
-# Any plan is also a plan for a pattern, in which moving one of the other widgets is a plain walk.
-# So it costs at least the pattern's entry plus the surcharges of the other widgets. The heuristic
-# is the largest such sum over its patterns. It is consistent, as each sum is.
-
+PLANNER = "beebot_planner.lp"
 BYTES_PER_ENTRY = 2
+
+_ENTRIES_PER_NODE = 400  # Before building tables, A* tries one node for every so many entries.
+_NODES_PER_CHECK = 256
+_BYTES_PER_LAYOUT, _BYTES_PER_LOOKUP, _BYTES_PER_NODE = 500, 110, 130  # Fitted to measured sizes.
+
+# The cost of spinning from one facing to another.
+_SPINS = [[SPIN * len(spins(new - old)) for new in range(6)] for old in range(6)]
+_HALF_TURN = _SPINS[0][3]
 
 # For one layout of the widgets: a table, the index of spot 0 in it, and the cost to add.
 Lookup = tuple[Sequence[int], int, int]
+_Costs = tuple[int, ...]  # A cost for each facing, and then the least of the six.
+_Progress = int | list[str]  # A lower bound on the cost, or at last the plan.
+
+# Uniform-cost search and A*. Each returns a least-cost plan, or None if there is none.
+
+
+def uniform_cost(board: HexBoard, start: BeeState, budget: Budget) -> list[str] | None:
+    space = Space(board, start, budget)
+    return (
+        BestFirstSearch(space, budget).run([space.start_places])
+        if find_covers(space, budget)
+        else None
+    )
+
+
+def a_star(board: HexBoard, start: BeeState, budget: Budget) -> list[str] | None:
+    """Search under ever better heuristics, so that an easy level pays for no large table."""
+    space = Space(board, start, budget)
+    covers = find_covers(space, budget)
+    if not covers:
+        return None
+    starts, covers = assignments(space, covers)
+    heuristic = Heuristic(space, covers, budget)
+    for patterns in _growing_patterns(space, covers, starts, heuristic, budget):
+        entries = entries_of(patterns)
+        # The tables may take half of the memory, and leave the rest to the search.
+        if entries and budget.affords(2 * BYTES_PER_ENTRY * entries):
+            with suppress(Unfinished):
+                allowance = entries // _ENTRIES_PER_NODE
+                return BestFirstSearch(space, budget, heuristic.lookups).run(starts, allowance)
+            heuristic.add(patterns)
+    return BestFirstSearch(space, budget, heuristic.lookups).run(starts)
+
+
+def _growing_patterns(
+    space: Space, covers: list[Cover], starts: list[Places], heuristic: "Heuristic", budget: Budget
+) -> Iterator[list["Pattern"]]:
+    """Yield the patterns of one widget, then those of two, then each one of three by itself.
+
+    A table for three widgets takes seconds to build.
+    """
+    yield patterns_of(space, covers, 1, budget)
+    yield patterns_of(space, covers, 2, budget)
+    for pattern in heuristic.most_promising_first(patterns_of(space, covers, 3, budget), starts):
+        yield [pattern]
+
+
+# The heuristic of A*: a lower bound on the cost that remains.
+#
+# A pattern is the puzzle with only a few of its widgets. Any plan is also a plan for a pattern, in
+# which moving another widget is a plain walk. A widget's "surcharge" is the least that moving it
+# adds to those walks. So a plan costs at least the pattern's entry plus the other widgets'
+# surcharges. The heuristic is the largest such sum. It is consistent, as each sum is.
 
 
 class Pattern(NamedTuple):
     """Some widgets, whose cost is looked up together."""
 
     widgets: tuple[int, ...]
-    tracks: tuple[Track, ...]
+    tracks: tuple[PlaceGraph, ...]
     goals: frozenset[Cover]  # The covers, as far as they concern these widgets.
     entries: int
 
@@ -66,19 +122,22 @@ def patterns_of(space: Space, covers: Sequence[Cover], size: int, budget: Budget
 
 
 def entries_of(patterns: Iterable[Pattern]) -> int:
-    """Return how large their tables would be."""
+    """Return how many entries the tables of these patterns would have in all."""
     return sum({(each.tracks, each.goals): each.entries for each in patterns}.values())
 
 
 class Heuristic:
-    """It knows nothing until it is given patterns."""
+    """The estimate for A*, from pattern databases. It is 0 until patterns are added."""
 
     def __init__(self, space: Space, covers: Sequence[Cover], budget: Budget) -> None:
-        self._space, self._covers, self._budget = space, covers, budget
+        self._space = space
+        self._covers = covers
+        self._budget = budget
         self._tables: list[tuple[Sequence[int], dict[int, int]]] = []  # With strides by widget.
         self._surcharges: list[list[int]] = []
 
     def add(self, patterns: Sequence[Pattern]) -> None:
+        """Build the tables for some patterns, and use them from now on."""
         from pywumpus.beebot.patterns import pattern_table  # NumPy is slow to import.
 
         self._budget.held += BYTES_PER_ENTRY * entries_of(patterns)
@@ -90,7 +149,7 @@ class Heuristic:
                 widget: len(self._space.cells) * prod(map(len, tracks[index + 1 :]))
                 for index, widget in enumerate(widgets)
             }
-            # A pattern within this one never says more than it does.
+            # A pattern that is part of this one never gives a higher estimate, so it goes.
             self._tables = [old for old in self._tables if not old[1].keys() <= strides.keys()]
             self._tables.append((built[tracks, goals], strides))
         self._surcharges = self._surcharges or [
@@ -100,9 +159,11 @@ class Heuristic:
     def lookups(self, places: Places) -> list[Lookup]:
         """Return where to find the estimates for these places, wherever the bee is."""
         extras = [costs[place] for costs, place in zip(self._surcharges, places, strict=False)]
-        lookups, total = [], sum(extras)
+        total = sum(extras)
+        lookups = []
         for table, strides in self._tables:
-            first, others = 0, total
+            first = 0
+            others = total
             for widget, stride in strides.items():
                 first += places[widget] * stride
                 others -= extras[widget]
@@ -110,7 +171,7 @@ class Heuristic:
         return lookups
 
     def most_promising_first(self, patterns: list[Pattern], starts: list[Places]) -> list[Pattern]:
-        """Order patterns by what the smaller ones within them say of the easiest start."""
+        """Sort patterns by the estimates that their smaller parts give for the easiest start."""
         spot = self._space.start_pose // 6
         by_start = (
             [table[first + spot] + others for table, first, others in self.lookups(places)]
@@ -123,7 +184,8 @@ class Heuristic:
     def _surcharges_of(self, widget: int) -> list[int]:
         """Return, by place, the least that moving a widget to a goal adds to the bee's walking."""
         self._budget.check()
-        track, ends = self._space.tracks[widget], {cover[widget] for cover in self._covers}
+        track = self._space.tracks[widget]
+        ends = {cover[widget] for cover in self._covers}
         costs = [NEVER] * len(track)
         heap = [(0, place) for place in range(len(track)) if place in ends or None in ends]
         while heap:
@@ -138,18 +200,7 @@ class Heuristic:
 # Best-first search.
 #
 # A node is a layout of the widgets and a spot of the bee, with a cost for each way that the bee
-# could face there. So spins make no nodes.
-#
-# A run therefore counts fewer nodes than the course would for the same work.
-
-_Costs = tuple[int, ...]  # By facing, and then the least of the six.
-
-# From one facing to another.
-_SPINS = [[SPIN * len(spins(new - old)) for new in range(6)] for old in range(6)]
-_HALF_TURN = _SPINS[0][3]
-
-_NODES_PER_CHECK = 256
-_BYTES_PER_LAYOUT, _BYTES_PER_LOOKUP, _BYTES_PER_NODE = 500, 110, 130  # Fitted to measured sizes.
+# could face there. So spins make no nodes, and a run counts fewer than the course's code would.
 
 
 class Unfinished(Exception):
@@ -158,7 +209,7 @@ class Unfinished(Exception):
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Looking for cycles would take a third of a long search's time."""
+    """Pause Python's garbage collector, which would take a third of a long search's time."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -186,7 +237,9 @@ class BestFirstSearch:
     def __init__(
         self, space: Space, budget: Budget, lookups: Callable[[Places], list[Lookup]] = lambda _: []
     ) -> None:
-        self._space, self._budget, self._lookups = space, budget, lookups
+        self._space = space
+        self._budget = budget
+        self._lookups = lookups
         self._layouts: dict[Places, _Layout] = {}
         # Costs are small whole numbers, so a list for each value of f serves as the queue.
         self._buckets: defaultdict[int, list[tuple[_Layout, int, _Costs]]] = defaultdict(list)
@@ -198,7 +251,8 @@ class BestFirstSearch:
         space, budget = self._space, self._budget
         spot, facing = divmod(space.start_pose, 6)
         for places in starts:
-            self._offer(start := self._layout(places), spot, _after_spins(0, facing))
+            start = self._layout(places)
+            self._relax(start, spot, _after_spins(0, facing))
         layout_bytes = _BYTES_PER_LAYOUT + _BYTES_PER_LOOKUP * len(start.lookups)
         last_node = budget.nodes + allowance
         for layout, spot, costs in self._cheapest_first():
@@ -213,6 +267,7 @@ class BestFirstSearch:
         return None
 
     def _cheapest_first(self) -> Iterator[tuple[_Layout, int, _Costs]]:
+        """Yield the queued nodes by rising f, skipping any whose costs have since improved."""
         while self._buckets:
             self._bound = min(self._buckets)
             self._budget.bound = max(self._budget.bound, self._bound)
@@ -224,29 +279,34 @@ class BestFirstSearch:
             del self._buckets[self._bound]
 
     def _expand(self, layout: _Layout, spot: int, costs: _Costs) -> None:
-        filled, reached, around = layout.filled, layout.costs, self._space.neighbours[spot]
+        filled, reached = layout.filled, layout.costs
+        around = self._space.neighbours[spot]
         walks = _after_walks(costs)
-        hopeless = costs[-1] + WALK - _HALF_TURN  # Reached for this, a spot has nothing to gain.
+        # A spot that has been reached this cheaply cannot gain from this node, in any facing.
+        good_enough = costs[-1] + WALK - _HALF_TURN
         for way, ahead in enumerate(around):
             if ahead is None:
                 continue
             if filled >> ahead & 1:
                 self._move_widget(layout, spot, way, costs[way])
-            elif ahead not in reached or reached[ahead][-1] > hopeless:
+            elif ahead not in reached or reached[ahead][-1] > good_enough:
                 behind = around[way - 3]
                 would_pull = behind is not None and filled >> behind & 1
-                self._offer(layout, ahead, walks[way][would_pull])
+                self._relax(layout, ahead, walks[way][would_pull])
 
     def _move_widget(self, layout: _Layout, spot: int, facing: int, cost: int) -> None:
-        places, filled, pose = layout.places, layout.filled, 6 * spot + facing
+        """Queue the nodes that moving the widget in front of the bee leads to."""
+        places, filled = layout.places, layout.filled
+        pose = 6 * spot + facing
         for widget, track in enumerate(self._space.tracks):
             for end, place, price, needs in track.moves[places[widget]].get(pose, ()):
                 if not needs & filled:
                     moved = (*places[:widget], place, *places[widget + 1 :])
                     after = self._layouts.get(moved) or self._layout(moved)
-                    self._offer(after, end, _after_spins(cost + price, facing))
+                    self._relax(after, end, _after_spins(cost + price, facing))
 
-    def _offer(self, layout: _Layout, spot: int, costs: _Costs) -> None:
+    def _relax(self, layout: _Layout, spot: int, costs: _Costs) -> None:
+        """Record `costs` for a node, and queue it, if they improve on any that are known."""
         known = layout.costs.get(spot)
         if known is not None:
             if known[-1] + _HALF_TURN <= costs[-1]:
@@ -262,9 +322,8 @@ class BestFirstSearch:
         if estimate < NEVER:
             # A node that has been expanded comes up again if one of its facings gets cheaper.
             total = costs[-1] + estimate
-            self._buckets[total if total > self._bound else self._bound].append(
-                (layout, spot, costs)
-            )
+            bucket = self._buckets[total if total > self._bound else self._bound]
+            bucket.append((layout, spot, costs))
             self._queued += 1
 
     def _layout(self, places: Places) -> _Layout:
@@ -275,7 +334,7 @@ class BestFirstSearch:
         return layout
 
     def _actions(self, layout: _Layout, spot: int) -> list[str]:
-        """Follow the costs back to a start, which spares every node a link to its parent."""
+        """Recover the plan by following the costs back to a start. Nodes keep no parent."""
         backwards: list[str] = []
         facing = layout.costs[spot].index(layout.costs[spot][-1])
         while (cost := layout.costs[spot][facing]) >= WALK:
@@ -292,7 +351,7 @@ class BestFirstSearch:
         """Yield each known way here: the layout, spot and facing before, the move, and the cost."""
         places, neighbours = layout.places, self._space.neighbours
         for facing, action in product(range(6), (FORWARD, REVERSE)):
-            before = neighbours[spot][facing - 3 * (action == FORWARD)]
+            before = neighbours[spot][facing - 3 if action == FORWARD else facing]
             if before is None:
                 continue
             front = neighbours[before][facing]
@@ -310,6 +369,7 @@ class BestFirstSearch:
 # Few distinct rows of costs ever occur, so remembering them saves both time and memory.
 @cached(2**14)
 def _after_spins(cost: int, facing: int) -> _Costs:
+    """Return the cost of each facing, for a bee that has reached `facing` at `cost`."""
     return (*(cost + spin for spin in _SPINS[facing]), cost)
 
 
@@ -325,54 +385,7 @@ def _cheaper(first: _Costs, second: _Costs) -> _Costs:
     return tuple(map(min, first, second))
 
 
-# The two searches. Each returns a least-cost plan, or None if there is none.
-
-_ENTRIES_PER_NODE = 400  # Before tables are built, the search gets a node for so many entries.
-
-
-def uniform_cost(board: HexBoard, start: BeeState, budget: Budget) -> list[str] | None:
-    space = Space(board, start, budget)
-    return (
-        BestFirstSearch(space, budget).run([space.start_places])
-        if find_covers(space, budget)
-        else None
-    )
-
-
-def a_star(board: HexBoard, start: BeeState, budget: Budget) -> list[str] | None:
-    """Search under ever better heuristics, so that an easy level pays for no large table."""
-    space = Space(board, start, budget)
-    covers = find_covers(space, budget)
-    if not covers:
-        return None
-    starts, covers = assignments(space, covers)
-    heuristic = Heuristic(space, covers, budget)
-    for patterns in _ever_larger(space, covers, starts, heuristic, budget):
-        entries = entries_of(patterns)
-        # The tables may take half of the memory, and leave the rest to the search.
-        if entries and budget.affords(2 * BYTES_PER_ENTRY * entries):
-            with suppress(Unfinished):
-                allowance = entries // _ENTRIES_PER_NODE
-                return BestFirstSearch(space, budget, heuristic.lookups).run(starts, allowance)
-            heuristic.add(patterns)
-    return BestFirstSearch(space, budget, heuristic.lookups).run(starts)
-
-
-def _ever_larger(
-    space: Space, covers: list[Cover], starts: list[Places], heuristic: Heuristic, budget: Budget
-) -> Iterator[list[Pattern]]:
-    """Yield the patterns to add next. One of three widgets takes seconds, so it comes alone."""
-    yield patterns_of(space, covers, 1, budget)
-    yield patterns_of(space, covers, 2, budget)
-    for pattern in heuristic.most_promising_first(patterns_of(space, covers, 3, budget), starts):
-        yield [pattern]
-
-
 # Planning in clingo: `asp/beebot_planner.lp`, under a growing horizon.
-
-PLANNER = "beebot_planner.lp"
-
-_News = int | list[str]  # A cost that no plan is under, or at last the plan.
 
 
 def plan_by_clingo(board: HexBoard, start: BeeState, budget: Budget) -> list[str] | None:
@@ -384,22 +397,24 @@ def plan_by_clingo(board: HexBoard, start: BeeState, budget: Budget) -> list[str
         return None
     plan: list[str] = []
 
-    def hear(news: _News) -> None:
-        if isinstance(news, int):
-            budget.bound = news
+    def receive(progress: _Progress) -> None:
+        if isinstance(progress, int):
+            budget.bound = progress
         else:
-            plan.extend(news)
+            plan.extend(progress)
 
     def goes_on() -> bool:
         budget.check()
         return True
 
     sources = [encoding(RULES), encoding(PLANNER)]
-    run_apart(partial(_deepen, sources, plan_facts(board, start)), hear, goes_on)
+    run_apart(partial(_deepen, sources, plan_facts(board, start)), receive, goes_on)
     return plan
 
 
-def _deepen(sources: list[Source], facts: list[Atom], tell: Callable[[_News], None]) -> None:
+def _deepen(sources: list[Source], facts: list[Atom], tell: Callable[[_Progress], None]) -> None:
+    """Solve under ever longer horizons. Report each lower bound, and then the best plan."""
+
     def solve(horizon: int) -> Solution:
         return Program(sources, [*facts, ("horizon", horizon)]).solve()
 

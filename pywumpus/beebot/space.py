@@ -1,14 +1,14 @@
-"""A level in numbers: cells, the places of each widget, and every move between them.
+"""The state space of a level, numbered for a quick search, and the limits of a search.
 
 A *spot* is the number of an open cell, and a set of spots is a bit mask. A *place* is the number
-of one centre and orientation of a widget. A *pose* is `6 * spot + facing`.
+of one centre and orientation of a widget. A *pose* is `6 * spot + facing`. A widget's *track* is
+the graph of the places that it can reach. A *cover* places the widgets so as to cover the targets.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, pairwise, permutations, product
-from math import factorial, prod
+from math import factorial, inf, prod
 from time import monotonic
 from typing import NamedTuple
 
@@ -25,12 +25,24 @@ from pywumpus.beebot.rules import (
 )
 from pywumpus.core.caches import cached
 
-# The time and memory that a search may spend, and how far it has got.
+Places = tuple[int, ...]  # By widget.
+Cover = tuple[int | None, ...]  # By widget, its place, or None if the others suffice.
+
+NEVER = 2**15 - 1  # The estimate for a state that cannot reach the goal; it fills 16 bits.
+MOST = NEVER // 2  # The most that a table's entry or a surcharge may be, so that sums stay below.
 
 TIME_LIMIT, MEMORY_LIMIT = "time-limit", "memory-limit"
 MEGABYTE = 10**6
 
 _PROGRESS_SECONDS = 2
+_BYTES_PER_MOVE = 260
+_MIDDLE = 4  # An even row and column, far enough from the edge for any move.
+
+_MOST_TRIES = 200_000
+_MOST_STARTS = 120
+_MOST_COVERS_A_START = 8
+
+# The time and memory that a search may spend.
 
 
 class Exhausted(Exception):
@@ -42,20 +54,25 @@ class Exhausted(Exception):
 
 
 class Budget:
-    """Memory is counted from the entries stored, so a run ends at the same node on any machine."""
+    """The time and memory that a search may use, and how far it has got.
+
+    Memory is counted from the entries stored, so a run ends at the same node on any machine.
+    """
 
     def __init__(
         self,
-        seconds: float = math.inf,
-        megabytes: float = math.inf,
+        seconds: float = inf,
+        megabytes: float = inf,
         progress: Callable[[str], None] | None = None,
     ) -> None:
         self.nodes = 0  # Expanded so far.
         self.bound = 0  # No plan costs less.
         self.held = 0  # Bytes in tables that last as long as the search.
-        self._seconds, self._megabytes, self._progress = seconds, megabytes, progress
+        self._seconds = seconds
+        self._megabytes = megabytes
+        self._progress = progress
         self._began = monotonic()
-        self._told = 0.0
+        self._reported_at = 0.0
 
     @property
     def elapsed(self) -> float:
@@ -65,28 +82,20 @@ class Budget:
         return self.held + more_bytes <= self._megabytes * MEGABYTE
 
     def check(self, more_bytes: int = 0) -> None:
-        """Raise `Exhausted` at a limit, and tell the progress if that is due."""
+        """Raise `Exhausted` at a limit, and report the progress if that is due."""
         elapsed = self.elapsed
         if elapsed >= self._seconds:
             raise Exhausted(TIME_LIMIT, f"{self._seconds:g} s")
         if not self.affords(more_bytes):
             raise Exhausted(MEMORY_LIMIT, f"{self._megabytes:g} MB")
-        if self._progress and elapsed >= self._told + _PROGRESS_SECONDS:
-            self._told = elapsed
+        if self._progress and elapsed >= self._reported_at + _PROGRESS_SECONDS:
+            self._reported_at = elapsed
             nodes = f"{self.nodes:,} nodes, " if self.nodes else ""
             bound = f"no plan costs under {decimal(self.bound)}" if self.bound else "preparing"
             self._progress(f"{elapsed:.0f} s: {nodes}{bound}")
 
 
-# A level in numbers: cells, the places of each widget, and every move between them.
-
-Places = tuple[int, ...]  # By widget.
-
-NEVER = 2**15 - 1  # The estimate for a state that cannot reach the goal; it fills 16 bits.
-MOST = NEVER // 2  # Either part of any other estimate is cut off here.
-
-_BYTES_PER_MOVE = 260
-_MIDDLE = 4  # An even row and column, far enough from the edge for any move.
+# The places of each widget, and every move between them.
 
 
 class WidgetMove(NamedTuple):
@@ -98,8 +107,11 @@ class WidgetMove(NamedTuple):
     needs: int  # The spots that the bee and the widget newly take.
 
 
-class Track:
-    """Every place that a widget could reach if it were alone. Widgets that are alike share one."""
+class PlaceGraph:
+    """A track: every place that a widget could reach if it were alone, and the moves between.
+
+    Widgets that can reach each other's places share one.
+    """
 
     def __init__(self, first: Widget) -> None:
         self.size = first.size
@@ -113,7 +125,7 @@ class Track:
         return len(self.masks)
 
     def edges(self) -> Iterator[tuple[int, int, WidgetMove]]:
-        """Yield every move, after the place and the spot that it starts from."""
+        """Yield the place and the spot that each move starts from, and the move."""
         for place, by_pose in enumerate(self.moves):
             for pose, moves in by_pose.items():
                 yield from ((place, pose // 6, move) for move in moves)
@@ -123,13 +135,14 @@ class Space:
     """A level's states as numbers, with the moves between them."""
 
     def __init__(self, board: HexBoard, start: BeeState, budget: Budget) -> None:
-        self._board, self._budget = board, budget
+        self._board = board
+        self._budget = budget
         self.cells = [cell for cell in board.cells() if board.is_open(cell)]
         self._spots = {cell: spot for spot, cell in enumerate(self.cells)}
         self.targets = self._mask(board.targets)
         # By spot and direction; None at an edge or an obstacle.
         self.neighbours = [[self._spots.get(step(c, d)) for d in range(6)] for c in self.cells]
-        self.tracks: list[Track] = []  # By widget.
+        self.tracks: list[PlaceGraph] = []  # By widget.
         for widget in start.widgets:
             shared = next((track for track in self.tracks if widget in track.places), None)
             self.tracks.append(shared or self._track(widget))
@@ -142,11 +155,13 @@ class Space:
     def _pose(self, state: BeeState) -> int:
         return 6 * self._spots[state.bee] + state.facing
 
-    def _track(self, first: Widget) -> Track:
-        track, found = Track(first), [first]
+    def _track(self, first: Widget) -> PlaceGraph:
+        """Find every place that a widget can reach, by a breadth-first search."""
+        track = PlaceGraph(first)
+        found = [first]
         for widget in found:
             by_pose: dict[int, list[WidgetMove]] = {}
-            for before, after, cost in self._handlings(widget):
+            for before, after, cost in self._moves_of(widget):
                 (moved,) = after.widgets
                 if moved not in track.places:
                     track.places[moved] = len(found)
@@ -161,7 +176,7 @@ class Space:
             self._budget.check()
         return track
 
-    def _handlings(self, widget: Widget) -> Iterator[tuple[BeeState, BeeState, int]]:
+    def _moves_of(self, widget: Widget) -> Iterator[tuple[BeeState, BeeState, int]]:
         """Yield the bee and the widget before and after each move that this board has room for."""
         row, column = widget.centre
         model = widget._replace(centre=(_MIDDLE, _MIDDLE + column % 2))
@@ -170,7 +185,7 @@ class Space:
         def here(cell: Cell) -> Cell:
             return cell[0] + down, cell[1] + right
 
-        for before, after, cost in _handlings_in_the_open(model, self._board.handout):
+        for before, after, cost in _moves_on_empty_board(model, self._board.handout):
             size, centre, orientation = after.widgets[0]
             moved = Widget(size, here(centre), orientation)
             start, end = here(before.bee), here(after.bee)
@@ -183,20 +198,21 @@ class Space:
 
 
 @cached()
-def _handlings_in_the_open(widget: Widget, handout: bool) -> list[tuple[BeeState, BeeState, int]]:
-    """Ask the rules about every way to take hold of a widget in the middle of an empty board."""
+def _moves_on_empty_board(widget: Widget, handout: bool) -> list[tuple[BeeState, BeeState, int]]:
+    """Return the states before and after each move of a widget in open space, and its cost."""
     board = HexBoard(2 * _MIDDLE + 2, 2 * _MIDDLE + 2, handout=handout)
-    handlings = []
+    moves = []
     for front, facing, action in product(sorted(widget.cells), range(6), (FORWARD, REVERSE)):
         state = BeeState(step(front, facing + 3), facing, (widget,))
         if state.bee not in widget.cells:
             transition = attempt(board, state, action)
             if transition.state:
-                handlings.append((state, transition.state, transition.cost))
-    return handlings
+                moves.append((state, transition.state, transition.cost))
+    return moves
 
 
 def spots_of(mask: int) -> Iterator[int]:
+    """Yield the spots in a bit mask."""
     while mask:
         lowest = mask & -mask
         yield lowest.bit_length() - 1
@@ -205,17 +221,11 @@ def spots_of(mask: int) -> Iterator[int]:
 
 # The ways in which the widgets could end up covering the targets.
 
-Cover = tuple[int | None, ...]  # By widget, its place, or None if the others suffice.
-
-_MOST_TRIES = 200_000
-_MOST_STARTS = 120
-_MOST_COVERS_A_START = 8
-
 
 def find_covers(space: Space, budget: Budget) -> list[Cover]:
     """Return covers such that every solved state fits one. With none, the level is unsolvable.
 
-    Where there are too many to list, the one cover that asks nothing stands for them all.
+    If there are too many to list, return the one cover that leaves every widget free.
     """
     over: list[list[tuple[int, int, int]]] = [[] for _ in space.cells]
     for widget, track in enumerate(space.tracks):
@@ -245,15 +255,18 @@ def find_covers(space: Space, budget: Budget) -> list[Cover]:
 
 
 def assignments(space: Space, covers: list[Cover]) -> tuple[list[Places], list[Cover]]:
-    """Return some starts and covers, such that a least plan leads from one to the other.
+    """Return some starts and covers, such that a least-cost plan leads from one to the other.
 
-    Widgets that share a track can trade ends, and each pattern would pick the trade that suits it.
-    Letting them trade starts instead leaves each its own end, and all patterns must then agree.
+    Widgets that share a track are interchangeable. If the covers listed every permutation of them,
+    each pattern would pick the one that suits it, and the heuristic would be weak. So each widget
+    keeps one end, and it is the starts that are permuted.
     """
     alike = [[w for w, t in enumerate(space.tracks) if t is track] for track in set(space.tracks)]
-    trades = prod(factorial(len(group)) for group in alike)
-    is_loose = len(covers) > _MOST_COVERS_A_START * trades or any(None in c for c in covers)
-    if trades > _MOST_STARTS or is_loose:
+    permutation_count = prod(factorial(len(group)) for group in alike)
+    is_loose = len(covers) > _MOST_COVERS_A_START * permutation_count or any(
+        None in c for c in covers
+    )
+    if permutation_count > _MOST_STARTS or is_loose:
         return [space.start_places], covers
     starts = []
     for orders in product(*map(permutations, alike)):

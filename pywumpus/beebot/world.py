@@ -1,4 +1,4 @@
-"""A game of BeeBot in progress."""
+"""BeeBot's simulator, and its environment for reinforcement learning."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -28,9 +28,15 @@ _EVENTS = {
     "rotate_ccw": "The bee turns widget {} anticlockwise about {}.",
 }
 
+# The rules charge nothing for an invalid action, which would make idling the best policy.
+_INVALID_COST = max(COSTS.values())
+
 
 class BeeWorld(World):
-    """Play goes on through a solved state: as in the course, only the last state is judged."""
+    """A game of BeeBot in progress.
+
+    Play goes on through a solved state: as in the course, only the last state is judged.
+    """
 
     def __init__(self, level: Level) -> None:
         self.level = level
@@ -64,7 +70,8 @@ class BeeWorld(World):
         if transition.moved is not None:
             centre = name_cells([self.now.widgets[transition.moved].centre])
             self.event = _EVENTS[transition.outcome].format(letter(transition.moved), centre)
-            self.event += " Every target is covered." * self.solved
+            if self.solved:
+                self.event += " Every target is covered."
 
     def stop(self) -> None:
         self.outcome = SOLVED if self.solved else UNSOLVED
@@ -81,24 +88,22 @@ class BeeWorld(World):
         return write_level(self.level)
 
 
-# BeeBot as numbers.
-
-# The rules charge nothing for an invalid action, which would make idling the best policy.
-_INVALID_COST = max(COSTS.values())
-
-
 class BeeEnvironment(Environment[BeeWorld]):
-    """The board in layers. The reward is minus the cost."""
+    """BeeBot as an environment. The observation is the board, as layers of 0 and 1.
+
+    The reward for an action is minus its cost.
+    """
 
     def __init__(self, world: BeeWorld) -> None:
-        self.world, self.action_names = world, ACTIONS
+        self.world = world
+        self.action_names = ACTIONS
         size = len(self.observe())
-        self.low, self.high = [0] * size, [1] * size
+        self.low = [0] * size
+        self.high = [1] * size
 
     def mask(self) -> Sequence[bool]:
-        return [
-            attempt(self.world.level.board, self.world.now, a).state is not None for a in ACTIONS
-        ]
+        board, state = self.world.level.board, self.world.now
+        return [attempt(board, state, action).state is not None for action in ACTIONS]
 
     def act(self, action: str) -> float:
         world = self.world

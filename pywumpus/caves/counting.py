@@ -1,4 +1,4 @@
-"""Weighing the answer sets of a cave's undecided cells."""
+"""Weighted model counting: the probability of the answer sets of a cave's undecided cells."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
@@ -15,7 +15,7 @@ from pywumpus.logic.solver import Atom, GroundProgram, Rule, ground
 #
 # It is compiled to a decision diagram. Nothing in this module knows the rules of a cave.
 
-MOST_NODES = 15_000  # In a circuit. With the next, it bounds both time and memory.
+MOST_NODES = 15_000  # In a circuit. With the next limit, this bounds both time and memory.
 _CONJUNCTIONS_A_NODE = 40
 
 Number = Fraction | float
@@ -24,7 +24,7 @@ MOST_VARIABLES = 1200
 
 
 class TooLarge(Exception):
-    """The function is past the limits above."""
+    """A diagram or a circuit would pass the limits above."""
 
 
 class Diagrams:
@@ -45,6 +45,7 @@ class Diagrams:
         return self._node(number, self.false, self.true)
 
     def both(self, first: int, second: int) -> int:
+        """Return the conjunction of two diagrams."""
         pending = [(first, second)]
         while pending:  # Not by recursion: a diagram is as deep as its variables are many.
             a, b = pending.pop()
@@ -69,7 +70,9 @@ class Diagrams:
     def literal(self, node: int) -> int:
         """Return n for variable n, -n for its negation, and 0 for any other function."""
         variable, low, high = self._tests[abs(node)]
-        return (variable if node > 0 else -variable) * ((low, high) == (self.false, self.true))
+        if (low, high) != (self.false, self.true):
+            return 0
+        return variable if node > 0 else -variable
 
     def cases(self, node: int) -> Sequence[tuple[int, int]]:
         """Split a function on its first variable: each value, with what that leaves."""
@@ -103,14 +106,20 @@ class Diagrams:
 
 
 class Circuit(NamedTuple):
-    """ints 0 and 1 are false and true. Then come each variable and its negation, then the sums."""
+    """An arithmetic circuit, whose nodes are numbered.
+
+    Node 0 is false and node 1 is true. Then come each variable and its negation, and then the sums.
+    """
 
     variables: Sequence[Atom]
     sums: Sequence[Sequence[tuple[int, int]]]  # Each adds up products of two earlier nodes.
     root: int
 
     def weigh(self, chances: Sequence[Number]) -> tuple[Number, list[Number]]:
-        """Return the chance that independent choices make an answer set, and one with each true."""
+        """Return the chance that independent choices, true with `chances`, make an answer set.
+
+        Also return, for each choice, the chance of an answer set in which it is true.
+        """
         values: list[Number] = [0, 1]
         for chance in chances:
             values += chance, 1 - chance
@@ -141,10 +150,11 @@ def compile_program(program: GroundProgram, order: Sequence[Atom]) -> Circuit:
 
 
 class _Compiler:
-    """Turns ground rules into the function that holds of just their answer sets."""
+    """Turns ground rules into the Boolean function that is true of just their answer sets."""
 
     def __init__(self, logic: Diagrams, program: GroundProgram, order: Sequence[Atom]) -> None:
-        self._logic, self._both = logic, logic.both
+        self._logic = logic
+        self._both = logic.both
         self._truth = {program.choices[atom]: logic.variable(n) for n, atom in enumerate(order, 1)}
         self._rules_for: dict[int | None, list[Rule]] = {}
         for rule in program.rules:
@@ -190,6 +200,7 @@ class _Compiler:
 
 
 def _export(logic: Diagrams, root: int, order: Sequence[Atom]) -> Circuit:
+    """Convert a decision diagram to a circuit."""
     sums: list[list[tuple[int, int]]] = []
     numbers = {logic.false: 0, logic.true: 1}
     pending = [root]
@@ -225,7 +236,7 @@ class Odds(NamedTuple):
 
 
 class Weighing(NamedTuple):
-    """What a part's percepts say, in a cave of one shape."""
+    """The likelihood of a part's percepts, and its cells' odds, in a cave of one shape."""
 
     likelihood: Number  # Of those percepts, up to a factor that no side changes.
     cells: dict[Cell, Odds]
@@ -236,7 +247,8 @@ class Part:
 
     def __init__(self, question: Slice, circuit: Circuit) -> None:
         self.cells = question.cells
-        self._origin, self._circuit = question.origin, circuit
+        self._origin = question.origin
+        self._circuit = circuit
         self._weighings: dict[frozenset[Cell], Weighing] = {}
 
     def weigh(self, prior: Number, is_inside: Callable[[Cell], bool]) -> Weighing:
@@ -254,10 +266,11 @@ class Part:
         places = 0
         for number, (predicate, place) in enumerate(self._circuit.variables):
             if isinstance(place, str):
-                # Out of sight is one more place. Like a lair in view, it is spared a portal.
+                # Out of sight is one more place for the wumpus. That cell too holds no portal.
                 chances.append((1 - prior) / (2 - prior))
                 continue
-            cell, hazard = (place[0] + dx, place[1] + dy), LAIR if predicate == LAIR else TRAP
+            cell = place[0] + dx, place[1] + dy
+            hazard = LAIR if predicate == LAIR else TRAP
             index[hazard, cell] = number
             if hazard in self.cells[cell].certain:
                 chances.append(1)
@@ -268,8 +281,10 @@ class Part:
                 chances.append(0)
         total, joint = self._circuit.weigh(chances)
         total *= 2 * even  # If it is an integer, dividing by it would round.
+        if not total:
+            return Weighing(total, {})
         cells = {}
-        for cell in self.cells if total else ():
+        for cell in self.cells:
             at = index[LAIR, cell]
             trap, lair = joint[index[TRAP, cell]], joint[at]
             both: Number = 0
@@ -281,16 +296,17 @@ class Part:
 
 
 class Split(NamedTuple):
-    """Some undecided cells, as parts."""
+    """The undecided cells, split into independent parts."""
 
     parts: list[Part]
     uncounted: list[Cell]  # Those in parts too large to count.
-    #: If a stated count binds: each part under counts from 0 up, or None where that is too large.
-    ladders: list[list[Part] | None]
+    #: If a stated count limits the traps: for each part, its versions with at most 0, 1, 2...
+    #: doubtful traps, or None if those are too large.
+    by_count: list[list[Part] | None]
 
 
 def traps_left(base: KnowledgeBase) -> int | None:
-    """Return how many traps a stated count leaves to the undecided cells, if that binds."""
+    """Return how many traps a stated count leaves to the undecided cells; None if no limit."""
     knowledge, count = base.knowledge, base.trail.premises.trap_count
     if count is None or len(knowledge.possible(TRAP)) <= count:
         return None
@@ -299,7 +315,9 @@ def traps_left(base: KnowledgeBase) -> int | None:
 
 def split(base: KnowledgeBase, seeds: Iterable[Cell]) -> Split:
     """Return the parts that some cells belong to."""
-    draft, left, found = Draft(base), traps_left(base), Split([], [], [])
+    draft = Draft(base)
+    left = traps_left(base)
+    found = Split([], [], [])
     groups = draft.groups(sorted(cell for cell in seeds if draft.at(cell).is_undecided))
     for question in map(draft.slice, groups):
         if part := _part(base.cave, question):
@@ -307,27 +325,29 @@ def split(base: KnowledgeBase, seeds: Iterable[Cell]) -> Split:
         else:
             found.uncounted.extend(question.cells)
         if left is not None:
-            found.ladders.append(_ladder(base.cave, question, left) if part else None)
+            found.by_count.append(_under_each_count(base.cave, question, left) if part else None)
     return found
 
 
-def _ladder(cave: Cave, question: Slice, left: int) -> list[Part] | None:
+def _under_each_count(cave: Cave, question: Slice, left: int) -> list[Part] | None:
+    """Return a part with at most 0, 1, 2... doubtful traps, or None if one is too large."""
     certain = sum(TRAP in hazards.certain for hazards in question.cells.values())
     doubtful = sum(hazards.is_unsure_of(TRAP) for hazards in question.cells.values())
-    ladder = []
+    parts = []
     for count in reversed(range(min(left, doubtful) + 1)):
         if not (part := _part(cave, question._replace(counts=(("trap_count", certain + count),)))):
             return None
-        ladder.append(part)
-    return ladder[::-1]
+        parts.append(part)
+    return parts[::-1]
 
 
 def _part(cave: Cave, question: Slice) -> Part | None:
+    """Compile a slice into a part, or return None if it is too large."""
     if len(question.cells) > MOST_VARIABLES:
         return None
     facts = slice_facts(cave, question)
     circuit = (_compile_small if len(facts) <= _LONGEST_CACHED else _compile)(cave, facts)
-    return circuit and Part(question, circuit)
+    return Part(question, circuit) if circuit else None
 
 
 def _compile(cave: Cave, facts: tuple[Atom, ...]) -> Circuit | None:
@@ -354,6 +374,7 @@ def _along_the_frontier(choices: Sequence[Atom]) -> list[Atom]:
 
 
 def _spread(start: Cell, cells: set[Cell]) -> list[Cell]:
+    """List the `cells` that are linked to `start`, in breadth-first order."""
     found, seen = [start], {start}
     for x, y in found:
         near = [cell for dx, dy in _LINKED if (cell := (x + dx, y + dy)) in cells]

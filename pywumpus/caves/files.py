@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator
 
-from pywumpus.caves.grid import ARROWS, COMPASS, Cell, Pose
+from pywumpus.caves.grid import ARROWS, COMPASS, NORTH, Cell, Pose
 from pywumpus.caves.world import FLOOR, WALL, WUMPUS
 from pywumpus.core.documents import Document, Section, refusal
 from pywumpus.core.errors import InputError, look_up, quote
@@ -53,7 +53,7 @@ class MapKeys(Section):
 
 
 def is_generated(document: Document) -> bool:
-    """Tell whether a scenario has `generate` or else a `map`. It must have just one."""
+    """Tell whether a scenario has `generate` rather than a `map`. Refuse both, and neither."""
     if "generate" in document.data:
         refuse_keys_beside_generate(document)
     elif "map" not in document.data:
@@ -100,10 +100,10 @@ class CaveMap:
         return frozenset(mark.cell for mark in self.marks if mark.symbol == symbol)
 
     def single(self, symbols: str, noun: str) -> Placement | None:
-        """Return the mark of a thing that a cave has at most one of."""
+        """Return where a thing is placed, and refuse a second one. `noun` names it in the error."""
         found = [mark for mark in self.marks if mark.symbol in symbols]
         for mark in found[1:]:
-            if mark[:2] != found[0][:2]:
+            if (mark.symbol, mark.cell) != (found[0].symbol, found[0].cell):
                 cause = f"there is a second {noun}, at {name(mark.cell)}"
                 raise self.error(mark.line, cause, f"Keep it or the one at {name(found[0].cell)}.")
         return found[0] if found else None
@@ -121,6 +121,7 @@ class CaveMap:
         return InputError(cause, remedy, source=self._document.source, line=line)
 
     def _read_marks(self, rows: list[Row], symbols: str) -> Iterator[Placement]:
+        """Yield everything that is drawn inside the outer wall, and check that wall."""
         known = {symbol.upper(): symbol for symbol in WALL + FLOOR + symbols + ARROWS}
         for y, (text, line) in zip(reversed(range(self.height)), rows, strict=True):
             for x, written in enumerate(text):
@@ -136,12 +137,18 @@ class CaveMap:
                     yield Placement(symbol, (x, y), line)
 
     def _read_start(self, keys: MapKeys, usual: Pose | None) -> Pose:
+        """Return the start: as the keys give it, or as it is drawn, or else the `usual` one."""
         drawn = self.single(ARROWS, "agent")
-        facing = ARROWS.index(drawn.symbol) if drawn else usual.facing if usual else 0
+        cell: Cell | None = None
+        facing = NORTH
+        if drawn:
+            cell, facing = drawn.cell, ARROWS.index(drawn.symbol)
+        elif usual:
+            cell, facing = usual
         if keys.facing:
             with self._document.blaming("facing"):
                 facing = look_up("facing", keys.facing, {w: n for n, w in enumerate(COMPASS)})
-        cell = keys.start or (drawn.cell if drawn else usual.cell if usual else None)
+        cell = keys.start or cell
         if cell is None:
             remedy = "Draw it as ^, >, v or <, or add 'start: [x, y]'."
             raise self.error(self._document.line(("map",)), "the map has no agent", remedy)

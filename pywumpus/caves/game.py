@@ -1,4 +1,7 @@
-"""What the cave games share as games. Each tool's part is imported when that tool asks for it."""
+"""What the cave games share: their `Game`, and their environment for reinforcement learning.
+
+The code for each tool is imported only when that tool asks for it.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -7,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from pywumpus.caves.drawing import draw_beliefs, draw_world
 from pywumpus.caves.grid import Cell
 from pywumpus.caves.history import CaveHistory
-from pywumpus.caves.knowledge import CLEAR, TRAP, WUMPUS
+from pywumpus.caves.knowledge import TRAP, WUMPUS
 from pywumpus.caves.percepts import read_beliefs, read_percept
 from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.caves.vocabulary import (
@@ -39,76 +42,11 @@ if TYPE_CHECKING:
     from pywumpus.logic.ask import Inquiry
 
 
-# A cave as numbers.
-
 W = TypeVar("W", bound=CaveWorld)
 R = TypeVar("R", bound=Reasoner)
 
+# The layers of the map that an environment can add to its observation.
 LAYERS = ("visited", "safe", "wall", "wumpus", "trap", "glitter")
-
-
-class ReasoningEnvironment(Environment[W], Generic[W, R]):
-    """One whose game a reasoner follows, if `begin` sets one."""
-
-    _reasoner: R | None = None
-
-    def act(self, action: str) -> float:
-        reward = super().act(action)
-        if self._reasoner and action != STOP and self.world.outcome != DIED:
-            self._reasoner.observe(action, self.world.percept)
-        return reward
-
-    def beliefs(self) -> Beliefs | None:
-        return self._reasoner.beliefs() if self._reasoner else None
-
-
-class CaveEnvironment(ReasoningEnvironment[CaveWorld, CaveReasoner]):
-    """With `knowledge`, the observation adds the reasoner's map around the agent."""
-
-    def __init__(self, world: CaveWorld, *, knowledge: bool = False, radius: int = 3) -> None:
-        whole_number("radius", radius, least=1)
-        self.world, self._cave = world, world.cave
-        self._has_knowledge = knowledge
-        columns = range(-radius, radius + 1)
-        self._window = [(x, y) for y in reversed(columns) for x in columns]
-        flags = len(self._cave.indicators) + 1 + knowledge * len(LAYERS) * len(self._window)
-        home = [MAX_SIDE] * 2 * knowledge
-        self.low, self.high = [0] * flags + [-side for side in home], [1] * flags + home
-        self.action_names = (*self._cave.actions, STOP)
-
-    def mask(self) -> Sequence[bool] | None:
-        if self._reasoner is None:
-            return None
-        ahead, knowledge = self._reasoner.pose.ahead(), self._reasoner.knowledge
-        may_walk = ahead in knowledge.safe or ahead in knowledge.wall
-        return [may_walk or name != FORWARD for name in self.action_names]
-
-    def begin(self, world: CaveWorld) -> None:
-        self.world = world
-        if self._has_knowledge:
-            self._reasoner = CaveReasoner.start(self._cave, world.percept, world.rules)
-
-    def observe(self) -> Sequence[float]:
-        world = self.world
-        alive = world.outcome != DIED  # The dead sense nothing.
-        numbers = [alive and world.percept[word] for word in self._cave.indicators]
-        return [*numbers, world.has_arrow, *(self._map(self._reasoner) if self._reasoner else ())]
-
-    def _map(self, reasoner: CaveReasoner) -> Iterator[float]:
-        """Yield each layer of the window, in which the agent faces up; then where home is."""
-        knowledge, trail, pose = reasoner.knowledge, reasoner.trail, reasoner.pose
-        cells = [pose.absolute(offset) for offset in self._window]
-        for known in (trail.visited, knowledge.safe, knowledge.wall):
-            yield from (cell in known for cell in cells)
-        for hazard in (WUMPUS, TRAP):
-            for hazards in (knowledge.suspects.get(cell, CLEAR) for cell in cells):
-                yield ((hazard in hazards.possible) + (hazard in hazards.certain)) / 2
-        yield from (cell in trail.lying[GLITTER] for cell in cells)
-        yield from pose.relative(trail.observations[0].cell)
-
-
-# What the cave games share as games. Each tool's part is imported when that tool asks for it.
-
 _KEYS = {"w": FORWARD, "a": LEFT, "d": RIGHT, "g": PICKUP, "p": PICKUP_GUN, "f": SHOOT, "c": CLIMB}
 # What the courses write around an action: Agent.Action.CLIMB, Action.GRAB, do(turn(left)).
 _WRAPPED = re.compile(r"(?:agent\.)?action\.(.+)|do\((.+)\)\.?")
@@ -192,3 +130,79 @@ class CaveGame(Game[W, CaveReasoner]):
         from pywumpus.caves.exam import cave_rubric
 
         return cave_rubric(self.cave)
+
+
+class ReasoningEnvironment(Environment[W], Generic[W, R]):
+    """An environment that keeps a reasoner up to date, if `begin` has made one."""
+
+    _reasoner: R | None = None
+
+    def act(self, action: str) -> float:
+        reward = super().act(action)
+        if self._reasoner and action != STOP and self.world.outcome != DIED:
+            self._reasoner.observe(action, self.world.percept)
+        return reward
+
+    def beliefs(self) -> Beliefs | None:
+        return self._reasoner.beliefs() if self._reasoner else None
+
+
+class CaveEnvironment(ReasoningEnvironment[CaveWorld, CaveReasoner]):
+    """A built-in cave as an environment. The observation is the percept as numbers.
+
+    With `knowledge`, it adds the reasoner's map of the cells within `radius` of the agent.
+    """
+
+    def __init__(self, world: CaveWorld, *, knowledge: bool = False, radius: int = 3) -> None:
+        whole_number("radius", radius, least=1)
+        self.world = world
+        self._cave = world.cave
+        self._has_knowledge = knowledge
+        columns = range(-radius, radius + 1)
+        self._window = [(x, y) for y in reversed(columns) for x in columns]
+        flags = len(self._cave.indicators) + 1  # The last is whether the agent can shoot.
+        if knowledge:
+            flags += len(LAYERS) * len(self._window)
+        self.low = [0] * flags
+        self.high = [1] * flags
+        if knowledge:  # The x and y of home come last.
+            self.low += [-MAX_SIDE, -MAX_SIDE]
+            self.high += [MAX_SIDE, MAX_SIDE]
+        self.action_names = (*self._cave.actions, STOP)
+
+    def mask(self) -> Sequence[bool] | None:
+        if self._reasoner is None:
+            return None
+        ahead, knowledge = self._reasoner.pose.ahead(), self._reasoner.knowledge
+        may_walk = ahead in knowledge.safe or ahead in knowledge.wall
+        return [may_walk or name != FORWARD for name in self.action_names]
+
+    def begin(self, world: CaveWorld) -> None:
+        self.world = world
+        if self._has_knowledge:
+            self._reasoner = CaveReasoner.start(self._cave, world.percept, world.rules)
+
+    def observe(self) -> Sequence[float]:
+        world = self.world
+        alive = world.outcome != DIED  # The dead sense nothing.
+        numbers: list[float] = [alive and world.percept[word] for word in self._cave.indicators]
+        numbers.append(world.has_arrow)
+        if self._reasoner:
+            numbers += self._map(self._reasoner)
+        return numbers
+
+    def _map(self, reasoner: CaveReasoner) -> Iterator[float]:
+        """Yield each of the `LAYERS`, turned so that the agent faces up, and then where home is."""
+        knowledge, trail, pose = reasoner.knowledge, reasoner.trail, reasoner.pose
+        cells = [pose.absolute(offset) for offset in self._window]
+        for known in (trail.visited, knowledge.safe, knowledge.wall):
+            yield from (cell in known for cell in cells)
+        for hazard in (WUMPUS, TRAP):
+            possible, certain = knowledge.possible(hazard), knowledge.certain(hazard)
+            for cell in cells:
+                if cell in certain:
+                    yield 1.0
+                else:
+                    yield 0.5 if cell in possible else 0.0
+        yield from (cell in trail.lying[GLITTER] for cell in cells)
+        yield from pose.relative(trail.observations[0].cell)

@@ -19,13 +19,16 @@ class Pose(NamedTuple):
     facing: int
 
     def ahead(self) -> Cell:
+        """Return the cell in front."""
         (x, y), (dx, dy) = self.cell, DIRECTIONS[self.facing]
         return x + dx, y + dy
 
     def forward(self) -> "Pose":
+        """Return the pose after one step forward."""
         return Pose(self.ahead(), self.facing)
 
     def turned(self, right_turns: int) -> "Pose":
+        """Return the pose after some right turns. A left turn counts as -1."""
         return Pose(self.cell, (self.facing + right_turns) % 4)
 
     def aims_at(self, target: Cell) -> bool:
@@ -42,7 +45,7 @@ class Pose(NamedTuple):
         return x, y
 
     def absolute(self, cell: Cell) -> Cell:
-        """Undo `relative`."""
+        """Return the cell that `relative` would turn into `cell`."""
         x, y = cell
         for _ in range(self.facing):
             x, y = y, -x
@@ -50,7 +53,7 @@ class Pose(NamedTuple):
 
 
 class BoundingBox:
-    """The box around a trail, with the walls that were met in each line."""
+    """The smallest box around the visited cells, and how many walls were met in each line."""
 
     def __init__(self, start: Cell) -> None:
         self.west = self.east = start[0]
@@ -71,10 +74,12 @@ class BoundingBox:
         return min(self.width, self.height)
 
     def longer_side_with(self, cell: Cell) -> int:
+        """Count the columns or rows from `cell` to the box's farthest side, both included."""
         x, y = cell
         return 1 + max(x - self.west, self.east - x, y - self.south, self.north - y)
 
     def add_floor(self, cell: Cell) -> None:
+        """Grow the box to include a visited cell."""
         x, y = cell
         self.west, self.east = min(self.west, x), max(self.east, x)
         self.south, self.north = min(self.south, y), max(self.north, y)
@@ -84,7 +89,10 @@ class BoundingBox:
         self.walls_in_row[cell[1]] += 1
 
     def walls_in_line(self, cell: Cell) -> int | None:
-        """Count the walls found along the side of the box that `cell` is past; None inside it."""
+        """Count the known walls in the column or row by which `cell` lies outside the box.
+
+        Return None if the cell is inside the box.
+        """
         x, y = cell
         if not self.west <= x <= self.east:
             return self.walls_in_column.get(x, 0)
@@ -99,4 +107,5 @@ def neighbours(cell: Cell) -> tuple[Cell, Cell, Cell, Cell]:
 
 
 def distance(a: Cell, b: Cell) -> int:
+    """Return the Manhattan distance."""
     return abs(a[0] - b[0]) + abs(a[1] - b[1])

@@ -1,4 +1,4 @@
-"""The gun cave, where the weapon must be found and reaches one room."""
+"""The gun cave: a cave with pits, where the weapon must be found and reaches only one room."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -64,7 +64,7 @@ CAVE = Cave(
     spellings=SPELLINGS | {"pickup(gun)": PICKUP_GUN},
 )
 
-_OTHER_THINGS = 4
+_OTHER_THINGS = 4  # The agent, the wumpus, the gold and the gun each need a room without a pit.
 
 
 def reward(action: str, before: Percept, after: Percept) -> int:
@@ -75,7 +75,7 @@ def reward(action: str, before: Percept, after: Percept) -> int:
 
 
 class GunWorld(PitWorld):
-    """A death takes the place of an action's cost."""
+    """The gun cave's simulator. A deadly action costs the death penalty and nothing more."""
 
     def __init__(self, layout: Layout, rules: Rules) -> None:
         super().__init__(CAVE, layout, rules)
@@ -83,13 +83,16 @@ class GunWorld(PitWorld):
     def step(self, action: str) -> None:
         before = self.percept
         super().step(action)
-        self.score += (
-            -STAKES.death if self.outcome == DIED else reward(action, before, self.percept)
-        )
+        if self.outcome == DIED:
+            self.score -= STAKES.death
+        else:
+            self.score += reward(action, before, self.percept)
 
     def holdings(self) -> list[str]:
-        is_spent = self.layout.gun is not None and not (self.things[SEE_GUN] or self.has_arrow)
-        return super().holdings() + ["an empty gun"] * is_spent
+        carried = super().holdings()
+        if self.layout.gun is not None and not (self.things[SEE_GUN] or self.has_arrow):
+            carried.append("an empty gun")
+        return carried
 
 
 class GunRecipe(PitRecipe):
@@ -137,13 +140,15 @@ class RandomAgent(Agent):
 
     def _choose(self, percept: Percept) -> None:
         if percept.get(GLITTER):
-            self._next, self.reason = PICKUP, "There is a glitter here."
+            self._next = PICKUP
+            self.reason = "There is a glitter here."
         else:
-            self._next, self.reason = self._chance.choice((FORWARD, LEFT, RIGHT)), "At random."
+            self._next = self._chance.choice((FORWARD, LEFT, RIGHT))
+            self.reason = "At random."
 
 
 class GunKeys(PitKeys):
-    """Those of a cave with pits, and the gun."""
+    """The keys of a scenario: those of any cave with pits, and the place of the gun."""
 
     gun: Place | None = None
     generate: GunRecipe = GunRecipe()
@@ -194,11 +199,11 @@ class GunCave(CaveGame[GunWorld]):
 GAME = GunCave()
 
 
-# The Python half of the gun cave's controller.
+# The Python half of the course's Prolog controller, which `gun_controller.pl` calls.
 
 
 class GunController(Controller):
-    """The senses, and the score that follows from them."""
+    """Gives a Prolog agent its percepts, and works out its score from them."""
 
     game = GAME
     source = Path(__file__).with_name("gun_controller.pl")
@@ -225,6 +230,7 @@ class GunController(Controller):
 
 
 def load(file: Path) -> tuple[Agent, dict[str, Any]]:
+    """Load an agent that is written in Prolog for the course's controller."""
     from pywumpus.outside.swipl import load_program  # A game by hand needs no PySWIP.
 
     return load_program(file, GunController)

@@ -37,14 +37,6 @@ from pywumpus.core.agent import Rules
 from pywumpus.core.wording import listed
 from pywumpus.engine.priors import SIDE_PRIOR
 
-# What is believed before the first step, and the shapes that a cave with sides may then have.
-#
-# A shape is weighed here by all but its pits: a larger cave has more rooms in which the wumpus and
-# the gold could have stayed out of sight.
-#
-# Width and height are independent. A side that is shorter than the likely ones has no weight,
-# unless the history leaves nothing else; then it counts as a longer one does.
-
 LONGEST_LIKELY_SIDE = 30
 UNLIKELY = 50  # How many times less likely each other length is.
 FAVOURED = 5  # How many times more likely the standard size is, where a game has one.
@@ -52,7 +44,20 @@ FURTHER = 7  # How far those lengths go past the likely ones, or past what is al
 
 _LIKELY_SIDES = "4..7"
 
+MOST_SUMS = 20_000  # The limit on parts x traps left under a count, which takes a few seconds.
+_LONGEST_FRACTION = 12_000  # In bits. Python refuses to print much longer numbers.
+
+RULED_OUT = "There are no probabilities, since the percepts contradict the rule 'pitted_rooms'."
+
 OpenEnds = tuple[tuple[bool, bool], tuple[bool, bool]]  # West and east; south and north.
+
+# The prior, and the shapes that a cave with sides may have.
+#
+# A shape's weight covers everything but its pits: a larger cave has more rooms in which the wumpus
+# and the gold could have stayed out of sight.
+#
+# Width and height are independent. A side that is shorter than the likely ones has no weight,
+# unless the history leaves nothing else; then it counts as a longer one does.
 
 
 class Prior(NamedTuple):
@@ -64,6 +69,7 @@ class Prior(NamedTuple):
 
     @classmethod
     def stated(cls, cave: Cave, rules: Rules) -> "Prior":
+        """Return the prior that the rules state, with the cave's defaults for the rest."""
         shortest, longest = read_span(rules.get(SIDE_PRIOR, _LIKELY_SIDES))
         usual = CERTAIN_PITS[rules[PITTED_ROOMS]] if PITTED_ROOMS in rules else cave.trap_prior
         trap = Fraction(rules.get(f"{cave.trap}_prior", usual))
@@ -77,7 +83,7 @@ class Prior(NamedTuple):
         return keys
 
     def rules_out(self, base: KnowledgeBase) -> bool:
-        """Tell whether a history has no chance at all, which takes a prior of 0 or 1."""
+        """Tell whether the history is impossible under this prior, as only 0 or 1 can make it."""
         if 0 < self.trap < 1:
             return False
         visited = base.trail.visited
@@ -88,7 +94,7 @@ class Prior(NamedTuple):
 
 
 class Extent(NamedTuple):
-    """Some ways for the cave to lie along one axis, which the trail cannot tell apart."""
+    """The placings of the cave along one axis that have one length, and fit the trail alike."""
 
     length: int
     firsts: range  # Where its first room may be.
@@ -115,6 +121,10 @@ def _along(
     prior: Prior,
     is_anchored: bool,
 ) -> Iterator[Extent]:
+    """Yield the extents along one axis, for a trail that runs from `low` to `high`.
+
+    `outer` holds the lines known to be outside, and `told` is the stated range of lengths.
+    """
     seen = high - low + 1
     least = max(seen, told[0] or 1)
     for length in range(least, max(least, prior.longest) + FURTHER + 1):
@@ -165,7 +175,10 @@ class Shapes:
     def by_open_ends(
         self, prior: Prior, short_sides: int, number: Callable[..., Number]
     ) -> dict[OpenEnds, list[Shape]]:
-        """Group the shapes that have so many short sides by which cells in view they include."""
+        """Return the weighted shapes, grouped by the sides on which they go past the trail.
+
+        Only shapes with exactly `short_sides` sides shorter than the likely ones are included.
+        """
         groups: dict[OpenEnds, list[Shape]] = {}
         in_view: dict[OpenEnds, int] = {}
         visited = len(self._base.trail.visited)
@@ -176,13 +189,13 @@ class Shapes:
         for (across, x_weight), (up, y_weight) in product(*axes):
             if (across.length < prior.shortest) + (up.length < prior.shortest) != short_sides:
                 continue
-            ends, rooms = (across.open_ends, up.open_ends), across.length * up.length
+            ends = across.open_ends, up.open_ends
+            rooms = across.length * up.length
             if ends not in in_view:
                 outside = sum(not self.includes(ends, cell) for cell in self.margin)
                 in_view[ends] = len(self._in_view) - outside
-            places = (
-                1 if self._has_smelt else self._hiding_places(across, up, rooms - in_view[ends])
-            )
+            unseen = rooms - in_view[ends]
+            places = 1 if self._has_smelt else self._hiding_places(across, up, unseen)
             if ways := places * (rooms - visited) ** self._unfound:
                 if across.length == up.length == self._base.cave.standard_side:
                     ways *= FAVOURED
@@ -194,13 +207,14 @@ class Shapes:
     def includes(self, ends: OpenEnds, cell: Cell) -> bool:
         """Tell whether a cell in view is a room, when the cave goes on past just these ends."""
         (west, east), (south, north) = ends
-        box, (x, y) = self._base.trail.box, cell
+        box = self._base.trail.box
+        x, y = cell
         return (
             box.west - west <= x <= box.east + east and box.south - south <= y <= box.north + north
         )
 
     def _hiding_places(self, across: Extent, up: Extent, unseen: int) -> int:
-        """Count the rooms out of sight where the wumpus would have met the shot as it did."""
+        """Count the rooms out of sight where the wumpus could be, given the shot's outcome."""
         if self._shot is None or self._base.cave.shot_range == 1:
             return unseen
         # Only the textbook's arrow flies out of sight, and its cave lies in just one place.
@@ -212,27 +226,22 @@ class Shapes:
         return in_line if self._has_hit else unseen - in_line
 
 
-# How likely each hazard is in each cell, given the history and the prior.
-
-MOST_SUMS = 20_000  # Parts times the traps that a count leaves. So many take a few seconds.
-_LONGEST_FRACTION = 12_000  # In bits. Python refuses to print much longer numbers.
-
-RULED_OUT = "There are no probabilities, since the percepts contradict the rule 'pitted_rooms'."
+# The posterior.
 
 
 class Risks(NamedTuple):
     """The chances of what would harm an agent that entered a cell."""
 
     trap: Number
-    wumpus: Number  # Alive.
-    risk: Number  # Of either.
+    wumpus: Number  # The live wumpus.
+    risk: Number  # The chance of either.
 
 
 class Posterior(NamedTuple):
     """The probabilities after a history."""
 
     cells: dict[Cell, Risks]  # Every cell that may hold a hazard, but for the uncounted.
-    uncounted: Sequence[Cell]  # Those in parts too large to count, or all if there are no odds.
+    uncounted: Sequence[Cell]  # Cells in parts too large to count; all, if there are no odds.
     shapes: Sequence[Shape] = ()  # With their probabilities, in a cave with sides.
     omitted: str = ""  # What the figures had to leave out, which makes them estimates.
 
@@ -247,7 +256,8 @@ class _Case(NamedTuple):
 
 def probabilities(base: KnowledgeBase, rules: Rules) -> Probabilities:
     """Return the posterior as `reason` gives it."""
-    cave, prior = base.cave, Prior.stated(base.cave, rules)
+    cave = base.cave
+    prior = Prior.stated(cave, rules)
     found = posterior(base, prior)
     stated = prior.written(cave)
     terms = cave.trap_term, "wumpus", "risk"
@@ -275,15 +285,16 @@ def posterior(
     base: KnowledgeBase, prior: Prior, number: Callable[..., Number] = Fraction
 ) -> Posterior:
     """Return exact fractions; or, with `float` as the `number`, the same sooner and rounded."""
-    knowledge, trap_prior = base.knowledge, number(prior.trap)
+    knowledge = base.knowledge
+    trap_prior = number(prior.trap)
     hazardous = {*knowledge.possible(TRAP), *knowledge.possible(WUMPUS)}
     if not base.encodings.is_verified or prior.rules_out(base):
         return Posterior({}, sorted(hazardous))
-    parts, uncounted, ladders = split(base, knowledge.suspects)
+    parts, uncounted, by_count = split(base, knowledge.suspects)
     left = traps_left(base) or 0
-    omits_count = None in ladders or len(ladders) * left > MOST_SUMS
+    omits_count = None in by_count or len(by_count) * left > MOST_SUMS
     cases = [_Case(number(1), lambda _: True, ())]
-    if base.cave.has_sides:  # As few sides are shorter than the prior's as the history allows.
+    if base.cave.has_sides:  # Assume as few unusually short sides as the history allows.
         options = (list(_cases(base, prior, parts, number, short)) for short in range(3))
         cases = next(filter(None, options), [])
     total = sum(case.weight for case in cases)
@@ -292,12 +303,13 @@ def posterior(
     shapes = []
     for case in cases:
         odds: dict[Cell, Odds] = {}
-        if ladders and not omits_count:  # Only a cave without sides has a count.
+        if by_count and not omits_count:  # Only a cave without sides has a count.
             from pywumpus.caves.counted import weigh_together  # NumPy is slow to import.
 
-            odds = weigh_together([*filter(None, ladders)], left, trap_prior)
-        for part in () if odds else parts:
-            odds |= part.weigh(trap_prior, case.is_inside).cells
+            odds = weigh_together([*filter(None, by_count)], left, trap_prior)
+        if not odds:
+            for part in parts:
+                odds |= part.weigh(trap_prior, case.is_inside).cells
         for cell in hazardous.difference(uncounted):
             for index, chance in enumerate(risks(cell, knowledge.suspects[cell], odds)):
                 sums[cell][index] += case.weight / total * chance
@@ -311,9 +323,11 @@ def posterior(
 
 
 def risks(cell: Cell, hazards: Hazards, weighed: Mapping[Cell, Odds]) -> Risks:
-    """Return a cell's risks, given the weighings of the parts. A decided cell is in none."""
-    trap, lair, either = weighed.get(cell) or (TRAP in hazards.certain, LAIR in hazards.certain, 1)
-    return Risks(+trap, +lair, either) if WUMPUS in hazards.possible else Risks(+trap, 0, +trap)
+    """Return a cell's risks: from `weighed` if it is undecided, and else from what is certain."""
+    odds = weighed.get(cell) or Odds(int(TRAP in hazards.certain), int(LAIR in hazards.certain), 1)
+    if WUMPUS in hazards.possible:
+        return Risks(odds.trap, odds.lair, odds.either)
+    return Risks(odds.trap, 0, odds.trap)
 
 
 def _cases(
@@ -323,7 +337,9 @@ def _cases(
     number: Callable[..., Number],
     short_sides: int,
 ) -> Iterator[_Case]:
-    shapes, trap_prior = Shapes(base), number(prior.trap)
+    """Yield each way for the sides to cut through the cells in view, with its weight."""
+    shapes = Shapes(base)
+    trap_prior = number(prior.trap)
     margin = {cell: base.knowledge.suspects.get(cell, CLEAR) for cell in shapes.margin}
     # What lies well inside the cave is equally likely in every case.
     at_a_side = [part for part in parts if not margin.keys().isdisjoint(part.cells)]
@@ -331,8 +347,8 @@ def _cases(
         is_inside = partial(shapes.includes, ends)
         weight = sum(shape.weight for shape in group)
         for cell, hazards in margin.items():
-            if hazards.certain:
-                weight *= is_inside(cell)
+            if hazards.certain and not is_inside(cell):
+                weight = 0  # A known hazard must be in the cave.
             if TRAP not in hazards.possible and is_inside(cell):
                 weight *= 1 - trap_prior
         weight *= prod(part.weigh(trap_prior, is_inside).likelihood for part in at_a_side)
@@ -341,8 +357,12 @@ def _cases(
 
 
 def _written(chance: Number) -> str | None:
+    """Write a chance as an exact fraction, or return None if that is too long to print."""
     exact = Fraction(chance)
     return str(exact) if exact.denominator.bit_length() <= _LONGEST_FRACTION else None
+
+
+# The posterior from step to step, for the views of a game in progress.
 
 
 class Chances(NamedTuple):
@@ -355,21 +375,23 @@ class Chances(NamedTuple):
 
     @classmethod
     def of(cls, exact: Risks, is_estimate: bool = False) -> "Chances":
-        """Rounding keeps the noise of floats from making a doubt of a certainty."""
+        """Round exact risks, so that floating-point noise cannot make a certainty look doubtful."""
         trap, wumpus, risk = (round(float(chance), 10) for chance in exact)
         return cls(trap, wumpus, risk, is_estimate)
 
 
 class RunningOdds:
-    """Gives what `posterior` would, but weighs again only the parts that a verdict mentions."""
+    """Keeps the posterior up to date, by weighing again only the parts that a step changed."""
 
     def __init__(self, base: KnowledgeBase, prior: Prior) -> None:
         self.cells: dict[Cell, Chances] = {}
-        self._base, self._prior, self._was_tied = base, prior, False
+        self._base = base
+        self._prior = prior
+        self._was_tied = False
 
     @property
     def is_tied(self) -> bool:
-        """Sides or a count that binds tie every part to every other, so all must be weighed."""
+        """Whether sides or a stated count make all the parts depend on each other."""
         return self._base.cave.has_sides or traps_left(self._base) is not None
 
     def weigh(self, judged: Set[Cell]) -> set[Cell]:

@@ -1,4 +1,4 @@
-"""A cave's percepts and beliefs, as files and outside agents write them."""
+"""A cave's percepts and beliefs, in each of the forms that files and outside agents use."""
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -11,8 +11,6 @@ from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError, look_up, quote
 from pywumpus.core.limits import BAD_REPLY, MAX_SIDE, AgentFailure
 from pywumpus.core.wording import Cells
-
-# Percepts of a cave, in each of the ways that people write them.
 
 _SWITCHES = {
     **dict.fromkeys(("on", "true", "yes", "1"), True),
@@ -29,21 +27,24 @@ def read_percept(cave: Cave, value: object) -> dict[str, bool]:
 
 
 def indicators_on(cave: Cave, value: object) -> frozenset[str]:
+    """Return the indicators that are on in a percept, whichever form it is written in."""
     if isinstance(value, dict) and set(map(type, value.values())) == {bool}:
-        return _read_booleans(cave, *value.items())  # As programs send it, again and again.
-    return _read(cave, value)
+        return _read_booleans(cave, *value.items())  # Programs send this form, so it is cached.
+    return _read_indicators(cave, value)
 
 
 @cached(256)
 def _read_booleans(cave: Cave, *switches: tuple[object, bool]) -> frozenset[str]:
-    return _read(cave, dict(switches))
+    return _read_indicators(cave, dict(switches))
 
 
-def _read(cave: Cave, value: object) -> frozenset[str]:
+def _read_indicators(cave: Cave, value: object) -> frozenset[str]:
     if isinstance(value, str):
-        value = _split(cave, value)
+        value = _split_percept_line(cave, value)
     elif isinstance(value, list | tuple) and any(_PRINTED.search(str(item)) for item in value):
-        value = _split(cave, ",".join(map(str, value)))  # YAML took its brackets for a list.
+        value = _split_percept_line(
+            cave, ",".join(map(str, value))
+        )  # YAML took its brackets for a list.
     if value is None:
         on = set()
     elif isinstance(value, Mapping):
@@ -62,6 +63,7 @@ def _read(cave: Cave, value: object) -> frozenset[str]:
 
 
 def as_percept(cave: Cave, on: Collection[str]) -> dict[str, bool]:
+    """Return the percept in which just the given indicators are on."""
     return {indicator: indicator in on for indicator in cave.indicators}
 
 
@@ -71,7 +73,8 @@ def percept_line(cave: Cave, percept: Percept) -> str:
     return "-".join(word.capitalize() for word in words)
 
 
-def _split(cave: Cave, text: str) -> list[str] | dict[str, str]:
+def _split_percept_line(cave: Cave, text: str) -> list[str] | dict[str, str]:
+    """Split a written percept into the indicators that are on, or into their on/off values."""
     if "=" in text:  # Holder's simulator prints [Stench=0,Breeze=1,Glitter=0,Bump=0,Scream=0].
         words = re.findall(r"[^\s,\[\]]+", "=".join(map(str.strip, text.split("="))))
         switches = dict(word.partition("=")[::2] for word in words)
@@ -90,6 +93,7 @@ def _split(cave: Cave, text: str) -> list[str] | dict[str, str]:
 
 
 def _read_row(cave: Cave, row: Sequence[object]) -> set[str]:
+    """Read a row of on/off values, one for each indicator in the cave's order."""
     if len(row) != len(cave.indicators):
         raise InputError(
             f"a percept has {len(cave.indicators)} values of on or off, not {len(row)}",
@@ -107,16 +111,17 @@ def _is_switch(value: object) -> bool:
 
 
 def read_switch(value: object) -> bool:
+    """Read on/off, true/false, yes/no or 1/0 as a boolean."""
     if not _is_switch(value):
         raise InputError(f"{quote(value)} is neither on nor off", "Write on, off, true or false.")
     return _SWITCHES[str(value).strip().lower()]
 
 
-# The form of a cave's beliefs, and checking that of an outside agent's.
+# Beliefs: what `reason --json` prints, and the checks on what an outside agent reports.
 
 
 class CellRisks(TypedDict):
-    """The chances of one cell's hazards. The trap goes under the cave's own term."""
+    """The probabilities of one cell's hazards. The key for the trap is `pit` or `confundus`."""
 
     cell: list[int]
     pit: NotRequired[float]
@@ -166,27 +171,36 @@ def map_terms(cave: Cave) -> tuple[str, ...]:
     return ("visited", "wall", "safe", "wumpus", cave.trap_term, *cave.lasting)
 
 
-Forms = Mapping[str, tuple[Callable[[Any], bool], str]]  # For each belief, a test and its words.
+# For each belief: a test of its value, and a description of the right form for the error message.
+Forms = Mapping[str, tuple[Callable[[Any], bool], str]]
 
 
 def read_beliefs(cave: Cave, reply: Mapping[str, Any]) -> Beliefs:
-    """Return the beliefs that the cave knows of. Any of them may be left out."""
+    """Check an outside agent's beliefs, and return those that exist in this cave.
+
+    The agent may leave any of them out.
+    """
     lists = (*map_terms(cave), "certain_wumpus", f"certain_{cave.trap_term}")
     has_arrow = (lambda value: isinstance(value, bool)), "true or false"
-    return _checked(reply, cave.facings, {"has_arrow": has_arrow}, lists)
+    return _checked_beliefs(reply, cave.facings, {"has_arrow": has_arrow}, lists)
 
 
 def read_custom_beliefs(reply: Mapping[str, Any]) -> Beliefs:
+    """Check and return an outside agent's beliefs about a custom cave."""
     forms: Forms = {
         "arrows": (lambda value: type(value) is int, "a number"),
         **dict.fromkeys(("possible", "certain"), (_is_by_kind, "a list of [x, y] for each kind")),
     }
-    return _checked(reply, COMPASS, forms, ("visited", "safe"))
+    return _checked_beliefs(reply, COMPASS, forms, ("visited", "safe"))
 
 
-def _checked(
+def _checked_beliefs(
     reply: Mapping[str, Any], facings: Sequence[str], own: Forms, lists: Sequence[str]
 ) -> Beliefs:
+    """Return the beliefs in a reply, or raise `AgentFailure` at one that has the wrong form.
+
+    `lists` names the beliefs that are lists of cells, and `own` gives the game's other beliefs.
+    """
     forms = {
         "position": (_is_cell, "[x, y]"),
         "facing": (facings.__contains__, f"one of {', '.join(facings)}"),

@@ -1,4 +1,4 @@
-"""From knowledge to actions: exploring, shooting and going home, without any risk."""
+"""From knowledge to actions: the routes, exploring and shots that the caves' agents share."""
 
 from abc import abstractmethod
 from collections import deque
@@ -14,21 +14,23 @@ from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
 from pywumpus.core.wording import name, names
 from pywumpus.logic.reasoner import Reasoner
 
-# Plans, and agents that follow one plan after another.
-
 R = TypeVar("R", bound=Reasoner)
+S = TypeVar("S")
+RawPose = tuple[Cell, int]  # A pose as a plain tuple, which is much quicker to make.
+
+# Agents that follow plans.
 
 
 class Plan(NamedTuple):
-    """Some actions, and why."""
+    """A sequence of actions, with the reason for it."""
 
-    actions: Sequence[str]  # None at all means stop. Only the last may bring news.
+    actions: Sequence[str]  # An empty plan means stop. Only the last action may reveal anything.
     reason: str
-    subject: Cell | None = None  # The cell whose proof backs the reason.
+    subject: Cell | None = None  # The cell whose proof supports the reason.
 
 
 class PlanFollower(Agent, Generic[R]):
-    """Follows a plan to its end, and then asks `plan` for the next."""
+    """An agent that follows a plan to its end, and then calls `plan` for the next one."""
 
     reasoner: R
 
@@ -42,7 +44,7 @@ class PlanFollower(Agent, Generic[R]):
 
     @abstractmethod
     def evidence(self, cell: Cell) -> str:
-        """Return a sentence that backs what is known about a cell."""
+        """Return a sentence with the evidence for what is known about a cell."""
 
     def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
         self.reasoner = self._make_reasoner(percept, rules)
@@ -71,7 +73,7 @@ class PlanFollower(Agent, Generic[R]):
 
 
 class PlanningAgent(PlanFollower[CaveReasoner]):
-    """One in a built-in cave."""
+    """A plan follower in one of the built-in caves."""
 
     def evidence(self, cell: Cell) -> str:
         from pywumpus.caves.proofs import evidence_in_brief  # Slow to import.
@@ -79,69 +81,71 @@ class PlanningAgent(PlanFollower[CaveReasoner]):
         return evidence_in_brief(self.reasoner.base, cell)
 
 
-# Choosing the shot that is likeliest to open new ground.
+# Shortest routes. A turn costs as much as a move.
 
 
-def best_shot(reasoner: CaveReasoner) -> Plan | None:
-    """Return the way to the nearest of the best shots, or None if no shot can open ground."""
-    places = targets(reasoner)
-    shots = shots_at(reasoner, places)
-    worth = {hit: _worth(reasoner, poses[0], hit, places) for hit, poses in shots.items()}
-    best = max(worth.values(), default=(0, 0))
-    if best[0] == 0:
-        return None
-    stand, actions = go_and_shoot(
-        reasoner, [p for h in shots if worth[h] == best for p in shots[h]]
-    )
-    if len(places) == 1:
-        reason = f"The wumpus must be at {names(places)}: shooting it opens new ground."
-        return Plan(actions, reason, min(places))
-    target = names(place for place in places if reasoner.cave.hits(stand, place))
-    reason = f"The wumpus is at {names(places, 'or')}: a shot at {target} may open new ground."
-    return Plan(actions, reason)
+class RouteSearch:
+    """A breadth-first search over poses, which goes no further than it is asked to.
+
+    It walks on `floor`. It may step onto one of the `ends`, but not beyond: a cell that nobody
+    has stood in may turn out to be a wall.
+    """
+
+    def __init__(self, start: Pose, floor: Container[Cell], ends: Container[Cell] = ()) -> None:
+        self._start = start
+        self._floor = floor
+        self._ends = ends
+        self._came_by: dict[RawPose, tuple[RawPose, str] | None] = {start: None}
+
+    def __iter__(self) -> Iterator[list[RawPose]]:
+        """Yield the poses that take no action to reach, then one action, then two..."""
+        floor, ends, came_by = self._floor, self._ends, self._came_by
+        layer: list[RawPose] = [self._start]
+        while layer:
+            yield layer
+            following = []
+            for state in layer:
+                cell, facing = state
+                if cell not in floor:
+                    continue
+                dx, dy = DIRECTIONS[facing]
+                ahead = cell[0] + dx, cell[1] + dy
+                moves = [((cell, (facing - 1) % 4), LEFT), ((cell, (facing + 1) % 4), RIGHT)]
+                if ahead in floor or ahead in ends:
+                    moves.insert(0, ((ahead, facing), FORWARD))
+                for reached, action in moves:
+                    if reached not in came_by:
+                        came_by[reached] = state, action
+                        following.append(reached)
+            layer = following
+
+    def nearest(self, is_goal: Callable[[RawPose], bool]) -> Pose:
+        """Return the goal pose that takes the fewest actions to reach."""
+        for layer in self:
+            for state in layer:
+                if is_goal(state):
+                    return Pose(*state)
+        raise ValueError("no goal can be reached")
+
+    def actions_to(self, state: RawPose) -> list[str]:
+        """Return the actions that lead to a pose which the search has reached."""
+        return retrace(state, self._came_by)
 
 
-def sure_kill(reasoner: CaveReasoner) -> Plan | None:
-    """Return the way to a shot that cannot miss, if there is one."""
-    places = targets(reasoner)
-    poses = shots_at(reasoner, places).get(frozenset(places))
-    if not poses:
-        return None
-    reason = f"The wumpus must be at {names(places, 'or')}: this shot cannot miss."
-    return Plan(go_and_shoot(reasoner, poses)[1], reason, min(places) if len(places) == 1 else None)
+def retrace(state: S, came_by: Mapping[S, tuple[S, str] | None]) -> list[str]:
+    """Return the actions by which a search came to `state`."""
+    actions = []
+    while link := came_by.get(state):
+        state, action = link
+        actions.append(action)
+    return actions[::-1]
 
 
-def targets(reasoner: CaveReasoner) -> Set[Cell]:
-    return reasoner.knowledge.possible(WUMPUS) if reasoner.history.has_arrow else set()
-
-
-def shots_at(reasoner: CaveReasoner, places: Set[Cell]) -> dict[frozenset[Cell], list[Pose]]:
-    """Group poses by the places that they aim at, so that clingo is asked about one of each."""
-    columns, rows = {x for x, _ in places}, {y for _, y in places}
-    stands = sorted((x, y) for x, y in reasoner.trail.visited if x in columns or y in rows)
-    shots: dict[frozenset[Cell], list[Pose]] = {}
-    for pose in (Pose(cell, facing) for cell in stands for facing in range(4)):
-        if covered := frozenset(place for place in places if reasoner.cave.hits(pose, place)):
-            shots.setdefault(covered, []).append(pose)
-    return shots
-
-
-def go_and_shoot(reasoner: CaveReasoner, poses: Iterable[Pose]) -> tuple[Pose, list[str]]:
-    search = RouteSearch(reasoner.pose, reasoner.trail.visited)
-    stand = search.nearest(set(poses).__contains__)
-    return stand, [*search.actions_to(stand), SHOOT]
-
-
-def _worth(
-    reasoner: CaveReasoner, pose: Pose, covered: Set[Cell], places: Set[Cell]
-) -> tuple[int, int]:
-    """Count the wumpus's places for which the shot opens ground, and then the cells opened."""
-    chances = cells = 0
-    for hit, count in ((True, len(covered)), (False, len(places) - len(covered))):
-        opened = (count and reasoner.ground_opened_by(pose, hit)) or ()
-        chances += count * bool(opened)
-        cells += count * len(opened)
-    return chances, cells
+def route(start: Pose, floor: Container[Cell], goals: Container[Cell]) -> tuple[Cell, list[str]]:
+    """Return the nearest of `goals`, which must be on or beside the floor, and the way there."""
+    search = RouteSearch(start, floor, goals)
+    end = search.nearest(lambda state: state[0] in goals)
+    return end.cell, search.actions_to(end)
 
 
 # Which safe cell to explore next.
@@ -151,6 +155,7 @@ def _worth(
 # were fitted on generated 12 x 12 worlds.
 
 _DETOUR = 2  # How many actions further than the nearest cell a choice may be.
+
 # A likely wall is best tested in passing, since the bump leaves the agent where it is.
 _WALL_IN_PASSING = -3.5
 _WALL_ELSEWHERE = -2.0
@@ -182,6 +187,7 @@ def explore(reasoner: CaveReasoner) -> Plan:
 
 
 def _handicap(reasoner: CaveReasoner, cell: Cell) -> float:
+    """Return how many actions to add to the distance of `cell` when choosing where to explore."""
     trail, knowledge = reasoner.trail, reasoner.knowledge
     handicap = _PER_CELL_FROM_HOME * distance(cell, ORIGIN)
     if trail.box.walls_in_line(cell):
@@ -199,30 +205,19 @@ def _handicap(reasoner: CaveReasoner, cell: Cell) -> float:
     return handicap
 
 
-# Testing a plan that is given to `explore`.
+def safe_tour(world: CaveWorld) -> Iterator[tuple[Cell, Cell]]:
+    """Visit every provably safe cell of a world, without shooting.
 
-
-def risk(reasoner: CaveReasoner, actions: Sequence[str]) -> str | None:
-    """Return how `actions` might lead into a hazard, or None if they cannot."""
-    knowledge = reasoner.knowledge
-    poses = {reasoner.pose}
-    for number, action in enumerate(actions, 1):
-        for pose in sorted(poses) if action == FORWARD else ():
-            if pose.ahead() not in knowledge.safe and pose.ahead() not in knowledge.wall:
-                return f"action {number} may enter {name(pose.ahead())}, which is not provably safe"
-        # An unvisited cell may be a wall, so the rest must also be safe after a bump there.
-        blocked = {p for p in poses if action == FORWARD and p.ahead() in knowledge.unexplored}
-        poses = blocked | {pose_after(reasoner, pose, action) for pose in poses}
-    return None
-
-
-def pose_after(reasoner: CaveReasoner, pose: Pose, action: str) -> Pose:
-    if action == FORWARD and pose.ahead() not in reasoner.knowledge.wall:
-        return pose.forward()
-    return pose.turned(TURNS.get(action, 0))
-
-
-# Play that never takes a risk.
+    Yield each cell twice over: in the world's coordinates, and in the agent's.
+    """
+    reasoner = CaveReasoner.start(world.cave, world.percept, world.rules)
+    yield world.pose.cell, reasoner.pose.cell
+    while reasoner.knowledge.unexplored:
+        for action in explore(reasoner).actions:
+            world.score = 0  # Some games end at a low score.
+            world.step(action)
+            reasoner.observe(action, world.percept)
+        yield world.pose.cell, reasoner.pose.cell
 
 
 def why_stuck(reasoner: CaveReasoner) -> str:
@@ -236,7 +231,8 @@ def why_stuck(reasoner: CaveReasoner) -> str:
         certain = knowledge.certain(hazard)
         if certain:
             clauses.append(f"{noun} is at {names(certain)}")
-        if doubtful := set(filter(reasoner.is_beside_trail, knowledge.possible(hazard) - certain)):
+        doubtful = set(filter(reasoner.is_beside_trail, knowledge.possible(hazard) - certain))
+        if doubtful:
             beside = {near for cell in doubtful for near in neighbours(cell)}
             evidence = beside & signs & reasoner.trail.visited
             source = f" ({sign} at {names(evidence)})" if evidence else ""
@@ -249,83 +245,100 @@ def why_stuck(reasoner: CaveReasoner) -> str:
     return f"No unvisited cell is provably safe: {'; '.join(clauses)}."
 
 
-# What a cave has to offer to an agent, worked out with the map in hand.
+# Choosing a shot. A shot "opens ground" if its outcome proves some new cell safe.
 
 
-def safe_tour(world: CaveWorld) -> Iterator[tuple[Cell, Cell]]:
-    """Make every provably safe move, and no shot. Yield each cell, and the agent's name for it."""
-    reasoner = CaveReasoner.start(world.cave, world.percept, world.rules)
-    yield world.pose.cell, reasoner.pose.cell
-    while reasoner.knowledge.unexplored:
-        for action in explore(reasoner).actions:
-            world.score = 0  # Some games end at a low score.
-            world.step(action)
-            reasoner.observe(action, world.percept)
-        yield world.pose.cell, reasoner.pose.cell
+def best_shot(reasoner: CaveReasoner) -> Plan | None:
+    """Return the plan for the shot that is likeliest to open ground, or None if none can."""
+    places = targets(reasoner)
+    shots = shots_at(reasoner, places)
+    worth = {hit: _shot_worth(reasoner, poses[0], hit, places) for hit, poses in shots.items()}
+    best = max(worth.values(), default=(0, 0))
+    if best[0] == 0:
+        return None
+    best_poses = [pose for hit, poses in shots.items() if worth[hit] == best for pose in poses]
+    stand, actions = go_and_shoot(reasoner, best_poses)
+    if len(places) == 1:
+        reason = f"The wumpus must be at {names(places)}: shooting it opens new ground."
+        return Plan(actions, reason, min(places))
+    target = names(place for place in places if reasoner.cave.hits(stand, place))
+    reason = f"The wumpus is at {names(places, 'or')}: a shot at {target} may open new ground."
+    return Plan(actions, reason)
 
 
-# Shortest routes.
+def sure_kill(reasoner: CaveReasoner) -> Plan | None:
+    """Return the plan for a shot that cannot miss, if there is one."""
+    places = targets(reasoner)
+    poses = shots_at(reasoner, places).get(frozenset(places))
+    if not poses:
+        return None
+    reason = f"The wumpus must be at {names(places, 'or')}: this shot cannot miss."
+    return Plan(go_and_shoot(reasoner, poses)[1], reason, min(places) if len(places) == 1 else None)
 
-S = TypeVar("S")
-State = tuple[Cell, int]  # A pose as a bare tuple, which is much quicker to make.
+
+def targets(reasoner: CaveReasoner) -> Set[Cell]:
+    """Return the cells where the wumpus may be, or none if the agent cannot shoot."""
+    return reasoner.knowledge.possible(WUMPUS) if reasoner.history.has_arrow else set()
 
 
-class RouteSearch:
-    """A breadth-first search over poses, which goes no further than it is asked to.
+def shots_at(reasoner: CaveReasoner, places: Set[Cell]) -> dict[frozenset[Cell], list[Pose]]:
+    """Group the visited poses by which of `places` a shot from them would hit.
 
-    It walks on `floor`. It may step onto one of the `ends`, but not beyond: a cell that nobody
-    has stood in may turn out to be a wall.
+    clingo then needs to be asked about only one pose of each group.
     """
-
-    def __init__(self, start: Pose, floor: Container[Cell], ends: Container[Cell] = ()) -> None:
-        self._start = start
-        self._floor = floor
-        self._ends = ends
-        self._came_by: dict[State, tuple[State, str] | None] = {start: None}
-
-    def __iter__(self) -> Iterator[list[State]]:
-        """Yield the poses that take no action to reach, then one action, then two..."""
-        floor, ends, came_by = self._floor, self._ends, self._came_by
-        layer: list[State] = [self._start]
-        while layer:
-            yield layer
-            following = []
-            for state in layer:
-                cell, facing = state
-                if cell not in floor:
-                    continue
-                dx, dy = DIRECTIONS[facing]
-                ahead = cell[0] + dx, cell[1] + dy
-                moves = [((cell, (facing - 1) % 4), LEFT), ((cell, (facing + 1) % 4), RIGHT)]
-                if ahead in floor or ahead in ends:
-                    moves.insert(0, ((ahead, facing), FORWARD))
-                for reached, action in moves:
-                    if reached not in came_by:
-                        came_by[reached] = state, action
-                        following.append(reached)
-            layer = following
-
-    def nearest(self, is_goal: Callable[[State], bool]) -> Pose:
-        for layer in self:
-            for state in filter(is_goal, layer):
-                return Pose(*state)
-        raise ValueError("no goal can be reached")
-
-    def actions_to(self, state: State) -> list[str]:
-        return retrace(state, self._came_by)
+    columns, rows = {x for x, _ in places}, {y for _, y in places}
+    stands = sorted((x, y) for x, y in reasoner.trail.visited if x in columns or y in rows)
+    shots: dict[frozenset[Cell], list[Pose]] = {}
+    for pose in (Pose(cell, facing) for cell in stands for facing in range(4)):
+        if covered := frozenset(place for place in places if reasoner.cave.hits(pose, place)):
+            shots.setdefault(covered, []).append(pose)
+    return shots
 
 
-def retrace(state: S, came_by: Mapping[S, tuple[S, str] | None]) -> list[str]:
-    """Return the actions by which a search came to `state`."""
-    actions = []
-    while link := came_by.get(state):
-        state, action = link
-        actions.append(action)
-    return actions[::-1]
+def go_and_shoot(reasoner: CaveReasoner, poses: Iterable[Pose]) -> tuple[Pose, list[str]]:
+    """Return the nearest of `poses`, and the actions to walk there and shoot."""
+    search = RouteSearch(reasoner.pose, reasoner.trail.visited)
+    stand = search.nearest(set(poses).__contains__)
+    return stand, [*search.actions_to(stand), SHOOT]
 
 
-def route(start: Pose, floor: Container[Cell], goals: Container[Cell]) -> tuple[Cell, list[str]]:
-    """Return the nearest of `goals`, which must be on or beside the floor, and the way there."""
-    search = RouteSearch(start, floor, goals)
-    end = search.nearest(lambda state: state[0] in goals)
-    return end.cell, search.actions_to(end)
+def _shot_worth(
+    reasoner: CaveReasoner, pose: Pose, covered: Set[Cell], places: Set[Cell]
+) -> tuple[int, int]:
+    """Rate a shot that would hit the `covered` ones of the wumpus's possible `places`.
+
+    Return for how many places it opens ground, and the total number of cells opened.
+    """
+    chances = cells = 0
+    for hit, count in ((True, len(covered)), (False, len(places) - len(covered))):
+        if count and (opened := reasoner.ground_opened_by(pose, hit)):
+            chances += count
+            cells += count * len(opened)
+    return chances, cells
+
+
+# Checking that someone else's plan is safe.
+
+
+def risk(reasoner: CaveReasoner, actions: Sequence[str]) -> str | None:
+    """Return how `actions` might lead into a hazard, or None if they cannot."""
+    knowledge = reasoner.knowledge
+    poses = {reasoner.pose}
+    for number, action in enumerate(actions, 1):
+        blocked = set()
+        if action == FORWARD:
+            for pose in sorted(poses):
+                ahead = pose.ahead()
+                if ahead not in knowledge.safe and ahead not in knowledge.wall:
+                    return f"action {number} may enter {name(ahead)}, which is not provably safe"
+                if ahead in knowledge.unexplored:
+                    blocked.add(pose)  # It may be a wall, so the rest must be safe after a bump.
+        poses = blocked | {pose_after(reasoner, pose, action) for pose in poses}
+    return None
+
+
+def pose_after(reasoner: CaveReasoner, pose: Pose, action: str) -> Pose:
+    """Return the pose after an action, if every cell that is not a known wall is floor."""
+    if action == FORWARD and pose.ahead() not in reasoner.knowledge.wall:
+        return pose.forward()
+    return pose.turned(TURNS.get(action, 0))

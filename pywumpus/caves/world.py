@@ -1,4 +1,4 @@
-"""The simulator: what all caves share. Each game adds its traps, its score and its ending."""
+"""The simulator that all caves share. Each game adds its traps, its score and its ending."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -12,6 +12,8 @@ from pywumpus.core.agent import Rules
 from pywumpus.core.errors import InputError, unknown
 from pywumpus.core.world import DIED, World
 
+WALL, FLOOR, WUMPUS, COIN, GUN = "#", ".", "W", "G", "U"  # The symbols of a map.
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -23,7 +25,7 @@ class Layout:
     wumpus: Cell | None = None
     traps: frozenset[Cell] = frozenset()
     coins: frozenset[Cell] = frozenset()
-    walls: frozenset[Cell] = frozenset()  # The inner ones.
+    walls: frozenset[Cell] = frozenset()  # The inner walls.
     gun: Cell | None = None
 
     def is_floor(self, cell: Cell) -> bool:
@@ -41,7 +43,7 @@ class CaveWorld(World):
 
     pose: Pose
     frame: Pose  # What the agent calls the origin, facing north.
-    wumpus: Cell | None  # While it lives.
+    wumpus: Cell | None  # None once it is dead.
     has_arrow: bool
     things: dict[str, set[Cell]]  # What is left to pick up, by the indicator that shows it.
 
@@ -52,7 +54,7 @@ class CaveWorld(World):
         self.step_limit = 1000 + 50 * layout.width * layout.height
         self._beside_traps = {cell for trap in layout.traps for cell in neighbours(trap)}
         self._beside_lair = set(neighbours(layout.wumpus)) if layout.wumpus else set()
-        self._silence = as_percept(cave, ())
+        self._all_off = as_percept(cave, ())
         self.restart()
 
     def restart(self) -> None:
@@ -63,7 +65,9 @@ class CaveWorld(World):
         self.things = {GLITTER: set(self.layout.coins)}
         if self.cave.weapon_sign:
             self.things[self.cave.weapon_sign] = {self.layout.gun} if self.layout.gun else set()
-        self.score, self.outcome, self.event = 0, None, ""
+        self.score = 0
+        self.outcome = None
+        self.event = ""
         self._sense(None)
 
     @property
@@ -79,7 +83,7 @@ class CaveWorld(World):
         self._sense(self._act(action))
 
     def signs_at(self, cell: Cell) -> dict[str, bool]:
-        """Return the lasting indicators, as they would be in `cell` now."""
+        """Return the indicators that belong to a place, such as a stench, as they are in `cell`."""
         signs = {
             STENCH: self.wumpus is not None and cell in self._beside_lair,
             self.cave.trap_sign: cell in self._beside_traps,
@@ -89,7 +93,7 @@ class CaveWorld(World):
         return signs
 
     def holdings(self) -> list[str]:
-        """Return what the picture of the world names as carried."""
+        """Return what the agent carries, in words for the picture of the world."""
         return []
 
     def state(self) -> dict[str, Any]:
@@ -101,16 +105,19 @@ class CaveWorld(World):
         }
 
     def _act(self, action: str) -> str | None:
-        """Carry out an action, and return the passing indicator that it sets off, if any."""
+        """Carry out an action, and return the one-step indicator that it causes, such as a bump."""
         if action == FORWARD:
             return self._walk()
         if action == SHOOT:
             return self._shoot()
         if action in TURNS:
             self.pose = self.pose.turned(TURNS[action])
-        elif self.pose.cell in self.things[indicator := self.cave.pickups[action]]:
+            return None
+        indicator = self.cave.pickups[action]
+        if self.pose.cell in self.things[indicator]:
             self.things[indicator].remove(self.pose.cell)
-            self.has_arrow |= indicator == self.cave.weapon_sign
+            if indicator == self.cave.weapon_sign:
+                self.has_arrow = True
             self._take(indicator)
         return None
 
@@ -120,7 +127,8 @@ class CaveWorld(World):
             return BUMP
         self.pose = moved
         if moved.cell == self.wumpus:
-            self.outcome, self.event = DIED, "The agent walks into the wumpus, and dies."
+            self.outcome = DIED
+            self.event = "The agent walks into the wumpus, and dies."
         elif moved.cell in self.layout.traps:
             return self._spring_trap()
         return None
@@ -132,27 +140,24 @@ class CaveWorld(World):
         if self.wumpus is None or not self.cave.hits(self.pose, self.wumpus):
             self.event = "The shot misses."
             return None
-        self.wumpus, self.event = None, "A scream: the wumpus is dead."
+        self.wumpus = None
+        self.event = "A scream: the wumpus is dead."
         return SCREAM
 
     def _sense(self, passing: str | None) -> None:
-        percept = self._silence | self.signs_at(self.pose.cell)
+        """Set the percept: the indicators of this cell, and the one-step indicator `passing`."""
+        percept = self._all_off | self.signs_at(self.pose.cell)
         if passing:
             percept[passing] = True
         self.percept = percept
 
     @abstractmethod
     def _spring_trap(self) -> str | None:
-        """The agent has stepped into a trap. Return the indicator that this sets off, if any."""
+        """Handle a step into a trap, and return the indicator that this causes, if any."""
 
     @abstractmethod
     def _take(self, indicator: str) -> None:
-        """The agent has picked up the thing that `indicator` showed."""
-
-
-# A layout as a scenario writes it: a map, and coordinate lists where things overlap.
-
-WALL, FLOOR, WUMPUS, COIN, GUN = "#", ".", "W", "G", "U"
+        """Handle the pickup of the thing that `indicator` showed."""
 
 
 def draw_map(cave: Cave, layout: Layout) -> str:

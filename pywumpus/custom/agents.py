@@ -33,43 +33,58 @@ class CautiousCustomAgent(PlanFollower[CustomReasoner]):
         if history.state.glitters:
             return Plan([PICKUP], f"There is a glitter at {name(history.state.pose.cell)}.")
         prizes = [kind for kind in reasoner.board.at(PRIZE) if kind in reasoner.possible]
-        hoped = [reasoner.possible[kind] for kind in prizes]
-        if prizes and not any(hoped):
+        prize_places = [reasoner.possible[kind] for kind in prizes]
+        if prizes and not any(prize_places):
             return self._go_home("No prize can be left.")
 
         def is_promising(cell: Cell) -> bool:
             return (
-                not prizes or any(cell in cells for cells in hoped) or reasoner.is_informative(cell)
+                not prizes
+                or any(cell in cells for cells in prize_places)
+                or reasoner.is_informative(cell)
             )
 
         sure = {cell for kind in prizes for cell in reasoner.certain[kind]} & reasoner.safe
-        if way := sure and self._way(lambda pose: pose.cell in sure - history.visited):
-            return Plan(way[1], f"A prize must lie at {name(way[0].cell)}.", way[0].cell)
-        if way := self._way(lambda p: p.cell not in history.visited and is_promising(p.cell)):
-            return Plan(way[1], f"{name(way[0].cell)} is safe, and unvisited.", way[0].cell)
+        sure -= history.visited
+        if sure and (way := self._route_to(lambda pose: pose.cell in sure)):
+            end, actions = way
+            return Plan(actions, f"A prize must lie at {name(end.cell)}.", end.cell)
+        if way := self._route_to(lambda p: p.cell not in history.visited and is_promising(p.cell)):
+            end, actions = way
+            return Plan(actions, f"{name(end.cell)} is safe, and unvisited.", end.cell)
         return self._shoot() or self._go_home("No room that is worth a visit is provably safe.")
 
     def _shoot(self) -> Plan | None:
-        """Hit or miss, a shot from next door clears a room in which only targets can kill."""
-        reasoner, targets = self.reasoner, self.reasoner.board.at(TARGET).keys()
+        """Return the plan for a shot that is sure to make a room safe, if there is one.
+
+        Whether it hits or misses, a shot from next door clears a room whose only dangers are
+        targets.
+        """
+        reasoner = self.reasoner
+        targets = reasoner.board.at(TARGET).keys()
 
         def opens(pose: Pose) -> bool:
             dangers = reasoner.dangers(pose.ahead())
             return bool(dangers) and targets >= set(dangers)
 
-        if not (way := reasoner.history.arrows and self._way(opens)):
+        way = self._route_to(opens) if reasoner.history.arrows else None
+        if way is None:
             return None
-        room = way[0].ahead()
+        end, actions = way
+        room = end.ahead()
         dangers = join(reasoner.dangers(room), "or")
-        return Plan([*way[1], SHOOT], f"A shot clears {name(room)} of any {dangers}.")
+        return Plan([*actions, SHOOT], f"A shot clears {name(room)} of any {dangers}.")
 
     def _go_home(self, why: str) -> Plan:
-        way = self._way(lambda pose: pose.cell == self.reasoner.history.setting.start)
+        way = self._route_to(lambda pose: pose.cell == self.reasoner.history.setting.start)
         has_left = self.reasoner.history.state.has_left
         return Plan([*way[1], CLIMB] if way and not has_left else [], f"{why} Going home.")
 
-    def _way(self, is_goal: Callable[[Pose], bool]) -> tuple[Pose, list[str]] | None:
+    def _route_to(self, is_goal: Callable[[Pose], bool]) -> tuple[Pose, list[str]] | None:
+        """Return the nearest goal pose in a safe room and the actions to it, or None."""
         search = RouteSearch(self.reasoner.history.state.pose, self.reasoner.safe)
         poses = (Pose(*state) for layer in search for state in layer)
         goal = next(filter(is_goal, poses), None)
-        return goal and (goal, search.actions_to(goal))
+        if goal is None:
+            return None
+        return goal, search.actions_to(goal)

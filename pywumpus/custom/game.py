@@ -1,4 +1,4 @@
-"""The custom cave as a game."""
+"""The custom cave as a game, and as an environment for reinforcement learning."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -35,15 +35,20 @@ if TYPE_CHECKING:
     from pywumpus.logic.ask import Inquiry
 
 
-# A custom cave as numbers.
+_BARE_SIDE = 6  # The side of the board for a cave file that is played without a scenario.
 
 
 class CustomEnvironment(ReasoningEnvironment[CustomWorld, CustomReasoner]):
-    """The indicators and whether an arrow is left. `knowledge` adds the reasoner's mask."""
+    """A custom cave as an environment.
+
+    The observation is the indicators, and whether an arrow is left. With `knowledge`, the action
+    mask forbids a step that is not provably safe.
+    """
 
     def __init__(self, world: CustomWorld, *, knowledge: bool = False) -> None:
         super().__init__(world.cave.actions, world)
-        self.low, self.high = [0] * len(self.low), [1] * len(self.high)
+        self.low = [0] * len(self.low)
+        self.high = [1] * len(self.high)
         self._has_knowledge = knowledge
 
     def begin(self, world: CustomWorld) -> None:
@@ -61,16 +66,8 @@ class CustomEnvironment(ReasoningEnvironment[CustomWorld, CustomReasoner]):
         return [may_walk or name != FORWARD for name in self.action_names]
 
 
-# Play in a custom cave that never takes a risk.
-
-
-# The custom cave as a game.
-
-_BARE_SIDE = 6  # Of the board on which a cave file is played when no scenario gives one.
-
-
 class CustomCave(Game[CustomWorld, CustomReasoner]):
-    """It has the textbook cave's actions and scores."""
+    """A cave whose hazards and senses a user writes in ASP, with the textbook's actions."""
 
     name, title = "custom", "A cave of your own"
     actions = TEXTBOOK.actions
@@ -123,7 +120,8 @@ class CustomCave(Game[CustomWorld, CustomReasoner]):
         return CustomInquiry(reasoner.history, reasoner.board)
 
     def draw(self, world: CustomWorld, beliefs: Beliefs | None) -> Sequence[Picture]:
-        return [draw_world(world), *([draw_beliefs(world.board, beliefs)] if beliefs else [])]
+        truth = draw_world(world)
+        return [truth, draw_beliefs(world.board, beliefs)] if beliefs else [truth]
 
     def scene(self, world: CustomWorld, reasoner: Callable[[], CustomReasoner] | None) -> Scene:
         from pywumpus.custom.scene import CustomScene

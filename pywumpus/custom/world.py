@@ -9,13 +9,17 @@ from pywumpus.caves.textbook.world import TextbookWorld, stakes
 from pywumpus.caves.vocabulary import GLITTER, SCREAM
 from pywumpus.caves.world import Layout
 from pywumpus.core.agent import Rules
+from pywumpus.core.text import counted
 from pywumpus.core.wording import join, listed
 from pywumpus.core.world import DIED
 from pywumpus.custom.board import AT, DEADLY, EVENTS, PRIZE, SENSED, TARGET, Claim, GroundBoard
 
 
 class CustomWorld(TextbookWorld):
-    """To the textbook's simulator, a room with anything deadly is a trap, and a prize is gold."""
+    """A world of a custom cave, played by the textbook's simulator.
+
+    A room that holds anything deadly counts as a trap, and a prize counts as gold.
+    """
 
     def __init__(self, board: GroundBoard, holding: Collection[Claim], rules: Rules) -> None:
         self.board = board
@@ -29,13 +33,15 @@ class CustomWorld(TextbookWorld):
             frozenset(cell for cell, kinds in self._holding[AT].items() if kinds & wanted)
             for wanted in (self.deadly, self.prize_kinds)
         )
-        (width, height), start = board.setting.size, Pose(board.setting.start, EAST)
+        width, height = board.setting.size
+        start = Pose(board.setting.start, EAST)
         super().__init__(Layout(width + 2, height + 2, start, None, traps, coins), rules)
 
     def restart(self) -> None:
         self.there = {cell: set(kinds) for cell, kinds in self._holding[AT].items()}
-        self.arrows, self.prizes, self.kills = int(self.rules["arrows"]), 0, 0
-        self._silence = dict.fromkeys([*self.board.indicators, *EVENTS], False)
+        self.arrows = int(self.rules["arrows"])
+        self.prizes = self.kills = 0
+        self._all_off = dict.fromkeys([*self.board.indicators, *EVENTS], False)
         self.stakes = self.stakes._replace(lowest_score=None)
         super().restart()
         self.has_arrow = self.arrows > 0
@@ -50,7 +56,7 @@ class CustomWorld(TextbookWorld):
 
     def holdings(self) -> list[str]:
         counts = {"prize": self.prizes, "arrow": self.arrows}
-        return [f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count]
+        return [counted(count, noun) for noun, count in counts.items() if count]
 
     def state(self) -> dict[str, Any]:
         usual = super().state()
@@ -67,7 +73,8 @@ class CustomWorld(TextbookWorld):
 
     def _spring_trap(self) -> None:
         if met := sorted(self.there[self.pose.cell] & self.deadly):
-            self.outcome, self.event = DIED, f"The agent meets the {join(met)}, and dies."
+            self.outcome = DIED
+            self.event = f"The agent meets the {join(met)}, and dies."
 
     def _shoot(self) -> str | None:
         if not self.arrows:
@@ -85,10 +92,8 @@ class CustomWorld(TextbookWorld):
         self.there[cell] -= self.targets
         if not self.there[cell] & self.prize_kinds:
             self.things[GLITTER].discard(cell)
-        self.kills, self.event = (
-            self.kills + len(slain),
-            f"A scream: the shot kills the {join(slain)}.",
-        )
+        self.kills += len(slain)
+        self.event = f"A scream: the shot kills the {join(slain)}."
         return SCREAM
 
     def _take(self, indicator: str) -> None:
@@ -98,5 +103,6 @@ class CustomWorld(TextbookWorld):
         self.stakes = self.stakes._replace(gold=stakes(self.rules).gold * self.prizes)
         self.event = f"The agent picks up the {join(taken)}."
 
-    def _farewell(self) -> str:
-        return f"The agent climbs out with {self.prizes or 'no'} prize{'s' * (self.prizes != 1)}."
+    def _describe_climb(self) -> str:
+        carried = counted(self.prizes, "prize") if self.prizes else "no prizes"
+        return f"The agent climbs out with {carried}."

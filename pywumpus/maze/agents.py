@@ -1,4 +1,4 @@
-"""The maze's agents: two simple ones, and `earner`, which weighs what each action may pay."""
+"""The maze's two simple agents, and the best possible play. The default agent is in `earner.py`."""
 
 from abc import abstractmethod
 from collections import defaultdict, deque
@@ -30,18 +30,24 @@ from pywumpus.maze.rules import (
 )
 from pywumpus.maze.world import MazeWorld
 
-# What the maze's agents share, the course's sample agent, and a greedy one to measure against.
+ENCODING = "maze_best.lp"
+
+# Core-guided search proves the best soonest, but has few answers if it is cut short.
+# Branch and bound then spends the rest of the time improving the encoding's first guess.
+_SEARCHES = (["--opt-strategy=usc"], ["--opt-strategy=bb", "--heuristic=Domain"])
+
+_FEW_SQUARES = 1000  # So small a maze grounds in a moment, and needs no process of its own.
 
 
 class MazePlan(NamedTuple):
-    """Some actions, and why."""
+    """A sequence of actions, with the reason for it."""
 
     actions: list[Action]
     reason: str
 
 
 class MazeAgent(Agent):
-    """Follows a plan to its end, and then asks `plan` for the next."""
+    """An agent that follows a plan to its end, and then calls `plan` for the next one."""
 
     known: MazeReasoner
 
@@ -60,7 +66,8 @@ class MazeAgent(Agent):
     def observe(self, action: str, percept: Percept) -> None:
         self.known.observe(action, percept)
         followed = self._planned and action == str(self._planned[0])
-        self._planned, self.reason = self._planned[1:] if followed else [], ""
+        self._planned = self._planned[1:] if followed else []
+        self.reason = ""
 
     def beliefs(self) -> Beliefs:
         return self.known.beliefs()
@@ -77,7 +84,7 @@ class MazeAgent(Agent):
 
 
 class DeadEndAgent(MazeAgent):
-    """Senses in every square, takes the first way on, and beams out at the first dead end."""
+    """The course's sample agent. It senses in every square, and leaves at the first dead end."""
 
     def plan(self) -> MazePlan:
         known = self.known
@@ -97,7 +104,10 @@ class DeadEndAgent(MazeAgent):
 
 
 class GreedyAgent(MazeAgent):
-    """Senses beside two unknown cells, prefers neighbours with few ways on, beams when stuck."""
+    """A baseline that prefers the neighbour with the fewest ways on, and beams when stuck.
+
+    It senses when two cells beside it are unknown, or when one is and it has no way on.
+    """
 
     def plan(self) -> MazePlan:
         known = self.known
@@ -115,74 +125,61 @@ class GreedyAgent(MazeAgent):
         return self.leave("It has visited every square that it knows.")
 
     def _ways_on(self, square: Cell) -> int:
+        """Count the unvisited squares beside a square."""
         return sum(cell in self.known.unvisited for cell in neighbours(square))
 
 
-# Guesses about unknown cells, with weights that were fitted by play on generated mazes.
-#
-# They steer the earner, and never enter its beliefs.
-#
-# They start from the chances in generated mazes, and adapt to the maze at hand.
-# `python -m tests.benchmarks.maze_tuning` searches for better weights.
-
-
-# What the earner can hope for: from a path through known squares, or a beam into the unknown.
-
-# The default agent, which takes whichever action it expects to pay best.
-#
-# - Routes. A beam costs the same over any distance, so a route is a set of paths with a jump before
-#   each. It finds the best such set among the nearest 24 unvisited squares.
-# - Readings. It senses when the openings that it may find, the squares behind them and the jump
-#   that they may save are worth more than $1. Along a plain corridor they seldom are.
-# - Blind moves. Where only one cell can lead on, trying it is often cheaper than sensing first.
-# - Blind beams. When no known path pays, it beams to where an unseen corridor is likely.
-
-
-ENCODING = "maze_best.lp"
-
-# Core-guided search proves the best soonest, but has little to show if it is cut short.
-# Branch and bound then spends the rest of the time improving the encoding's first guess.
-_SEARCHES = (["--opt-strategy=usc"], ["--opt-strategy=bb", "--heuristic=Domain"])
-
-_FEW_SQUARES = 1000  # They ground in a moment, and so are not worth a process.
+# The best play for someone who sees the whole maze, by clingo's optimisation of `asp/maze_best.lp`.
 
 
 def best_haul(world: MazeWorld, seconds: float, conflicts: int | None = None) -> Best:
-    """A search that only `conflicts` limits gives the same on every run."""
+    """Return the best play that clingo finds within `seconds`, and whether it is proved best.
+
+    A search that ends at a limit of `conflicts`, and not of time, gives the same play on every run.
+    """
     deadline = monotonic() + seconds
     limit = [f"--solve-limit={conflicts}"] if conflicts else []
-    plays = [_played(world, [])]
+    plays = [_play(world, [])]
     if len(world.dealt) > _FEW_SQUARES:  # The time may not suffice for grounding.
-        plays.append(_played(world, takewhile(lambda _: monotonic() < deadline, _greedy(world))))
+        plays.append(
+            _play(world, takewhile(lambda _: monotonic() < deadline, _greedy_order(world)))
+        )
     for done, options in enumerate(_SEARCHES):
         share = (deadline - monotonic()) / (len(_SEARCHES) - done)
         if share <= 0:
             break
         answer = _solve(world, options + limit, monotonic() + share)
         if answer.atoms is not None:
-            plays.append(_played(world, _order(answer.atoms)))
+            plays.append(_play(world, _visiting_order(answer.atoms)))
         if answer.proved:
             return max(plays, key=lambda play: play.score)._replace(proved=True)
     return max(plays, key=lambda play: play.score)
 
 
+def maze_facts(world: MazeWorld) -> list[Atom]:
+    facts: list[Atom] = [("entrance", world.layout.entrance)]
+    facts += [("holds", square, amount) for square, amount in sorted(world.dealt.items())]
+    return facts if world.told.beam_takes_money else [*facts, ("empty_beams",)]
+
+
 def _solve(world: MazeWorld, options: list[str], deadline: float) -> Solution:
+    """Return clingo's best answer by the deadline. A large maze is solved in a child process."""
     program = [encoding(ENCODING)], maze_facts(world), options
     if len(world.dealt) <= _FEW_SQUARES:
         return Program(*program).solve(seconds=deadline - monotonic())
     latest = deque([Solution(None, (), proved=False)], maxlen=1)
-    run_apart(partial(_tell_answers, *program), latest.append, lambda: monotonic() < deadline)
+    run_apart(partial(_report_answers, *program), latest.append, lambda: monotonic() < deadline)
     return latest[0]
 
 
-def _tell_answers(
+def _report_answers(
     sources: list[Source], facts: list[Atom], options: list[str], tell: Callable[[Solution], None]
 ) -> None:
     tell(Program(sources, facts, options).solve(tell=tell))
 
 
-def _greedy(world: MazeWorld) -> Iterator[Cell]:
-    """Yield the squares that are worth a beam, by way of their neighbours where it can."""
+def _greedy_order(world: MazeWorld) -> Iterator[Cell]:
+    """Yield the squares that are worth a beam, going on to a neighbour wherever it can."""
     left = {square for square, amount in world.dealt.items() if amount > COSTS[BEAM]}
     for first in world.dealt:
         onward = [first]
@@ -192,13 +189,7 @@ def _greedy(world: MazeWorld) -> Iterator[Cell]:
             onward = list(neighbours(onward[0]))
 
 
-def maze_facts(world: MazeWorld) -> list[Atom]:
-    facts: list[Atom] = [("entrance", world.layout.entrance)]
-    facts += [("holds", square, amount) for square, amount in sorted(world.dealt.items())]
-    return facts if world.told.beam_takes_money else [*facts, ("empty_beams",)]
-
-
-def _order(atoms: Set[Atom]) -> Iterator[Cell]:
+def _visiting_order(atoms: Set[Atom]) -> Iterator[Cell]:
     """Yield the squares of an answer, path by path: from the start first, to the finish last."""
     joined: dict[Any, list[Any]] = defaultdict(list)
     for _, a, b in (atom for atom in atoms if atom[0] == "link"):
@@ -220,10 +211,11 @@ def _order(atoms: Set[Atom]) -> Iterator[Cell]:
     yield from reversed(last)
 
 
-def _played(fresh: MazeWorld, squares: Iterable[Cell]) -> Best:
+def _play(fresh: MazeWorld, squares: Iterable[Cell]) -> Best:
     """Take `squares` in order and exit, so that the score is the simulator's own."""
     fixed = {id(part): part for part in (fresh.layout, fresh.dealt)}  # These are slow to copy.
-    world, actions = deepcopy(fresh, fixed), []
+    world = deepcopy(fresh, fixed)
+    actions = []
 
     def act(action: Action) -> None:
         actions.append(str(action))

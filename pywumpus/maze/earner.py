@@ -1,4 +1,12 @@
-"""The earner."""
+"""The maze's default agent, `earner`, which takes whichever action it expects to pay best.
+
+- Routes. A beam costs the same over any distance, so a route is a set of paths with a jump before
+  each. It finds the best such set among the nearest 24 unvisited squares.
+- Readings. It senses when the openings that it may find, the squares behind them and the jump
+  that they may save are worth more than $1. Along a plain corridor they seldom are.
+- Blind moves. Where only one cell can lead on, trying it is often cheaper than sensing first.
+- Blind beams. When no known path pays, it beams to where an unseen corridor is likely.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -27,9 +35,22 @@ from pywumpus.maze.rules import (
     parse_action,
 )
 
+_HORIZON = 24  # The most squares in a path tree, so that a larger maze takes no longer a step.
+_STARTS_WEIGHED = 24  # The most squares that are compared for one jump, for the same reason.
+
+_REACH = 2  # How far from a known square a blind beam may land: enough to be behind a wall.
+_NEARBY = [
+    (dx, dy)
+    for dx, dy in product(range(-_REACH, _REACH + 1), repeat=2)
+    if abs(dx) + abs(dy) <= _REACH
+]
+
 
 class Weights(NamedTuple):
-    """`python -m tests.benchmarks.maze_tuning` searches for better values."""
+    """The agent's constants, which were fitted by play on generated mazes.
+
+    `python -m tests.benchmarks.maze_tuning` searches for better values.
+    """
 
     # The odds that the maze goes on past the last known column, or row.
     edge_odds: float = 0.59
@@ -56,171 +77,8 @@ class Weights(NamedTuple):
     home_last: float = 1.78  # The wish to keep such a path for the end of the game.
 
 
-class Surroundings(Enum):
-    """How an unknown cell lies to the known ones."""
-
-    ONLY_WAY_ON = auto()  # Without it, a corridor is a dead end.
-    WAY_ON = auto()  # It is one of two such cells.
-    ANY_WAY = auto()  # It is one of more.
-    SIDE = auto()  # Beside a corridor.
-    BETWEEN = auto()  # Between two.
-    BEND = auto()  # Inside a bend, where it would make a room.
-    ROOM = auto()  # Likewise, but beside a room already.
-    DIAGONAL = auto()  # Touching a square only at a corner.
-    BEHIND_WALL = auto()
-    REMOTE = auto()
-
-
-# How often a cell in each setting is a square, in generated mazes.
-USUAL = {
-    Surroundings.ONLY_WAY_ON: 0.82,
-    Surroundings.WAY_ON: 0.66,
-    Surroundings.ANY_WAY: 0.59,
-    Surroundings.SIDE: 0.14,
-    Surroundings.BETWEEN: 0.21,
-    Surroundings.BEND: 0.08,
-    Surroundings.ROOM: 0.65,
-    Surroundings.DIAGONAL: 0.16,
-    Surroundings.BEHIND_WALL: 0.45,
-    Surroundings.REMOTE: 0.59,
-}
-_TRUST_IN_USUAL = 8  # As many cells of the maze at hand count as much.
-_DEPTH = 3  # How far behind a cell squares are counted.
-_NEGLIGIBLE = 0.1
-
-
-class Guesses:
-    """Starts from what is usual, and learns the style of this maze as cells come to light."""
-
-    def __init__(self, known: MazeReasoner, weights: Weights) -> None:
-        self._known, self._weights = known, weights
-        self._tried: Counter[Surroundings] = Counter()
-        self._found: Counter[Surroundings] = Counter()
-        self._rates = dict(USUAL)
-        self._settings: dict[Cell, Surroundings] = {}
-        self._first = list(known.history.entrance)  # The first column and row with a known square.
-        self._last = list(known.history.entrance)
-        self._walls: tuple[Counter[int], ...] = (Counter(), Counter())  # By column, and by row.
-        self._goes_on = [1.0, 1.0]
-        self.update({})
-
-    def settings(self, cells: Iterable[Cell]) -> dict[Cell, Surroundings]:
-        """Return the settings of those `cells` from which `update` can learn."""
-        unknown = filter(self._known.is_unknown, cells)
-        return {cell: self._setting(cell) for cell in unknown if self._within(cell) == 1}
-
-    def update(self, earlier: dict[Cell, Surroundings]) -> None:
-        """Take in the latest step, given the settings that some cells had before it."""
-        known, weights = self._known, self._weights
-        if not known.discovered:
-            return
-        self._settings.clear()
-        for cell in known.discovered:
-            is_square = cell in known.squares
-            if setting := earlier.get(cell):
-                self._tried[setting] += 1
-                self._found[setting] += is_square
-                found = self._found[setting] + USUAL[setting] * _TRUST_IN_USUAL
-                self._rates[setting] = found / (self._tried[setting] + _TRUST_IN_USUAL)
-            for axis in (0, 1):
-                if is_square:
-                    self._first[axis] = min(self._first[axis], cell[axis])
-                    self._last[axis] = max(self._last[axis], cell[axis])
-                else:
-                    self._walls[axis][cell[axis]] += 1
-        for axis, last in enumerate(self._last):
-            thinness = weights.edge_near + weights.edge_thin * (self._last[1 - axis] + 1) ** 2
-            odds = weights.edge_odds + thinness / (last + 1) ** 2
-            odds *= weights.edge_wall ** self._walls[axis][last + 1]
-            odds *= weights.edge_miss ** self._walls[axis][last + 2]
-            self._goes_on[axis] = odds / (1 + odds)
-
-    def room_outside(self, cell: Cell) -> int:
-        """Return a measure, in cells, of what may lie outside the known maze on `cell`'s side.
-
-        To the east and south it is the length of that edge. To the west and north it is the way
-        still to go to the maze's top left.
-        """
-        (x, y), (first_x, first_y), (last_x, last_y) = cell, self._first, self._last
-        onward = (last_y + 1) * (x > last_x) + (last_x + 1) * (y > last_y)
-        return onward + first_x * (x < first_x) + first_y * (y < first_y)
-
-    def chance(self, cell: Cell) -> float:
-        """Return the chance that an unknown cell is a square."""
-        return self._rates[self._setting(cell)] * self._within(cell)
-
-    def chance_of_way_on(self, square: Cell) -> float:
-        closed = 1.0
-        for cell in filter(self._known.is_unknown, neighbours(square)):
-            closed *= 1 - self.chance(cell)
-        return 1 - closed
-
-    def squares_behind(self, start: Cell) -> float:
-        """Return roughly how many unknown squares a square at `start` would lead to."""
-        squares, walls = self._known.squares, self._known.walls
-        total, counted = 0.0, {start}
-        ring = [(start, 1 / (self._within(start) or 1))]
-        for _ in range(_DEPTH):
-            ring, inner = [], ring
-            for parent, reach in inner:
-                for cell in neighbours(parent):
-                    if cell in counted or cell in squares or cell in walls or min(cell) < 0:
-                        continue
-                    counted.add(cell)
-                    onward = reach * self._rates[self._setting(cell)]
-                    chance = onward * self._within(cell)
-                    total += chance
-                    if chance > _NEGLIGIBLE:
-                        ring.append((cell, onward))
-        return total
-
-    def _within(self, cell: Cell) -> float:
-        """Return the chance that the maze is large enough to include `cell`."""
-        chance = 1.0
-        if cell[0] > self._last[0] or cell[1] > self._last[1]:
-            for axis in (0, 1):
-                if (past := cell[axis] - self._last[axis]) > 0:
-                    chance *= self._goes_on[axis] * self._weights.edge_further ** (past - 1)
-        return chance
-
-    def _setting(self, cell: Cell) -> Surroundings:
-        setting = self._settings.get(cell)
-        if setting is None:
-            setting = self._settings[cell] = self._classify(cell)
-        return setting
-
-    def _classify(self, cell: Cell) -> Surroundings:
-        squares, walls = self._known.squares, self._known.walls
-        beside = squares.intersection(neighbours(cell))
-        if not beside:
-            if not walls.isdisjoint(neighbours(cell)):
-                return Surroundings.BEHIND_WALL
-            touches = any(ahead(cell, diagonal) in squares for diagonal in DIAGONALS)
-            return Surroundings.DIAGONAL if touches else Surroundings.REMOTE
-        if len(beside) > 1 and completes_block(cell, squares):
-            in_room = any(completes_block(square, squares) for square in beside)
-            return Surroundings.ROOM if in_room else Surroundings.BEND
-        ends = [s for s in beside if len(squares.intersection(neighbours(s))) <= 1]
-        if ends:
-            ways = min(sum(map(self._known.is_unknown, neighbours(end))) for end in ends)
-            return {1: Surroundings.ONLY_WAY_ON, 2: Surroundings.WAY_ON}.get(
-                ways, Surroundings.ANY_WAY
-            )
-        return Surroundings.SIDE if len(beside) == 1 else Surroundings.BETWEEN
-
-
-_HORIZON = 24  # Squares weighed at once, so that a decision costs no more in a larger maze.
-
-_REACH = 2  # From a known square: far enough to land behind a wall.
-_NEARBY = [
-    (dx, dy)
-    for dx, dy in product(range(-_REACH, _REACH + 1), repeat=2)
-    if abs(dx) + abs(dy) <= _REACH
-]
-
-
-class Start(NamedTuple):
-    """A square, weighed as the first of a path."""
+class PathStart(NamedTuple):
+    """A square, with its value as the first square of a path."""
 
     square: Cell
     profit: float  # What it adds to the route, with the jump to it paid for.
@@ -228,21 +86,132 @@ class Start(NamedTuple):
     homeward: bool  # Its paths pass the entrance.
 
 
+class Earner(MazeAgent):
+    """Weighs each step, reading and jump in dollars."""
+
+    def __init__(self, weights: Weights | None = None) -> None:
+        self._weights = weights or Weights()
+
+    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
+        super().start(game, percept, rules, seed)
+        self.guesses = Guesses(self.known, self._weights)
+        self._paths = Paths(self.known, self.guesses, self._weights)
+        self._landings = Landings(self.known, self.guesses, self._weights)
+        self._pending: dict[Cell, None] = {}  # Squares that may start a path, the newest last.
+
+    def observe(self, action: str, percept: Percept) -> None:
+        target = parse_action(action).target
+        cells = [target] if target else neighbours(self.known.position)
+        before = self.guesses.surroundings_of(cells)
+        super().observe(action, percept)
+        self.guesses.update(before)
+        in_sight = [(x, y) for view in percept.get("seen", {}).values() for x, y, _ in view]
+        self._pending |= dict.fromkeys(cell for cell in in_sight if cell in self.known.unvisited)
+        self._pending.pop(self.known.position, None)
+
+    def plan(self) -> MazePlan:
+        step = self._best_step()
+        plan = self._look_around(step.link if step else 0)
+        if not plan and step:
+            money = dollars(self.known.unvisited[step.square])
+            reason = f"The best path goes on to {name(step.square)}, where {money} is expected."
+            plan = MazePlan([Action(MOVE, step.square)], reason)
+        return plan or self._jump() or self._land() or self.leave("Nothing else is worth its cost.")
+
+    def _best_step(self) -> PathStart | None:
+        """Return the best unvisited neighbour to move to, or None if no move pays."""
+        known, paths = self.known, self._paths
+        steps = [
+            paths.weigh(cell) for cell in neighbours(known.position) if cell in known.unvisited
+        ]
+        return max(
+            (step for step in steps if step.link >= 0),
+            key=lambda step: (self._rating(step), -paths.ways_on(step.square)),
+            default=None,
+        )
+
+    def _rating(self, start: PathStart) -> float:
+        """Rate a path's start. A path that passes the entrance is better kept for last."""
+        delay = self._weights.home_last if start.homeward else 0
+        return round(start.link - delay, 6)  # Rounded, so that equal routes tie.
+
+    def _look_around(self, best_link: float) -> MazePlan | None:
+        """Return a plan to sense, or to try an unknown neighbour blind, if either pays.
+
+        `best_link` is the gain of the best known step. A reading is valued for the openings that it
+        may show. What it adds about money in sight is worth next to nothing, since a square on a
+        path pays even after two readings of 0.
+        """
+        known, guesses, weights = self.known, self.guesses, self._weights
+        chances = {c: guesses.chance(c) for c in neighbours(known.position) if known.is_unknown(c)}
+        if not chances:
+            return None
+        link = weights.opening_link * (self._paths.jump - best_link)
+        finds = {cell: chance * self._opening_worth(cell) for cell, chance in chances.items()}
+        reading = sum(finds.values()) + link * guesses.chance_of_way_on(known.position)
+
+        def blind_profit(cell: Cell) -> float:
+            if_open = link + weights.blind_step - COSTS[SENSE]
+            return finds[cell] + chances[cell] * if_open - (1 - chances[cell]) * COSTS[MOVE]
+
+        cell = max(chances, key=blind_profit)
+        if blind_profit(cell) > max(0, reading - COSTS[SENSE]):
+            reason = f"{name(cell)} is {chances[cell]:.0%} likely a square: it tries unseen."
+            return MazePlan([Action(MOVE, cell)], reason)
+        if reading > COSTS[SENSE]:
+            return MazePlan([Action(SENSE)], f"It rates a reading here at {dollars(reading)}.")
+        return None
+
+    def _opening_worth(self, cell: Cell) -> float:
+        """Return what it is worth, in dollars, to find that an unknown neighbour is a square."""
+        weights = self._weights
+        behind = weights.opening_behind * self.guesses.squares_behind(cell)
+        return weights.opening + behind + weights.opening_outward * self.guesses.room_outside(cell)
+
+    def _jump(self) -> MazePlan | None:
+        """Return a plan to go to the start of a known path that pays, if there is one."""
+        while self._pending:
+            newest = islice(reversed(self._pending), _STARTS_WEIGHED)
+            starts = [self._paths.weigh(square) for square in newest]
+            for start in starts:
+                if start.profit <= 0:
+                    del self._pending[start.square]
+            if paying := [start for start in starts if start.profit > 0]:
+                square = max(paying, key=self._rating).square
+                reason = f"No step from here pays, but a path from {name(square)} does."
+                return MazePlan(self.fetch(square), reason)
+        return None
+
+    def _land(self) -> MazePlan | None:
+        """Return a plan to go where new squares are likely to be found, if that pays."""
+        if (best := self._landings.best()) is None:
+            return None
+        cell, profit = best
+        reason = f"No known path pays, but trying {name(cell)} should gain {dollars(profit)}."
+        return MazePlan([go(self.known.position, cell)], reason)
+
+
+# What a path through known squares, or a beam into the unknown, may earn.
+
+
 class Paths:
     """Values a square by the best path of known squares that starts there."""
 
-    def __init__(self, known: MazeReasoner, guesses: Guesses, weights: Weights) -> None:
-        self._known, self._guesses, self._weights = known, guesses, weights
+    def __init__(self, known: MazeReasoner, guesses: "Guesses", weights: Weights) -> None:
+        self._known = known
+        self._guesses = guesses
+        self._weights = weights
         self._doorsteps = frozenset(neighbours(known.history.entrance))
         # What a jump costs beyond a move. A beam that takes no money needs a move after it.
         self.jump = COSTS[BEAM] - COSTS[MOVE] * known.history.told.beam_takes_money
 
-    def weigh(self, square: Cell) -> Start:
+    def weigh(self, square: Cell) -> PathStart:
         tree = {square}
         profit, link = self._grow(square, tree, is_root=True)
-        return Start(square, profit, link, not tree.isdisjoint(self._doorsteps))
+        return PathStart(square, profit, link, not tree.isdisjoint(self._doorsteps))
 
     def ways_on(self, square: Cell) -> int:
+        """Count the unvisited squares beside a square."""
         return len(self._known.unvisited.keys() & neighbours(square))
 
     def _grow(self, square: Cell, tree: set[Cell], is_root: bool = False) -> tuple[float, float]:
@@ -252,7 +221,7 @@ class Paths:
         if len(onward) > 1:
             onward.sort(key=self.ways_on)  # Warnsdorff's rule, which strands few squares.
         links = [0.0, 0.0]
-        if len(onward) <= is_root:
+        if len(onward) <= (1 if is_root else 0):  # A path can end here.
             links.append(self._end_worth(square))
         for cell in onward:
             if len(tree) >= _HORIZON:
@@ -266,6 +235,7 @@ class Paths:
         return profit, self.jump + profit - max(0, profit + second)
 
     def _end_worth(self, square: Cell) -> float:
+        """Return what a path gains by ending at `square`, which may save a later jump."""
         share = self._weights.open_end * self._guesses.chance_of_way_on(square)
         # An agent that is at the entrance has no way home to save.
         if square in self._doorsteps and self._known.position != self._known.history.entrance:
@@ -274,16 +244,21 @@ class Paths:
 
 
 class Landings:
-    """A queue of cells by worth. Worth mostly falls with time, so only the top is weighed anew."""
+    """A priority queue of the cells to beam to, by expected profit.
 
-    def __init__(self, known: MazeReasoner, guesses: Guesses, weights: Weights) -> None:
-        self._known, self._guesses, self._weights = known, guesses, weights
+    A cell's profit mostly falls with time, so only the top of the queue is valued again.
+    """
+
+    def __init__(self, known: MazeReasoner, guesses: "Guesses", weights: Weights) -> None:
+        self._known = known
+        self._guesses = guesses
+        self._weights = weights
         self._queue: list[tuple[float, Cell]] = []
         self._estimated_at: set[Cell] = set()
 
     def best(self) -> tuple[Cell, float] | None:
         """Return the best cell to beam to and its expected profit, if any cell has one."""
-        self._size()
+        self._queue_new_cells()
         while self._queue:
             _, cell = heappop(self._queue)
             profit = self._profit(cell)
@@ -293,7 +268,8 @@ class Landings:
                 heappush(self._queue, (-profit, cell))
         return None
 
-    def _size(self) -> None:
+    def _queue_new_cells(self) -> None:
+        """Queue the cells near the squares that have been found since the last call."""
         fresh = self._known.squares - self._estimated_at
         self._estimated_at |= fresh
         for cell in {(x + dx, y + dy) for x, y in fresh for dx, dy in _NEARBY}:
@@ -318,104 +294,173 @@ class Landings:
         return chance * worth - COSTS[BEAM]
 
 
-_STARTS_WEIGHED = 24  # For one jump, so that it costs no more in a larger maze.
+# Guesses about unknown cells. They steer the agent, and never enter its beliefs.
 
 
-class Earner(MazeAgent):
-    """Weighs each step, reading and jump in dollars."""
+class Surroundings(Enum):
+    """How an unknown cell lies relative to the known squares and walls."""
 
-    def __init__(self, weights: Weights | None = None) -> None:
-        self._weights = weights or Weights()
+    ONLY_WAY_ON = auto()  # Without it, a corridor is a dead end.
+    WAY_ON = auto()  # It is one of two such cells.
+    ANY_WAY = auto()  # It is one of more.
+    SIDE = auto()  # Beside a corridor.
+    BETWEEN = auto()  # Between two.
+    BEND = auto()  # Inside a bend, where it would make a room.
+    ROOM = auto()  # Likewise, but beside a room already.
+    DIAGONAL = auto()  # Touching a square only at a corner.
+    BEHIND_WALL = auto()
+    REMOTE = auto()
 
-    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
-        super().start(game, percept, rules, seed)
-        self.guesses = Guesses(self.known, self._weights)
-        self._paths = Paths(self.known, self.guesses, self._weights)
-        self._landings = Landings(self.known, self.guesses, self._weights)
-        self._pending: dict[Cell, None] = {}  # Squares that may start a path, the newest last.
 
-    def observe(self, action: str, percept: Percept) -> None:
-        target = parse_action(action).target
-        settings = self.guesses.settings([target] if target else neighbours(self.known.position))
-        super().observe(action, percept)
-        self.guesses.update(settings)
-        in_sight = [(x, y) for view in percept.get("seen", {}).values() for x, y, _ in view]
-        self._pending |= dict.fromkeys(cell for cell in in_sight if cell in self.known.unvisited)
-        self._pending.pop(self.known.position, None)
+# How often a cell with each kind of surroundings is a square, in generated mazes.
+USUAL_RATES = {
+    Surroundings.ONLY_WAY_ON: 0.82,
+    Surroundings.WAY_ON: 0.66,
+    Surroundings.ANY_WAY: 0.59,
+    Surroundings.SIDE: 0.14,
+    Surroundings.BETWEEN: 0.21,
+    Surroundings.BEND: 0.08,
+    Surroundings.ROOM: 0.65,
+    Surroundings.DIAGONAL: 0.16,
+    Surroundings.BEHIND_WALL: 0.45,
+    Surroundings.REMOTE: 0.59,
+}
+_TRUST_IN_USUAL = 8  # The usual rate counts as much as this many cells of the current maze.
+_DEPTH = 3  # How far behind a cell squares are counted.
+_NEGLIGIBLE = 0.1  # Nothing is counted behind a cell that is less likely than this to be reached.
 
-    def plan(self) -> MazePlan:
-        step = self._best_step()
-        plan = self._look_around(step.link if step else 0)
-        if not plan and step:
-            money = dollars(self.known.unvisited[step.square])
-            reason = f"The best path goes on to {name(step.square)}, where {money} is expected."
-            plan = MazePlan([Action(MOVE, step.square)], reason)
-        return plan or self._jump() or self._land() or self.leave("Nothing else is worth its cost.")
 
-    def _best_step(self) -> Start | None:
-        known, paths = self.known, self._paths
-        steps = [
-            paths.weigh(cell) for cell in neighbours(known.position) if cell in known.unvisited
-        ]
-        return max(
-            (step for step in steps if step.link >= 0),
-            key=lambda step: (self._appeal(step), -paths.ways_on(step.square)),
-            default=None,
-        )
+class Guesses:
+    """Estimates the chance that an unknown cell is a square.
 
-    def _appeal(self, start: Start) -> float:
-        # Rounded, so that equal routes tie.
-        return round(start.link - self._weights.home_last * start.homeward, 6)
+    It starts from the rates in generated mazes, and adapts them as this maze's cells become known.
+    """
 
-    def _look_around(self, link_in_hand: float) -> MazePlan | None:
-        """Sense, or try an unknown neighbour blind, if either beats going on without.
+    def __init__(self, known: MazeReasoner, weights: Weights) -> None:
+        self._known = known
+        self._weights = weights
+        self._tried: Counter[Surroundings] = Counter()
+        self._found: Counter[Surroundings] = Counter()
+        self._rates = dict(USUAL_RATES)
+        self._classified: dict[Cell, Surroundings] = {}
+        self._first = list(known.history.entrance)  # The first column and row with a known square.
+        self._last = list(known.history.entrance)
+        self._walls: tuple[Counter[int], ...] = (Counter(), Counter())  # By column, and by row.
+        self._goes_on = [1.0, 1.0]
+        self.update({})
 
-        A reading counts for the openings that it may show. What it adds about money in sight is
-        worth next to nothing, since a square on a path pays even after two readings of 0.
+    def surroundings_of(self, cells: Iterable[Cell]) -> dict[Cell, Surroundings]:
+        """Classify those of `cells` that are unknown and inside the known bounds."""
+        unknown = filter(self._known.is_unknown, cells)
+        return {cell: self._surroundings(cell) for cell in unknown if self._within(cell) == 1}
+
+    def update(self, earlier: dict[Cell, Surroundings]) -> None:
+        """Learn from the latest step. `earlier` is what `surroundings_of` gave before it."""
+        known, weights = self._known, self._weights
+        if not known.discovered:
+            return
+        self._classified.clear()
+        for cell in known.discovered:
+            is_square = cell in known.squares
+            if surroundings := earlier.get(cell):
+                self._tried[surroundings] += 1
+                if is_square:
+                    self._found[surroundings] += 1
+                found = self._found[surroundings] + USUAL_RATES[surroundings] * _TRUST_IN_USUAL
+                self._rates[surroundings] = found / (self._tried[surroundings] + _TRUST_IN_USUAL)
+            for axis in (0, 1):
+                if is_square:
+                    self._first[axis] = min(self._first[axis], cell[axis])
+                    self._last[axis] = max(self._last[axis], cell[axis])
+                else:
+                    self._walls[axis][cell[axis]] += 1
+        for axis, last in enumerate(self._last):
+            thinness = weights.edge_near + weights.edge_thin * (self._last[1 - axis] + 1) ** 2
+            odds = weights.edge_odds + thinness / (last + 1) ** 2
+            odds *= weights.edge_wall ** self._walls[axis][last + 1]
+            odds *= weights.edge_miss ** self._walls[axis][last + 2]
+            self._goes_on[axis] = odds / (1 + odds)
+
+    def room_outside(self, cell: Cell) -> int:
+        """Return a measure, in cells, of what may lie outside the known maze on `cell`'s side.
+
+        To the east and south it is the length of that edge. To the west and north it is the way
+        still to go to the maze's top left.
         """
-        known, guesses, weights = self.known, self.guesses, self._weights
-        chances = {c: guesses.chance(c) for c in neighbours(known.position) if known.is_unknown(c)}
-        if not chances:
-            return None
-        link = weights.opening_link * (self._paths.jump - link_in_hand)
-        finds = {cell: chance * self._opening_worth(cell) for cell, chance in chances.items()}
-        reading = sum(finds.values()) + link * guesses.chance_of_way_on(known.position)
+        (x, y), (first_x, first_y), (last_x, last_y) = cell, self._first, self._last
+        room = 0
+        if x > last_x:
+            room += last_y + 1
+        if y > last_y:
+            room += last_x + 1
+        if x < first_x:
+            room += first_x
+        if y < first_y:
+            room += first_y
+        return room
 
-        def blind_profit(cell: Cell) -> float:
-            if_open = link + weights.blind_step - COSTS[SENSE]
-            return finds[cell] + chances[cell] * if_open - (1 - chances[cell]) * COSTS[MOVE]
+    def chance(self, cell: Cell) -> float:
+        """Return the chance that an unknown cell is a square."""
+        return self._rates[self._surroundings(cell)] * self._within(cell)
 
-        cell = max(chances, key=blind_profit)
-        if blind_profit(cell) > max(0, reading - COSTS[SENSE]):
-            reason = f"{name(cell)} is {chances[cell]:.0%} likely a square: it tries unseen."
-            return MazePlan([Action(MOVE, cell)], reason)
-        if reading > COSTS[SENSE]:
-            return MazePlan([Action(SENSE)], f"It rates a reading here at {dollars(reading)}.")
-        return None
+    def chance_of_way_on(self, square: Cell) -> float:
+        """Return the chance that at least one unknown neighbour of `square` is a square."""
+        closed = 1.0
+        for cell in filter(self._known.is_unknown, neighbours(square)):
+            closed *= 1 - self.chance(cell)
+        return 1 - closed
 
-    def _opening_worth(self, cell: Cell) -> float:
-        weights = self._weights
-        behind = weights.opening_behind * self.guesses.squares_behind(cell)
-        return weights.opening + behind + weights.opening_outward * self.guesses.room_outside(cell)
+    def squares_behind(self, start: Cell) -> float:
+        """Return roughly how many unknown squares a square at `start` would lead to."""
+        squares, walls = self._known.squares, self._known.walls
+        total = 0.0
+        counted = {start}
+        ring = [(start, 1 / (self._within(start) or 1))]
+        for _ in range(_DEPTH):
+            inner = ring
+            ring = []
+            for parent, reach in inner:
+                for cell in neighbours(parent):
+                    if cell in counted or cell in squares or cell in walls or min(cell) < 0:
+                        continue
+                    counted.add(cell)
+                    onward = reach * self._rates[self._surroundings(cell)]
+                    chance = onward * self._within(cell)
+                    total += chance
+                    if chance > _NEGLIGIBLE:
+                        ring.append((cell, onward))
+        return total
 
-    def _jump(self) -> MazePlan | None:
-        """Go to the start of a known path that pays."""
-        while self._pending:
-            newest = islice(reversed(self._pending), _STARTS_WEIGHED)
-            starts = [self._paths.weigh(square) for square in newest]
-            for start in starts:
-                if start.profit <= 0:
-                    del self._pending[start.square]
-            if paying := [start for start in starts if start.profit > 0]:
-                square = max(paying, key=self._appeal).square
-                reason = f"No step from here pays, but a path from {name(square)} does."
-                return MazePlan(self.fetch(square), reason)
-        return None
+    def _within(self, cell: Cell) -> float:
+        """Return the chance that the maze is large enough to include `cell`."""
+        chance = 1.0
+        if cell[0] > self._last[0] or cell[1] > self._last[1]:
+            for axis in (0, 1):
+                if (past := cell[axis] - self._last[axis]) > 0:
+                    chance *= self._goes_on[axis] * self._weights.edge_further ** (past - 1)
+        return chance
 
-    def _land(self) -> MazePlan | None:
-        """Go where new squares are likely enough to be found."""
-        if (best := self._landings.best()) is None:
-            return None
-        cell, profit = best
-        reason = f"No known path pays, but trying {name(cell)} should gain {dollars(profit)}."
-        return MazePlan([go(self.known.position, cell)], reason)
+    def _surroundings(self, cell: Cell) -> Surroundings:
+        surroundings = self._classified.get(cell)
+        if surroundings is None:
+            surroundings = self._classified[cell] = self._classify(cell)
+        return surroundings
+
+    def _classify(self, cell: Cell) -> Surroundings:
+        squares, walls = self._known.squares, self._known.walls
+        beside = squares.intersection(neighbours(cell))
+        if not beside:
+            if not walls.isdisjoint(neighbours(cell)):
+                return Surroundings.BEHIND_WALL
+            touches = any(ahead(cell, diagonal) in squares for diagonal in DIAGONALS)
+            return Surroundings.DIAGONAL if touches else Surroundings.REMOTE
+        if len(beside) > 1 and completes_block(cell, squares):
+            in_room = any(completes_block(square, squares) for square in beside)
+            return Surroundings.ROOM if in_room else Surroundings.BEND
+        ends = [s for s in beside if len(squares.intersection(neighbours(s))) <= 1]
+        if ends:
+            ways = min(sum(map(self._known.is_unknown, neighbours(end))) for end in ends)
+            return {1: Surroundings.ONLY_WAY_ON, 2: Surroundings.WAY_ON}.get(
+                ways, Surroundings.ANY_WAY
+            )
+        return Surroundings.SIDE if len(beside) == 1 else Surroundings.BETWEEN

@@ -40,11 +40,6 @@ if TYPE_CHECKING:
     from pywumpus.logic.ask import Inquiry
 
 
-# The money maze as numbers.
-
-# The money maze as a game.
-
-
 class MoneyMaze(Game[MazeWorld, MazeReasoner]):
     """The course's game: earn as much as possible in an unseen maze."""
 
@@ -144,6 +139,3 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
 
 
 GAME = MoneyMaze()
-
-
-# The Python half of the money maze's controller.

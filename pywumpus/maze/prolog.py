@@ -11,7 +11,7 @@ from pywumpus.outside.prolog import Controller
 
 
 class MazeController(Controller):
-    """The agent's state, what it has just seen, and whether its action was refused."""
+    """Tells a Prolog agent its state, what it has just seen, and whether its action failed."""
 
     game = GAME
     source = Path(__file__).with_name("controller.pl")
@@ -42,14 +42,18 @@ class MazeController(Controller):
         if seen := self.percept.get("seen"):
             views = (f"[{','.join(map(_square, seen[word]))}]" for word in DIRECTIONS)
             facts.append(f"seen({','.join(views)})")
-        return facts + ["refused"] * self._was_refused
+        if self._was_refused:
+            facts.append("refused")
+        return facts
 
 
 def _square(parts: Iterable[object]) -> str:
+    """Write the course's term square(X, Y, Status)."""
     return f"square({','.join(map(str, parts))})"
 
 
 def load(file: Path) -> tuple[Agent, dict[str, Any]]:
+    """Load an agent that is written in Prolog for the course's controller."""
     from pywumpus.outside.swipl import load_program  # A game by hand needs no PySWIP.
 
     return load_program(file, MazeController)

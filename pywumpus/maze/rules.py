@@ -1,4 +1,4 @@
-"""The public rules of the money maze: its grid, its prices and its actions.
+"""The public rules of the money maze: its grid, its prices, its actions and its percepts.
 
 (0,0) is the top left; x runs east and y south.
 """
@@ -61,7 +61,7 @@ def completes_block(cell: Cell, squares: Container[Cell]) -> bool:
 
 
 class MazeRules(Section):
-    """The `rules`: what the agent is told."""
+    """The `rules` of a scenario, which the agent is told."""
 
     beam_takes_money: bool = True
 
@@ -72,7 +72,7 @@ def dollars(amount: float) -> str:
 
 
 class Action(NamedTuple):
-    """A verb, and where to."""
+    """A verb, with the square to go to if it is a move or a beam."""
 
     verb: str
     target: Cell | None = None  # Of a move or a beam.
@@ -82,7 +82,7 @@ class Action(NamedTuple):
 
 
 def parse_action(text: object) -> Action:
-    """Read `sense`, `move X Y`, `beam X Y` or `exit`. The course's Prolog will do too."""
+    """Read `sense`, `move X Y`, `beam X Y` or `exit`, or the same in the course's Prolog."""
     parts = _VERB.fullmatch(text) if isinstance(text, str) else None
     word, rest = parts.groups() if parts else (text, "")
     verb = look_up("action", word, _VERBS)
@@ -103,7 +103,7 @@ def go(here: Cell, there: Cell) -> Action:
 
 
 def fetch(here: Cell, square: Cell, squares: Container[Cell], told: MazeRules) -> list[Action]:
-    """Return the cheapest way over `squares` to take one square's money, if there is any."""
+    """Return the cheapest actions that take one square's money, or [] if none can."""
     if told.beam_takes_money or square in neighbours(here):
         return [go(here, square)]
     doors = [door for door in neighbours(square) if door in squares]
@@ -114,15 +114,15 @@ def fetch(here: Cell, square: Cell, squares: Container[Cell], told: MazeRules) -
 
 
 def leave(here: Cell, entrance: Cell) -> list[Action]:
+    """Return the actions that go to the entrance and exit."""
     return [Action(EXIT)] if here == entrance else [go(here, entrance), Action(EXIT)]
 
 
-# Percepts from files and requests, and in words.
+# Reading a percept from a file or a request, and describing one in words.
 
 Number = Annotated[int, Field(ge=-MAX_NUMBER, le=MAX_NUMBER)]
-Coordinate = Annotated[
-    int, Field(ge=-MAX_NUMBER, lt=MAX_SIDE)
-]  # The reasoner refutes a negative one.
+# A negative coordinate passes here, and the reasoner then reports it as a contradiction.
+Coordinate = Annotated[int, Field(ge=-MAX_NUMBER, lt=MAX_SIDE)]
 
 _SIGHTS = {ENTRANCE: "the entrance", BEEN_THERE: "visited"}
 
@@ -176,7 +176,9 @@ def read_percept(value: object) -> MazePercept:
 
 def describe_percept(percept: Percept) -> str:
     parts = [f"at {name(percept['square'])} with {dollars(percept['money'])}"]
-    for word in DIRECTIONS if "seen" in percept else ():
+    if "seen" not in percept:
+        return parts[0]
+    for word in DIRECTIONS:
         sights = [_SIGHTS.get(status) or dollars(status) for _, _, status in percept["seen"][word]]
         parts.append(f"{word}: {', '.join(sights) or 'a wall'}")
     return "; ".join(parts)

@@ -1,4 +1,4 @@
-"""The maze's layout, with its written forms, and the simulator."""
+"""The maze's layout, its simulator, and its environment for reinforcement learning."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -33,10 +33,12 @@ from pywumpus.maze.rules import (
     parse_action,
 )
 
-# A maze's layout, and its two written forms: a drawing, and the course's `square/3` facts.
-
 WALL, ENTRANCE_MARK, UNDEALT, VISITED, AGENT = "#", "E", ".", "-", "*"
 COURSE_WALL = "WW"
+
+# How an environment's observation writes what the sensor shows.
+_UNSEEN = -3
+_STATUSES = {ENTRANCE: -2, BEEN_THERE: -1}  # Money stands for itself.
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class MazeLayout:
     width: int
     height: int
     entrance: Cell
-    squares: frozenset[Cell]  # The entrance among them. Every other cell is a wall.
+    squares: frozenset[Cell]  # They include the entrance. Every other cell is a wall.
     drawn_money: Mapping[Cell, int]  # For the squares whose money a map gives.
 
     def deal(self, seed: int | None) -> dict[Cell, int]:
@@ -59,7 +61,8 @@ class MazeLayout:
 
     def cut_off(self) -> frozenset[Cell]:
         """Return the squares that no walk from the entrance reaches."""
-        left, reached = set(self.squares - {self.entrance}), [self.entrance]
+        left = set(self.squares - {self.entrance})
+        reached = [self.entrance]
         for square in reached:
             beside = left.intersection(neighbours(square))
             left -= beside
@@ -75,9 +78,6 @@ def format_map(layout: MazeLayout, money: Mapping[Cell, int]) -> str:
         "".join(symbols.get((x, y), WALL) for x in range(layout.width)) + "\n"
         for y in range(layout.height)
     )
-
-
-# The simulator.
 
 
 class MazeWorld(World):
@@ -96,20 +96,22 @@ class MazeWorld(World):
             self.dealt |= layout.drawn_money
         self.position = layout.entrance
         self.been_there: set[Cell] = set()  # The entrance joins it when the agent comes back.
-        self.failed = False  # Whether the latest action did.
+        self.failed = False  # Whether the latest action failed.
         self.score = 0
-        self.percept = self._own_state()
+        self.percept = self._place_and_money()
         self._keep_money = keep_money
         self._sensor = stream(seed, "sensor")
         self._counts = dict.fromkeys(COSTS, 0)
         self._failures = 0
-        self._taken = 0  # By the latest action.
+        self._taken = 0  # The money that the latest action took.
 
     def step(self, action: str) -> None:
         verb, target = parse_action(action)
         if self.outcome is not None:
             raise InputError("the game is over", "Start a new one.")
-        self.event, self.failed, self._taken = "", False, 0
+        self.event = ""
+        self.failed = False
+        self._taken = 0
         self._counts[verb] += 1
         if target is not None:
             self._travel(verb, target)
@@ -119,7 +121,7 @@ class MazeWorld(World):
         elif verb == EXIT:
             self._fail(f"{name(self.position)} is not the entrance: the exit fails.")
         self.score += self._taken - COSTS[verb]
-        self.percept = self._own_state()
+        self.percept = self._place_and_money()
         if verb == SENSE:
             seen = {word: self._look(direction) for word, direction in DIRECTIONS.items()}
             self.percept = {**self.percept, "seen": seen}
@@ -129,7 +131,7 @@ class MazeWorld(World):
 
     def state(self) -> dict[str, Any]:
         return {
-            **self._own_state(),
+            **self._place_and_money(),
             "failed": self.failed,
             "taken": self._taken,
             "been_there": self.position in self.been_there,
@@ -152,7 +154,7 @@ class MazeWorld(World):
         given = {key: value for key, value in optional.items() if value}
         return {**given, "map": format_map(self.layout, self.dealt)}
 
-    def _own_state(self) -> MazePercept:
+    def _place_and_money(self) -> MazePercept:
         return {"square": list(self.position), "money": int(self.score)}
 
     def _travel(self, verb: str, target: Cell) -> None:
@@ -166,14 +168,16 @@ class MazeWorld(World):
                 self._taken = 0 if target in self.been_there else self.dealt.get(target, 0)
                 self.been_there.add(target)
             if verb == BEAM:
-                haul = f" and takes {dollars(self._taken)}" if self._taken else ""
-                self.event = f"The agent beams to {name(target)}{haul}."
+                taking = f" and takes {dollars(self._taken)}" if self._taken else ""
+                self.event = f"The agent beams to {name(target)}{taking}."
 
     def _fail(self, event: str) -> None:
         self._failures += 1
-        self.event, self.failed = event, True
+        self.event = event
+        self.failed = True
 
     def _look(self, direction: Cell) -> list[list[int | str]]:
+        """Return what the sensor shows in one direction, up to the first wall."""
         seen: list[list[int | str]] = []
         square = self.position
         while (square := ahead(square, direction)) in self.layout.squares:
@@ -181,6 +185,7 @@ class MazeWorld(World):
         return seen
 
     def _status(self, square: Cell) -> int | str:
+        """Return what the sensor shows of one square. It may miss the money, and show 0."""
         if square == self.layout.entrance:
             return ENTRANCE
         if square in self.been_there:
@@ -188,12 +193,11 @@ class MazeWorld(World):
         return 0 if self._sensor.random() < MISS_CHANCE else self.dealt[square]
 
 
-_UNSEEN = -3
-_STATUSES = {ENTRANCE: -2, BEEN_THERE: -1}  # Money stands for itself.
-
-
 class MazeEnvironment(Environment[MazeWorld]):
-    """`side` bounds the maze. It is not the maze's own size, which the spaces would give away."""
+    """The maze as an environment. The observation is the square, the money and the view.
+
+    `side` is an upper bound on the maze's size, so that the spaces do not give the true size away.
+    """
 
     def __init__(self, world: MazeWorld, *, side: int = 16) -> None:
         self.world = world

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pywumpus.beebot.reasoner import RULES, follow, plan_facts, read_verdict
+from pywumpus.beebot.reasoner import RULES, follow, plan_facts, read_result
 from pywumpus.beebot.rules import (
     ACTIONS,
     ARMS,
@@ -61,7 +61,7 @@ def all_by_clingo(board, cases):
     answers = [set() for _ in cases]
     for *atom, time in Program([encoding(RULES)], dict.fromkeys(facts)).solve().atoms:
         answers[time // 2].add((*atom, time % 2))
-    return [in_brief(read_verdict(atoms, cases[n][0], 1)) for n, atoms in enumerate(answers)]
+    return [in_brief(read_result(atoms, cases[n][0], 1)) for n, atoms in enumerate(answers)]
 
 
 both = pytest.mark.parametrize("rules", [by_python, by_clingo])

@@ -51,7 +51,7 @@ def usual_rates(mazes=300):
         grid = [(x, y) for x in range(layout.width) for y in range(layout.height)]
         for step in match:
             if step.number % 10 == 0:
-                for cell, setting in match.agent.guesses.settings(grid).items():
+                for cell, setting in match.agent.guesses.surroundings_of(grid).items():
                     cells[setting] += 1
                     squares[setting] += cell in layout.squares
     return {setting.name: round(squares[setting] / cells[setting], 2) for setting in Surroundings}

@@ -60,7 +60,7 @@ FAULTS = {
     ),
     "the dead wumpus lies nowhere new": (
         slicing,
-        "SlicedBase._unjudged",
+        "SlicedBase._hazards_before",
         ("aim.aims_at(cell)", "False"),
         34,
     ),
@@ -70,10 +70,10 @@ FAULTS = {
         ("(a * u, b * v)", "(u, v)"),
         6,
     ),
-    "time is forgotten": (slicing, "_pattern", (" + bisect_right(deeds, step)", ""), 0),
+    "time is forgotten": (slicing, "_pattern", (" + bisect_right(events, step)", ""), 0),
     "a stated size is ignored": (
         slicing,
-        "BoundedBase._bears_on_all",
+        "BoundedBase._affects_whole_cave",
         ("self._is_bounded() and", "False and"),
         7,
     ),
@@ -92,7 +92,7 @@ FAULTS = {
     "a sure hazard may be outside": (
         odds,
         "_cases",
-        ("if hazards.certain:", "if False:"),
+        ("hazards.certain and not", "False and not"),
         523,
     ),
     "a miss hides nothing": (odds, "Shapes._hiding_places", ("unseen - in_line", "unseen"), 751),

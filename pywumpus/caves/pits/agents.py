@@ -1,4 +1,4 @@
-"""What every reasoning agent does in a cave with pits, and the one that takes no risk."""
+"""The agents of a cave with pits: their base class, the cautious agent, and the best play."""
 
 import time
 from abc import abstractmethod
@@ -30,7 +30,7 @@ _TURNING_BACK = 3  # The actions that it takes to pick up the gold and face abou
 
 
 class PitAgent(PlanningAgent):
-    """Takes what it finds, and leaves in time. How it searches is left open."""
+    """An agent that picks up what it finds and leaves in time. A subclass says how to search."""
 
     def __init__(
         self,
@@ -54,7 +54,7 @@ class PitAgent(PlanningAgent):
 
     @property
     def wants_kill(self) -> bool:
-        """Whether a kill pays and is still possible."""
+        """Whether killing the wumpus earns points and is still possible."""
         reasoner = self.reasoner
         return self.stakes.kill > 0 and not reasoner.history.has_fired
 
@@ -79,7 +79,7 @@ class PitAgent(PlanningAgent):
         reasoner = self.reasoner
         if CLIMB not in reasoner.cave.actions:
             return Plan([], why)
-        # A safe room within the box of the trail cannot be a wall, so it may serve as a short cut.
+        # A safe room within the box of the trail cannot be a wall, so the route may cross it.
         box = reasoner.trail.box
         floor = {cell for cell in reasoner.knowledge.safe if box.walls_in_line(cell) is None}
         _, actions = route(
@@ -109,56 +109,69 @@ class CautiousPitAgent(PitAgent):
         return best_shot(reasoner) or self.finish(why_stuck(reasoner))
 
 
-# The best play with the map in hand: a ceiling for agents, which see less.
+# The best play for someone who sees the whole map. No agent can score more.
 
 
-class _State(NamedTuple):
-    """All that decides what can still be won."""
+class _PlayState(NamedTuple):
+    """A state of the search for the best play."""
 
     pose: Pose
     has_gold: bool
     is_armed: bool
     has_killed: bool
 
+    def winnings(self, stakes: Stakes) -> int:
+        return (stakes.gold if self.has_gold else 0) + (stakes.kill if self.has_killed else 0)
+
 
 def best_play(world: PitWorld, stakes: Stakes, seconds: float) -> Best:
-    """Find the best actions in a fresh world, and play them, so that it gives the score."""
-    actions, proved = _search(world, stakes, seconds)
+    """Find the best actions in a fresh world, and play them there to get their score."""
+    actions, proved = _best_actions(world, stakes, seconds)
     for action in actions:
         world.step(action)
     return Best(world.score, proved, actions)
 
 
-def _search(world: PitWorld, stakes: Stakes, seconds: float) -> tuple[list[str], bool]:
-    """What is won depends only on the state at the end, so this finds cheapest paths."""
-    deadline, must_climb = time.monotonic() + seconds, CLIMB in world.cave.actions
-    start = _State(world.pose, False, world.has_arrow, False)
-    came_by: dict[_State, tuple[_State, str] | None] = {}
+def _best_actions(world: PitWorld, stakes: Stakes, seconds: float) -> tuple[list[str], bool]:
+    """Return the best actions, and whether the search finished in time to prove them best.
+
+    The prizes depend only on the final state, so this is a uniform-cost search for the cheapest
+    path to each state.
+    """
+    deadline = time.monotonic() + seconds
+    must_climb = CLIMB in world.cave.actions
+    ending = [CLIMB] if must_climb else []
+    start = _PlayState(world.pose, False, world.has_arrow, False)
+    came_by: dict[_PlayState, tuple[_PlayState, str] | None] = {}
     order = count()
-    queue: list[tuple[int, int, _State, tuple[_State, str] | None]] = [(0, -1, start, None)]
+    queue: list[tuple[int, int, _PlayState, tuple[_PlayState, str] | None]] = [(0, -1, start, None)]
     best_score, best = 0, start
     while queue:
         cost, _, state, link = heappop(queue)
         if cost >= stakes.gold + stakes.kill - best_score:
             break
         if time.monotonic() > deadline:
-            return retrace(best, came_by) + [CLIMB] * must_climb, False
+            return retrace(best, came_by) + ending, False
         if state in came_by:
             continue
         came_by[state] = link
-        if cost - (stakes.shot - 1) * state.has_killed >= (stakes.max_actions or inf):
+        # The shot was one action, whatever it cost.
+        actions_taken = cost - stakes.shot + 1 if state.has_killed else cost
+        if actions_taken >= (stakes.max_actions or inf):
             continue  # No action is left for the climb.
-        score = stakes.gold * state.has_gold + stakes.kill * state.has_killed - cost
+        score = state.winnings(stakes) - cost
         if score > best_score and (state.pose.cell == world.home or not must_climb):
             best_score, best = score, state
         for action, price, reached in _moves(world, stakes, state):
             if reached not in came_by:
                 heappush(queue, (cost + price, next(order), reached, (state, action)))
-    return retrace(best, came_by) + [CLIMB] * must_climb, True
+    return retrace(best, came_by) + ending, True
 
 
-def _moves(world: PitWorld, stakes: Stakes, state: _State) -> Iterator[tuple[str, int, _State]]:
-    """Yield each action that does some good, with its cost apart from any prize."""
+def _moves(
+    world: PitWorld, stakes: Stakes, state: _PlayState
+) -> Iterator[tuple[str, int, _PlayState]]:
+    """Yield each useful action, with its cost before any prize, and the state after it."""
     layout, pose = world.layout, state.pose
     ahead = pose.ahead()
     is_deadly = ahead in layout.traps or (ahead == layout.wumpus and not state.has_killed)

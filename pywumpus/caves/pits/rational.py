@@ -1,4 +1,8 @@
-"""Play for the best expected score. Risks are exact; what an option may win is from rollouts."""
+"""The agent `rational`, which plays for the best expected score in a cave with pits.
+
+Its risks are exact probabilities. What an option may win is estimated by rollouts, which prove
+nothing. A "gamble" is a step into a room that is not provably safe.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
@@ -14,8 +18,8 @@ from pywumpus.caves.odds import Extent, Posterior, Prior, extents, posterior
 from pywumpus.caves.pits.agents import CautiousPitAgent
 from pywumpus.caves.planner import (
     Plan,
+    RawPose,
     RouteSearch,
-    State,
     go_and_shoot,
     route,
     shots_at,
@@ -26,76 +30,292 @@ from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.caches import cached
 from pywumpus.core.wording import name, names
 
-# Rough values of an option, from playing on in many sampled worlds. They prove nothing.
-#
-# Each world is a board of bits, one bit a cell. A set of cells in every world is then one long
-# integer, so that a step of exploring them all is a few shifts and masks.
+_ACTIONS_A_ROOM = 2.0  # The cost of exploring one room, in actions.
+_KILL_WITH_GUN = 0.75  # How often finding the gun leads to a kill.
+_KILL_DETOUR = 5  # The most actions for which a sure kill comes before the search.
+_SAMPLING_ERROR = 0.01  # In the rollouts' estimate of the chance of finding the prize.
+_MOST_GAMBLES = 8  # Only this many of the safest gambles get rollouts.
+_MOST_ROOMS = 20_000  # Searching a larger cave never pays, so it gets no rollouts.
 
-_BITS = 2**18  # For all the boards together, unless that leaves too few.
+_BITS = 2**18  # The size of all the boards together, unless that would leave too few worlds.
 _FEWEST_WORLDS, _MOST_WORLDS = 16, 2048
-_SWEEPS = 16  # A breeze hands its pit from one cell to another in only a sixth of them.
+_SWEEPS = 16  # Of Gibbs sampling. Only about one in six moves a breeze's pit to another cell.
 
 
-class Boards:
-    """Worlds of the given boxes. A spare column and a spare row keep their boards apart."""
+class _Option(NamedTuple):
+    """A plan with its expected value."""
 
-    def __init__(self, boxes: Counter[tuple[range, range]]) -> None:
-        self._west = min(columns.start for columns, _ in boxes)
-        self._south = min(rows.start for _, rows in boxes)
-        self._stride = max(columns.stop for columns, _ in boxes) - self._west + 1
-        self._height = max(rows.stop for _, rows in boxes) - self._south
-        self._bytes = self._stride * (self._height + 1) // 8 + 1
-        self.count = boxes.total()
-        self.bits = 8 * self._bytes * self.count
-        self.inside = self.join((self._box(*box), count) for box, count in boxes.items())
-        self._tops = self.join([(1 << 8 * self._bytes - 1, self.count)])
-        self._bottoms = self._tops >> 8 * self._bytes - 1
-
-    def board(self, cells: Iterable[Cell]) -> int:
-        places = ((x - self._west, y - self._south) for x, y in cells)
-        return sum(
-            1 << y * self._stride + x
-            for x, y in places
-            if 0 <= x < self._stride - 1 and 0 <= y < self._height
-        )
-
-    def join(self, runs: Iterable[tuple[int, int]]) -> int:
-        """Lay boards end to end, each as many times as its count."""
-        data = b"".join(board.to_bytes(self._bytes, "little") * count for board, count in runs)
-        return int.from_bytes(data, "little")
-
-    def everywhere(self, cells: Iterable[Cell]) -> int:
-        return self.join([(self.board(cells), self.count)]) & self.inside
-
-    def beside(self, cells: int) -> int:
-        stride = self._stride
-        return (cells << 1 | cells >> 1 | cells << stride | cells >> stride) & self.inside
-
-    def where_any(self, cells: int) -> int:
-        """Return every room of the worlds that have one of `cells`, found by the carry it makes."""
-        tops = (cells + self._tops - self._bottoms) & self._tops
-        return (tops - (tops >> 8 * self._bytes - 1)) & self.inside
-
-    def first(self, cells: int) -> int:
-        """Return one of `cells` in each world that has any, found by the borrow that it stops."""
-        return cells & ~((cells | self._tops) - self._bottoms)
-
-    def _box(self, columns: range, rows: range) -> int:
-        row = (1 << len(columns)) - 1 << columns.start - self._west
-        return sum(row << (y - self._south) * self._stride for y in rows)
+    value: float  # In points, compared with ending the game now.
+    plan: Plan
 
 
 class Prospect(NamedTuple):
-    """What comes of an option and of all the safe exploring after it. Death counts as nothing."""
+    """The estimated result of an option and of all the safe exploring after it.
 
-    find: float  # The chance of coming on a thing that may be in any unvisited room.
+    A world in which the agent dies adds nothing to the first three figures.
+    """
+
+    find: float  # The chance of finding a thing that may be in any unvisited room.
     rooms: float  # How many new rooms are entered, on average.
     near_wumpus: float  # The chance of entering a new room beside a place of the wumpus.
-    risk: float = 0  # Of death in a later gamble, before the thing is found.
+    risk: float = 0  # The chance of dying in a later gamble, before the thing is found.
+
+
+class RationalAgent(CautiousPitAgent):
+    """Chooses the option with the best expected value. Without probabilities it takes no risk."""
+
+    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
+        super().start(game, percept, rules, seed)
+        self.prior = Prior.stated(self.reasoner.cave, rules)
+        self._size = SizeEstimate(self.reasoner.base, self.prior)
+
+    @property
+    def prize(self) -> float:
+        """The points that the things not yet found would bring."""
+        reasoner = self.reasoner
+        lacks_gun = self.wants_kill and not reasoner.history.has_arrow
+        lacks_stench = self.wants_kill and not reasoner.knowledge.possible(WUMPUS)
+        kill = self.stakes.kill * _KILL_WITH_GUN if lacks_gun or lacks_stench else 0
+        gold = self.stakes.gold if self.wants_gold else 0
+        return gold + kill
+
+    @property
+    def wumpus_places(self) -> Set[Cell]:
+        """The cells where the wumpus may be, if a kill pays and there are several of them."""
+        places = self.reasoner.knowledge.possible(WUMPUS) if self.wants_kill else set()
+        return places if len(places) > 1 else set()
+
+    def search(self) -> Plan:
+        reasoner = self.reasoner
+        if not reasoner.encodings.is_verified:
+            plan = super().search()
+            if reasoner.knowledge.unexplored:
+                return plan
+            excuse = " Under these rules it has no probabilities, and takes no risk."
+            return plan._replace(reason=plan.reason + excuse)
+        kill = sure_kill(reasoner) if self.wants_kill else None
+        if kill and len(kill.actions) <= _KILL_DETOUR:
+            return kill
+        walk = self._next_walk() if reasoner.knowledge.unexplored else None
+        if walk and self._pays_by_itself(walk):
+            return walk
+        evaluation = _Evaluation(self)
+        if walk and evaluation.exploring_value(walk) > 0:
+            return walk
+        # A shot comes before a gamble, since what it shows may change the odds or spare the risk.
+        for options in (evaluation.shots(), evaluation.gambles()):
+            if paying := [option for option in options if option.value > 0]:
+                return self._quickest_of_the_best(paying)
+        return self.finish(
+            "More exploring is not worth its steps." if walk else evaluation.why_not()
+        )
+
+    def _quickest_of_the_best(self, options: list[_Option]) -> Plan:
+        """Return the shortest plan among those within the sampling error of the best value."""
+        enough = max(option.value for option in options) - _SAMPLING_ERROR * self.prize
+        best = (option for option in options if option.value >= enough)
+        return min(best, key=lambda option: (len(option.plan.actions), -option.value)).plan
+
+    def _next_walk(self) -> Plan:
+        """Return a walk to a nearby safe room, or to a better aim if only the kill is left."""
+        reasoner = self.reasoner
+        goals = reasoner.knowledge.unexplored
+        if not self.prize:
+            goals = (
+                goals & {cell for place in self.wumpus_places for cell in neighbours(place)}
+                or goals
+            )
+        search = RouteSearch(reasoner.pose, reasoner.trail.visited, goals)
+        costs: dict[RawPose, float] = {}
+        for steps, layer in enumerate(search):
+            if steps >= min(costs.values(), default=inf):
+                break
+            costs |= {s: steps + self._unseen_beside(s[0]) for s in layer if s[0] in goals}
+        end = min(costs, key=costs.__getitem__)
+        reason = f"Exploring {name(end[0])}, which is provably safe."
+        return Plan(search.actions_to(end), reason, end[0])
+
+    def _unseen_beside(self, cell: Cell) -> float:
+        """Return the expected number of unseen rooms beside a cell.
+
+        A cell with few is explored first, since leaving it would cost a walk back later.
+        """
+        known = self.reasoner.knowledge
+        unseen = (c for c in neighbours(cell) if c not in known.safe and c not in known.suspects)
+        return sum(map(self._size.chance_of_room, unseen))
+
+    def _pays_by_itself(self, walk: Plan) -> bool:
+        """Tell whether the chance of a prize in the walk's last room is alone worth its steps."""
+        chance = self._size.chance_of_prize(walk.subject) if walk.subject else 0
+        return self.prize * chance >= len(walk.actions)
+
+
+class _Evaluation:
+    """The agent's options at one moment, with their expected values."""
+
+    def __init__(self, agent: RationalAgent) -> None:
+        self._agent = agent
+        self._reasoner = agent.reasoner
+        self._stakes = agent.stakes
+        self._odds = posterior(agent.reasoner.base, agent.prior, float)
+
+    @cached_property
+    def _rollouts(self) -> "Rollouts":
+        agent = self._agent
+        return Rollouts(agent.reasoner.base, self._odds, float(agent.prior.trap))
+
+    def exploring_value(self, walk: Plan) -> float:
+        """Return the expected gain from taking a safe walk and exploring on from there."""
+        agent = self._agent
+        steps = len(walk.actions)
+        if agent.prize:
+            prospect = self._play(armed=self._reasoner.history.has_arrow)
+            return self._worth(prospect) - steps + _ACTIONS_A_ROOM  # Its first room is in `steps`.
+        if not agent.wumpus_places:
+            return 0
+        # Only a better aim is left to be had, and the walk there must be made back as well.
+        doubt = 1 - max(self._chance_of_hit([place]) for place in agent.wumpus_places)
+        return self._stakes.kill * doubt * self._play().near_wumpus - 2 * steps
+
+    def shots(self) -> Iterator[_Option]:
+        """Yield an option for each distinct shot."""
+        reasoner = self._reasoner
+        places = targets(reasoner)
+        for target, poses in shots_at(reasoner, places).items():
+            yield self._shot(target, poses, places)
+
+    def gambles(self) -> Iterator[_Option]:
+        """Yield an option for each of the safest gambles."""
+        reasoner = self._reasoner
+        for cell in self._safest({cell: odds.risk for cell, odds in self._odds.cells.items()}):
+            risk = float(self._odds.cells[cell].risk)
+            _, actions = route(reasoner.pose, reasoner.trail.visited, {cell})
+            prospect = self._play(cell, armed=reasoner.history.has_arrow)
+            value = self._gamble_value(prospect, risk) - len(actions)
+            reason = (
+                f"Gambling on {name(cell)}: a {risk:.0%} risk of death, against about "
+                f"{prospect.find:.0%} of reaching what is left to find."
+            )
+            yield _Option(value, Plan(actions, reason))
+
+    def why_not(self) -> str:
+        """Say why no gamble is taken."""
+        if not self._odds.cells:
+            return "No room is left that it can enter at a known risk."
+        risk, cell = min((odds.risk, cell) for cell, odds in self._odds.cells.items())
+        return f"No risk is worth taking: the least is {float(risk):.0%}, at {name(cell)}."
+
+    def _shot(self, target: frozenset[Cell], poses: list[Pose], places: Set[Cell]) -> _Option:
+        _, actions = go_and_shoot(self._reasoner, poses)
+        hit = self._chance_of_hit(sorted(target))
+        ground = max(0, self._worth(self._play(target=target))) if self._agent.prize else 0
+        # Hit or miss, the line is then free of the wumpus, and only its pits are left to risk.
+        odds = self._odds.cells
+        for cell in self._safest({cell: odds[cell].trap for cell in target if cell in odds}):
+            prospect = self._play(cell, target)
+            ground = max(ground, self._gamble_value(prospect, float(odds[cell].trap)))
+        value = ground + self._stakes.kill * hit - self._stakes.shot - len(actions) + 1
+        if len(places) == 1:
+            reason = f"The wumpus must be at {names(places)}: the shot cannot miss."
+            return _Option(value, Plan(actions, reason, min(places)))
+        reason = f"The wumpus is at {names(places, 'or')}: a shot at {names(target)} hits"
+        if_missed = "" if self._stakes.kill else ", and a miss clears that line too"
+        return _Option(value, Plan(actions, f"{reason} with a chance of {hit:.0%}{if_missed}."))
+
+    def _safest(self, risks: dict[Cell, Number]) -> list[Cell]:
+        """Return the safest cells whose risk would be worth taking if survival won the prize."""
+        prize, death = self._agent.prize, self._stakes.death
+        fair = [(r, cell) for cell, r in risks.items() if 0 < r * death < (1 - r) * prize]
+        return [cell for _, cell in sorted(fair)[:_MOST_GAMBLES]]
+
+    def _chance_of_hit(self, target: list[Cell]) -> float:
+        cells = self._odds.cells
+        return sum(float(cells[cell].wumpus) for cell in target if cell in cells)
+
+    def _play(
+        self, gamble: Cell | None = None, target: frozenset[Cell] = frozenset(), armed: bool = False
+    ) -> Prospect:
+        """Run the rollouts for an option, and return its best prospect."""
+        shapes = self._odds.shapes
+        if not shapes or min(shape.rooms for shape in shapes) > _MOST_ROOMS:
+            return Prospect(0, 0, 0)
+        return max(self._rollouts.play(gamble, target, armed), key=self._worth)
+
+    def _gamble_value(self, prospect: Prospect, risk: float) -> float:
+        return self._worth(prospect) - risk * self._stakes.death
+
+    def _worth(self, prospect: Prospect) -> float:
+        """Return the expected points of a prospect.
+
+        The search ends at the prize, so the likelier a find is, the fewer rooms are explored.
+        """
+        cost = _ACTIONS_A_ROOM * prospect.rooms * (1 - prospect.find / 2)
+        return self._agent.prize * prospect.find - cost - self._stakes.death * prospect.risk
+
+
+# Estimating the size of the cave.
+
+
+class SizeEstimate:
+    """A quick estimate of the cave's size, from the prior and the bumps alone."""
+
+    def __init__(self, base: KnowledgeBase, prior: Prior) -> None:
+        self._base = base
+        self._prior = prior
+        self._estimated_at: object = None
+
+    def chance_of_room(self, cell: Cell) -> float:
+        """Return how likely a cell near the trail is to be inside the cave."""
+        self._update()
+        return self._columns(cell[0]) * self._rows(cell[1])
+
+    def chance_of_prize(self, cell: Cell) -> float:
+        """Return how likely a cell in view is to hold a thing that has not been found yet."""
+        return self.chance_of_room(cell) / max(1, self._rooms - len(self._base.trail.visited))
+
+    def _update(self) -> None:
+        """Estimate again if the visited box has grown, or if a side has been found."""
+        box, known = self._base.trail.box, self._base.knowledge
+        state = box.width, box.height, len(known.outer_columns), len(known.outer_rows)
+        if state != self._estimated_at:
+            self._estimated_at = state
+            across, up = extents(self._base, self._prior)
+            width, west, east = _means(across)
+            height, south, north = _means(up)
+            self._rooms = width * height
+            self._columns = partial(_within, box.west, box.east, west, east)
+            self._rows = partial(_within, box.south, box.north, south, north)
+
+
+def _within(low: int, high: int, before: float, after: float, place: int) -> float:
+    """Return the chance that the cave reaches column or row `place`.
+
+    It is known to reach from `low` to `high`. `before` and `after` are the chances of each further
+    line on those two sides.
+    """
+    return before ** max(0, low - place) * after ** max(0, place - high)
+
+
+def _means(axis: list[Extent]) -> tuple[float, float, float]:
+    """Return the mean length, and the chances that the cave goes on past each end of the trail."""
+    total = length = before = after = 0.0
+    for extent in axis:
+        weight = float(extent.weight)
+        total += weight
+        length += weight * extent.length
+        before += weight * extent.open_ends[0]
+        after += weight * extent.open_ends[1]
+    return length / total, before / total, after / total
+
+
+# Rollouts: rough values of an option, from playing on in many sampled worlds.
+#
+# Each world is a bitboard, with one bit for each cell. A set of cells in every world is then one
+# long integer, so that a step of exploring all the worlds takes a few shifts and masks.
 
 
 class Rollouts:
-    """Worlds that are sampled from the posterior, ready to be played on."""
+    """Worlds that are sampled from the posterior, in which options can be tried."""
 
     def __init__(self, base: KnowledgeBase, odds: Posterior, pit_prior: float) -> None:
         chance = Random(0)  # So that the same history always leads to the same choice.
@@ -107,9 +327,9 @@ class Rollouts:
         self._pit_free = boards.everywhere(in_view - knowledge.possible(TRAP))
         self._pits = self._sample_pits(base, boards.everywhere(in_view), pit_prior, chance)
         self._known_pits = boards.everywhere(knowledge.certain(TRAP))
-        self._calm = boards.inside & ~boards.beside(self._pits)
+        self._breeze_free = boards.inside & ~boards.beside(self._pits)
 
-        # A wumpus that nobody has smelt is left out: it seldom bars much.
+        # A wumpus that nobody has smelt is left out: it seldom blocks the way.
         places = sorted(knowledge.possible(WUMPUS))
         self._places = boards.everywhere(places)
         self._wumpus = 0
@@ -117,7 +337,7 @@ class Rollouts:
             weights = [float(odds.cells[p].wumpus) if p in odds.cells else 1 for p in places]
             drawn = chance.choices([boards.board([p]) for p in places], weights, k=boards.count)
             self._wumpus = boards.join((board, 1) for board in drawn) & boards.inside
-        self._fresh = boards.inside & ~boards.beside(self._wumpus)
+        self._stench_free = boards.inside & ~boards.beside(self._wumpus)
 
     def play(
         self, gamble: Cell | None = None, target: Iterable[Cell] = (), armed: bool = False
@@ -142,33 +362,39 @@ class Rollouts:
         return prospects
 
     def _explore(self, reached: int, barred: int, alive: int) -> int:
+        """Return the cells reached by exploring all that is safe, in every world still `alive`."""
         beside = self._boards.beside
         while True:
-            safe = alive & (self._pit_free | beside(reached & self._calm))
+            safe = alive & (self._pit_free | beside(reached & self._breeze_free))
             if barred:
-                safe &= ~barred | beside(reached & self._fresh)
+                safe &= ~barred | beside(reached & self._stench_free)
             grown = reached | beside(reached) & safe
             if grown == reached:
                 return reached
             reached = grown
 
     def _unwarned(self, reached: int) -> int:
-        """Return the rooms newly in view beside only such breezes as a known pit accounts for."""
+        """Return the rooms that have come into view, and are beside no unexplained breeze."""
         beside = self._boards.beside
-        warnings = reached & ~self._calm & ~beside(self._known_pits)
+        warnings = reached & ~self._breeze_free & ~beside(self._known_pits)
         return beside(reached) & ~(reached | beside(self._visited | warnings))
 
     def _prospect(self, reached: int, lost: int = 0) -> Prospect:
-        boards, new = self._boards, reached & self._unvisited
+        """Average the cells `reached`, and those `lost` to a death, over the worlds."""
+        boards = self._boards
+        new = reached & self._unvisited
         near = boards.where_any(new & boards.beside(self._places)) & self._unvisited
         unvisited = self._unvisited.bit_count() or 1
         find, near_wumpus, risk = (cells.bit_count() / unvisited for cells in (new, near, lost))
         return Prospect(find, new.bit_count() / boards.count, near_wumpus, risk)
 
     def _sample_pits(self, base: KnowledgeBase, in_view: int, prior: float, chance: Random) -> int:
-        """Gibbs sampling: each doubtful pit is drawn again, unless some breeze needs it."""
+        """Draw each world's pits by Gibbs sampling.
+
+        In each sweep a doubtful pit is drawn again from the prior, unless some breeze needs it.
+        """
         boards, knowledge = self._boards, base.knowledge
-        noise = _noise(prior, max(_BITS, boards.bits).bit_length() + 1)
+        noise = _random_bits(prior, max(_BITS, boards.bits).bit_length() + 1)
 
         def draw() -> int:
             return noise >> chance.randrange(_BITS) & boards.inside
@@ -184,8 +410,67 @@ class Rollouts:
         return pits
 
 
+class Boards:
+    """Bitboards for many worlds, packed into one integer.
+
+    Each world is given by its columns and rows. A spare column and a spare row keep the boards
+    apart.
+    """
+
+    def __init__(self, boxes: Counter[tuple[range, range]]) -> None:
+        self._west = min(columns.start for columns, _ in boxes)
+        self._south = min(rows.start for _, rows in boxes)
+        self._stride = max(columns.stop for columns, _ in boxes) - self._west + 1
+        self._height = max(rows.stop for _, rows in boxes) - self._south
+        self._bytes = self._stride * (self._height + 1) // 8 + 1
+        self.count = boxes.total()
+        self.bits = 8 * self._bytes * self.count
+        self.inside = self.join((self._box(*box), count) for box, count in boxes.items())
+        self._tops = self.join([(1 << 8 * self._bytes - 1, self.count)])
+        self._bottoms = self._tops >> 8 * self._bytes - 1
+
+    def board(self, cells: Iterable[Cell]) -> int:
+        """Return one board with the bits of `cells` set."""
+        places = ((x - self._west, y - self._south) for x, y in cells)
+        return sum(
+            1 << y * self._stride + x
+            for x, y in places
+            if 0 <= x < self._stride - 1 and 0 <= y < self._height
+        )
+
+    def join(self, runs: Iterable[tuple[int, int]]) -> int:
+        """Lay boards end to end, each as many times as its count."""
+        data = b"".join(board.to_bytes(self._bytes, "little") * count for board, count in runs)
+        return int.from_bytes(data, "little")
+
+    def everywhere(self, cells: Iterable[Cell]) -> int:
+        """Return `cells` in every world that includes them."""
+        return self.join([(self.board(cells), self.count)]) & self.inside
+
+    def beside(self, cells: int) -> int:
+        """Return the neighbours of `cells`."""
+        stride = self._stride
+        return (cells << 1 | cells >> 1 | cells << stride | cells >> stride) & self.inside
+
+    def where_any(self, cells: int) -> int:
+        """Return every room of each world that has any of `cells`.
+
+        The addition carries into the top bit of a board just when one of its bits is set.
+        """
+        tops = (cells + self._tops - self._bottoms) & self._tops
+        return (tops - (tops >> 8 * self._bytes - 1)) & self.inside
+
+    def first(self, cells: int) -> int:
+        """Return the lowest of `cells` in each world. Subtracting 1 clears a board's lowest bit."""
+        return cells & ~((cells | self._tops) - self._bottoms)
+
+    def _box(self, columns: range, rows: range) -> int:
+        row = (1 << len(columns)) - 1 << columns.start - self._west
+        return sum(row << (y - self._south) * self._stride for y in rows)
+
+
 def _sample_boxes(odds: Posterior, visited: int, chance: Random) -> Counter[tuple[range, range]]:
-    """Draw caves so that every unvisited room of every one is as likely to hold the gold."""
+    """Draw the caves' sizes and places, so that all unvisited rooms are equally likely for gold."""
     weights = [float(shape.weight) / max(1, shape.rooms - visited) for shape in odds.shapes]
     usual = sum(float(shape.weight) * shape.rooms for shape in odds.shapes)
     count = min(_MOST_WORLDS, max(_FEWEST_WORLDS, int(_BITS / 4 / usual)))
@@ -198,241 +483,14 @@ def _sample_boxes(odds: Posterior, visited: int, chance: Random) -> Counter[tupl
 
 
 @cached(4)
-def _noise(chance: float, log_bits: int) -> int:
-    """Return bits that are each set with `chance`, built up from its binary digits."""
-    source, bits = Random(0), 0
+def _random_bits(chance: float, log_bits: int) -> int:
+    """Return 2**log_bits random bits, each of which is set with probability `chance`.
+
+    Each binary digit of `chance` merges in one row of fair coins.
+    """
+    source = Random(0)
+    bits = 0
     for digit in reversed(f"{min(round(chance * 1024), 1023):010b}"):
         coins = source.getrandbits(2**log_bits)
         bits = bits | coins if digit == "1" else bits & coins
     return bits
-
-
-# Play for the best expected score. Risks are exact; what an option may win is from rollouts.
-
-_ACTIONS_A_ROOM = 2.0  # What exploring costs.
-_KILL_WITH_GUN = 0.75  # How often finding the gun leads to a kill.
-_KILL_DETOUR = 5  # The most actions for which a sure kill comes before the search.
-_SAMPLING_ERROR = 0.01  # Of a rollout's chance of finding the prize.
-_MOST_GAMBLES = 8  # Only the safest are played out.
-_VAST = 20_000  # In rooms. No search of such a cave pays, and none is played out.
-
-
-class SizeEstimate:
-    """A quick guess from the prior and the bumps alone. It proves nothing."""
-
-    def __init__(self, base: KnowledgeBase, prior: Prior) -> None:
-        self._base, self._prior = base, prior
-        self._estimated_at: object = None
-
-    def chance_of_room(self, cell: Cell) -> float:
-        """Return how likely a cell near the trail is to be inside the cave."""
-        self._update()
-        return self._columns(cell[0]) * self._rows(cell[1])
-
-    def chance_of_prize(self, cell: Cell) -> float:
-        """Return how likely a cell in view is to hold a thing that has not been found yet."""
-        return self.chance_of_room(cell) / max(1, self._rooms - len(self._base.trail.visited))
-
-    def _update(self) -> None:
-        box, known = self._base.trail.box, self._base.knowledge
-        state = box.width, box.height, len(known.outer_columns), len(known.outer_rows)
-        if state != self._estimated_at:
-            self._estimated_at = state
-            across, up = extents(self._base, self._prior)
-            width, west, east = _means(across)
-            height, south, north = _means(up)
-            self._rooms = width * height
-            self._columns = partial(_within, box.west, box.east, west, east)
-            self._rows = partial(_within, box.south, box.north, south, north)
-
-
-def _within(low: int, high: int, before: float, after: float, place: int) -> float:
-    return before ** max(0, low - place) * after ** max(0, place - high)
-
-
-def _means(axis: list[Extent]) -> tuple[float, float, float]:
-    """Return the mean length, and the chances that the cave goes on past each end of the trail."""
-    total = length = before = after = 0.0
-    for extent in axis:
-        weight = float(extent.weight)
-        total += weight
-        length += weight * extent.length
-        before += weight * extent.open_ends[0]
-        after += weight * extent.open_ends[1]
-    return length / total, before / total, after / total
-
-
-class _Option(NamedTuple):
-    """A plan, and what it is expected to bring."""
-
-    value: float  # In points, against ending the game now.
-    plan: Plan
-
-
-class RationalAgent(CautiousPitAgent):
-    """Weighs each option by its odds. Where those are withheld, it takes no risk."""
-
-    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
-        super().start(game, percept, rules, seed)
-        self.prior = Prior.stated(self.reasoner.cave, rules)
-        self._size = SizeEstimate(self.reasoner.base, self.prior)
-
-    @property
-    def prize(self) -> float:
-        """The worth of all that is still to be found."""
-        reasoner = self.reasoner
-        lacks_gun = self.wants_kill and not reasoner.history.has_arrow
-        lacks_scent = self.wants_kill and not reasoner.knowledge.possible(WUMPUS)
-        kill = self.stakes.kill * _KILL_WITH_GUN if lacks_gun or lacks_scent else 0
-        return self.stakes.gold * self.wants_gold + kill
-
-    @property
-    def quarry(self) -> Set[Cell]:
-        """The places of a wumpus that is worth killing, while there are several."""
-        places = self.reasoner.knowledge.possible(WUMPUS) if self.wants_kill else set()
-        return places if len(places) > 1 else set()
-
-    def search(self) -> Plan:
-        reasoner = self.reasoner
-        if not reasoner.encodings.is_verified:
-            plan = super().search()
-            excuse = " Under these rules it has no probabilities, and takes no risk."
-            return plan._replace(reason=plan.reason + excuse * (not reasoner.knowledge.unexplored))
-        kill = sure_kill(reasoner) if self.wants_kill else None
-        if kill and len(kill.actions) <= _KILL_DETOUR:
-            return kill
-        walk = self._next_walk() if reasoner.knowledge.unexplored else None
-        if walk and self._pays_by_itself(walk):
-            return walk
-        choice = _Choice(self)
-        if walk and choice.exploring_value(walk) > 0:
-            return walk
-        # A shot comes before a gamble, since what it shows may change the odds or spare the risk.
-        for options in (choice.shots(), choice.gambles()):
-            if paying := [option for option in options if option.value > 0]:
-                return self._quickest_of_the_best(paying)
-        return self.finish("More exploring is not worth its steps." if walk else choice.why_not())
-
-    def _quickest_of_the_best(self, options: list[_Option]) -> Plan:
-        """A lead within the sampling error may be none, whereas a saved action is certain."""
-        enough = max(option.value for option in options) - _SAMPLING_ERROR * self.prize
-        best = (option for option in options if option.value >= enough)
-        return min(best, key=lambda option: (len(option.plan.actions), -option.value)).plan
-
-    def _next_walk(self) -> Plan:
-        """Return the way to a safe room close by, or if only a kill is left, to a better aim."""
-        reasoner = self.reasoner
-        goals = reasoner.knowledge.unexplored
-        if not self.prize:
-            goals = goals & {cell for place in self.quarry for cell in neighbours(place)} or goals
-        search = RouteSearch(reasoner.pose, reasoner.trail.visited, goals)
-        costs: dict[State, float] = {}
-        for steps, layer in enumerate(search):
-            if steps >= min(costs.values(), default=inf):
-                break
-            costs |= {s: steps + self._unseen_beside(s[0]) for s in layer if s[0] in goals}
-        end = min(costs, key=costs.__getitem__)
-        reason = f"Exploring {name(end[0])}, which is provably safe."
-        return Plan(search.actions_to(end), reason, end[0])
-
-    def _unseen_beside(self, cell: Cell) -> float:
-        """A room that borders on few unseen ones comes first, or it will take a walk back."""
-        known = self.reasoner.knowledge
-        unseen = (c for c in neighbours(cell) if c not in known.safe and c not in known.suspects)
-        return sum(map(self._size.chance_of_room, unseen))
-
-    def _pays_by_itself(self, walk: Plan) -> bool:
-        chance = self._size.chance_of_prize(walk.subject) if walk.subject else 0
-        return self.prize * chance >= len(walk.actions)
-
-
-class _Choice:
-    """The options at one moment, and their values."""
-
-    def __init__(self, agent: RationalAgent) -> None:
-        self._agent, self._reasoner, self._stakes = agent, agent.reasoner, agent.stakes
-        self._odds = posterior(agent.reasoner.base, agent.prior, float)
-
-    @cached_property
-    def _rollouts(self) -> Rollouts:
-        agent = self._agent
-        return Rollouts(agent.reasoner.base, self._odds, float(agent.prior.trap))
-
-    def exploring_value(self, walk: Plan) -> float:
-        agent, steps = self._agent, len(walk.actions)
-        if agent.prize:
-            prospect = self._play(armed=self._reasoner.history.has_arrow)
-            return self._worth(prospect) - steps + _ACTIONS_A_ROOM  # Its first room is in `steps`.
-        if not agent.quarry:
-            return 0
-        # Only a better aim is left to be had, and the walk there must be made back as well.
-        doubt = 1 - max(self._chance_of_hit([place]) for place in agent.quarry)
-        return self._stakes.kill * doubt * self._play().near_wumpus - 2 * steps
-
-    def shots(self) -> Iterator[_Option]:
-        reasoner = self._reasoner
-        places = targets(reasoner)
-        for target, poses in shots_at(reasoner, places).items():
-            yield self._shot(target, poses, places)
-
-    def gambles(self) -> Iterator[_Option]:
-        reasoner = self._reasoner
-        for cell in self._safest({cell: odds.risk for cell, odds in self._odds.cells.items()}):
-            risk = float(self._odds.cells[cell].risk)
-            _, actions = route(reasoner.pose, reasoner.trail.visited, {cell})
-            prospect = self._play(cell, armed=reasoner.history.has_arrow)
-            value = self._gamble_value(prospect, risk) - len(actions)
-            reason = (
-                f"Gambling on {name(cell)}: a {risk:.0%} risk of death, against about "
-                f"{prospect.find:.0%} of reaching what is left to find."
-            )
-            yield _Option(value, Plan(actions, reason))
-
-    def why_not(self) -> str:
-        if not self._odds.cells:
-            return "No room is left that it can enter at a known risk."
-        risk, cell = min((odds.risk, cell) for cell, odds in self._odds.cells.items())
-        return f"No risk is worth taking: the least is {float(risk):.0%}, at {name(cell)}."
-
-    def _shot(self, target: frozenset[Cell], poses: list[Pose], places: Set[Cell]) -> _Option:
-        _, actions = go_and_shoot(self._reasoner, poses)
-        hit = self._chance_of_hit(sorted(target))
-        ground = max(0, self._worth(self._play(target=target))) if self._agent.prize else 0
-        # Hit or miss, the line is then free of the wumpus, and only its pits are left to risk.
-        odds = self._odds.cells
-        for cell in self._safest({cell: odds[cell].trap for cell in target if cell in odds}):
-            prospect = self._play(cell, target)
-            ground = max(ground, self._gamble_value(prospect, float(odds[cell].trap)))
-        value = ground + self._stakes.kill * hit - self._stakes.shot - len(actions) + 1
-        if len(places) == 1:
-            reason = f"The wumpus must be at {names(places)}: the shot cannot miss."
-            return _Option(value, Plan(actions, reason, min(places)))
-        reason = f"The wumpus is at {names(places, 'or')}: a shot at {names(target)} hits"
-        lesson = "" if self._stakes.kill else ", and a miss clears that line too"
-        return _Option(value, Plan(actions, f"{reason} with a chance of {hit:.0%}{lesson}."))
-
-    def _safest(self, risks: dict[Cell, Number]) -> list[Cell]:
-        """Return the cells that would be worth their risk if surviving were sure to win."""
-        prize, death = self._agent.prize, self._stakes.death
-        fair = [(r, cell) for cell, r in risks.items() if 0 < r * death < (1 - r) * prize]
-        return [cell for _, cell in sorted(fair)[:_MOST_GAMBLES]]
-
-    def _chance_of_hit(self, target: list[Cell]) -> float:
-        cells = self._odds.cells
-        return sum(float(cells[cell].wumpus) for cell in target if cell in cells)
-
-    def _play(
-        self, gamble: Cell | None = None, target: frozenset[Cell] = frozenset(), armed: bool = False
-    ) -> Prospect:
-        shapes = self._odds.shapes
-        if not shapes or min(shape.rooms for shape in shapes) > _VAST:
-            return Prospect(0, 0, 0)
-        return max(self._rollouts.play(gamble, target, armed), key=self._worth)
-
-    def _gamble_value(self, prospect: Prospect, risk: float) -> float:
-        return self._worth(prospect) - risk * self._stakes.death
-
-    def _worth(self, prospect: Prospect) -> float:
-        """The search ends at the prize, so the likelier that is, the fewer rooms it takes."""
-        cost = _ACTIONS_A_ROOM * prospect.rooms * (1 - prospect.find / 2)
-        return self._agent.prize * prospect.find - cost - self._stakes.death * prospect.risk

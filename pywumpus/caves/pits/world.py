@@ -23,7 +23,7 @@ from pywumpus.engine.priors import StatedPrior, WorldWithPrior
 ENCODINGS = ("grid.lp", "cave.lp", "pits.lp", SIDES)
 PIT = "P"
 
-# As the book, Holder's simulator, UC Irvine's and the gun cave's course write the actions.
+# How the book, Holder's simulator, UC Irvine's shell and the gun cave's course spell the actions.
 SPELLINGS = {
     **dict.fromkeys(("forward", "goforward", "go_forward", "move_forward"), FORWARD),
     **dict.fromkeys(("turn_left", "turn(left)"), LEFT),
@@ -56,16 +56,18 @@ class Stakes(NamedTuple):
     shot: int
     pickup: int  # What taking the gold costs.
     lowest_score: int | None = None  # Below this, the game ends.
-    max_actions: int | None = None  # It also ends after so many.
+    max_actions: int | None = None  # The game also ends after this many actions.
 
     def actions_allowed(self, shoots: bool) -> float:
-        """Return how many actions a game can hold, if the last one ends it. May be infinite."""
+        """Return the most actions that a game can have, counting the last. It may be infinite."""
         by_score = inf if self.lowest_score is None else 1 - self.lowest_score
-        return min(self.max_actions or inf, by_score - (self.shot - 1) * shoots)
+        if shoots:
+            by_score -= self.shot - 1
+        return min(self.max_actions or inf, by_score)
 
 
 class PitWorld(CaveWorld, WorldWithPrior):
-    """A cave whose traps kill."""
+    """The simulator of a cave whose traps are pits, which kill."""
 
     @property
     def home(self) -> Cell:
@@ -87,8 +89,12 @@ class PitWorld(CaveWorld, WorldWithPrior):
         return super().state() | {"has_gold": self.has_gold}
 
     def holdings(self) -> list[str]:
-        weapon = "a loaded gun" if self.cave.weapon_sign else "the arrow"
-        return ["the gold"] * self.has_gold + [weapon] * self.has_arrow
+        carried = []
+        if self.has_gold:
+            carried.append("the gold")
+        if self.has_arrow:
+            carried.append("a loaded gun" if self.cave.weapon_sign else "the arrow")
+        return carried
 
     def figures(self) -> dict[str, Any]:
         return {"has_gold": self.has_gold, "wumpus_killed": self.wumpus is None}
@@ -108,7 +114,8 @@ class PitWorld(CaveWorld, WorldWithPrior):
         return keys
 
     def _spring_trap(self) -> None:
-        self.outcome, self.event = DIED, "The agent falls into a pit, and dies."
+        self.outcome = DIED
+        self.event = "The agent falls into a pit, and dies."
 
     def _take(self, indicator: str) -> None:
         self.event = f"The agent picks up the {'gold' if indicator == GLITTER else 'gun'}."

@@ -1,7 +1,11 @@
-"""The exact value of what an agent knows, by expectimax with bounds.
+"""The exact value of a belief state in the textbook cave, by expectimax with upper bounds.
 
-Between two pieces of news the best play takes a shortest route, so only a few steps need a
-choice: to go home and climb, to enter a new room, to shoot, or to fetch gold that was left lying.
+Between two new observations the best play takes a shortest route. So there are only a few options
+to compare: to go home and climb, to enter a new room, to shoot, or to fetch gold that was left
+lying.
+
+Rooms are numbered row by row from the start. A set of rooms is an integer with a bit for each, and
+a pose is `4 * room + facing`.
 """
 
 from fractions import Fraction
@@ -24,18 +28,37 @@ from pywumpus.caves.vocabulary import (
 from pywumpus.core.agent import Percept
 from pywumpus.core.caches import remember
 
-# The geometry of a small cave, in numbers that are quick to combine and to look up.
-#
-# Rooms are numbered row by row from the start. A set of rooms has a bit for each, and a pose is
-# `4 * room + facing`.
-
 START = 0
 FIRST_POSE = 4 * START + EAST
-_FAR = 255
+HIDDEN, HELD = -1, -2  # Where the gold is, if it is not lying in a known room.
+
+_FAR = 255  # The distance to a pose that cannot be reached.
+_BELOW_ANY = -(10**4)  # Fewer points than any game can score.
+
+Option = tuple[int, str]  # A pose to walk to, and the action to take there.
+
+
+class Problem(NamedTuple):
+    """All that the best play depends on."""
+
+    width: int
+    height: int
+    pit_prior: Fraction
+    stakes: Stakes
+
+
+class BeliefState(NamedTuple):
+    """All that a history says about the future, apart from the pose."""
+
+    visited: int  # A set of rooms, like the next two.
+    breezy: int
+    wumpus: int  # The rooms that may hold it: none, once it is dead.
+    is_armed: bool
+    gold: int  # HIDDEN, HELD, or the room where it was seen.
 
 
 class Rooms:
-    """A rectangle of rooms."""
+    """The geometry of a rectangular cave, as tables that are quick to look up."""
 
     def __init__(self, width: int, height: int) -> None:
         self.cells = [(x, y) for y in range(1, height + 1) for x in range(1, width + 1)]
@@ -52,17 +75,18 @@ class Rooms:
             for room in range(len(self.cells))
         ]
         #: By pose: its image in the diagonal, if the cave is square.
-        self.image = [
-            self.number[Pose((y, x), facing ^ 1)]
-            for (x, y), facing in (self.poses if width == height else ())
-        ]
+        self.image: list[int] = []
+        if width == height:
+            self.image = [self.number[Pose((y, x), facing ^ 1)] for (x, y), facing in self.poses]
         self._moves = [[self.after(n, a) for a in (FORWARD, *TURNS)] for n in self.number.values()]
         remember(self, "members", "around", "mirrored", "poses_on", "doors", "distances", "way_out")
 
     def set_of(self, *cells: Cell) -> int:
+        """Return the set of rooms with these coordinates."""
         return sum(1 << self.cells.index(cell) for cell in cells)
 
     def members(self, rooms: int) -> list[int]:
+        """List the rooms in a set."""
         return [room for room in range(len(self.cells)) if rooms >> room & 1]
 
     def around(self, rooms: int) -> int:
@@ -73,14 +97,17 @@ class Rooms:
         return self.beside[last] | self.around(rooms ^ 1 << last)
 
     def mirrored(self, rooms: int) -> int:
+        """Return a set of rooms mirrored in the diagonal."""
         return sum(1 << self.image[4 * room] // 4 for room in self.members(rooms))
 
     def after(self, pose: int, action: str) -> int:
+        """Return the pose after an action."""
         if action in TURNS:
             return self.number[self.poses[pose].turned(TURNS[action])]
         return self.ahead[pose] if action == FORWARD else pose
 
     def poses_on(self, floor: int) -> list[int]:
+        """List every pose in a set of rooms."""
         return [4 * room + facing for room in self.members(floor) for facing in range(4)]
 
     def doors(self, floor: int) -> list[int]:
@@ -89,7 +116,8 @@ class Rooms:
 
     def distances(self, floor: int, start: int) -> bytes:
         """Return, by pose, the fewest actions that lead there over the `floor`."""
-        distances, queue = bytearray([_FAR]) * len(self.poses), [start]
+        distances = bytearray([_FAR]) * len(self.poses)
+        queue = [start]
         distances[start] = 0
         for pose in queue:
             for reached in self._moves[pose]:
@@ -99,6 +127,7 @@ class Rooms:
         return bytes(distances)
 
     def route(self, floor: int, start: int, end: int) -> list[str]:
+        """Return the fewest actions from pose `start` to pose `end`, over the `floor`."""
         search = RouteSearch(self.poses[start], {self.cells[room] for room in self.members(floor)})
         return search.actions_to(search.nearest(self.poses[end].__eq__))
 
@@ -107,73 +136,64 @@ class Rooms:
         return min(self.distances(floor, pose)[:4]) + 1
 
 
-# The textbook cave as a game against chance, played on what the agent knows.
+# The textbook cave as a game against chance, played on belief states.
 #
 # Pits, wumpus and gold stay independent whatever is sensed, so the weight of the worlds that fit
 # is a product of three whole numbers. A value here is a score summed over those worlds by weight,
-# which keeps it exact. Tests hold this model to the encodings and to the referee.
-
-HIDDEN, HELD = -1, -2
-
-
-class BeliefState(NamedTuple):
-    """All of a history that bears on the future, apart from the pose."""
-
-    visited: int
-    breezy: int
-    wumpus: int  # The rooms that may hold it: none, once it is dead.
-    is_armed: bool
-    gold: int  # HIDDEN, HELD, or the room where it was seen.
-
-
-class Problem(NamedTuple):
-    """All that the best play depends on."""
-
-    width: int
-    height: int
-    pit_prior: Fraction
-    stakes: Stakes
+# which keeps it exact. Tests check this model against the encodings and the referee.
 
 
 class Model:
-    """The chances in a cave of one size."""
+    """The probabilities of a cave of one size, as whole-number weights."""
 
     def __init__(self, problem: Problem) -> None:
-        self.rooms, self.stakes = Rooms(problem.width, problem.height), problem.stakes
-        self._prior, self._size = problem.pit_prior, len(self.rooms.cells)
-        self._unborn = BeliefState(0, 0, self.rooms.all, True, HIDDEN)
-        remember(self, "pits", "_cover", "breezes", "stenches")
+        self.rooms = Rooms(problem.width, problem.height)
+        self.stakes = problem.stakes
+        self._prior = problem.pit_prior
+        self._size = len(self.rooms.cells)
+        self._before_start = BeliefState(0, 0, self.rooms.all, True, HIDDEN)
+        remember(self, "pits", "_weigh_pits", "breezes", "stenches")
 
     # Weights.
 
     def weight(self, known: BeliefState) -> int:
+        """Return the total weight of the worlds that fit a belief state."""
         visited, breezy, wumpus, _, _ = known
         return self.pits(visited, breezy) * (wumpus.bit_count() or 1) * self.gold_places(known)
 
     def gold_places(self, known: BeliefState) -> int:
+        """Count the rooms where the gold may be."""
         return self._size - known.visited.bit_count() if known.gold == HIDDEN else 1
 
     def pits(self, visited: int, breezy: int) -> int:
         """Weigh the layouts of pits that give these breezes, and none in the other rooms."""
-        return self._cover(self._clear(visited, breezy), breezy)
+        return self._weigh_pits(self._clear(visited, breezy), breezy)
 
     def _clear(self, visited: int, breezy: int) -> int:
+        """Return the rooms that are known to have no pit."""
         return visited | self.rooms.around(visited & ~breezy)
 
-    def _cover(self, clear: int, breezy: int) -> int:
-        """By inclusion and exclusion: all layouts, less those that leave one breeze unexplained."""
+    def _weigh_pits(self, clear: int, breezy: int) -> int:
+        """Weigh the layouts with no pit in `clear`, and a pit beside each room of `breezy`.
+
+        It uses inclusion and exclusion: the layouts that explain the other breezes, minus those of
+        them that leave the last breeze unexplained.
+        """
         if not breezy:
             pit, either = self._prior.as_integer_ratio()
             count = (clear & ~(1 << START)).bit_count()  # No pit is ever drawn at the start.
             return int((either - pit) ** count * either ** (self._size - 1 - count))
         room = breezy.bit_length() - 1
-        others, calmed = breezy ^ 1 << room, clear | self.rooms.beside[room]
-        return 0 if calmed == clear else self._cover(clear, others) - self._cover(calmed, others)
+        others = breezy ^ 1 << room
+        calmed = clear | self.rooms.beside[room]
+        if calmed == clear:
+            return 0
+        return self._weigh_pits(clear, others) - self._weigh_pits(calmed, others)
 
     def survival(self, known: BeliefState, room: int) -> int:
         """Weigh the worlds in which entering a new room is not deadly."""
         visited, breezy, wumpus, _, _ = known
-        pits = self._cover(self._clear(visited, breezy) | 1 << room, breezy)
+        pits = self._weigh_pits(self._clear(visited, breezy) | 1 << room, breezy)
         lairs = (wumpus & ~(1 << room)).bit_count() if wumpus else 1
         return pits * lairs * self.gold_places(known)
 
@@ -184,7 +204,8 @@ class Model:
     # What may come of an action.
 
     def openings(self) -> list[BeliefState]:
-        return self.entering(self._unborn, START, HIDDEN)
+        """Return the belief states that the first percept may give."""
+        return self.entering(self._before_start, START, HIDDEN)
 
     def aims(self, known: BeliefState) -> list[int]:
         """Return the poses from which a shot may hit."""
@@ -222,10 +243,11 @@ class Model:
         miss = BeliefState(visited, breezy, wumpus & ~line, False, gold), int(wumpus & ~line > 0)
         return [outcome for outcome in (hit, miss) if outcome[1]]
 
-    # What did come of one.
+    # What did come of an action.
 
     def opening(self, percept: Percept) -> BeliefState:
-        return self._arrive(self._unborn, START, percept)
+        """Return the belief state after the first percept."""
+        return self._arrive(self._before_start, START, percept)
 
     def follow(
         self, known: BeliefState, pose: int, action: str, percept: Percept
@@ -242,6 +264,7 @@ class Model:
         return known, pose
 
     def _arrive(self, known: BeliefState, room: int, percept: Percept) -> BeliefState:
+        """Return the belief state after a percept in a new room."""
         near = self.rooms.beside[room]
         return BeliefState(
             known.visited | 1 << room,
@@ -254,7 +277,7 @@ class Model:
     # Symmetry.
 
     def image(self, known: BeliefState) -> BeliefState:
-        """Return the knowledge mirrored in the diagonal if that sorts first, and else itself."""
+        """Return a belief state or its mirror image in the diagonal, whichever sorts first."""
         mirrored = self.rooms.mirrored
         visited, breezy, wumpus, is_armed, gold = known
         if not self.rooms.image or gold >= 0 or mirrored(visited) > visited:
@@ -265,15 +288,17 @@ class Model:
 
 # Upper bounds on a value, from the same game with no cost for walking over known ground.
 #
-# That game needs no pose. And since a safe room is always worth a look, and the order of looking
-# then costs nothing, it has no choice to make while one is left.
+# That game needs no pose. A safe room is always worth a look, and the order of looking then costs
+# nothing, so there is no choice to make while a safe room is left.
 
 
-class Bounds:
-    """What no play can beat."""
+class UpperBounds:
+    """Values that no play can beat. The search uses them to skip options."""
 
     def __init__(self, model: Model) -> None:
-        self._model, self._rooms, self._stakes = model, model.rooms, model.stakes
+        self._model = model
+        self._rooms = model.rooms
+        self._stakes = model.stakes
         self.table: dict[BeliefState, int] = {}
         remember(self, "_prize")
         #: By room: what finding the gold there can win at most.
@@ -281,10 +306,11 @@ class Bounds:
             max(self._prize(4 * room + facing, room) for facing in range(4))
             for room in range(len(self._rooms.cells))
         ]
-        # Finding the gold in place of dying gains this at least, however many rooms come first.
-        self._reprieve = self._stakes.death + min(self._finds) - len(self._finds)
+        # Finding the gold beats dying by at least this much, however many rooms come first.
+        self._least_gain_over_death = self._stakes.death + min(self._finds) - len(self._finds)
 
     def value(self, known: BeliefState, pose: int) -> int:
+        """Bound the value of a belief state."""
         if known.gold == HIDDEN:
             return self._searching(known)
         return self._model.weight(known) * self._prize(pose, known.gold)
@@ -296,13 +322,13 @@ class Bounds:
         loss = (weight - alive) * self._stakes.death + weight
         if known.gold != HIDDEN:
             return alive * self._prize(pose, known.gold) - loss
-        # Whoever dies here while the gold lies in a safe room had better looked there first.
+        # Where the step kills and the gold lies in a safe room, looking there first was better.
         needless = (weight - alive) // model.gold_places(known) * model.safe(known).bit_count()
-        bound = self._searching(known) - needless * self._reprieve
+        bound = self._searching(known) - needless * self._least_gain_over_death
         return min(bound, alive * self._stakes.gold - loss)
 
     def shooting(self, known: BeliefState, weight: int, pose: int) -> int:
-        """Bound the value of a shot, by taking it for a hit."""
+        """Bound the value of a shot, by assuming that it hits."""
         dead = BeliefState(known.visited, known.breezy, 0, False, known.gold)
         after_hit = self.value(dead, pose) * known.wumpus.bit_count() - weight * self._stakes.shot
         return min(after_hit, self.value(known, pose))
@@ -317,12 +343,14 @@ class Bounds:
         return max(self._prize(end, HELD) - walks[end] for end in there) - self._stakes.pickup
 
     def _searching(self, known: BeliefState) -> int:
+        """Bound the value while the gold is hidden, and remember the result."""
         known = self._model.image(known)
         if (value := self.table.get(known)) is None:
             value = self.table[known] = self._solve(known)
         return value
 
     def _solve(self, known: BeliefState) -> int:
+        """Return the best value of any option when walking is free."""
         model, rooms, stakes = self._model, self._rooms, self._stakes
         weight = model.weight(known)
         if safe := model.safe(known):
@@ -339,6 +367,7 @@ class Bounds:
         return best
 
     def _enter(self, known: BeliefState, weight: int, room: int) -> int:
+        """Return the value of entering a new room when walking is free."""
         model = self._model
         alive = model.survival(known, room)
         found = alive // model.gold_places(known) * self._finds[room]
@@ -346,15 +375,11 @@ class Bounds:
         return found + later - (weight - alive) * self._stakes.death - weight
 
 
-# The exact value of what an agent knows, by expectimax with bounds.
-
-Option = tuple[int, str]  # A pose to walk to, and the action to take there.
-
-_BELOW_ANY = -(10**4)  # In points.
+# The search.
 
 
-class Node(NamedTuple):
-    """What is known of the options that some knowledge leaves, whatever the pose."""
+class BeliefNode(NamedTuple):
+    """The options in one belief state, with what is known so far of their values."""
 
     weight: int
     poses: bytes
@@ -364,12 +389,14 @@ class Node(NamedTuple):
 
 
 class Expectimax:
-    """Finds values on demand, and keeps all that it learns."""
+    """Works out values when they are asked for, and keeps them in a table."""
 
     def __init__(self, model: Model) -> None:
-        self.model, self.bounds = model, Bounds(model)
-        self.table: dict[BeliefState, Node] = {}
-        self._rooms, self._stakes = model.rooms, model.stakes
+        self.model = model
+        self.bounds = UpperBounds(model)
+        self.table: dict[BeliefState, BeliefNode] = {}
+        self._rooms = model.rooms
+        self._stakes = model.stakes
 
     def opening_value(self) -> Fraction:
         """Return the expected score of the best play."""
@@ -378,6 +405,7 @@ class Expectimax:
         return Fraction(total, sum(map(self.model.weight, openings)))
 
     def value(self, known: BeliefState, pose: int) -> int:
+        """Return the value of the best play from here. Divide it by the weight to get points."""
         return self._value(known, pose, _BELOW_ANY * self.model.weight(known))
 
     def value_of(self, known: BeliefState, pose: int, action: str) -> int:
@@ -387,18 +415,18 @@ class Expectimax:
         if action == CLIMB and pose // 4 == START:
             return self.leaving(known, pose)
         if (pose, action) in self._options(known):
-            return self._try(known, weight, (pose, action), _BELOW_ANY * weight)
+            return self._option_value(known, weight, (pose, action), _BELOW_ANY * weight)
         if action == SHOOT and known.is_armed:  # Where the wumpus cannot be.
             return self.value(known._replace(is_armed=False), pose) - weight * self._stakes.shot
         return self.value(known, rooms.after(pose, action)) - weight
 
     def leaving(self, known: BeliefState, pose: int) -> int:
         """Return the value of walking home over visited rooms, and climbing."""
-        prize = self._stakes.gold * (known.gold == HELD)
+        prize = self._stakes.gold if known.gold == HELD else 0
         return self.model.weight(known) * (prize - self._rooms.way_out(known.visited, pose))
 
     def best(self, known: BeliefState, pose: int) -> Option:
-        """Return the nearest of the best options. What the table holds by now has no say in it."""
+        """Return the nearest of the best options. It does not depend on what the table holds."""
         value, weight = self.value(known, pose), self.model.weight(known)
         walks = self._rooms.distances(known.visited, pose)
         if value == self.leaving(known, pose):
@@ -408,20 +436,22 @@ class Expectimax:
             needed = value + weight * walks[option[0]]
             if self._bound(known, weight, option) < needed:
                 return False
-            return self._try(known, weight, option, needed - 1) == needed
+            return self._option_value(known, weight, option, needed - 1) == needed
 
         return next(filter(is_best, sorted(self._options(known), key=lambda o: walks[o[0]])))
 
     def successors(self, known: BeliefState, option: Option) -> list[tuple[BeliefState, int]]:
         """Return the knowledge and the pose that a survivor may have after an option."""
         _, pose, outcomes = self._outcomes(known, 0, option)
-        return [
-            (after._replace(gold=pose // 4) if known.gold == HIDDEN != after.gold else after, pose)
-            for after, _ in outcomes
-        ]
+        successors = []
+        for after, _ in outcomes:
+            if known.gold == HIDDEN and after.gold == HELD:  # It is found, but not yet picked up.
+                after = after._replace(gold=pose // 4)
+            successors.append((after, pose))
+        return successors
 
     def _value(self, known: BeliefState, pose: int, floor: int) -> int:
-        """Return the value if it is above the `floor`, and else an upper bound that is not."""
+        """Return the value if it is above `floor`, and otherwise a bound of at most `floor`."""
         rooms = self._rooms
         if (image := self.model.image(known)) is not known:
             known, pose = image, rooms.image[pose]
@@ -430,20 +460,23 @@ class Expectimax:
             return best
         weight, poses, actions, values, are_exact = self.table.get(known) or self._expand(known)
         walks = rooms.distances(known.visited, pose)
-        hopes = [(values[n] - weight * walks[there], n) for n, there in enumerate(poses)]
-        for hope, n in sorted(hopes, reverse=True):
+        upper_bounds = [(values[n] - weight * walks[there], n) for n, there in enumerate(poses)]
+        for upper_bound, n in sorted(upper_bounds, reverse=True):
             bar = max(best, floor)
-            if hope <= bar:
-                return max(best, hope)
-            walk = values[n] - hope
+            if upper_bound <= bar:
+                return max(best, upper_bound)
+            walk = values[n] - upper_bound
             if not are_exact[n]:
-                values[n] = self._try(known, weight, (poses[n], actions[n]), bar + walk)
+                values[n] = self._option_value(known, weight, (poses[n], actions[n]), bar + walk)
                 are_exact[n] = values[n] > bar + walk
             best = max(best, values[n] - walk)
         return best
 
-    def _try(self, known: BeliefState, weight: int, option: Option, floor: int) -> int:
-        """Do the same for an option: replace bounds by values, until they sum to the `floor`."""
+    def _option_value(self, known: BeliefState, weight: int, option: Option, floor: int) -> int:
+        """Return an option's value, or a bound of at most `floor`, as `_value` does.
+
+        It replaces the outcomes' bounds by their values, and stops if the sum falls to `floor`.
+        """
         total, pose, outcomes = self._outcomes(known, weight, option)
         bounds = [times * self.bounds.value(after, pose) for after, times in outcomes]
         total += sum(bounds)
@@ -457,11 +490,13 @@ class Expectimax:
     def _outcomes(
         self, known: BeliefState, weight: int, option: Option
     ) -> tuple[int, int, list[tuple[BeliefState, int]]]:
-        """Return an option's own value, the pose after it, and what may be known then.
+        """Return an option's immediate value, the pose after it, and the belief states then.
 
-        Bad news comes first. It is quick to solve, and so raises the floor for the rest.
+        Outcomes with a breeze or a stench come first. They are quick to solve, and raise the floor
+        for the rest.
         """
-        model, stakes, (pose, action) = self.model, self._stakes, option
+        model, stakes = self.model, self._stakes
+        pose, action = option
         if action == SHOOT:
             return -weight * stakes.shot, pose, model.shooting(known, self._rooms.line[pose])
         if action == PICKUP:
@@ -476,6 +511,7 @@ class Expectimax:
         return value, pose, [(after, 1) for after in outcomes]
 
     def _options(self, known: BeliefState) -> list[Option]:
+        """List the options other than going home: new rooms, shots, and the gold."""
         options = [(door, FORWARD) for door in self._rooms.doors(known.visited)]
         options += [(pose, SHOOT) for pose in self.model.aims(known)]
         if known.gold >= 0:
@@ -483,18 +519,20 @@ class Expectimax:
         return options
 
     def _bound(self, known: BeliefState, weight: int, option: Option) -> int:
+        """Return an upper bound on an option's value."""
         pose, action = option
         if action == PICKUP:
             return self.bounds.value(known, pose)
         bound = self.bounds.entering if action == FORWARD else self.bounds.shooting
         return bound(known, weight, pose)
 
-    def _expand(self, known: BeliefState) -> Node:
+    def _expand(self, known: BeliefState) -> BeliefNode:
+        """Add a belief state to the table, with a bound for each option that may be best."""
         weight = self.model.weight(known)
         bounds = {option: self._bound(known, weight, option) for option in self._options(known)}
         # An option that cannot beat leaving from its own pose is never worth the walk there.
         kept = [o for o, bound in bounds.items() if bound > self.leaving(known, o[0])]
         poses, actions = bytes(pose for pose, _ in kept), tuple(action for _, action in kept)
-        node = Node(weight, poses, actions, [bounds[o] for o in kept], bytearray(len(kept)))
+        node = BeliefNode(weight, poses, actions, [bounds[o] for o in kept], bytearray(len(kept)))
         self.table[known] = node
         return node

@@ -1,4 +1,4 @@
-"""The textbook cave as a game, with its random worlds."""
+"""The textbook cave as a game."""
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -103,6 +103,7 @@ class Textbook(CaveGame[TextbookWorld]):
 
 
 def _write(write: Callable[[Layout], str], world: TextbookWorld) -> str:
+    """Write a world in a course's format, and warn of any prior that the format cannot hold."""
     text = write(world.layout)
     for key in TextbookRecipe.prior_keys:
         if key in world.rules:

@@ -24,7 +24,7 @@ from pywumpus.core.agent import Rules
 from pywumpus.core.world import DIED
 
 _USUAL_SHOT_COST = 11  # The action, and ten more for the arrow.
-HOLDER_RULES = {"shot_cost": 10, "max_actions": 1000}  # UC Irvine's are the usual ones.
+HOLDER_RULES = {"shot_cost": 10, "max_actions": 1000}  # UC Irvine's shell uses the defaults.
 
 CAVE = Cave(
     name="textbook",
@@ -52,14 +52,18 @@ EXHAUSTED = "exhausted"
 
 
 def stakes(rules: Rules) -> Stakes:
-    """A limit on the actions takes the place of the floor on the score."""
-    shot, limit = rules.get("shot_cost", _USUAL_SHOT_COST), rules.get("max_actions")
+    """Return the scores under some rules. `max_actions` replaces the lowest score as the limit."""
+    shot = rules.get("shot_cost", _USUAL_SHOT_COST)
+    limit = rules.get("max_actions")
     usual = Stakes(gold=1000, kill=0, death=1000, shot=shot, pickup=1)
     return usual._replace(max_actions=limit) if limit else usual._replace(lowest_score=-1000)
 
 
 class TextbookWorld(PitWorld):
-    """The game ends by climbing out, by death, or at a low score or the last action allowed."""
+    """The textbook cave's simulator.
+
+    A game ends by climbing out, by death, at the lowest score, or at the last action allowed.
+    """
 
     def __init__(self, layout: Layout, rules: Rules) -> None:
         self.stakes = stakes(rules)
@@ -82,9 +86,11 @@ class TextbookWorld(PitWorld):
         elif self.outcome == WON:
             self.score += self.stakes.gold
         elif self.outcome is None and lowest is not None and self.score < lowest:
-            self.outcome, self.event = EXHAUSTED, f"The score has fallen below {lowest}."
+            self.outcome = EXHAUSTED
+            self.event = f"The score has fallen below {lowest}."
         elif self.outcome is None and self._actions_taken == self.stakes.max_actions:
-            self.outcome, self.event = EXHAUSTED, "That was the last action allowed."
+            self.outcome = EXHAUSTED
+            self.event = "That was the last action allowed."
 
     def _act(self, action: str) -> str | None:
         if action == NOOP:
@@ -93,8 +99,8 @@ class TextbookWorld(PitWorld):
             return super()._act(action)
         elif self.pose.cell == self.home:
             self.outcome = WON if self.has_gold else LEFT_EMPTY_HANDED
-            self.event = self._farewell()
+            self.event = self._describe_climb()
         return None
 
-    def _farewell(self) -> str:
+    def _describe_climb(self) -> str:
         return f"The agent climbs out {'with' if self.has_gold else 'without'} the gold."

@@ -1,10 +1,7 @@
-"""Play that risks portals, which cost only the map, and never the wumpus.
+"""The agents of Wumpus World II.
 
-Its odds are rough. They rank the cells that clingo leaves undecided, and prove nothing.
-
-It stops at its current origin when no gamble has a 10% chance of floor, or after losing 24; that
-count is all it remembers beyond the memory rule. While its map is too narrow to be a whole world,
-or it knows of a coin, it gambles at any odds.
+`cautious` never takes a risk. `bold` risks portals, which cost only the map, but never the wumpus.
+Its probabilities are rough: they rank the cells that clingo leaves undecided, and prove nothing.
 """
 
 from collections.abc import Mapping, Set
@@ -30,18 +27,18 @@ from pywumpus.core.wording import name
 MOST_LOST_GAMBLES = 24
 
 _PASSING = 2  # How many cells from the wumpus count as near it.
-_FAIR_CHANCE = 0.3  # Of floor; such a gamble comes before an unsure shot.
-_LEAST_CHANCE = 0.1  # Below it, a gamble is not worth the map.
+_FAIR_CHANCE = 0.3  # With this chance of floor, a gamble comes before a shot that may miss.
+_LEAST_CHANCE = 0.1  # With less, a gamble is not worth the risk of losing the map.
 _SAME_CHANCE = 0.02  # Among gambles this close to the best, the nearest is taken.
 
 NARROWEST_CAVE = 4  # In inner cells, by the lab's rules.
 
 _TRAP_PRIOR = 0.15
-_INNER_WALL = 0.03
+_INNER_WALL = 0.03  # The chance that an inner cell is a wall.
 _GROWTH = 0.6  # How much less likely a cave is for each further row or column.
-_TOO_NARROW = 0.01
-_MARGINS = 7
-_ROUNDS = 10
+_TOO_NARROW = 0.01  # How much less likely a cave is if it is narrower than the lab allows.
+_MARGINS = 7  # From 0 to 6 unseen rows or columns are considered on each side.
+_ROUNDS = 10  # Of belief propagation.
 
 # The cautious agent.
 
@@ -71,22 +68,27 @@ def safe_plan(reasoner: CaveReasoner) -> Plan | None:
 
 def kill_in_passing(reasoner: CaveReasoner) -> Plan | None:
     """Return a shot at a wumpus that is known and near, which saves coming back for it."""
-    for cell in reasoner.knowledge.certain(WUMPUS) if reasoner.history.has_arrow else ():
+    if not reasoner.history.has_arrow:
+        return None
+    for cell in reasoner.knowledge.certain(WUMPUS):
         if reasoner.history.coins_due != 0 and distance(cell, reasoner.pose.cell) <= _PASSING:
             return best_shot(reasoner)
     return None
 
 
 def shoot_or_go_home(reasoner: CaveReasoner) -> Plan:
+    """Return a shot that may open ground, or else the walk home."""
     return best_shot(reasoner) or go_home(reasoner, why_stuck(reasoner))
 
 
 def fetch_coin(reasoner: CaveReasoner) -> Plan:
+    """Return the plan to pick up the nearest coin that was seen."""
     cell, actions = route(reasoner.pose, reasoner.trail.visited, reasoner.trail.lying[GLITTER])
     return Plan([*actions, PICKUP], f"There is a glitter at {name(cell)}.")
 
 
 def go_home(reasoner: CaveReasoner, why: str) -> Plan:
+    """Return the walk to the origin, with `why` as its reason."""
     _, actions = route(reasoner.pose, reasoner.trail.visited, {reasoner.cave.start.cell})
     return Plan(actions, f"{why} Going home." if actions else why)
 
@@ -95,19 +97,24 @@ def go_home(reasoner: CaveReasoner, why: str) -> Plan:
 
 
 class BoldAgent(CautiousAgent):
-    """When safe ground runs out, it steps into cells that are provably free of the wumpus.
+    """When safe ground runs out, it gambles on cells that are provably free of the wumpus.
 
     A portal may drop it beside the live wumpus, where only the arrow can free it. So it takes any
-    sure kill first, and an unsure shot only when no fair gamble is left.
+    sure kill first, and a shot that may miss only when no fair gamble is left.
+
+    It stops at its current origin when no gamble has a 10% chance of floor, or after losing 24
+    gambles. While its map is too narrow to be a whole world, or it knows of a coin, it gambles at
+    any odds.
     """
 
     def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
         super().start(game, percept, rules, seed)
-        self._lost_gambles = 0  # All that it remembers beyond the memory rule.
+        self._lost_gambles = 0  # The only thing that it remembers through a portal.
 
     def observe(self, action: str, percept: Percept) -> None:
         super().observe(action, percept)
-        self._lost_gambles += bool(percept.get(CONFOUNDED))
+        if percept.get(CONFOUNDED):
+            self._lost_gambles += 1
 
     def when_stuck(self) -> Plan:
         reasoner = self.reasoner
@@ -130,6 +137,7 @@ class BoldAgent(CautiousAgent):
         return reasoner.history.coins_remain or reasoner.trail.box.shorter_side < NARROWEST_CAVE
 
     def _gamble(self, chances: dict[Cell, float]) -> Plan:
+        """Return the walk into the nearest of the cells that are likeliest to be floor."""
         best = max(chances.values())
         likeliest = {cell for cell, chance in chances.items() if chance >= best - _SAME_CHANCE}
         cell, actions = route(self.reasoner.pose, self.reasoner.trail.visited, likeliest)
@@ -151,14 +159,8 @@ def floor_chances(reasoner: CaveReasoner) -> dict[Cell, float]:
 
 def _inside_chances(box: BoundingBox, cells: Set[Cell]) -> dict[Cell, float]:
     """Return how likely each cell is to be no wall, before its signs are considered."""
-    west, east, south, north = (
-        box.west - 1,
-        box.east + 1,
-        box.south - 1,
-        box.north + 1,
-    )
-    columns = _open_sides(west, east, box.walls_in_column)
-    rows = _open_sides(south, north, box.walls_in_row)
+    columns = _open_sides(box.west - 1, box.east + 1, box.walls_in_column)
+    rows = _open_sides(box.south - 1, box.north + 1, box.walls_in_row)
     return {(x, y): columns.get(x, 1) * rows.get(y, 1) * (1 - _INNER_WALL) for x, y in cells}
 
 
@@ -173,28 +175,31 @@ def _open_sides(low: int, high: int, walls_in: Mapping[int, int]) -> dict[int, f
         weight = _GROWTH ** (under + over) / side * (_TOO_NARROW if side < NARROWEST_CAVE else 1)
         weight *= (below if under else 1) * (above if over else 1)
         total += weight
-        open_below += weight * bool(under)
-        open_above += weight * bool(over)
+        if under:
+            open_below += weight
+        if over:
+            open_above += weight
     return {low: open_below / total, high: open_above / total}
 
 
 def _trap_chances(reasoner: CaveReasoner, prior: dict[Cell, float]) -> dict[Cell, float]:
-    """Share the blame for each sign among the cells beside it, by belief propagation."""
+    """Estimate each cell's chance of a trap, given the tingles, by loopy belief propagation."""
     knowledge = reasoner.knowledge
-    signs, certain = knowledge.trap_sign & reasoner.trail.visited, knowledge.certain(TRAP)
+    signs = knowledge.trap_sign & reasoner.trail.visited
+    certain = knowledge.certain(TRAP)
     sensors_of = {
         cell: [s for s in neighbours(cell) if s in signs and certain.isdisjoint(neighbours(s))]
         for cell in prior
     }
-    blame = {(sensor, cell): 1.0 for cell, sensors in sensors_of.items() for sensor in sensors}
+    messages = {(sensor, cell): 1.0 for cell, sensors in sensors_of.items() for sensor in sensors}
 
     def chance(cell: Cell, ignoring: Cell | None = None) -> float:
-        odds = prior[cell] * prod(blame[s, cell] for s in sensors_of[cell] if s != ignoring)
+        odds = prior[cell] * prod(messages[s, cell] for s in sensors_of[cell] if s != ignoring)
         return odds / (odds + 1 - prior[cell])
 
     for _ in range(_ROUNDS):
-        for sensor, cell in sorted(blame):
+        for sensor, cell in sorted(messages):
             others = [other for other in neighbours(sensor) if other != cell and other in prior]
-            all_innocent = prod(1 - chance(other, ignoring=sensor) for other in others)
-            blame[sensor, cell] = 1 / max(1 - all_innocent, 1e-6)
+            no_other_trap = prod(1 - chance(other, ignoring=sensor) for other in others)
+            messages[sensor, cell] = 1 / max(1 - no_other_trap, 1e-6)
     return {cell: chance(cell) for cell in prior}

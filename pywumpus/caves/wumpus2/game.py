@@ -57,7 +57,7 @@ class Wumpus2(CaveGame[PortalWorld]):
 
     def yardsticks(self) -> Mapping[str, Mapping[str, Callable[[PortalWorld], object]]]:
         return {
-            "accessible": _coins_on("accessible", portal_free_ground),
+            "accessible": _coins_on("accessible", _portal_free_ground),
             "provable": _coins_on("provable", _provable_ground),
         }
 
@@ -65,6 +65,8 @@ class Wumpus2(CaveGame[PortalWorld]):
 def _coins_on(
     name: str, ground: Callable[[Layout], set[Cell]]
 ) -> Mapping[str, Callable[[PortalWorld], int]]:
+    """Return two baselines: the number of coins on some `ground`, and how many were collected."""
+
     def coins(world: PortalWorld) -> frozenset[Cell]:
         return world.layout.coins & ground(world.layout)
 
@@ -74,10 +76,7 @@ def _coins_on(
     }
 
 
-GAME = Wumpus2()
-
-
-def portal_free_ground(layout: Layout) -> set[Cell]:
+def _portal_free_ground(layout: Layout) -> set[Cell]:
     """Return the cells to which some path leads from the start, once the wumpus is dead."""
     ground, pending = {layout.start.cell}, [layout.start.cell]
     while pending:
@@ -86,3 +85,6 @@ def portal_free_ground(layout: Layout) -> set[Cell]:
                 ground.add(cell)
                 pending.append(cell)
     return ground
+
+
+GAME = Wumpus2()

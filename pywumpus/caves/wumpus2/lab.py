@@ -1,6 +1,6 @@
-"""The reasoner under the lab's names.
+"""The reasoner of Wumpus World II, with the method names that the lab prescribes.
 
-It takes each percept at its word, so it shows up a faulty driver. A call that raises changes
+It trusts each percept, so a faulty driver leads to a `Contradiction`. A call that raises changes
 nothing.
 
 - It accepts a first game without `reborn`, and a portal that is told by `move` with `confounded`
@@ -104,7 +104,7 @@ class LabAgent:
 
     def current(self) -> tuple[int, int, str]:
         """Return x, y and the facing, all relative to the origin."""
-        (x, y), facing = self._reasoner.pose if self._reasoner else ((0, 0), 0)
+        (x, y), facing = self._reasoner.pose if self._reasoner else GAME.cave.start
         return x, y, GAME.cave.facings[facing]
 
     def hasarrow(self) -> bool:
@@ -115,6 +115,7 @@ class LabAgent:
         return self._started().full_beliefs()
 
     def _started(self) -> CaveReasoner:
+        """Return the reasoner, or raise `InputError` if there has been no percept yet."""
         if self._reasoner is None:
             raise InputError("the agent has had no percept yet", "Call reposition first.")
         return self._reasoner
@@ -123,34 +124,37 @@ class LabAgent:
         return MapTerm(lambda: cells(self._reasoner) if self._reasoner else set())
 
 
-def may_open_ground(reasoner: CaveReasoner, pose: Pose) -> bool:
-    """Tell whether a hit or a miss from `pose` would make some cell safe."""
-    outcomes = (reasoner.ground_opened_by(pose, hit) for hit in (True, False))
-    return reasoner.history.has_arrow and any(outcomes)
-
-
 def plan_fault(reasoner: CaveReasoner, actions: Sequence[str]) -> str | None:
     """Return why `actions` is not a right answer to `explore`, or None if it is one."""
     return risk(reasoner, actions) or _missed_goal(reasoner, actions)
 
 
 def _missed_goal(reasoner: CaveReasoner, actions: Sequence[str]) -> str | None:
+    """Return why a plan reaches none of the goals of `explore`, or None if it reaches one."""
     pose = reasoner.pose
     first_shot = actions.index(SHOOT) if SHOOT in actions else None
     for index, action in enumerate(actions):
-        if index == first_shot and may_open_ground(reasoner, pose):
+        if index == first_shot and _may_open_ground(reasoner, pose):
             is_last = index == len(actions) - 1
             return None if is_last else "a shot that may open ground must end the plan"
         pose = pose_after(reasoner, pose, action)
 
     coins = reasoner.trail.lying[GLITTER]
     if reasoner.knowledge.unexplored and reasoner.history.coins_due != 0:
-        arrived, goal = pose.cell in reasoner.knowledge.unexplored, "a safe unvisited cell"
+        goal = "a safe unvisited cell"
+        arrived = pose.cell in reasoner.knowledge.unexplored
     elif coins:
-        gains = pose.cell != reasoner.pose.cell or PICKUP in actions
-        arrived, goal = pose.cell in coins and gains, "the coin that was left"
+        goal = "the coin that was left"
+        arrived = pose.cell in coins and (pose.cell != reasoner.pose.cell or PICKUP in actions)
     elif reasoner.pose.cell == ORIGIN:
         return "nothing is left to do, so the plan must be empty" if actions else None
     else:
-        arrived, goal = pose.cell == ORIGIN, "the origin"
+        goal = "the origin"
+        arrived = pose.cell == ORIGIN
     return None if arrived else f"the plan does not lead to {goal}"
+
+
+def _may_open_ground(reasoner: CaveReasoner, pose: Pose) -> bool:
+    """Tell whether a hit or a miss from `pose` would make some cell safe."""
+    outcomes = (reasoner.ground_opened_by(pose, hit) for hit in (True, False))
+    return reasoner.history.has_arrow and any(outcomes)

@@ -54,7 +54,7 @@ AWAY = "away"
 
 
 class PortalWorld(CaveWorld):
-    """A cave whose traps drop the agent elsewhere."""
+    """The simulator of a cave whose traps are portals, which drop the agent elsewhere."""
 
     def __init__(self, layout: Layout, rules: Rules, seed: int | None) -> None:
         self._seed = seed
@@ -78,9 +78,11 @@ class PortalWorld(CaveWorld):
 
     def scenario_keys(self) -> dict[str, Any]:
         start = self.layout.start.cell
-        rules = {"rules": dict(self.rules)} if self.rules else {}
-        hidden_coin = {"coins": [list(start)]} if start in self.layout.coins else {}
-        return {**rules, "map": draw_map(CAVE, self.layout), **hidden_coin}
+        keys: dict[str, Any] = {"rules": dict(self.rules)} if self.rules else {}
+        keys["map"] = draw_map(CAVE, self.layout)
+        if start in self.layout.coins:  # On the map, the agent hides this coin.
+            keys["coins"] = [list(start)]
+        return keys
 
     def _spring_trap(self) -> str:
         layout, chance = self.layout, self._chance
