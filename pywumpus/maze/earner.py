@@ -203,7 +203,9 @@ class Paths:
         self._weights = weights
         self._doorsteps = frozenset(neighbours(known.history.entrance))
         # What a jump costs beyond a move. A beam that takes no money needs a move after it.
-        self.jump = COSTS[BEAM] - COSTS[MOVE] * known.history.told.beam_takes_money
+        self.jump = COSTS[BEAM]
+        if known.history.told.beam_takes_money:
+            self.jump -= COSTS[MOVE]
 
     def weigh(self, square: Cell) -> PathStart:
         tree = {square}
@@ -288,7 +290,7 @@ class Landings:
             chance, money = guesses.chance(cell), UNREAD
         else:
             return 0
-        worth = money * known.history.told.beam_takes_money
+        worth = money if known.history.told.beam_takes_money else 0
         worth += weights.landing_behind * guesses.squares_behind(cell)
         worth += weights.landing_outward * guesses.room_outside(cell)
         return chance * worth - COSTS[BEAM]
@@ -460,7 +462,7 @@ class Guesses:
         ends = [s for s in beside if len(squares.intersection(neighbours(s))) <= 1]
         if ends:
             ways = min(sum(map(self._known.is_unknown, neighbours(end))) for end in ends)
-            return {1: Surroundings.ONLY_WAY_ON, 2: Surroundings.WAY_ON}.get(
-                ways, Surroundings.ANY_WAY
-            )
+            if ways == 1:
+                return Surroundings.ONLY_WAY_ON
+            return Surroundings.WAY_ON if ways == 2 else Surroundings.ANY_WAY
         return Surroundings.SIDE if len(beside) == 1 else Surroundings.BETWEEN

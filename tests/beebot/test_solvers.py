@@ -9,9 +9,6 @@ import pytest
 
 import pywumpus
 from pywumpus.beebot import agents
-from pywumpus.beebot import search as answer_sets
-from pywumpus.beebot import space as budget
-from pywumpus.beebot import space as covers
 from pywumpus.beebot.files import BeeRecipe, generate
 from pywumpus.beebot.rules import BeeState, HexBoard
 from pywumpus.beebot.search import (
@@ -22,7 +19,7 @@ from pywumpus.beebot.search import (
     plan_by_clingo,
     uniform_cost,
 )
-from pywumpus.beebot.space import Budget, Exhausted, Space
+from pywumpus.beebot.space import Budget, Exhausted, Space, assignments, find_covers
 from tests.beebot.levels import cost_of, course_level, dijkstra, level_of, placements
 from tests.core.jobs import ENDLESS
 
@@ -47,10 +44,10 @@ def under_patterns_of(size):
 
     def solve(board, start, spent):
         space = Space(board, start, spent)
-        found = covers.find_covers(space, spent)
+        found = find_covers(space, spent)
         if not found:
             return None
-        starts, found = covers.assignments(space, found)
+        starts, found = assignments(space, found)
         heuristic = Heuristic(space, found, spent)
         heuristic.add(patterns_of(space, found, min(size, len(start.widgets)), spent))
         return BestFirstSearch(space, spent, heuristic.lookups).run(starts)
@@ -121,9 +118,9 @@ def test_the_searches_equal_plain_dijkstra_with_three_widgets(seed, targets):
 
 
 def test_a_star_stays_optimal_with_too_many_covers_to_list(monkeypatch):
-    monkeypatch.setattr(covers, "_MOST_TRIES", 1)
+    monkeypatch.setattr("pywumpus.beebot.space._MOST_TRIES", 1)
     board, start, _ = level_of("bee-swap")
-    assert covers.find_covers(Space(board, start, Budget()), Budget()) == [(None, None)]
+    assert find_covers(Space(board, start, Budget()), Budget()) == [(None, None)]
     assert cost_of(board, start, a_star(board, start, Budget())) == 412
 
 
@@ -150,7 +147,7 @@ def test_an_unsolvable_level_is_reported_with_status_1(cli, write, text, agent):
 def slow_clock(monkeypatch):
     """Each look at the budget's clock takes 10 ms, however fast the machine is."""
     ticks = iter(range(10**9))
-    monkeypatch.setattr(budget, "monotonic", lambda: next(ticks) / 100)
+    monkeypatch.setattr("pywumpus.beebot.space.monotonic", lambda: next(ticks) / 100)
 
 
 @pytest.mark.usefixtures("slow_clock")
@@ -170,11 +167,11 @@ def test_a_time_limit_ends_clingo(cli, write):
 
 @pytest.mark.usefixtures("slow_clock")
 def test_a_time_limit_covers_grounding(monkeypatch):
-    monkeypatch.setattr(answer_sets, "encoding", lambda _: ENDLESS)
+    monkeypatch.setattr("pywumpus.beebot.search.encoding", lambda _: ENDLESS)
     level = {"game": "beebot", "seed": 0, "generate": {"width": 4, "height": 4, "widgets": 1}}
     board, start, _ = level_of(level)
     spent = Budget()
-    covers.find_covers(Space(board, start, spent), spent)
+    find_covers(Space(board, start, spent), spent)
     with pytest.raises(Exhausted, match="limit"):
         plan_by_clingo(board, start, Budget(spent.elapsed + 0.2))
 

@@ -11,6 +11,7 @@ from collections import Counter
 from contextlib import nullcontext
 from copy import copy
 from fractions import Fraction
+from functools import partial
 from itertools import count
 from random import Random
 from time import process_time
@@ -131,7 +132,7 @@ def check_beliefs(quick, plain):
     )
     for key, value in theirs.items():
         if ours[key] != value:
-            raise Difference(f"at step {quick.step}, {key} is {ours[key]}, not {value}")
+            raise Difference(f"at step {quick.history.step}, {key} is {ours[key]}, not {value}")
 
 
 def attempt(step, *arguments):
@@ -164,7 +165,7 @@ def check_lie(quick, plain, chance):
     cave = quick.cave
     action = chance.choice(["moveforward", "moveforward", "turnleft", "shoot", "pickup"])
     on = frozenset(word for word in cave.indicators if chance.random() < 0.2) - {"confounded"}
-    news = quick._read(quick.step + 1, action, on, quick.trail, quick.pose).news
+    news = quick.history.read(action, dict.fromkeys(on, True)).news
     if news:
         fits = [reasoner.base.ask(news) is not None for reasoner in (quick, plain)]
         insist(fits[0] == fits[1], f"the verdict on the lie {news}")
@@ -201,7 +202,7 @@ def listed_risks(plain, prior):
     """Weigh each answer set of a whole history in Wumpus World II; None if there are too many."""
     control = clingo.Control([str(MOST_WORLDS)])
     control.add(
-        "".join(file.text for file in plain.encodings.sources) + format_facts(plain.facts())
+        "".join(file.text for file in plain.encodings.sources) + format_facts(plain.history.facts())
     )
     control.ground()
     total, sums = 0, Counter()
@@ -223,7 +224,7 @@ def listed_risks(plain, prior):
 
 
 def check_odds(quick, plain, oracle, tally):
-    prior = Prior.stated(quick.cave, quick.rules)
+    prior = Prior.stated(quick.cave, quick.history.rules)
     if oracle:
         weighed = oracle.probabilities(prior.trap, range(prior.shortest, prior.longest + 1))
         order = ["pit", "wumpus", "risk"]
@@ -237,7 +238,7 @@ def check_odds(quick, plain, oracle, tally):
 
 
 def check_running_odds(quick, running):
-    prior = Prior.stated(quick.cave, quick.rules)
+    prior = Prior.stated(quick.cave, quick.history.rules)
     if running is None or running._base is not quick.base:
         running = RunningOdds(quick.base, prior)
     running.weigh(set(quick.base.latest.hazards))
@@ -251,7 +252,7 @@ def check_running_odds(quick, running):
 def soak_cave(game, chance, tally):
     world, rules, is_true = portal_world(chance) if game == "wumpus2" else pit_world(game, chance)
     quick = attempt(find_game(game).reasoner, world.percept, rules)
-    plain = attempt(CaveReasoner, world.cave, world.percept, rules)
+    plain = attempt(partial(CaveReasoner.start, slices=False), world.cave, world.percept, rules)
     insist((quick is None) == (plain is None), "whether any world fits the start")
     if quick is None:
         return
@@ -277,7 +278,7 @@ def soak_cave(game, chance, tally):
         tally["steps"] += 1
         tally.update(word for word in ("bump", "scream", "confounded") if world.percept.get(word))
         tally["miss"] += world.event == "The shot misses."
-        if weighs and not weighed_a_shot and quick.has_fired and quick.knowledge.suspects:
+        if weighs and not weighed_a_shot and quick.history.has_fired and quick.knowledge.suspects:
             weighed_a_shot = True
             check_odds(quick, plain, oracle, tally)
     check_beliefs(quick, plain)
@@ -291,7 +292,7 @@ def compare(quick, plain, chance, tally):
     if chance.random() < 0.1:
         check_lie(quick, plain, chance)
         tally["lies"] += 1
-    if quick.has_arrow and chance.random() < 0.05:
+    if quick.history.has_arrow and chance.random() < 0.05:
         check_shot(quick, plain, chance)
         tally["imagined shots"] += 1
     if chance.random() < 0.03:

@@ -12,9 +12,9 @@ from time import process_time
 from unittest.mock import patch
 
 import pywumpus
-from pywumpus.caves import planner as cautious
 from pywumpus.caves.planner import Plan, route
 from pywumpus.caves.reasoner import CaveReasoner
+from pywumpus.caves.wumpus2 import agents
 from pywumpus.caves.wumpus2.world import CAVE
 from pywumpus.core.caches import clear_caches
 from pywumpus.outside.naming import begin
@@ -91,7 +91,7 @@ def routes():
     began = process_time()
     ours = play()
     print(f"300 games of 12 x 12: {(process_time() - began) / 0.3:.1f} ms a game")
-    with patch.multiple(cautious, explore=nearest, kill_in_passing=lambda _: None):
+    with patch.multiple(agents, explore=nearest, kill_in_passing=lambda _: None):
         baseline = play()
     for label, average in (("median", statistics.median), ("mean", statistics.mean)):
         mine, theirs = average(ours), average(baseline)

@@ -15,7 +15,7 @@ import pytest
 import pywumpus
 from pywumpus.caves.grid import EAST, Pose
 from pywumpus.caves.odds import Prior, posterior
-from pywumpus.caves.textbook import optimal as store
+from pywumpus.caves.textbook import optimal
 from pywumpus.caves.textbook.expectimax import FIRST_POSE, Expectimax, Model
 from pywumpus.caves.textbook.game import GAME
 from pywumpus.caves.textbook.optimal import problem_of
@@ -138,7 +138,7 @@ def test_the_best_score_is_that_of_an_independent_program(width, height, value):
 
 @pytest.mark.slow
 def test_the_best_score_in_the_books_cave():
-    search = store.solved(problem_of(4, 4, {}))
+    search = optimal.solved(problem_of(4, 4, {}))
     assert search.opening_value() == Fraction(263728117072011, 762939453125)
     for sign, value in {"bump": 553.56, "stench": 456.94, "breeze": -1}.items():
         known = search.model.opening(SILENCE | {sign: True})
@@ -290,14 +290,14 @@ def test_a_limit_is_refused_just_if_the_best_play_would_meet_it():
 
 
 def test_a_stored_solution_is_shared_and_a_damaged_one_replaced(tmp_path, monkeypatch):
-    monkeypatch.setenv(store.CACHE_VARIABLE, str(tmp_path / "cache"))
+    monkeypatch.setenv(optimal.CACHE_VARIABLE, str(tmp_path / "cache"))
     scenario = tmp_path / "cave.yaml"
     scenario.write_text(json.dumps(SMALL | {"rules": {"size": "known"}}))
     command = [sys.executable, "-m", "pywumpus", "run", scenario, "--agent", "optimal", "--json"]
     workers = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(2)]
     assert len({worker.communicate()[0] for worker in workers}) == 1
     (file,) = (tmp_path / "cache").glob("*.pickle")
-    problem, whole, solve = problem_of(3, 2, {}), file.read_bytes(), store.solved.__wrapped__
+    problem, whole, solve = problem_of(3, 2, {}), file.read_bytes(), optimal.solved.__wrapped__
     with monkeypatch.context() as patch:
         patch.delattr(Expectimax, "opening_value")
         assert solve(problem).table
@@ -309,5 +309,5 @@ def test_a_stored_solution_is_shared_and_a_damaged_one_replaced(tmp_path, monkey
         file.write_bytes(damaged)
         assert solve(problem).opening_value() == Fraction(7794279, 15625)
         assert file.read_bytes() != damaged
-    monkeypatch.setenv(store.CACHE_VARIABLE, str(scenario))  # No folder can be made there.
+    monkeypatch.setenv(optimal.CACHE_VARIABLE, str(scenario))  # No folder can be made there.
     assert solve(problem).opening_value() == Fraction(7794279, 15625)

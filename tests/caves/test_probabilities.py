@@ -10,8 +10,7 @@ from itertools import combinations
 import pytest
 
 import pywumpus
-from pywumpus.caves import counting as circuits
-from pywumpus.caves import counting as parts
+from pywumpus.caves import counting
 from pywumpus.caves.grid import neighbours
 from pywumpus.core.text import SCENARIOS
 from pywumpus.engine.game import find_game
@@ -153,8 +152,8 @@ def test_a_long_frontier_needs_no_more_stack_than_windows_gives():
 
 
 def test_a_part_past_the_limit_is_reported_and_not_counted(cli, write, monkeypatch):
-    monkeypatch.setattr(circuits, "MOST_NODES", 25)
-    monkeypatch.setattr(parts, "_LONGEST_CACHED", 0)
+    monkeypatch.setattr(counting, "MOST_NODES", 25)
+    monkeypatch.setattr(counting, "_LONGEST_CACHED", 0)
     path = write(json.dumps(staircase(30)))
     beliefs = json.loads(cli("reason", path, "--json").stdout)
     doubtful = [cell for cell in beliefs["pit"] if cell not in beliefs["certain_pit"]]
