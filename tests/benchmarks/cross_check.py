@@ -1,8 +1,10 @@
-"""Every short cut, against the plain solve and the hidden truth: python -m tests.benchmarks.soak
+"""Check every optimisation against the plain solve and the hidden world, on random walks.
+
+python -m tests.benchmarks.cross_check
 
 Each seed draws a game, its rules, a small crowded world and a walk. After each step the sliced
-knowledge must equal the whole history's, and be true. Now and then a lie, an imagined shot, a
-proof and the probabilities are compared too.
+knowledge must equal the whole history's, and be true. Now and then a false percept, an imagined
+shot, a proof and the probabilities are compared too.
 """
 
 import argparse
@@ -35,14 +37,14 @@ from tests.caves.pit_oracle import Oracle
 from tests.maze.play import blunder, small_maze
 
 GAMES = ["wumpus2", "textbook", "wumpus2", "gun-cave", "wumpus2", "money-maze"]
-MOST_WORLDS = 3000  # That are listed, to check probabilities.
+MOST_WORLDS = 3000  # The most answer sets that are listed to check probabilities.
 
 
 class Difference(Exception):
     pass
 
 
-def insist(holds, what):
+def require(holds, what):
     if not holds:
         raise Difference(what)
 
@@ -88,7 +90,7 @@ def pit_world(game, chance):
 
 
 def walk(world, reasoner, chance):
-    """Yield actions for ever. It peeks, to stay alive, and each walk has a temper of its own."""
+    """Yield actions for ever. It looks at the world to stay alive. Each walk has its own odds."""
     rashness, trigger, purpose = (chance.choice([0.02, 0.2, 0.9]) for _ in range(3))
     layout = world.layout
     while True:
@@ -152,15 +154,15 @@ def check_truth(world, reasoner):
             (WUMPUS, real == world.wumpus),
             (LAIR, real == lair),
         ):
-            insist(cell in knowledge.possible(hazard) or not is_there, f"overlooks a {hazard}")
-            insist(cell not in knowledge.certain(hazard) or is_there, f"invents a {hazard}")
-            insist(cell not in knowledge.safe or hazard == LAIR or not is_there, "is not safe")
-    insist(not any(layout.is_floor(place(cell)) for cell in knowledge.wall), "invents a wall")
+            require(cell in knowledge.possible(hazard) or not is_there, f"overlooks a {hazard}")
+            require(cell not in knowledge.certain(hazard) or is_there, f"invents a {hazard}")
+            require(cell not in knowledge.safe or hazard == LAIR or not is_there, "is not safe")
+    require(not any(layout.is_floor(place(cell)) for cell in knowledge.wall), "invents a wall")
     for sign, cells in (("stench", knowledge.stench), (world.cave.trap_sign, knowledge.trap_sign)):
-        insist(all(world.signs_at(place(cell))[sign] for cell in cells), f"invents a {sign}")
+        require(all(world.signs_at(place(cell))[sign] for cell in cells), f"invents a {sign}")
 
 
-def check_lie(quick, plain, chance):
+def check_false_percept(quick, plain, chance):
     """Put one false percept to both knowledge bases, which must keep none of it."""
     cave = quick.cave
     action = chance.choice(["moveforward", "moveforward", "turnleft", "shoot", "pickup"])
@@ -168,14 +170,14 @@ def check_lie(quick, plain, chance):
     news = quick.history.read(action, dict.fromkeys(on, True)).news
     if news:
         fits = [reasoner.base.ask(news) is not None for reasoner in (quick, plain)]
-        insist(fits[0] == fits[1], f"the verdict on the lie {news}")
+        require(fits[0] == fits[1], f"the verdict on the lie {news}")
 
 
 def check_shot(quick, plain, chance):
     pose = Pose(chance.choice(sorted(quick.trail.visited)), chance.randrange(4))
     for hit in (True, False):
         opened = [reasoner.ground_opened_by(pose, hit) for reasoner in (quick, plain)]
-        insist(opened[0] == opened[1], f"what a shot from {pose} would open")
+        require(opened[0] == opened[1], f"what a shot from {pose} would open")
 
 
 def check_proof(quick, chance):
@@ -189,13 +191,13 @@ def check_proof(quick, chance):
     cell = chance.choice(sorted(subtle - base.trail.at.keys() or decided))
     claim = known_claim(base, cell)
     proof = proofs.prove(base, claim, cell)
-    insist(proof, f"no proof of {claim} at {cell}")
+    require(proof, f"no proof of {claim} at {cell}")
     observations = tuple(base.trail.observations)
     question = ProofProblem(cell, observations, base.trail.premises)
     program, rules, doubted = proofs.proof_program(base.cave, base.encodings, question, claim)
     items = [*rules, *(observations[n] for n in doubted)]
     used = [("_use", items.index(item)) for item in (*proof.rules, *proof.observations)]
-    insist(program.core(used, math.inf) is not None, f"the proof of {claim} at {cell}")
+    require(program.core(used, math.inf) is not None, f"the proof of {claim} at {cell}")
 
 
 def listed_risks(plain, prior):
@@ -233,7 +235,7 @@ def check_odds(quick, plain, oracle, tally):
         return
     cells = posterior(quick.base, prior).cells
     found = {(cell, n): Fraction(p) for cell in cells for n, p in enumerate(cells[cell]) if p}
-    insist(found == expected, "the probabilities")
+    require(found == expected, "the probabilities")
     tally["probabilities"] += 1
 
 
@@ -243,17 +245,17 @@ def check_running_odds(quick, running):
         running = RunningOdds(quick.base, prior)
     running.weigh(set(quick.base.latest.hazards))
     whole = posterior(quick.base, prior).cells
-    insist(running.cells.keys() == whole.keys(), "the cells of the running odds")
+    require(running.cells.keys() == whole.keys(), "the cells of the running odds")
     errors = (abs(running.cells[c][n] - exact) for c in whole for n, exact in enumerate(whole[c]))
-    insist(max(errors, default=0) < 1e-10, "the running odds")  # They are rounded to ten places.
+    require(max(errors, default=0) < 1e-10, "the running odds")  # They are rounded to ten places.
     return running
 
 
-def soak_cave(game, chance, tally):
+def check_cave(game, chance, tally):
     world, rules, is_true = portal_world(chance) if game == "wumpus2" else pit_world(game, chance)
     quick = attempt(find_game(game).reasoner, world.percept, rules)
     plain = attempt(partial(CaveReasoner.start, slices=False), world.cave, world.percept, rules)
-    insist((quick is None) == (plain is None), "whether any world fits the start")
+    require((quick is None) == (plain is None), "whether any world fits the start")
     if quick is None:
         return
     weighs = chance.random() < {"wumpus2": 0.3, "textbook": 0.4, "gun-cave": 0.03}[game]
@@ -269,7 +271,7 @@ def soak_cave(game, chance, tally):
                 running = check_running_odds(quick, running)
         world.step(action)
         fits = [attempt(reasoner.observe, action, world.percept) for reasoner in (quick, plain)]
-        insist(fits[0] == fits[1] and (fits[0] or not is_true), f"whether {action} fits")
+        require(fits[0] == fits[1] and (fits[0] or not is_true), f"whether {action} fits")
         if not fits[0]:
             tally["contradictions"] += 1
             return
@@ -290,7 +292,7 @@ def compare(quick, plain, chance, tally):
     check_beliefs(quick, plain)
     tally["verdicts"] += 1
     if chance.random() < 0.1:
-        check_lie(quick, plain, chance)
+        check_false_percept(quick, plain, chance)
         tally["lies"] += 1
     if quick.history.has_arrow and chance.random() < 0.05:
         check_shot(quick, plain, chance)
@@ -300,7 +302,7 @@ def compare(quick, plain, chance, tally):
         tally["proofs"] += 1
 
 
-def soak_maze(chance, tally):
+def check_maze(chance, tally):
     game, seed = find_game("money-maze"), chance.getrandbits(30)
     world = small_maze(seed, 5, 4, beam_takes_money=chance.random() < 0.6).world()
     first, steps = copy(world.percept), []
@@ -308,24 +310,24 @@ def soak_maze(chance, tally):
     for _ in range(chance.randint(0, 40)):
         action = blunder(world, chance)
         world.step(action)
-        insist(attempt(quick.observe, action, world.percept), f"refuses {action}")
+        require(attempt(quick.observe, action, world.percept), f"refuses {action}")
         steps.append((action, world.percept))
         if chance.random() < 0.25:
-            insist(
+            require(
                 quick.beliefs() == game.solve(first, world.rules, steps).beliefs(), "the beliefs"
             )
-            insist(quick.squares <= world.layout.squares, "invents a square")
-            insist(quick.walls.isdisjoint(world.layout.squares), "invents a wall")
+            require(quick.squares <= world.layout.squares, "invents a square")
+            require(quick.walls.isdisjoint(world.layout.squares), "invents a wall")
             tally["maze verdicts"] += 1
 
 
-def soak(seed, tally):
-    """Play one seed's walk. Raises `Difference` at the first that there is."""
+def check_seed(seed, tally):
+    """Play one seed's walk. Raise `Difference` at the first disagreement."""
     game, chance = GAMES[seed % len(GAMES)], Random(seed)
     if game == "money-maze":
-        soak_maze(chance, tally)
+        check_maze(chance, tally)
     else:
-        soak_cave(game, chance, tally)
+        check_cave(game, chance, tally)
     tally["walks"] += 1
 
 
@@ -333,17 +335,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=1_000_000, help="in the caves")
     parser.add_argument("--seed", type=int, default=0, help="the first")
-    parser.add_argument("--edited", action="store_true", help="try the short cuts on edited rules")
+    parser.add_argument("--edited", action="store_true", help="check against edited rules")
     options, tally = parser.parse_args(), Counter()
     files = sorted(ASP.glob("*.lp"))
     lines = [f"{encodings.digest(encodings.read(file.name))} {file.name}" for file in files]
     unlisted = [line for line in lines if line not in encodings.verified()]
     if unlisted and not options.edited:
-        parser.error("asp/ is edited, so no short cut would be taken: add --edited")
+        parser.error("asp/ is edited, so no optimisation would be used: add --edited")
     with patch.object(encodings, "verified", lambda: lines) if unlisted else nullcontext():
         for seed in count(options.seed):
             try:
-                soak(seed, tally)
+                check_seed(seed, tally)
             except Difference as difference:
                 tally["differences"] += 1
                 print(f"seed {seed}: {difference}", flush=True)

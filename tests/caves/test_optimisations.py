@@ -16,7 +16,7 @@ from pywumpus.logic import encodings
 from pywumpus.logic.solver import Program
 from pywumpus.maze import reasoner as maze_reasoner
 from pywumpus.outside.naming import begin
-from tests.benchmarks import soak
+from tests.benchmarks import cross_check
 
 
 def test_the_shipped_encodings_are_the_verified_ones():
@@ -26,15 +26,15 @@ def test_the_shipped_encodings_are_the_verified_ones():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("batch", [3, 4])
-def test_a_slice_of_the_soak_finds_no_difference(batch):
+def test_the_cross_check_finds_no_difference(batch):
     tally = Counter()
     for seed in range(30 * batch, 30 * batch + 30):
-        soak.soak(seed, tally)
+        cross_check.check_seed(seed, tally)
     assert all(tally[what] for what in ("bump", "scream", "miss", "lies", "proofs")), tally
     assert all(tally[what] for what in ("confounded", "probabilities", "maze verdicts")), tally
 
 
-# A function, an edit that plants a fault in it, and a seed at which the soak notices.
+# A function, an edit that plants a fault in it, and a seed at which the cross-check notices.
 FAULTS = {
     "a count that drifts after a shot": (
         slicing,
@@ -120,12 +120,12 @@ def plant(monkeypatch, module, name, edit):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("fault", FAULTS)
-def test_the_soak_finds_a_planted_fault(fault, monkeypatch, request):
+def test_the_cross_check_finds_a_planted_fault(fault, monkeypatch, request):
     *where, seed = FAULTS[fault]
     request.addfinalizer(clear_caches)
     plant(monkeypatch, *where)
-    with pytest.raises(soak.Difference):
-        soak.soak(seed, Counter())
+    with pytest.raises(cross_check.Difference):
+        cross_check.check_seed(seed, Counter())
 
 
 @pytest.mark.slow
