@@ -1,9 +1,8 @@
 """The games as Gymnasium environments. Importing this module registers them."""
 
 from collections.abc import Callable, Sequence
+from math import ceil
 from typing import TYPE_CHECKING, Any, cast
-
-from PIL import Image, ImageDraw, ImageFont
 
 from pywumpus.core.caches import cached
 from pywumpus.core.documents import whole_number
@@ -17,12 +16,15 @@ from pywumpus.files.scenarios import Source, load_scenario, random_scenario
 if TYPE_CHECKING:
     import gymnasium
     import numpy as np
+    from PIL.Image import Image
 else:
     gymnasium, np = (import_extra(name, "gym", __name__) for name in ("gymnasium", "numpy"))
 
+Vector = np.ndarray[Any, np.dtype[np.float32]]
 
-# Text pictures as pixels, for the frames of a video.
+_RENDER_MODES = ["ansi", "human", "rgb_array"]
 
+# The frames of a video.
 _WIDTH, _HEIGHT = 12, 26  # Of a character.
 _GAP = 3  # In characters.
 _BLOCK = 16  # Video codecs want the sides to be multiples of this.
@@ -40,47 +42,8 @@ _COLOURS = {
 }
 
 
-def rasterise(pictures: Sequence[Picture], size: tuple[int, int] | None = None) -> Image.Image:
-    """Draw pictures side by side. All frames of a video need one `size`, so shrink to fit that."""
-    grids = [[[(c, "bold") for c in each.title], *each.grid()] for each in pictures]
-    widths = [max(map(len, grid)) + _GAP for grid in grids]
-    rows = max(map(len, grids)) + 2
-    image, left = Image.new("RGB", (sum(widths) * _WIDTH, rows * _HEIGHT), _PAPER), 1
-    for grid, width in zip(grids, widths, strict=True):
-        for y, row in enumerate(grid):
-            for x, span in enumerate(row, left):
-                if span[0] != " ":
-                    colour, shape = _glyph(span)
-                    image.paste(colour, (x * _WIDTH, y * _HEIGHT + 8), shape)
-        left += width
-    image.thumbnail(size or (_LARGEST, _LARGEST))
-    width, height = (-(-side // _BLOCK) * _BLOCK for side in image.size)
-    frame = Image.new("RGB", size or (width, height), _PAPER)
-    frame.paste(image)
-    return frame
-
-
-@cached()
-def _glyph(span: Span) -> tuple[str, Image.Image]:
-    """Return a character's colour and shape. Pillow's font has letters that must be narrowed."""
-    character, style = span
-    font, stroke = ImageFont.load_default(20), 0.4 * ("bold" in style)
-    wide = Image.new("L", (max(_WIDTH, round(font.getlength(character))), _HEIGHT))
-    middle = wide.width / 2, _HEIGHT / 2
-    ImageDraw.Draw(wide).text(middle, character, 255, font, "mm", stroke_width=stroke)
-    shape = wide.resize((_WIDTH, _HEIGHT))
-    return next((_COLOURS[word] for word in style.split() if word in _COLOURS), _INK), shape
-
-
-# The games as Gymnasium environments. Importing this module registers them.
-
-Vector = np.ndarray[Any, np.dtype[np.float32]]
-
-_RENDER_MODES = ["ansi", "human", "rgb_array"]
-
-
 class GameEnv(gymnasium.Env[Vector, int]):
-    """Any game, through its own `Environment`. The rules stay in the simulators."""
+    """Adapts a game's own `Environment` to Gymnasium."""
 
     metadata = {"render_modes": _RENDER_MODES, "render_fps": 4}  # noqa: RUF012 - Gymnasium's own.
 
@@ -110,7 +73,7 @@ class GameEnv(gymnasium.Env[Vector, int]):
         self.observation_space = gymnasium.spaces.Box(*np.array([own.low, own.high], np.float32))
         self._steps = 0
         self._is_over = True
-        if render_mode == "rgb_array":  # One world sets the size of all frames, in every copy.
+        if render_mode == "rgb_array":  # A first frame fixes the size of all later ones.
             import_extra("PIL", "gym", "render_mode='rgb_array'")
             own.begin(scenario.world())
             self.render()
@@ -122,7 +85,8 @@ class GameEnv(gymnasium.Env[Vector, int]):
         super().reset(seed=seed)
         world_seed = int(self.np_random.integers(2**62)) if seed is None else seed
         self._own.begin(self._scenario.world(world_seed))
-        self._steps, self._is_over = 0, False
+        self._steps = 0
+        self._is_over = False
         return np.array(self._own.observe(), np.float32), self._report()
 
     def step(self, action: int) -> tuple[Vector, float, bool, bool, dict[str, Any]]:
@@ -131,7 +95,8 @@ class GameEnv(gymnasium.Env[Vector, int]):
         if not self.action_space.contains(action):
             remedy = f"Give a number from 0 to {len(self.action_names) - 1}."
             raise InputError(f"{quote(action)} is not an action", remedy)
-        reward, world = self._own.act(self.action_names[int(action)]), self._own.world
+        reward = self._own.act(self.action_names[int(action)])
+        world = self._own.world
         self._steps += 1
         terminated = world.outcome is not None
         truncated = not terminated and self._steps >= (self._max_steps or world.step_limit)
@@ -148,11 +113,17 @@ class GameEnv(gymnasium.Env[Vector, int]):
             self._frame_size = frame.size
             return np.array(frame)
         text = "\n\n".join("\n".join([picture.title, *picture.lines()]) for picture in pictures)
-        return f"{text}\n" if self.render_mode == "ansi" else print(text, end="\n\n")
+        if self.render_mode == "human":
+            print(text, end="\n\n")
+            return None
+        return f"{text}\n"
 
     @property
     def action_masks(self) -> Callable[[], np.ndarray[Any, np.dtype[np.int8]]]:
-        """Absent in a game without masks, since learning libraries probe for it."""
+        """The function that gives the mask. It is absent in a game that has no masks.
+
+        Learning libraries test for this attribute to decide whether to use masks.
+        """
         if type(self._own).mask is Environment.mask:
             raise AttributeError(f"{self._scenario.game.name} has no action_masks")
         return self._masks
@@ -164,11 +135,53 @@ class GameEnv(gymnasium.Env[Vector, int]):
         return np.array(mask, np.int8)
 
     def _report(self) -> dict[str, Any]:
+        """Return Gymnasium's `info`. In human mode, also print the game."""
         if self.render_mode == "human":
             self.render()
-        mask, outcome = self._own.mask(), self._own.world.outcome
-        info: dict[str, Any] = {} if mask is None else {"action_mask": np.array(mask, np.int8)}
-        return info | ({"outcome": outcome} if outcome else {})
+        info: dict[str, Any] = {}
+        if (mask := self._own.mask()) is not None:
+            info["action_mask"] = np.array(mask, np.int8)
+        if outcome := self._own.world.outcome:
+            info["outcome"] = outcome
+        return info
+
+
+def rasterise(pictures: Sequence[Picture], size: tuple[int, int] | None = None) -> "Image":
+    """Draw text pictures side by side as a video's frame, shrunk to fit `size` if it is given."""
+    from PIL import Image
+
+    grids = [[[(c, "bold") for c in each.title], *each.grid()] for each in pictures]
+    widths = [max(map(len, grid)) + _GAP for grid in grids]
+    rows = max(map(len, grids)) + 2
+    image = Image.new("RGB", (sum(widths) * _WIDTH, rows * _HEIGHT), _PAPER)
+    left = 1
+    for grid, width in zip(grids, widths, strict=True):
+        for y, row in enumerate(grid):
+            for x, span in enumerate(row, left):
+                if span[0] != " ":
+                    colour, shape = _glyph(span)
+                    image.paste(colour, (x * _WIDTH, y * _HEIGHT + 8), shape)
+        left += width
+    image.thumbnail(size or (_LARGEST, _LARGEST))
+    width, height = (ceil(side / _BLOCK) * _BLOCK for side in image.size)
+    frame = Image.new("RGB", size or (width, height), _PAPER)
+    frame.paste(image)
+    return frame
+
+
+@cached()
+def _glyph(span: Span) -> tuple[str, "Image"]:
+    """Return a character's colour and shape, narrowed if Pillow's font is too wide for a cell."""
+    from PIL import Image, ImageDraw, ImageFont
+
+    character, style = span
+    font = ImageFont.load_default(20)
+    stroke = 0.4 if "bold" in style else 0
+    wide = Image.new("L", (max(_WIDTH, round(font.getlength(character))), _HEIGHT))
+    middle = wide.width / 2, _HEIGHT / 2
+    ImageDraw.Draw(wide).text(middle, character, 255, font, "mm", stroke_width=stroke)
+    shape = wide.resize((_WIDTH, _HEIGHT))
+    return next((_COLOURS[word] for word in style.split() if word in _COLOURS), _INK), shape
 
 
 for _game in all_games():

@@ -18,7 +18,6 @@ from pywumpus.view.page import sheet_at, still, web_page
 from pywumpus.view.replay import Follower, make_timeline, trace_of
 
 _MOST_STEPS = 2000  # The picture of a longer game would keep the reader waiting for seconds.
-_NO_CHANCE = ("cell", "exact")
 
 
 class Html(str):
@@ -32,7 +31,7 @@ class Html(str):
 
 
 class Page(Html):
-    """A whole document, which must be kept apart from the notebook's own styles and keys."""
+    """A whole web page. It is shown in a frame, so that its styles and keys stay its own."""
 
     def _repr_html_(self) -> str:
         style = "width: 100%; height: 640px; border: 0"
@@ -51,13 +50,17 @@ def show(value: Scenario | Result | Mapping[str, Any]) -> str:
     if not isinstance(value, Mapping):
         remedy = "Give a scenario, a result, beliefs, a proof, an answer, a report or a summary."
         raise InputError(f"{quote(value)} cannot be shown", remedy)
-    kinds = {"areas": _report, "scenarios": _summary, "verdict": _proof}
-    parts = next((write for key, write in kinds.items() if key in value), _beliefs)
-    return _html(parts(value))
+    if "areas" in value:
+        return _html(_report(value))
+    if "scenarios" in value:
+        return _html(_summary(value))
+    if "verdict" in value:
+        return _html(_proof(value))
+    return _html(_beliefs(value))
 
 
 def _html(parts: Iterable[str]) -> Html:
-    """The classes keep MathJax from reading dollars as formulas."""
+    """Join parts in one element, whose classes keep MathJax from reading dollars as formulas."""
     return Html(f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>')
 
 
@@ -88,17 +91,16 @@ def _result(result: Result) -> Iterator[str]:
 
 
 def _beliefs(beliefs: Mapping[str, Any]) -> Iterator[str]:
-    with suppress(KeyError):  # Part of some beliefs makes a table, but no map.
+    with suppress(KeyError):  # Incomplete beliefs get a table, but no map.
         sheets = (game.belief_sheet(beliefs) for game in all_games() if game.belief_sheet)
         if sheet := next(filter(None, sheets), None):
             yield _picture(sheet._replace(caption=()))
     yield _pairs({key: value for key, value in beliefs.items() if key != "probabilities"})
     odds = beliefs.get("probabilities", {})
-    terms = [key for cell in odds.get("cells", ())[:1] for key in cell if key not in _NO_CHANCE]
-    chances = [
-        {"cell": cell["cell"], **{term: f"{cell[term]:.4g}" for term in terms}}
-        for cell in odds.get("cells", ())
-    ]
+    chances = []
+    for entry in odds.get("cells", ()):
+        figures = {key: f"{entry[key]:.4g}" for key in entry if key not in ("cell", "exact")}
+        chances.append({"cell": entry["cell"], **figures})
     assumption = odds_assume(odds["prior"]) if chances and "prior" in odds else ""
     yield _records(chances) + _paragraphs([assumption, odds.get("note", "")])
 
@@ -142,7 +144,7 @@ def _summary(value: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _picture(sheet: Sheet) -> str:
-    """As an image, the picture cannot restyle the notebook."""
+    """Return a sheet as an image. Inline SVG would apply its styles to the whole notebook."""
     try:
         data = b64encode(still(sheet).encode()).decode()
     except InputError as error:
@@ -160,9 +162,11 @@ def _paragraphs(texts: Iterable[str]) -> str:
 
 
 def _pairs(values: Mapping[str, Any]) -> str:
+    """Return a table with a row for each key and its value."""
     return html_table((), [(str(key).replace("_", " "), value) for key, value in values.items()])
 
 
 def _records(records: Sequence[Mapping[str, Any]]) -> str:
+    """Return a table with a row for each record, and a column for each key."""
     columns = list(dict.fromkeys(key for record in records for key in record))
     return html_table(columns, [[record.get(key) for key in columns] for record in records])

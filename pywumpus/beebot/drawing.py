@@ -1,4 +1,4 @@
-"""The board in text hexagons."""
+"""BeeBot's board as a text picture of hexagons."""
 
 from pywumpus.beebot.rules import DIRECTION_CODES, BeeState, Cell, HexBoard, letter
 from pywumpus.core.scene import Picture, Span
@@ -41,9 +41,11 @@ def draw(title: str, board: HexBoard, state: BeeState) -> Picture:
 
 
 def _pieces(board: HexBoard, state: BeeState) -> dict[Cell, Span]:
+    """Return the text for each cell that holds an obstacle, a widget or the bee."""
     pieces = dict.fromkeys(board.obstacles, ("###", _OBSTACLE))
     for index, widget in enumerate(state.widgets):
-        name, style = f" {letter(index)}", f"bold {_COLOURS[index % len(_COLOURS)]}"
+        name = f" {letter(index)}"
+        style = f"bold {_COLOURS[index % len(_COLOURS)]}"
         pieces |= dict.fromkeys(widget.cells, (name, style))
         pieces[widget.centre] = name.upper(), style
     pieces[state.bee] = f"@{DIRECTION_CODES[state.facing].rstrip('.')}", _BEE

@@ -1,4 +1,4 @@
-"""What BeeBot's window shows."""
+"""Painting BeeBot's window with pygame."""
 
 from collections.abc import Iterable
 
@@ -22,6 +22,7 @@ _MARGIN, _HEADER, _FOOTER = 24, 76, 112
 
 
 def paint(surface: Surface, world: BeeWorld, caption: Caption) -> None:
+    """Paint the whole window: the heading, the board, the message and the keys."""
     width, height = surface.get_size()
     surface.fill(PAPER)
     room = Rect(_MARGIN, _HEADER, max(1, width - 2 * _MARGIN), max(1, height - _HEADER - _FOOTER))
@@ -43,7 +44,8 @@ def paint(surface: Surface, world: BeeWorld, caption: Caption) -> None:
 def _paint_keys(surface: Surface, keys: Iterable[tuple[str, str]], y: int) -> None:
     x = _MARGIN
     for key, word in keys:
-        cap, name = Rect(x, y - 13, 26, 26), _text(key.upper(), 22, INK)
+        cap = Rect(x, y - 13, 26, 26)
+        name = _text(key.upper(), 22, INK)
         pygame.draw.rect(surface, KEYCAP, cap, border_radius=6)
         surface.blit(name, name.get_rect(center=cap.center))
         label = _text(word.replace("_", " "), 22, QUIET)
@@ -58,8 +60,10 @@ class _Painter:
     """Draws a board as large as fits. Lengths are in hundredths of a cell's height."""
 
     def __init__(self, surface: Surface, board: HexBoard) -> None:
-        self._surface, self._board = surface, board
-        room, size = Vector2(surface.get_size()), Vector2(HEXAGONS.size(board.cols, board.rows))
+        self._surface = surface
+        self._board = board
+        room = Vector2(surface.get_size())
+        size = Vector2(HEXAGONS.size(board.cols, board.rows))
         self._scale = min(room.x / size.x, room.y / size.y)
         first_centre = Vector2(HEXAGONS.reach, CELL / 2)
         self._origin = room / 2 + (first_centre - size / 2) * self._scale
@@ -140,5 +144,6 @@ class _Painter:
     def _shape(
         self, colour: str, centre: Vector2, turn: float, corners: Iterable[tuple[float, float]]
     ) -> None:
+        """Fill a polygon whose corners are given around `centre`, turned by `turn` degrees."""
         points = [centre + Vector2(corner).rotate(turn) * self._scale for corner in corners]
         pygame.draw.polygon(self._surface, colour, points)

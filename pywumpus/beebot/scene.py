@@ -1,4 +1,4 @@
-"""BeeBot's board. Nothing is hidden, so there is only one."""
+"""BeeBot on a page. Nothing is hidden from the agent, so there is only one board."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,7 +6,7 @@ from pywumpus.beebot.rules import ARMS, Cell, letter, step
 from pywumpus.beebot.world import BeeWorld
 from pywumpus.core.scene import HEXAGONS, WORLD, Axes, Board, Note, Scene, Spot, Tile, Tiles
 
-TINTS = 5  # As many as `boards.css` has.
+TINTS = 5  # The number of widget colours in `boards.css`.
 
 
 class BeeScene(Scene):
@@ -36,19 +36,17 @@ class BeeScene(Scene):
     def tiles(self) -> Mapping[str, Tiles]:
         tiles = {cell: self._ground(cell) for cell in self._stale}
         for index, widget in enumerate(self._world.now.widgets):
-            arms, name = sorted(ARMS[widget.size][widget.orientation]), letter(index)
-            parts = {step(widget.centre, arm): ("arm", [(arm + 3) % 6]) for arm in arms}
-            for cell, (part, links) in {**parts, widget.centre: ("hub", arms)}.items():
-                on_target = cell in self._board.targets
-                marks = ["hexagon", *["covered"] * on_target, *(f"link@{60 * k}" for k in links)]
-                role = "An arm" if part == "arm" else "The centre"
-                note = Note(f"{role} of widget {name}{', on a target' * on_target}.")
-                label = name.upper() if part == "hub" else name
-                tiles[cell] = Tile(" ".join([*marks, part]), label, note, index % TINTS)
-        bee, facing = self._world.now.bee, self._world.percept["bee"][2]
-        on_target = bee in self._board.targets
-        note = Note(f"The bee, facing {facing}{', on a target' * on_target}.")
-        tiles[bee] = Tile("hexagon" + " target" * on_target, note=note)
+            arms = sorted(ARMS[widget.size][widget.orientation])
+            for arm in arms:  # An arm is linked back to the centre, in the opposite direction.
+                cell = step(widget.centre, arm)
+                tiles[cell] = self._widget_tile(index, cell, "arm", [(arm + 3) % 6])
+            tiles[widget.centre] = self._widget_tile(index, widget.centre, "hub", arms)
+        bee = self._world.now.bee
+        summary = f"The bee, facing {self._world.percept['bee'][2]}"
+        if bee in self._board.targets:
+            tiles[bee] = Tile("hexagon target", note=Note(f"{summary}, on a target."))
+        else:
+            tiles[bee] = Tile("hexagon", note=Note(f"{summary}."))
         self._stale = {*self._world.now.covered, bee}
         return {WORLD: {(column, row): tile for (row, column), tile in tiles.items()}}
 
@@ -62,6 +60,18 @@ class BeeScene(Scene):
     def facts(self) -> Sequence[str]:
         targets = self._board.targets
         return [f"{len(targets & self._world.now.covered)} of {len(targets)} targets covered"]
+
+    def _widget_tile(self, index: int, cell: Cell, part: str, links: Sequence[int]) -> Tile:
+        """Return the tile of a widget's "hub" or "arm", with a bar in each direction of `links`."""
+        name = letter(index)
+        marks = ["hexagon"]
+        summary = f"{'The centre' if part == 'hub' else 'An arm'} of widget {name}"
+        if cell in self._board.targets:
+            marks.append("covered")
+            summary += ", on a target"
+        marks += [*(f"link@{60 * direction}" for direction in links), part]
+        label = name.upper() if part == "hub" else name
+        return Tile(" ".join(marks), label, Note(f"{summary}."), index % TINTS)
 
     def _ground(self, cell: Cell) -> Tile | None:
         if cell in self._board.obstacles:

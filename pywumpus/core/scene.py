@@ -4,9 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-# Drawings as plain values, so that no game needs a terminal library.
+Span = tuple[str, str]  # Text and its Rich style, such as ("W", "bold red").
+Spot = tuple[int, int]  # Column and row on the screen; (0, 0) is top left.
 
-Span = tuple[str, str]  # Text and its style, in Rich's words: ("W", "bold red").
+CELL = 100  # The distance from one row to the next, in the units of `symbols.svg`.
+WORLD, MIND = "world", "mind"  # The names of the true world's board and the agent's.
 
 
 class Picture(NamedTuple):
@@ -15,7 +17,7 @@ class Picture(NamedTuple):
     title: str
     rows: Sequence[Sequence[Span]]
     legend: Sequence[tuple[Span, str]] = ()  # Each symbol, and what it means.
-    player: str = "agent"  # How the legend's words for the player begin.
+    player: str = "agent"  # The legend's meaning for the player begins with this word.
 
     def lines(self) -> list[str]:
         """Return the rows as text without colour."""
@@ -27,22 +29,23 @@ class Picture(NamedTuple):
 
     def find_player(self) -> tuple[int, int] | None:
         """Return the player's column and row in the grid."""
-        signs = {(text[0], style) for (text, style), m in self.legend if m.startswith(self.player)}
-        rows = enumerate(self.grid())
-        return next(
-            ((x, y) for y, row in rows for x, span in enumerate(row) if span in signs), None
-        )
+        signs = {
+            (text[0], style)
+            for (text, style), meaning in self.legend
+            if meaning.startswith(self.player)
+        }
+        for y, row in enumerate(self.grid()):
+            for x, span in enumerate(row):
+                if span in signs:
+                    return x, y
+        return None
 
 
-# What a board shows, in terms that are the same for every game.
-
-Spot = tuple[int, int]  # Column and row on the screen; (0, 0) is top left.
-
-CELL = 100  # From one row to the next, in the units of `symbols.svg`.
+# Boards, for a page or an SVG picture.
 
 
 class Lattice(NamedTuple):
-    """Where cells are drawn."""
+    """The spacing of the cells on a board of squares or hexagons."""
 
     pitch: float  # From one column to the next.
     drop: float  # How much lower odd columns lie.
@@ -59,11 +62,9 @@ class Lattice(NamedTuple):
 SQUARES = Lattice(100, 0, 50)
 HEXAGONS = Lattice(86.6, 50, 57.7)
 
-WORLD, MIND = "world", "mind"
-
 
 class Note(NamedTuple):
-    """What selecting a cell shows."""
+    """The text that a page shows for a selected cell."""
 
     summary: str
     observations: tuple[tuple[int, str], ...] = ()  # Each with its step.
@@ -77,7 +78,7 @@ class Tile(NamedTuple):
     marks: str  # Ids in `symbols.svg`, bottom first. "link@60" is "link", turned by 60 degrees.
     label: str = ""
     note: Note | None = None
-    tint: int = 0
+    tint: int = 0  # Which of the colours in `boards.css` a tinted mark has.
 
 
 class Axes(NamedTuple):
@@ -116,16 +117,16 @@ class Sheet(NamedTuple):
     title: str
     panels: Sequence[Panel]
     caption: Sequence[str]  # Paragraphs.
-    legend: Mapping[str, str]  # As a scene's. Marks that are not drawn are left out.
+    legend: Mapping[str, str]  # The meaning of each mark. Marks that are not drawn are left out.
     lattice: Lattice = SQUARES
 
 
 class Question(NamedTuple):
-    """What an agent has sensed and been told, and apart from that, what follows."""
+    """An exam question that shows what an agent has sensed and been told, and its answer."""
 
     picture: Picture
     sheet: Sheet
-    answer: Sheet  # In the same frame.
+    answer: Sheet  # It shows the same cells as `sheet`.
 
 
 class Scene(ABC):
@@ -140,7 +141,7 @@ class Scene(ABC):
     outline = "selected"  # The mark of the selection.
     score_name = "score"
     route_steps = 40  # How much of the route is drawn, ahead and behind.
-    caveat = ""  # What is missing from this step on.
+    caveat = ""  # Says what the boards leave out from this step on, and why.
 
     @abstractmethod
     def tiles(self) -> Mapping[str, Tiles]:
@@ -155,14 +156,14 @@ class Scene(ABC):
         return f"{self.figure}@{self.pose()[1]}"
 
     def remark(self) -> str:
-        """Return what the boards cannot show of how things stand."""
+        """Return sentences about the present state that the boards cannot show."""
         return ""
 
     def axes(self, board: str) -> Axes:
         return Axes("x", "y", range(self.columns), range(self.rows))
 
     def facts(self) -> Sequence[str]:
-        """Return a few words each on how things stand."""
+        """Return short phrases about the present state, such as "holds the gold"."""
         return ()
 
     def in_view(self) -> Sequence[Spot]:
@@ -170,7 +171,7 @@ class Scene(ABC):
         return ()
 
     def has_jumped(self) -> bool:
-        """Tell whether the latest step broke the player's route."""
+        """Tell whether the latest step moved the player to a distant cell, as a teleport does."""
         return False
 
     def write_score(self, score: float) -> str:
@@ -178,23 +179,26 @@ class Scene(ABC):
 
 
 class PictureScene(Scene):
-    """For a game without a scene of its own: its text pictures, with a tile for each character."""
+    """The default scene: it shows the text pictures of a game, with a tile for each character."""
 
     figure = "selected"
     route_steps = 0
 
     def __init__(self, draw: Callable[[], Sequence[Picture]], score_name: str) -> None:
-        self._draw, self._pictures = draw, draw()
+        self._draw = draw
+        self._pictures = draw()
         self._drawn: set[Spot] = set()
         names = [WORLD, MIND]  # The page can hide the first.
         self.boards = [
             Board(n, p.title, "unknown") for n, p in zip(names, self._pictures, strict=False)
         ]
-        self.legend, self.score_name = {}, score_name
+        self.legend = {}
+        self.score_name = score_name
         self.columns = self.rows = 1
 
     def tiles(self) -> Mapping[str, Tiles]:
-        self._pictures, boards = self._draw(), {}
+        self._pictures = self._draw()
+        boards = {}
         for board, picture in zip(self.boards, self._pictures, strict=False):
             notes = {span: Note(f"{meaning.capitalize()}.") for span, meaning in picture.legend}
             boards[board.name] = {
@@ -204,7 +208,8 @@ class PictureScene(Scene):
                 if span[0].strip()
             }
             self._drawn.update(boards[board.name])
-        self.columns, self.rows = (1 + max((s[n] for s in self._drawn), default=0) for n in (0, 1))
+        self.columns = 1 + max((x for x, _ in self._drawn), default=0)
+        self.rows = 1 + max((y for _, y in self._drawn), default=0)
         return {name: dict.fromkeys(self._drawn) | tiles for name, tiles in boards.items()}
 
     def pose(self) -> tuple[Spot, int]:

@@ -9,15 +9,20 @@ _MOST_CELLS = 6
 
 
 def name(cell: tuple[int, int]) -> str:
+    """Write a cell as "(x,y)"."""
     return f"({cell[0]},{cell[1]})"
 
 
 def listed(cells: Iterable[tuple[int, int]]) -> Cells:
+    """Return cells in the form that beliefs have."""
     return [list(cell) for cell in sorted(cells)]
 
 
 def join(words: Sequence[str], conjunction: str = "and") -> str:
-    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else words[0]
+    """Join words as a sentence does: "a, b and c"."""
+    if len(words) == 1:
+        return words[0]
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
 
 
 def names(cells: Iterable[tuple[int, int]], conjunction: str = "and") -> str:
@@ -29,7 +34,7 @@ def names(cells: Iterable[tuple[int, int]], conjunction: str = "and") -> str:
 
 
 def plain(value: object) -> str:
-    """Return a JSON value as it reads in a table."""
+    """Write a JSON value for a reader: "yes" for true, "none" for an empty list, and so on."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if value is None or value in ([], {}):

@@ -1,4 +1,4 @@
-"""Pictures in the course's frame, two characters a cell, and the course's printout.
+"""Text pictures of a maze, drawn as the course draws them, and the course's printout.
 
 The printout has the maze, the agent's square and balance at the start and after each move or beam,
 the maze again, and the closing balance. As in the course, the last way home gets no line. `*`
@@ -48,14 +48,18 @@ def draw_beliefs(beliefs: Beliefs, width: int = 0, height: int = 0) -> Picture:
     if "entrance" in beliefs:
         spans[tuple(beliefs["entrance"])] = _ENTRANCE
     x, y = beliefs.get("position", (0, 0))
-    columns = range(width) or _around(x, [square[0] for square in beliefs["squares"]])
-    rows = range(height) or _around(y, [square[1] for square in beliefs["squares"]])
+    columns = range(width) if width else _around(x, [cell[0] for cell in beliefs["squares"]])
+    rows = range(height) if height else _around(y, [cell[1] for cell in beliefs["squares"]])
     return _picture("Agent's map", spans, _UNKNOWN, (x, y), columns, rows)
 
 
 def _around(agent: int, squares: list[int]) -> range:
-    """Return the columns or rows of the squares and their walls; a history may name any cell."""
-    first, last = max(min(squares) - 1, 0), max(squares) + 1
+    """Return the columns or rows that hold the squares and their walls.
+
+    A history may name any cell, so the range ends at most `MAX_SIDE` from the agent.
+    """
+    first = max(min(squares) - 1, 0)
+    last = max(squares) + 1
     return range(max(first, agent - MAX_SIDE), min(last, agent + MAX_SIDE) + 1)
 
 
@@ -67,6 +71,7 @@ def _picture(
     title: str, spans: Mapping[Cell, Span], rest: Span, agent: Cell, columns: range, rows: range
 ) -> Picture:
     # As in the course's drawing, a column or row is labelled with its last digit.
+    """Draw a framed grid, two characters to a cell. A cell not in `spans` shows `rest`."""
     border = f"+{'--' * len(columns)}+"
     lines = [[(" X" + "".join(f" {x % 10}" for x in columns), "dim")], [(f"Y{border}", "dim")]]
     used = {_AGENT}
@@ -82,6 +87,7 @@ def _picture(
 
 
 def printout(world: MazeWorld, steps: Iterable[Step]) -> Iterator[str]:
+    """Play through `steps`, and yield the lines of the course's printout."""
     yield from draw_world(world).lines()
     yield f"Current state: {_state(world)}"
     # A line waits for the next action, since the course prints none for the last way home.

@@ -1,4 +1,4 @@
-"""The money maze: as it is, and as the sensor has shown it."""
+"""The money maze on a page: the true maze, and what the sensor has shown of it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -17,7 +17,8 @@ class MazeScene(Scene):
     score_name = "balance"
 
     def __init__(self, world: MazeWorld, reasoner: Callable[[], MazeReasoner] | None) -> None:
-        self._world, self._reasoner = world, reasoner
+        self._world = world
+        self._reasoner = reasoner
         self.columns, self.rows = world.layout.width, world.layout.height
         self.legend = {
             "walker": "agent",
@@ -38,14 +39,16 @@ class MazeScene(Scene):
         for square, status in self._sensed().items():
             if isinstance(status, int):
                 self._readings[square].append(status)
-        squares, self._undrawn = {*self._undrawn, self._now}, set()
+        squares = {*self._undrawn, self._now}
+        self._undrawn = set()
         truth: Tiles = {square: self._true_tile(square) for square in squares}
         if self._reasoner is None:
             return {WORLD: truth}
         known = self._reasoner()
-        news = {*known.discovered, *self._sensed(), self._now}
-        news.update(() if known.encodings.is_verified else known.verdicts)  # Any may have changed.
-        on_board = [(x, y) for x, y in news if 0 <= x < self.columns and 0 <= y < self.rows]
+        changed = {*known.discovered, *self._sensed(), self._now}
+        if not known.encodings.is_verified:  # Added rules may change the verdict on any square.
+            changed.update(known.verdicts)
+        on_board = [(x, y) for x, y in changed if 0 <= x < self.columns and 0 <= y < self.rows]
         return {WORLD: truth, MIND: {cell: self._known_tile(known, cell) for cell in on_board}}
 
     def pose(self) -> tuple[Spot, int]:
@@ -65,6 +68,7 @@ class MazeScene(Scene):
         return dollars(score)
 
     def _sensed(self) -> dict[Cell, int | str]:
+        """Return what the latest percept showed of each cell in view."""
         views = self._world.percept.get("seen", {}).values()
         return {(x, y): status for view in views for x, y, status in view}
 
@@ -85,7 +89,8 @@ class MazeScene(Scene):
             return Tile("visited home", note=Note("The entrance, which holds no money."))
         if cell not in known.unvisited:
             return Tile("visited", note=Note("Visited: any money here has been taken."))
-        readings, expected = self._readings[cell], known.unvisited[cell]
+        readings = self._readings[cell]
+        expected = known.unvisited[cell]
         verdict = known.verdicts[cell]
         if verdict.worth:
             source = "The sensor has shown" if any(readings) else "The rules put"
@@ -97,6 +102,6 @@ class MazeScene(Scene):
             return Tile(
                 "floor hope", note=Note(f"It may hide money. {known.encodings.why_no_odds}")
             )
-        count = f"{len(readings)} reading{'s' * (len(readings) != 1)} of 0"
+        count = "1 reading of 0" if len(readings) == 1 else f"{len(readings)} readings of 0"
         note = Note(f"It may hide money: expect {dollars(round(expected, 2))} after {count}.")
         return Tile("floor hope", f"{expected:.1f}", note)

@@ -1,6 +1,5 @@
 """A game as one web page that needs nothing else, and one of its steps as an SVG picture."""
 
-import html
 import io
 import json
 import re
@@ -21,32 +20,40 @@ from pywumpus.engine.referee import Match
 from pywumpus.files.traces import TraceWriter, parse_trace
 from pywumpus.view.replay import Snapshot, Timeline, make_timeline, review
 
-# A game as one web page that needs nothing else.
-
-_PARTS = Path(__file__).with_name("web")
+_WEB_FOLDER = Path(__file__).with_name("web")
 _SCRIPTS = ("timeline.js", "boards.js", "words.js", "controls.js")
+
+MOST_CELLS = 10_000  # In an SVG picture.
+
+# The layout of an SVG picture, in the units of `symbols.svg`.
+_MARGIN, _GAP, _TOP = 90, 130, 150
+_LINE_HEIGHT = 56
+_LETTER_WIDTH = 17  # A generous estimate, for wrapping the caption.
+_LEAST_WIDTH = 1000
+_LEGEND_ENTRY_WIDTH = 330
+_PIXELS_A_UNIT = 0.5
 
 T = TypeVar("T", bound=Hashable)
 
 
-def part(name: str) -> str:
-    return (_PARTS / name).read_text("utf-8")
+def _web_file(name: str) -> str:
+    return (_WEB_FOLDER / name).read_text("utf-8")
 
 
 def web_page(timeline: Timeline) -> str:
     # With "<" escaped, no text of a user's can close the element that holds the data.
     data = json.dumps(_Packer().timeline(timeline), separators=(",", ":")).replace("<", "\\u003c")
-    return Template(part("page.html")).substitute(
-        title=html.escape(printable(timeline.title)),
-        style=part("boards.css") + part("page.css"),
-        symbols=part("symbols.svg"),
+    return Template(_web_file("page.html")).substitute(
+        title=escape(printable(timeline.title)),
+        style=_web_file("boards.css") + _web_file("page.css"),
+        symbols=_web_file("symbols.svg"),
         data=data,
-        script="".join(map(part, _SCRIPTS)),
+        script="".join(map(_web_file, _SCRIPTS)),
     )
 
 
-class _Table(Generic[T]):
-    """Values that are stored once, and referred to by number."""
+class _Numbering(Generic[T]):
+    """Gives each distinct value a number, so that a page stores it only once."""
 
     def __init__(self) -> None:
         self.numbers: dict[T, int] = {}
@@ -56,14 +63,15 @@ class _Table(Generic[T]):
 
 
 class _Packer:
-    """Writes what `page/timeline.js` reads."""
+    """Packs a timeline into the compact JSON that `web/timeline.js` reads."""
 
     def __init__(self) -> None:
-        self._text = _Table[str]()
-        self._tile = _Table[Tile | None]()
+        self._text = _Numbering[str]()
+        self._tile = _Numbering[Tile | None]()
 
     def timeline(self, timeline: Timeline) -> dict[str, Any]:
-        scene, judged = timeline.scene, review(timeline.trace)
+        scene = timeline.scene
+        mistakes = review(timeline.trace)
         snapshots = [
             self._snapshot(*pair) for pair in zip(timeline.snapshots, timeline.plans(), strict=True)
         ]
@@ -82,7 +90,7 @@ class _Packer:
             "lattice": scene.lattice._asdict(),
             "boards": [board._asdict() for board in scene.boards],
             "legend": timeline.legend(),
-            "regret": judged and _regret(judged, len(snapshots) - 1),
+            "regret": mistakes and _regret(mistakes, len(snapshots) - 1),
             "snapshots": snapshots,
             "tiles": tiles,
             "texts": list(self._text.numbers),
@@ -116,12 +124,12 @@ class _Packer:
         return [self._text(note.summary), observations, rules, note.witnesses]
 
 
-def _regret(judged: Review, last: int) -> dict[str, Any]:
-    steps = {min(mistake.step, last) for mistake in judged.mistakes}
+def _regret(mistakes: Review, last: int) -> dict[str, Any]:
+    steps = {min(mistake.step, last) for mistake in mistakes.mistakes}
     return {
-        "summary": judged.summary(),
-        "costly": [[min(step, last), line] for step, line in judged.costly().items()],
-        "steps": {step: judged.at(step, last) for step in sorted(steps)},
+        "summary": mistakes.summary(),
+        "costly": [[min(step, last), line] for step, line in mistakes.costly().items()],
+        "steps": {step: mistakes.at(step, last) for step in sorted(steps)},
     }
 
 
@@ -137,7 +145,7 @@ def recording_page(
     inputs: Sequence[str],
     progress: Callable[[str], None],
 ) -> Iterator[None]:
-    """Write to `path`, which must not be that of the `trace`, the game played in the block."""
+    """Write a page of the game that is played in the block. `path` must differ from `trace`."""
     refuse_same_file(path, trace)
     with write_whole(path, inputs) as file:
         record = io.StringIO()
@@ -154,15 +162,9 @@ def refuse_same_file(first: Path | None, second: Path | None) -> None:
 
 # Boards as an SVG picture, for a slide or an exam. It shares the page's symbols and colours.
 
-MOST_CELLS = 10_000
-
-_MARGIN, _GAP, _TOP = 90, 130, 150
-_LINE, _LETTER = 56, 17  # The height of a line of the caption, and a letter's generous width.
-_LEAST_WIDTH, _KEY_WIDTH = 1000, 330
-_PIXELS = 0.5  # To a unit.
-
 
 def still(sheet: Sheet) -> str:
+    """Return a sheet as the text of an SVG file."""
     columns, rows = len(sheet.panels[0].axes.columns), len(sheet.panels[0].axes.rows)
     if columns * rows > MOST_CELLS:
         cause = f"a picture holds {MOST_CELLS:,} cells, not {columns} x {rows}"
@@ -178,23 +180,26 @@ def still(sheet: Sheet) -> str:
     used = set(re.findall(r'href="#([\w-]+)', "".join(parts)))
     used |= {"plan" for panel in sheet.panels if len(set(panel.route)) > 1}
     y = _TOP + board_height + 20
-    for line in (line for text in sheet.caption for line in wrap(text, int(width / _LETTER))):
-        y += _LINE
+    for line in (line for text in sheet.caption for line in wrap(text, int(width / _LETTER_WIDTH))):
+        y += _LINE_HEIGHT
         parts.append(_text("caption", _MARGIN, y, line))
     y += 10
     legend = [key for key in sheet.legend.items() if key[0].removesuffix("-key") in used]
     for index, (mark, meaning) in enumerate(legend):
-        x = _MARGIN + index % int(width // _KEY_WIDTH) * _KEY_WIDTH
-        y += 68 * (x == _MARGIN)
+        x = _MARGIN + index % int(width // _LEGEND_ENTRY_WIDTH) * _LEGEND_ENTRY_WIDTH
+        if x == _MARGIN:  # A new row of the legend begins.
+            y += 68
         place = f"translate({x + 26} {y:g}) scale(.52)"
         parts.append(f'<use href="#{mark}" class="tint-0" transform="{place}"/>')
         parts.append(_text("meaning", x + 66, y, meaning))
     width, height = width + _MARGIN + 50, y + 70
-    size = f'width="{width * _PIXELS:g}" height="{height * _PIXELS:g}"'
+    size = f'width="{width * _PIXELS_A_UNIT:g}" height="{height * _PIXELS_A_UNIT:g}"'
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:g} {height:g}" {size}>',
         f"<title>{escape(printable(sheet.title))}</title>",
-        _in_light_colours(f"<style>\n{part('boards.css')}</style>\n{part('symbols.svg')}"),
+        _in_light_colours(
+            f"<style>\n{_web_file('boards.css')}</style>\n{_web_file('symbols.svg')}"
+        ),
         '<rect class="paper" width="100%" height="100%" rx="24"/>',
         *parts,
         "</svg>\n",
@@ -203,19 +208,21 @@ def still(sheet: Sheet) -> str:
 
 
 def _in_light_colours(text: str) -> str:
-    """Only browsers know the variables of CSS, and a picture may go to a typesetter."""
+    """Replace CSS variables by the light theme's colours, since only browsers support them."""
     declaration = re.compile(r"(?m)^ +--([\w-]+): (?:light-dark\()?(#\w+).*\n")
     colours = dict(declaration.findall(text))
     return re.sub(r"var\(--([\w-]+)\)", lambda use: colours[use[1]], declaration.sub("", text))
 
 
 def _board(panel: Panel, lattice: Lattice) -> Iterator[str]:
+    """Yield the SVG elements of one board: its tiles, axes, route and pieces."""
+
     def draw(spot: Spot, tile: Tile) -> str:
         uses = "".join(
             f'<g class="{mark}"><use href="#{mark}" transform="rotate({by or 0})"/></g>'
             for mark, _, by in (mark.partition("@") for mark in tile.marks.split())
         )
-        label = f'<text class="label" dy=".35em">{escape(tile.label)}</text>' * bool(tile.label)
+        label = f'<text class="label" dy=".35em">{escape(tile.label)}</text>' if tile.label else ""
         x, y = lattice.centre(spot)
         kind = f'class="tint-{tile.tint}" data-marks="{tile.marks}"'
         return f'<g {kind} transform="translate({x:g} {y:g})">{uses}{label}</g>'
@@ -233,8 +240,10 @@ def _board(panel: Panel, lattice: Lattice) -> Iterator[str]:
 
 
 def sheet_at(timeline: Timeline, step: int) -> Sheet:
-    """Return one step of a game."""
-    scene, past, now = timeline.scene, timeline.snapshots[: step + 1], timeline.snapshots[step]
+    """Return the sheet that shows one step of a game."""
+    scene = timeline.scene
+    past = timeline.snapshots[: step + 1]
+    now = timeline.snapshots[step]
     panels = [
         Panel(
             board,

@@ -22,11 +22,11 @@ from pywumpus.files.traces import Trace, TracedStep
 from pywumpus.logic.added_rules import ADDED_RULES
 from pywumpus.logic.reasoner import Reasoner
 
-# Playing a trace again, which restores all that it does not store.
+_STEPS_PER_REPORT = 1000
 
 
 class Follower(Agent):
-    """Repeats given decisions. It reasons only when asked, so that skipping ahead is cheap."""
+    """An agent that repeats given decisions. It reasons only when asked, so skipping is cheap."""
 
     def __init__(
         self, game: AnyGame, decisions: Iterable[tuple[str, str]] = (), why_no_beliefs: str = ""
@@ -37,7 +37,7 @@ class Follower(Agent):
         self.why_no_beliefs = why_no_beliefs
 
     def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
-        self._opening = percept, rules
+        self._percept_and_rules = percept, rules
 
     def decide(self) -> str | None:
         action, self.reason = self._decisions[0] if self._decisions else (None, "")
@@ -54,7 +54,10 @@ class Follower(Agent):
         return self.reasoner().beliefs()
 
     def pictures(self, world: World, is_revealed: bool) -> Sequence[Picture]:
-        """Draw the agent's map. Alone, it gives away neither the world's size nor its north."""
+        """Draw the agent's map, and the world too if it `is_revealed`.
+
+        The map alone gives away neither the size of the world nor which way is north.
+        """
         if is_revealed or self.why_no_beliefs or not self._game.has_secrets:
             return self._game.draw(world, self.beliefs())
         return self.reasoner().draw()
@@ -66,19 +69,19 @@ class Follower(Agent):
 
     @cached_property
     def _reasoner(self) -> Reasoner:
-        reasoner: Reasoner = self._game.reasoner(*self._opening)
+        reasoner: Reasoner = self._game.reasoner(*self._percept_and_rules)
         return reasoner
 
 
 class Rerun(Match):
-    """The recorded actions in the recorded world. Refuses a trace that the world belies."""
+    """A match that repeats a trace. It raises an error if the trace does not fit its world."""
 
     def __init__(self, trace: Trace, why_no_beliefs: str = "") -> None:
         self.trace = trace
         decisions = [(step.action, str(step.record.get("reason", ""))) for step in trace.steps]
         self.follower = Follower(trace.game, decisions, why_no_beliefs)
         super().__init__(trace.scenario(), self.follower, trace.agent, max_steps=len(decisions))
-        self._insist_on(trace.percept, trace.line)
+        self._check_percept(trace.percept, trace.line)
 
     def act(self, action: str, reason: str = "") -> Step:
         recorded = self.trace.steps[len(self.actions)]
@@ -86,10 +89,10 @@ class Rerun(Match):
             step = super().act(action, reason)
         except InputError as error:
             raise self._mismatch(error.cause, recorded.line) from None
-        self._insist_on(recorded.percept, recorded.line)
-        self._insist_on_score(recorded.record.get("score"), recorded.line)
+        self._check_percept(recorded.percept, recorded.line)
+        self._check_score(recorded.record.get("score"), recorded.line)
         if step.number == len(self.trace.steps):
-            self._insist_on_score(self.trace.result.get(self.game.score_name), None)
+            self._check_score(self.trace.result.get(self.game.score_name), None)
         if self.world.outcome and step.number < len(self.trace.steps):
             raise self._mismatch(f"the game ends at step {step.number}", recorded.line)
         return step
@@ -103,13 +106,13 @@ class Rerun(Match):
         recorded = {key: value for key, value in self.trace.result.items() if key.isidentifier()}
         return super().report() | recorded | {"reason": str(recorded.get("reason", ""))}
 
-    def _insist_on(self, recorded: Percept, line: int | None) -> None:
+    def _check_percept(self, recorded: Percept, line: int | None) -> None:
         actual = self.world.percept
         if actual != recorded and json.loads(json.dumps(actual)) != recorded:  # JSON has no tuples.
             senses = self.game.describe_percept(actual)
             raise self._mismatch(f"at step {len(self.actions)} the agent senses {senses}", line)
 
-    def _insist_on_score(self, recorded: object, line: int | None) -> None:
+    def _check_score(self, recorded: object, line: int | None) -> None:
         with suppress(ValueError):
             if recorded is None or float(str(recorded)) == self.world.score:
                 return
@@ -136,7 +139,8 @@ def why_beliefs_are_withheld(trace: Trace) -> str:
 def trace_of(result: Result) -> Trace:
     """Return a game that was just played as if it had been read from a trace's file."""
     record = result.record
-    game, world = record.scenario.game, record.scenario.world(result.seed)
+    game = record.scenario.game
+    world = record.scenario.world(result.seed)
     keys = standalone_keys(game, world, result.seed)
     header = {"name": result.scenario, "agent": result.agent, "scenario": keys}
     steps = [TracedStep(s.action, s.percept, None, {"reason": s.reason}) for s in record.steps]
@@ -155,11 +159,9 @@ def review(trace: Trace) -> Review | None:
 
 # A whole game as the changes from each step to the next, which is what a page stores.
 
-_STEPS_PER_REPORT = 1000
-
 
 class Snapshot(NamedTuple):
-    """How things stand after one step. Step 0 is the start."""
+    """What a page shows after one step. Step 0 is the start."""
 
     action: str
     reason: str  # Given where a plan begins.
@@ -173,13 +175,13 @@ class Snapshot(NamedTuple):
     player: str
     has_jumped: bool
     in_view: list[Spot]
-    axes: dict[str, Axes]  # By board, those that have changed.
-    tiles: dict[str, Tiles]  # Likewise.
+    axes: dict[str, Axes]  # The axes that have changed, by board.
+    tiles: dict[str, Tiles]  # The tiles that have changed, by board.
 
 
 @dataclass(frozen=True)
 class Timeline:
-    """A snapshot for each step, with what is said of the whole game."""
+    """A snapshot for each step, with the title and the ending of the game."""
 
     title: str
     player: str
@@ -190,25 +192,25 @@ class Timeline:
 
     def legend(self) -> dict[str, str]:
         """Return the meanings of the marks that this game uses."""
-        tiles = (
-            t
-            for snapshot in self.snapshots
-            for board in snapshot.tiles.values()
-            for t in board.values()
-        )
-        used = {mark for marks in {t.marks for t in tiles if t} for mark in marks.split()}
-        used |= {mark for snapshot in self.snapshots for mark in snapshot.player.split()}
+        used: set[str] = set()
+        for snapshot in self.snapshots:
+            used.update(snapshot.player.split())
+            for tiles in snapshot.tiles.values():
+                used.update(mark for tile in tiles.values() if tile for mark in tile.marks.split())
         used |= {self.scene.figure, *(board.blank for board in self.scene.boards), "in-view"}
         keys = self.scene.legend.items()
         legend = {mark: meaning for mark, meaning in keys if mark.removesuffix("-key") in used}
-        is_planned = any(end > step for step, (_, end) in enumerate(self.plans()))
-        return legend | ({"plan": "planned route"} if is_planned else {})
+        if any(end > step for step, (_, end) in enumerate(self.plans())):
+            legend["plan"] = "planned route"
+        return legend
 
     def plans(self) -> list[tuple[int, int]]:
-        """For each step, return where the next action's plan began, and how far it is drawn."""
-        begun, starts = 0, []
+        """For each step, return where the next action's plan began, and the last step to draw."""
+        starts = []
+        begun = 0
         for number, snapshot in enumerate(self.snapshots):
-            begun = number if snapshot.reason else begun
+            if snapshot.reason:
+                begun = number
             starts.append(begun)
         ends = {start: number for number, start in enumerate(starts)}
         plans = []
@@ -222,21 +224,22 @@ class Timeline:
 def make_timeline(trace: Trace, progress: Callable[[str], None] | None = None) -> Timeline:
     """Play a trace again, and keep what each step changes."""
     rerun = Rerun(trace, why_beliefs_are_withheld(trace))
-    recorder = _Recorder(rerun)
-    snapshots = [recorder.take(Step(0, "", rerun.world.percept, "", ""))]
+    taker = _SnapshotTaker(rerun)
+    snapshots = [taker.take(Step(0, "", rerun.world.percept, "", ""))]
     for step in rerun:
-        snapshots.append(recorder.take(step))
+        snapshots.append(taker.take(step))
         if progress and step.number % _STEPS_PER_REPORT == 0:
             progress(f"drawn {step.number:,} of {len(trace.steps):,} steps")
     report = rerun.report()
     seed = "" if rerun.seed is None else f", seed {rerun.seed}"
-    title, player = f"{trace.game.title}: {rerun.scenario.name}", f"Played by {trace.agent}{seed}"
+    title = f"{trace.game.title}: {rerun.scenario.name}"
+    player = f"Played by {trace.agent}{seed}"
     ending = f"Outcome: {report['outcome']}. {report['reason']}".strip()
-    return Timeline(title, player, ending, recorder.scene, snapshots, trace)
+    return Timeline(title, player, ending, taker.scene, snapshots, trace)
 
 
-class _Recorder:
-    """Remembers what is on show, so as to keep only what differs."""
+class _SnapshotTaker:
+    """Makes snapshots. It remembers what the boards show, so each holds only the changes."""
 
     def __init__(self, rerun: Rerun) -> None:
         game, world, follower = rerun.game, rerun.world, rerun.follower
@@ -251,7 +254,8 @@ class _Recorder:
         self._axes: dict[str, Axes] = {}
 
     def take(self, step: Step) -> Snapshot:
-        scene, changes = self.scene, dict[str, Tiles]()
+        scene = self.scene
+        changes: dict[str, Tiles] = {}
         for board, tiles in scene.tiles().items():
             for spot, tile in sorted(tiles.items()):
                 if self._tiles.get((board, spot)) != tile:

@@ -1,4 +1,4 @@
-"""One person's game, whatever it is shown on, and what each key does in it."""
+"""A game that a person plays, in a terminal or a window, and what each key does in it."""
 
 from collections.abc import Callable, Sequence
 from itertools import count
@@ -24,10 +24,11 @@ ARROWS = {"up": "w", "left": "a", "down": "s", "right": "d"}
 
 
 class Session:
-    """A game by hand, which can be taken back."""
+    """A game played by hand, in which actions can be undone."""
 
     def __init__(self, scenario: Scenario, seed: int | None = None) -> None:
-        self.scenario, self.game = scenario, scenario.game
+        self.scenario = scenario
+        self.game = scenario.game
         self.is_revealed = False
         self._seed = seed
         self._begin(())
@@ -108,6 +109,7 @@ class Session:
 
     def _begin(self, actions: Sequence[str]) -> None:
         # Chance follows the seed, so playing the actions again restores the world exactly.
+        """Start the game again, and play `actions`."""
         self._follower = Follower(self.game)
         self.match = Match(self.scenario, self._follower, PLAYER, seed=self._seed)
         self._percepts: list[Percept] = [self.match.world.percept]
@@ -136,6 +138,7 @@ class Keys(NamedTuple):
     commands: dict[str, str]
 
     def word(self, key: str) -> str | None:
+        """Return the move or the command that a key stands for, if any."""
         return (self.moves | self.commands).get(ARROWS.get(key, key))
 
 
@@ -147,7 +150,7 @@ def keys_of(game: AnyGame) -> Keys:
 
 
 def obey(session: Session, word: str) -> str:
-    """Do what a key stands for, and return what there is to say, a refusal included."""
+    """Carry out a move or a command, and return the message to show, even if it is refused."""
     try:
         if word in COMMANDS:
             return COMMANDS[word](session)

@@ -36,7 +36,8 @@ def _open(title: str) -> None:
 
 
 def _play(session: Session) -> None:
-    keys, message = keys_of(session.game), ""
+    keys = keys_of(session.game)
+    message = ""
     _show(session, message)
     while (event := pygame.event.wait(200)).type != pygame.QUIT:  # Wakes up to notice Ctrl-C.
         if event.type == pygame.KEYDOWN and (word := keys.word(pygame.key.name(event.key))):

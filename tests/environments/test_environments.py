@@ -1,5 +1,8 @@
 """The Gymnasium environments."""
 
+import subprocess
+import sys
+
 import gymnasium
 import numpy as np
 import pytest
@@ -152,3 +155,14 @@ def test_a_video_is_recorded(tmp_path):
         recorded.step(1)
     (video,) = tmp_path.glob("videos/*.mp4")
     assert video.stat().st_size > 1000
+
+
+def test_only_video_frames_need_pillow():
+    code = (
+        "import sys; sys.modules['PIL'] = None; import pywumpus.environments as e; "
+        "e.GameEnv('textbook').reset(); print('played'); "
+        "e.GameEnv('textbook', render_mode='rgb_array')"
+    )
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert result.stdout == "played\n"
+    assert "render_mode='rgb_array'" in result.stderr.splitlines()[-1]

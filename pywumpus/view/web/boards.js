@@ -2,8 +2,8 @@
 
 const CELL = 100;
 const AXIS_FONT = 25;
-const AXIS_ROOM = 2.24; // In heights of its font.
-const LEAST_PIXELS = 10; // Of a coordinate, however small the cells are.
+const AXIS_ROOM = 2.24; // The room for an axis, as a multiple of its font's height.
+const LEAST_PIXELS = 10; // The least height of an axis label, however small the cells are.
 const WINDOW_EDGE = 2; // How near the window's edge the focus may come, in cells.
 
 function svg(tag, attributes = {}, ...children) {
@@ -39,7 +39,7 @@ class Boards {
       container.append(figure);
       return { ...board, figure, caption, canvas, ground, overlay, drawn: new Map() };
     });
-    this.main = this.views.at(-1); // The one that has the notes.
+    this.main = this.views.at(-1); // The board whose cells have notes.
   }
 
   // Show at most `span` cells each way, around the `focus`.
@@ -64,7 +64,7 @@ class Boards {
     }
   }
 
-  // In the board's units.
+  // Return the font size of the axis labels, in the board's units.
   axisFont({ figure, caption }) {
     const [, , width, height] = this.box;
     const free = [figure.clientWidth, figure.clientHeight - caption.clientHeight];
@@ -72,7 +72,7 @@ class Boards {
     return Math.max(AXIS_FONT, Math.ceil(LEAST_PIXELS * Math.max(width / across, height / down)));
   }
 
-  // The window, without its axes: left, top, width and height.
+  // The left, top, width and height of the visible part of a board, without its axes.
   get box() {
     const { pitch, drop, reach } = this.record.lattice;
     const [[column, row], [columns, rows]] = [this.corner, this.extent];

@@ -1,4 +1,4 @@
-// The buttons, keys and gestures, and the address that keeps the view.
+// The buttons, keys and gestures. The page's address stores the view, so that it can be shared.
 
 const LEAST_SPAN = 4;
 const MOST_SPAN = 60;
@@ -78,7 +78,7 @@ function go(step) {
   timeline.seek(step);
 }
 
-// Routine events are passed over, unless there are no others.
+// Go to the next or the previous event. Routine events are skipped, unless there are no others.
 function goToEvent(direction) {
   const rare = words.events.filter(({ isRoutine }) => !isRoutine);
   const steps = (rare.length ? rare : words.events).map(({ step }) => step);
@@ -110,7 +110,7 @@ function pinch({ type, touches }) {
   fingersApart = apart;
 }
 
-// By the id of its button.
+// Each command is named by the id of its button.
 const commands = {
   first: () => go(0),
   back: () => go(timeline.step - 1),
@@ -176,7 +176,7 @@ for (const type of ["touchstart", "touchmove"]) {
 on(document, "click", ({ target, detail }) => {
   if (target.dataset.step) go(Number(target.dataset.step));
   if (target.dataset.look) look = spotOf(target.dataset.look);
-  if (detail) target.closest("button")?.blur(); // After the mouse, Space still plays.
+  if (detail) target.closest("button")?.blur(); // Otherwise Space would press the clicked button again.
 });
 document.addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();

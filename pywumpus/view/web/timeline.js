@@ -47,7 +47,8 @@ class Timeline {
     return { across, down, columns, rows };
   }
 
-  // The steps at which something happened. Coins, say, must not bury the one shot.
+  // Return the steps at which something happened. Frequent events, such as picking up coins, are
+  // marked as routine, so that a rare one stands out.
   events() {
     const events = this.snapshots.flatMap((snapshot, step) => (snapshot.event ? { ...snapshot, step } : []));
     const verb = ({ action }) => action.split(" ")[0];
@@ -57,7 +58,7 @@ class Timeline {
     return events.map((each) => ({ step: each.step, text: each.event, isRoutine: isRoutine(each) }));
   }
 
-  // The cells that the player passes from now until step `end`, short of any jump.
+  // Return the cells that the player passes from now until step `end`, or until a jump.
   route(end) {
     const stride = Math.sign(end - this.step);
     const spots = [this.now.spot];
