@@ -69,7 +69,7 @@ class Placement(NamedTuple):
     line: int | None
 
 
-class CaveMap:
+class ScenarioMap:
     """A map and its coordinate lists, checked for everything that all caves require."""
 
     def __init__(

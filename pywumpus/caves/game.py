@@ -57,7 +57,9 @@ class CaveGame(Game[W, CaveReasoner]):
 
     def __init__(self, cave: Cave) -> None:
         self.cave = cave
-        self.name, self.actions, self.encoding_files = cave.name, cave.actions, cave.encodings
+        self.name = cave.name
+        self.actions = cave.actions
+        self.encoding_files = cave.encodings
         self.folder = SCENARIOS / cave.name
         self._spellings = {action: action for action in cave.legal_actions} | dict(cave.spellings)
 
@@ -173,7 +175,8 @@ class CaveEnvironment(ReasoningEnvironment[CaveWorld, CaveReasoner]):
     def mask(self) -> Sequence[bool] | None:
         if self._reasoner is None:
             return None
-        ahead, knowledge = self._reasoner.pose.ahead(), self._reasoner.knowledge
+        ahead = self._reasoner.pose.ahead()
+        knowledge = self._reasoner.knowledge
         may_walk = ahead in knowledge.safe or ahead in knowledge.wall
         return [may_walk or name != FORWARD for name in self.action_names]
 

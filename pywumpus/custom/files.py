@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from pywumpus.caves.files import CaveMap, MapKeys, Places
+from pywumpus.caves.files import MapKeys, Places, ScenarioMap
 from pywumpus.caves.grid import ARROWS, EAST, Cell, Pose
 from pywumpus.core.agent import stream
 from pywumpus.core.documents import Document, Section, validate
@@ -136,18 +136,18 @@ def _generated(
     return make
 
 
-def _read_map(document: Document, keys: CustomKeys) -> CaveMap:
+def _read_map(document: Document, keys: CustomKeys) -> ScenarioMap:
     """Read the map with any letters, since the kinds are known only once the size is."""
     letters = {letter.upper() for row in map_rows(document) for letter in row.text} - {*TAKEN}
     start = Pose(keys.rules.start or (1, 1), EAST)
-    drawn = CaveMap(document, MapKeys(), "".join(sorted(letters)), start)
+    drawn = ScenarioMap(document, MapKeys(), "".join(sorted(letters)), start)
     if drawn.start.facing != EAST or keys.rules.start not in (None, drawn.start.cell):
         remedy = "Draw it as '>', where 'start' has it."
         raise document.error(("map",), "the agent starts facing east, in one place", remedy)
     return drawn
 
 
-def _things_on_map(drawn: CaveMap, board: GroundBoard) -> Iterator[Thing]:
+def _things_on_map(drawn: ScenarioMap, board: GroundBoard) -> Iterator[Thing]:
     """Yield the kind and the cell of each letter on the map."""
     letters = board.letters
     for kind, letter in letters.kinds.items():

@@ -69,10 +69,12 @@ class CustomEnvironment(ReasoningEnvironment[CustomWorld, CustomReasoner]):
 class CustomCave(Game[CustomWorld, CustomReasoner]):
     """A cave whose hazards and senses a user writes in ASP, with the textbook's actions."""
 
-    name, title = "custom", "A cave of your own"
+    name = "custom"
+    title = "A cave of your own"
     actions = TEXTBOOK.actions
     agents = {"cautious": CautiousCustomAgent}  # noqa: RUF012
-    scenario_keys, recipe = CustomKeys, CustomRecipe
+    scenario_keys = CustomKeys
+    recipe = CustomRecipe
     folder = SCENARIOS / name
     encoding_files = (ENCODING,)
     belief_reader = staticmethod(read_custom_beliefs)

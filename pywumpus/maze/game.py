@@ -99,7 +99,8 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
         return MazeInquiry(reasoner)
 
     def draw(self, world: MazeWorld, beliefs: Beliefs | None) -> Sequence[Picture]:
-        truth, size = draw_world(world), (world.layout.width, world.layout.height)
+        truth = draw_world(world)
+        size = world.layout.width, world.layout.height
         return [truth] if beliefs is None else [truth, draw_beliefs(beliefs, *size)]
 
     def scene(self, world: MazeWorld, reasoner: Callable[[], MazeReasoner] | None) -> Scene:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self, TypeVar, cast
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from pywumpus.caves.files import CaveMap, MapKeys, Place, Places, is_generated
+from pywumpus.caves.files import MapKeys, Place, Places, ScenarioMap, is_generated
 from pywumpus.caves.grid import ARROWS, COMPASS, Cell
 from pywumpus.caves.odds import LONGEST_LIKELY_SIDE
 from pywumpus.caves.pits.world import PIT
@@ -142,7 +142,7 @@ def read_worlds(
 
 def _read_layout(cave: Cave, document: Document, keys: PitKeys) -> Layout:
     symbols = WUMPUS + PIT + COIN + (GUN if cave.weapon_sign else "")
-    cave_map = CaveMap(document, keys, symbols, cave.start if cave.starts_in_corner else None)
+    cave_map = ScenarioMap(document, keys, symbols, cave.start if cave.starts_in_corner else None)
     cave_map.add("pits", PIT, *keys.pits)
     for key, symbol in (("gold", COIN), ("gun", GUN)):
         if cell := getattr(keys, key, None):
@@ -167,7 +167,7 @@ def _read_layout(cave: Cave, document: Document, keys: PitKeys) -> Layout:
     )
 
 
-def _check_shape(cave: Cave, cave_map: CaveMap) -> None:
+def _check_shape(cave: Cave, cave_map: ScenarioMap) -> None:
     """Refuse inner walls, and an agent that does not start as this cave's rules say."""
     for symbol, cell, line in cave_map.marks:
         if symbol == WALL:

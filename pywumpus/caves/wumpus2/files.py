@@ -7,7 +7,7 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from pywumpus.caves.files import CaveMap, MapKeys, Places, is_generated
+from pywumpus.caves.files import MapKeys, Places, ScenarioMap, is_generated
 from pywumpus.caves.grid import ARROWS, Cell, Pose
 from pywumpus.caves.planner import safe_tour
 from pywumpus.caves.vocabulary import KNOWN, TrapPrior, read_disclosure
@@ -128,7 +128,7 @@ def _told_rules(document: Document, written: LabRules, **truth: int) -> Rules:
 
 def _read_layout(document: Document, keys: LabKeys) -> Layout:
     portal = CAVE.trap_symbol
-    cave_map = CaveMap(document, keys, WUMPUS + portal + COIN)
+    cave_map = ScenarioMap(document, keys, WUMPUS + portal + COIN)
     cave_map.add("portals", portal, *keys.portals)
     cave_map.add("coins", COIN, *keys.coins)
     wumpus = cave_map.single(WUMPUS, "wumpus")

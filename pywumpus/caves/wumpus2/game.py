@@ -22,7 +22,7 @@ from pywumpus.core.caches import cached
 from pywumpus.core.documents import Document, validate
 from pywumpus.outside.prolog import read_source
 
-_provable_ground = cached(1)(provably_reachable)  # The agents of one world play in a row.
+_provable_ground = cached(1)(provably_reachable)  # An experiment runs its agents world by world.
 
 
 class Wumpus2(CaveGame[PortalWorld]):
@@ -47,6 +47,7 @@ class Wumpus2(CaveGame[PortalWorld]):
         return cast(CaveRules, validate(LabToldRules, document).model_dump(exclude_none=True))
 
     def course_loader(self, file: Path) -> str | None:
+        # An agent defines two or more of the lab's calls. One must be `reborn` or `reposition`.
         calls = read_source(file).defines & {"reborn", "reposition", "move", "explore"}
         return self.prolog_loader if calls - {"move", "explore"} and len(calls) > 1 else None
 
