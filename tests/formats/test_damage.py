@@ -201,7 +201,8 @@ def test_every_damaged_request_of_the_bridge_gets_one_term(text):
 @given(damaged_text("(-1, 2)"))
 def test_a_damaged_cell(text):
     with result_or_clear_error():
-        assert [type(number) for number in _read_cell(text)] == [int, int]
+        cell = _read_cell(text, may_be_a_number=False)
+        assert [type(number) for number in cell] == [int, int]
 
 
 @examples(60)
