@@ -185,5 +185,6 @@ def _glyph(span: Span) -> tuple[str, "Image"]:
 
 
 for _game in all_games():
-    _id = f"pywumpus/{_game.environment_name}-v0"
+    _name = _game.environment_name or _game.name.title().replace("-", "")
+    _id = f"pywumpus/{_name}-v0"
     gymnasium.register(_id, f"{__name__}:GameEnv", kwargs={"game": _game.name})

@@ -36,6 +36,7 @@ class BeeBot(Game[BeeWorld, BeeReasoner]):
 
     name = "beebot"
     title = "BeeBot"
+    environment_name = "BeeBot"
     scenario_keys = BeeKeys
     recipe = BeeRecipe
     folder = SCENARIOS / name
@@ -87,10 +88,6 @@ class BeeBot(Game[BeeWorld, BeeReasoner]):
 
     def environment(self, world: BeeWorld, **options: Any) -> BeeEnvironment:
         return BeeEnvironment(world, **options)
-
-    @property
-    def environment_name(self) -> str:
-        return self.title
 
     def writers(self) -> Mapping[str, Callable[[BeeWorld], str]]:
         from pywumpus.beebot.exam import write_for_tester

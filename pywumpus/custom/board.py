@@ -1,8 +1,11 @@
-"""A custom cave's rules, ground for a whole board with every observation left open."""
+"""A custom cave's rules, ground for a whole board with every observation left open.
+
+The checks at the end refuse a cave file that cannot be right. `slips.py` has the ones that warn.
+"""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -26,157 +29,19 @@ from pywumpus.logic.slicer import Dependencies, Ground, Slicer, ground_apart
 from pywumpus.logic.solver import Atom, GroundSolver, Rule, Source
 from pywumpus.logic.syntax import Signature, edited, parsed_rules
 
-# What a cave file cannot mean, and is refused for. What it may mean is in `slips.py`.
-
-_PAIR = r"\((-?\d+),(-?\d+)\)"
-_ORIGIN = re.compile(r"origin\((\d+),(\d+),(.*)\)")
-
-
-class _Origin(NamedTuple):
-    """A ground atom of one of our predicates, and the user's rule that states it."""
-
-    source: str
-    line: int
-    atom: str
-
-
-def refuse_faults(
-    setting: Setting, terms: Callable[[str], list[str]], events: Collection[str]
-) -> None:
-    """Raise the first fault. `terms` gives what `asp/board.lp` shows under one name."""
-    _refuse_our_names(setting)
-    _refuse_another_board(setting)
-    if fault := next(_wrong_atoms(setting, terms, events), None):
-        raise at_rule_for(setting, *fault)
-
-
-def at_rule_for(setting: Setting, atom: str, cause: str, remedy: str) -> InputError:
-    """Return an error at the first rule that states an atom, or one that begins so."""
-    for origin in _origins(setting):
-        if origin.atom.startswith(atom):
-            return InputError(cause, remedy, source=origin.source, line=origin.line)
-    return InputError(cause, remedy, source=setting.file.name)
-
-
-def without_cells(atoms: list[str]) -> list[str]:
-    """Return the atoms that end in no pair of numbers.
-
-    A pair just off the board is harmless, and natural in `sensed(breeze,(X+1,Y))`.
-    """
-    return [atom for atom in atoms if not re.search(rf",{_PAIR}\)$", atom)]
-
-
-def what_a_cell_is(setting: Setting) -> str:
-    return f"A cell is a pair of numbers, from (1,1) to {name(setting.size)}."
-
-
-def _refuse_our_names(setting: Setting) -> None:
-    for file, rule in setting.rules():
-        for atom in rule.defines():
-            if atom.name.startswith("__") and atom.signature in _our_predicates(setting):
-                cause, remedy = f"{atom.name} is one of pywumpus's own names", "Rename it."
-                raise InputError(cause, remedy, source=file.name, line=rule.statement.line)
-
-
-def _our_predicates(setting: Setting) -> set[Signature]:
-    found = set()
-    for file in (*setting.encodings.files, encoding("board.lp")):
-        for rule in parsed_rules(file):
-            read = (atom for literal in rule.reads() for atom in literal.atoms)
-            found |= {atom.signature for atom in (*rule.defines(), *read)}
-    return found
-
-
-def _refuse_another_board(setting: Setting) -> None:
-    """Stating the very board that is played changes nothing, and gets only a warning."""
-    if setting.defined().isdisjoint(GIVEN):
-        return
-    reads_size = any(atom.signature == ("size", 2) for atom in setting.reads())
-    size = "the board is {} x {}".format(*setting.size)
-    # A wrong size also makes wrong cells, so it goes first.
-    for source, line, atom in sorted(_origins(setting), key=lambda o: o.atom[:5] != "size("):
-        if match := re.fullmatch(f"size{_PAIR}", atom):
-            stated = int(match[1]), int(match[2])
-            is_wrong = stated != setting.size and (reads_size or not setting.has(stated))
-            truth, key = size, "size"
-        elif re.fullmatch(rf"start\({_PAIR}\)", atom):
-            is_wrong = atom != f"start({name(setting.start)})"
-            truth, key = f"the agent starts in {name(setting.start)}", "start"
-        elif atom.startswith("cell("):
-            match = re.fullmatch(rf"cell\({_PAIR}\)", atom)
-            is_wrong = not match or not setting.has((int(match[1]), int(match[2])))
-            truth, key = size, "size"
-        else:
-            continue
-        if is_wrong:
-            remedy = f"Remove it, and give '{key}' in the scenario's rules."
-            cause = f"the file states {atom}, but {truth}"
-            raise InputError(cause, remedy, source=source, line=line)
-
-
-def _wrong_atoms(
-    setting: Setting, terms: Callable[[str], list[str]], events: Collection[str]
-) -> Iterator[tuple[str, str, str]]:
-    """Yield each atom that cannot be meant, with the cause and a remedy."""
-    for atom in terms("stray"):
-        yield atom, f"{atom} is not on the board", what_a_cell_is(setting)
-    remedy = "Write sensed(Indicator,Cell), with a name of your own."
-    for event in events:
-        if event in terms("sensed"):
-            yield f"sensed({event},", f"every cave senses {event} already", remedy
-    for atom in terms("swapped"):
-        yield atom, f"{atom} has its cell first", remedy
-    # A file may keep a step of its own in sensed/2, and read it again. That gets a warning.
-    read = [atom.arguments[0] for atom in setting.reads() if atom.signature == ("sensed", 2)]
-    for atom in without_cells(terms("outside")):
-        if not any(term.variables() or atom.startswith(f"sensed({term.text},") for term in read):
-            yield atom, f"{atom} names no cell", what_a_cell_is(setting)
-    for atom in terms("no_percent"):
-        remedy = "Write chance(Kind,Percent), with a whole number from 0 to 100."
-        yield atom, f"{atom} gives no percentage", remedy
-
-
-@cached(4)
-def _origins(setting: Setting) -> list[_Origin]:
-    """Find which line states which atom. This takes a grounding, so it is only for messages.
-
-    A head such as `at(K,C)` on line 7 becomes `__at_0_7(K,C)`, from which `at(K,C)` follows.
-    """
-    files, renamed, bridges = setting.encodings.added, [], set()
-    for number, file in enumerate(files):
-        edits = []
-        for literal in (each for rule in parsed_rules(file) for each in rule.head_literals()):
-            predicate, end = literal.atoms[0].name, literal.prefix[1]
-            if literal.negations or predicate not in dict(GIVEN + STATED):
-                continue
-            alias = f"__{predicate}_{number}_{literal.line}"
-            edits.append((slice(end - len(predicate), end), alias))
-            for atom in literal.atoms:
-                arguments = "({})".format(",".join(f"A{n}" for n in range(len(atom.arguments))))
-                head, body = predicate + arguments, alias + arguments
-                bridges.add(
-                    f"{head} :- {body}. #show origin({number},{literal.line},{head}) : {body}."
-                )
-        renamed.append(edited(file, edits))
-    bridge = Source("the origins", "\n".join(sorted(bridges)), is_verified=True, is_lenient=True)
-    shown = ground_apart([*setting.encodings.files, *renamed, bridge], setting.facts()).shown
-    found = sorted((int(m[1]), int(m[2]), m[3]) for m in map(_ORIGIN.fullmatch, shown) if m)
-    return [_Origin(files[number].name, line, atom) for number, line, atom in found]
-
-
-# A custom cave's rules, ground for a whole board with every observation left open.
-
 # What `asp/board.lp` shows.
 AT, THERE, STAYS, DANGER, SENSED, HARM = "at", "there", "stays", "danger", "sensed", "harm"
 DEADLY, TARGET, PRIZE, CHANCE, SYMBOL = "deadly", "target", "prize", "chance", "symbol"
 
 EVENTS = (GLITTER, BUMP, SCREAM)  # The indicators that every cave has.
 
+_PAIR = r"\((-?\d+),(-?\d+)\)"
+_ORIGIN = re.compile(r"origin\((\d+),(\d+),(.*)\)")
 _SHOWN = re.compile(r"(\w+)\((-?\d+),(-?\d+),(.*)\)")
 
 
 class Claim(NamedTuple):
-    """That one of the atoms of `asp/board.lp` holds, or that it does not."""
+    """A statement that one of the atoms of `asp/board.lp` holds, or that it does not."""
 
     predicate: str
     cell: Cell
@@ -185,12 +50,12 @@ class Claim(NamedTuple):
 
 
 class GroundBoard:
-    """The ground rules, and the atoms that have names."""
+    """A cave file's ground rules, with the number of each atom that `asp/board.lp` shows."""
 
     def __init__(
         self, setting: Setting, shot_facts: Sequence[Atom], sources: Sequence[Source] = ()
     ) -> None:
-        """`shot_facts` are facts about shots. `sources` may stand in for the setting's own."""
+        """Ground the setting's rules, or else `sources`, with the facts about any shots."""
         self.setting = setting
         facts = [*setting.facts(), *shot_facts]
         try:
@@ -206,22 +71,25 @@ class GroundBoard:
             if match := _SHOWN.fullmatch(text):
                 predicate, x, y, term = match.groups()
                 self.tables[predicate].setdefault((int(x), int(y)), {})[term] = atom
-        self.kinds, self.indicators = self.terms(AT), self.terms(SENSED)
+        self.kinds = self.terms(AT)
+        self.indicators = self.terms(SENSED)
 
     def at(self, predicate: str, cell: Cell = ORIGIN) -> dict[str, int]:
         """Return the atoms of one predicate in one cell, by their last argument."""
         return self.tables[predicate].get(cell, {})
 
     def claims(self, *predicates: str) -> Iterator[tuple[Claim, int]]:
+        """Yield a claim for each atom of some predicates, with the atom's number."""
         for predicate in predicates:
             for cell, atoms in self.tables[predicate].items():
                 yield from ((Claim(predicate, cell, term), n) for term, n in atoms.items())
 
     def terms(self, predicate: str) -> list[str]:
+        """Return the last arguments that a predicate has anywhere on the board."""
         return sorted({term for atoms in self.tables[predicate].values() for term in atoms})
 
     def literal(self, claim: Claim) -> int:
-        """An atom that was never ground gets a number that no rule mentions, and so is false."""
+        """Return a claim's literal. An atom that was never ground gets one that is false."""
         atom = self.at(claim.predicate, claim.cell).get(claim.term, self.ground.atoms - 1)
         return atom if claim.holds else -atom
 
@@ -256,8 +124,8 @@ class GroundBoard:
 class WaivedBoard(GroundBoard):
     """A board on which each of the user's rules can be left out, to find those that matter.
 
-    `__waived(N)` leaves out rule N. With one past the last rule, it makes such rules say nothing:
-    what they defined may then hold or not, since its falsity rested on them too.
+    `__waived(N)` leaves out rule N. Its head would then be false, which says something too. So one
+    more switch, numbered after the last rule, lets the heads of waived rules be true or false.
     """
 
     def __init__(
@@ -270,11 +138,12 @@ class WaivedBoard(GroundBoard):
         self.solver = GroundSolver([*self.ground.rules, *self._freed()])
 
     def _freed(self) -> Iterator[Rule]:
+        """Yield a choice for each head of a waived rule, under the switch that frees them."""
         rules, using = self.program.rules, self.program.using
         for waiver in self._waivers:
             waived = (rules[number] for number in using[waiver])
             heads = {atom for rule in waived if (-waiver, 1) in rule.body for atom in rule.head}
-            # A choice with bounds hangs on one atom that stands for its body.
+            # A choice with bounds depends on one atom that stands for its body.
             chosen = (rules[n].head[0] for atom in heads for n in using[atom] if rules[n].is_choice)
             for atom in sorted({*heads, *chosen}):
                 yield Rule(True, (atom,), ((waiver, 1), (self._frees, 1)), 2)
@@ -282,7 +151,7 @@ class WaivedBoard(GroundBoard):
     def clash(
         self, doubted: Sequence[Claim], fixed: Sequence[Claim] = ()
     ) -> tuple[list[Claim], list[int]] | None:
-        """Return the fewest `doubted` claims and rules that, with `fixed`, leave no layout."""
+        """Return a minimal set of `doubted` claims, and of rules, that contradicts `fixed`."""
         claims = {self.literal(claim): claim for claim in reversed(doubted)}
         given = [self._frees, *map(self.literal, fixed)]
         in_force = [-waiver for waiver in self._waivers]
@@ -308,7 +177,7 @@ def board_for(setting: Setting, shot_facts: tuple[Atom, ...]) -> GroundBoard:
     """Return the board, or raise `InputError` if the file can be no cave."""
     board = unchecked_board(setting, shot_facts)
     if not shot_facts:  # Shots change nothing that the file states.
-        refuse_faults(setting, board.terms, EVENTS)
+        _refuse_faults(board)
     return board
 
 
@@ -318,14 +187,17 @@ def loosely(term: str) -> str:
 
 
 def broken_rules(cause: str, rules: Sequence[tuple[str, str]], remedy: str) -> InputError:
-    """Return an error at the last of some cited rules, which as a rule is the one that tests."""
+    """Return an error at the last of some cited rules, which is usually the constraint."""
     source, _, line = rules[-1][0].rpartition(":")
     others = ", ".join(name for name, _ in rules[:-1])
-    cause += f" {rules[-1][1].rstrip('.')}" + f" (with {others})" * bool(others)
+    cause += f" {rules[-1][1].rstrip('.')}"
+    if others:
+        cause += f" (with {others})"
     return InputError(cause, remedy, source=source, line=int(line))
 
 
 def no_layout(setting: Setting, fixed: Sequence[Claim] = ()) -> InputError:
+    """Return the error that no layout fits the `fixed` claims, with the rules to blame."""
     cause = "no layout fits on {} x {}".format(*setting.size)
     remedy = "Change the rules, or the size."
     board = WaivedBoard(setting, ())
@@ -333,3 +205,139 @@ def no_layout(setting: Setting, fixed: Sequence[Claim] = ()) -> InputError:
     if numbers:
         return broken_rules(f"{cause}, because of", [board.own_rules[n] for n in numbers], remedy)
     return InputError(cause, remedy, source=setting.file.name, line=placing_line(setting.file))
+
+
+# The faults for which a cave file is refused.
+
+
+class _Origin(NamedTuple):
+    """A ground atom of one of our predicates, and the user's rule that states it."""
+
+    source: str
+    line: int
+    atom: str
+
+
+def _refuse_faults(board: GroundBoard) -> None:
+    """Raise `InputError` for the first fault of a cave file."""
+    setting = board.setting
+    _refuse_our_names(setting)
+    _refuse_another_board(setting)
+    if fault := next(_wrong_atoms(board), None):
+        raise at_rule_for(setting, *fault)
+
+
+def at_rule_for(setting: Setting, atom: str, cause: str, remedy: str) -> InputError:
+    """Return an error at the first rule that states an atom that begins with some text."""
+    for origin in _origins(setting):
+        if origin.atom.startswith(atom):
+            return InputError(cause, remedy, source=origin.source, line=origin.line)
+    return InputError(cause, remedy, source=setting.file.name)
+
+
+def without_cells(atoms: list[str]) -> list[str]:
+    """Return the atoms that end in no pair of numbers.
+
+    A pair just off the board is harmless, and natural in `sensed(breeze,(X+1,Y))`.
+    """
+    return [atom for atom in atoms if not re.search(rf",{_PAIR}\)$", atom)]
+
+
+def what_a_cell_is(setting: Setting) -> str:
+    return f"A cell is a pair of numbers, from (1,1) to {name(setting.size)}."
+
+
+def _refuse_our_names(setting: Setting) -> None:
+    for file, rule in setting.rules():
+        for atom in rule.defines():
+            if atom.name.startswith("__") and atom.signature in _our_predicates(setting):
+                cause, remedy = f"{atom.name} is one of pywumpus's own names", "Rename it."
+                raise InputError(cause, remedy, source=file.name, line=rule.statement.line)
+
+
+def _our_predicates(setting: Setting) -> set[Signature]:
+    """Return every predicate that our own encodings define or read."""
+    found = set()
+    for file in (*setting.encodings.files, encoding("board.lp")):
+        for rule in parsed_rules(file):
+            read = (atom for literal in rule.reads() for atom in literal.atoms)
+            found |= {atom.signature for atom in (*rule.defines(), *read)}
+    return found
+
+
+def _refuse_another_board(setting: Setting) -> None:
+    """Refuse a file that states another size, start or cell than the board that is played."""
+    if setting.defined().isdisjoint(GIVEN):
+        return
+    reads_size = any(atom.signature == ("size", 2) for atom in setting.reads())
+    size = "the board is {} x {}".format(*setting.size)
+    # A wrong size also makes wrong cells, so it goes first.
+    for source, line, atom in sorted(_origins(setting), key=lambda o: o.atom[:5] != "size("):
+        if match := re.fullmatch(f"size{_PAIR}", atom):
+            stated = int(match[1]), int(match[2])
+            is_wrong = stated != setting.size and (reads_size or not setting.has(stated))
+            truth, key = size, "size"
+        elif re.fullmatch(rf"start\({_PAIR}\)", atom):
+            is_wrong = atom != f"start({name(setting.start)})"
+            truth, key = f"the agent starts in {name(setting.start)}", "start"
+        elif atom.startswith("cell("):
+            match = re.fullmatch(rf"cell\({_PAIR}\)", atom)
+            is_wrong = not match or not setting.has((int(match[1]), int(match[2])))
+            truth, key = size, "size"
+        else:
+            continue
+        if is_wrong:
+            remedy = f"Remove it, and give '{key}' in the scenario's rules."
+            cause = f"the file states {atom}, but {truth}"
+            raise InputError(cause, remedy, source=source, line=line)
+
+
+def _wrong_atoms(board: GroundBoard) -> Iterator[tuple[str, str, str]]:
+    """Yield each atom that its author cannot have meant, with the cause and a remedy."""
+    setting, terms = board.setting, board.terms
+    for atom in terms("stray"):
+        yield atom, f"{atom} is not on the board", what_a_cell_is(setting)
+    remedy = "Write sensed(Indicator,Cell), with a name of your own."
+    for event in EVENTS:
+        if event in terms("sensed"):
+            yield f"sensed({event},", f"every cave senses {event} already", remedy
+    for atom in terms("swapped"):
+        yield atom, f"{atom} has its cell first", remedy
+    # A file may keep a step of its own in sensed/2, and read it again. That gets a warning.
+    read = [atom.arguments[0] for atom in setting.reads() if atom.signature == ("sensed", 2)]
+    for atom in without_cells(terms("outside")):
+        if not any(term.variables() or atom.startswith(f"sensed({term.text},") for term in read):
+            yield atom, f"{atom} names no cell", what_a_cell_is(setting)
+    for atom in terms("no_percent"):
+        remedy = "Write chance(Kind,Percent), with a whole number from 0 to 100."
+        yield atom, f"{atom} gives no percentage", remedy
+
+
+@cached(4)
+def _origins(setting: Setting) -> list[_Origin]:
+    """Find which line states which atom. This takes a grounding, so it is only for messages.
+
+    A head such as `at(K,C)` on line 7 becomes `__at_0_7(K,C)`, from which `at(K,C)` follows.
+    """
+    files = setting.encodings.added
+    renamed = []
+    bridges = set()
+    for number, file in enumerate(files):
+        edits = []
+        for literal in (each for rule in parsed_rules(file) for each in rule.head_literals()):
+            predicate, end = literal.atoms[0].name, literal.prefix[1]
+            if literal.negations or predicate not in dict(GIVEN + STATED):
+                continue
+            alias = f"__{predicate}_{number}_{literal.line}"
+            edits.append((slice(end - len(predicate), end), alias))
+            for atom in literal.atoms:
+                arguments = "({})".format(",".join(f"A{n}" for n in range(len(atom.arguments))))
+                head, body = predicate + arguments, alias + arguments
+                bridges.add(
+                    f"{head} :- {body}. #show origin({number},{literal.line},{head}) : {body}."
+                )
+        renamed.append(edited(file, edits))
+    bridge = Source("the origins", "\n".join(sorted(bridges)), is_verified=True, is_lenient=True)
+    shown = ground_apart([*setting.encodings.files, *renamed, bridge], setting.facts()).shown
+    found = sorted((int(m[1]), int(m[2]), m[3]) for m in map(_ORIGIN.fullmatch, shown) if m)
+    return [_Origin(files[number].name, line, atom) for number, line, atom in found]

@@ -43,6 +43,28 @@ from pywumpus.custom.files import USUAL_CHANCE
 from pywumpus.custom.world import CustomWorld
 from pywumpus.logic.solver import GroundSolver, OutOfTime, Rule
 
+# Where two files' worlds differ, beliefs are compared in so many such worlds of each file.
+WALKS = 20
+WALKS_WITH_A_SHOT = 2  # Fewer, since each shot is ground anew.
+
+_WORDING_SECONDS = 10  # For describing a difference, which must not be lost for lack of time.
+
+# What an agent can meet in a room, besides `SENSED` and `HARM`.
+_BARRED = "barred"  # It kills even after an arrow has hit it.
+_SHOT = "shot"  # An arrow kills this kind of thing there.
+_TAKEN = "taken"  # This kind of thing is picked up there.
+
+_CHECKS = {SENSED: SENSED, HARM: HARM, _SHOT: TARGET, _TAKEN: GLITTER, _BARRED: HARM}
+# How to say that a claim holds, and that it does not.
+_WORDS = {
+    SENSED: ("gives {term} in {cell}", "gives no {term} in {cell}"),
+    HARM: ("makes {cell} deadly", "makes {cell} safe"),
+    _SHOT: ("lets an arrow kill the {term} in {cell}", "lets no arrow kill the {term} in {cell}"),
+    _TAKEN: ("makes the {term} in {cell} a prize", "does not make the {term} in {cell} a prize"),
+    _BARRED: ("leaves {cell} deadly after a shot", "makes {cell} safe after a shot"),
+}
+
+
 # What two cave files believe as an agent walks through one world.
 
 
@@ -68,7 +90,8 @@ class Believer:
         decided = solver.decided(list(observed), deadline.left())
         if decided is None:
             return None
-        values, beliefs = dict(decided), set()
+        values = dict(decided)
+        beliefs = set()
         for cell in board.setting.cells():
             if all(values.get(atom) is False for atom in board.at(DANGER, cell).values()):
                 beliefs.add(f"{name(cell)} is safe")
@@ -80,6 +103,7 @@ class Believer:
         return beliefs
 
     def _after(self, shot: Pose | None) -> tuple[GroundBoard, GroundSolver]:
+        """Return the board after a shot from a pose, or after none, and a solver for it."""
         board = self._board
         if shot:
             try:
@@ -93,6 +117,7 @@ class Believer:
 
 
 def _observations(board: GroundBoard, steps: Sequence[WalkStep]) -> Iterator[Claim]:
+    """Yield all that an agent learns in some steps."""
     shots = "0"
     for action, (cell, _), on in steps:
         if action == SHOOT:
@@ -119,6 +144,7 @@ def walk(
         visited.add(world.pose.cell)
 
     def go_to(goals: Collection[Pose]) -> bool:
+        """Walk to the nearest of some poses, and tell whether any can be reached."""
         search = RouteSearch(world.pose, visited, {pose.cell for pose in goals})
         end = next((state for layer in search for state in layer if state in goals), None)
         for action in search.actions_to(end) if end else ():
@@ -146,7 +172,8 @@ def disagreement(
     own: Believer, right: Believer, steps: Sequence[WalkStep], deadline: Deadline
 ) -> tuple[str, str] | None:
     """Return what the student's file says after a history and what it should, if those differ."""
-    said, truth = own.beliefs(steps, deadline), right.beliefs(steps, deadline)
+    said = own.beliefs(steps, deadline)
+    truth = right.beliefs(steps, deadline)
     if said == truth:
         return None
     last = steps[-1]
@@ -171,28 +198,7 @@ def first_disagreement(
     return steps[:length], words
 
 
-# Where two cave files differ on one board: in layouts, in chances, in percepts or in beliefs.
-
-# Where two files' worlds differ, beliefs are compared in so many such worlds of each file.
-WALKS = 20
-WALKS_WITH_A_SHOT = 2  # Fewer, since each shot is ground anew.
-
-_WORDING_SECONDS = 10  # For describing a difference, which must not be lost for lack of time.
-
-# What an agent can meet in a room, besides `SENSED` and `HARM`.
-_BARRED = "barred"  # It kills even after an arrow has hit it.
-_SHOT = "shot"  # An arrow kills this kind of thing there.
-_TAKEN = "taken"  # This kind of thing is picked up there.
-
-_CHECKS = {SENSED: SENSED, HARM: HARM, _SHOT: TARGET, _TAKEN: GLITTER, _BARRED: HARM}
-# How to say that a claim holds, and that it does not.
-_WORDS = {
-    SENSED: ("gives {term} in {cell}", "gives no {term} in {cell}"),
-    HARM: ("makes {cell} deadly", "makes {cell} safe"),
-    _SHOT: ("lets an arrow kill the {term} in {cell}", "lets no arrow kill the {term} in {cell}"),
-    _TAKEN: ("makes the {term} in {cell} a prize", "does not make the {term} in {cell} a prize"),
-    _BARRED: ("leaves {cell} deadly after a shot", "makes {cell} safe after a shot"),
-}
+# The comparison of two files.
 
 
 class FileDifference(NamedTuple):
@@ -206,13 +212,14 @@ class FileDifference(NamedTuple):
 
 
 class Side(Judge):
-    """One file on one board."""
+    """The student's or the instructor's file, ground on one board."""
 
     def __init__(self, board: GroundBoard) -> None:
         self.board = board
         named = dict(board.claims(AT, SENSED, HARM, DEADLY, TARGET, PRIZE))
         self.places = [claim for claim in named if claim.predicate == AT]
-        rules, spare = board.rules_for(named.values()), count(board.ground.atoms)
+        rules = board.rules_for(named.values())
+        spare = count(board.ground.atoms)
         for claim, body in _effects(board):
             if claim not in named:
                 named[claim] = next(spare)
@@ -221,6 +228,7 @@ class Side(Judge):
         self.deadly_start = Claim(HARM, board.setting.start, "0")
 
     def can_be_played(self, deadline: Deadline) -> bool:
+        """Tell whether the file allows a layout whose start is safe."""
         return self.allows([self.deadly_start._replace(holds=False)], deadline)
 
     def playable_worlds(self) -> tuple[BooleanCircuit, dict[Claim, int]]:
@@ -229,12 +237,13 @@ class Side(Judge):
         return circuit, self.checker.solve_in(circuit, {self.deadly_start: FALSE})
 
     def chance(self, kind: str) -> int:
+        """Return the file's chance of a kind in each room, in per cent."""
         chances = self.board.tables[CHANCE]
         percents = {each: percent for (percent, _), kinds in chances.items() for each in kinds}
         return percents.get(kind, USUAL_CHANCE)
 
     def chance_matters(self, kind: str, deadline: Deadline) -> bool:
-        """It does if that kind is chosen, and not always in the same number."""
+        """Tell whether a kind's chance has an effect: it is chosen, and not in a fixed number."""
         if not self._is_chosen(kind):
             return False
         circuit, values = self.playable_worlds()
@@ -244,7 +253,8 @@ class Side(Judge):
         if atoms is None:
             return False
         number = sum((abs(gate) in atoms) == (gate > 0) for gate, _ in things)
-        more, fewer = circuit.at_least(number + 1, things), -circuit.at_least(number, things)
+        more = circuit.at_least(number + 1, things)
+        fewer = -circuit.at_least(number, things)
         circuit.require(circuit.any_of([more, fewer]))
         return _has_answer_set(circuit, deadline)
 
@@ -291,12 +301,15 @@ class FileComparison:
 
     def __init__(self, own: Side, right: Side, shown: Collection[str]) -> None:
         """The checks in `shown` have an example already, so theirs need not be the smallest."""
-        self._own, self._right, self._shown = own, right, shown
+        self._own = own
+        self._right = right
+        self._shown = shown
         self._both_ways = ((own, right), (right, own))
         self._places = sorted({*own.places, *right.places})
         self._same_layouts = self._same_percepts = False  # Until that is proved.
 
     def layouts(self, deadline: Deadline) -> Iterator[FileDifference]:
+        """Compare the layouts that the files allow, and then the chance of each kind."""
         is_same = True
         for first, second in self._both_ways:
             circuit = BooleanCircuit()
@@ -337,18 +350,18 @@ class FileComparison:
             if not self._same_layouts:
                 second.checker.solve_in(circuit, self._layout(values))
             search = CounterexampleSearch(
-                circuit, values, self._met(circuit, values), second, deadline
+                circuit, values, self._observable(circuit, values), second, deadline
             )
             if example := search.find():
-                difference = self._in_percepts(example, first, second)
+                difference = self._describe_mismatch(example, first, second)
                 if difference.check not in self._shown:
-                    difference = self._in_percepts(search.smallest(example), first, second)
+                    difference = self._describe_mismatch(search.smallest(example), first, second)
                 yield difference
                 return
         self._same_percepts = True
 
     def beliefs(self, deadline: Deadline) -> Iterator[FileDifference]:
-        """Files with the same worlds have the same beliefs. Otherwise, walk where they differ."""
+        """Compare beliefs along walks through worlds that differ. Equal worlds need no walk."""
         if self._same_layouts and self._same_percepts:
             return
         own, right = Believer(self._own.board), Believer(self._right.board)
@@ -368,7 +381,7 @@ class FileComparison:
         searches = []
         for first, second in self._both_ways:
             circuit, values = first.playable_worlds()
-            met = self._met(circuit, values)
+            met = self._observable(circuit, values)
             searches.append(
                 (first.board, CounterexampleSearch(circuit, values, met, second, deadline))
             )
@@ -385,10 +398,11 @@ class FileComparison:
         raise OutOfTime("no history was found on which the beliefs differ")
 
     def _layout(self, values: Mapping[Claim, int]) -> dict[Claim, int]:
+        """Return a gate for each thing that either file may place."""
         return {claim: values.get(claim, FALSE) for claim in self._places}
 
-    def _met(self, circuit: BooleanCircuit, values: Mapping[Claim, int]) -> dict[Claim, int]:
-        """Return the claims to compare, each with a gate for whether an agent could meet it."""
+    def _observable(self, circuit: BooleanCircuit, values: Mapping[Claim, int]) -> dict[Claim, int]:
+        """Return the claims to compare, each with a gate for whether an agent could observe it."""
         setting = self._right.board.setting
         start = self._right.deadly_start
         is_playable = -values.get(start, FALSE)
@@ -410,7 +424,9 @@ class FileComparison:
                 met[claim] = is_playable
         return met
 
-    def _in_percepts(self, example: Counterexample, first: Side, second: Side) -> FileDifference:
+    def _describe_mismatch(
+        self, example: Counterexample, first: Side, second: Side
+    ) -> FileDifference:
         """Say which claims of the example the second file cannot match together."""
         deadline = Deadline(_WORDING_SECONDS)
         layout = [claim for claim in example.compared if claim.predicate == AT]
@@ -420,7 +436,8 @@ class FileComparison:
         fixed = list(map(second.literal, layout))
         needed = second.clash(list(dict.fromkeys(map(second.literal, others))), fixed, deadline)
         claims = [by_literal[literal] for literal in needed] if needed else others
-        claim, opposite = claims[0], claims[0]._replace(holds=not claims[0].holds)
+        claim = claims[0]
+        opposite = claim._replace(holds=not claim.holds)
         if len(claims) == 1 and not first.allows([*layout, opposite], deadline):
             said, truth = _plain_fault(claim if first is self._own else opposite)
         else:

@@ -6,6 +6,10 @@ for a candidate on which the guess fails. The second file is then solved for tha
 has no match, that is a counterexample. If it has one, the guess is improved and we ask again.
 
 Most files choose only their layout. The first guess is then exact, and one call settles it.
+
+The search always ends: every candidate is ruled out once it has been tried, and there are finitely
+many. A better guess only rules out more of them at once. No guess can hide a counterexample, since
+a candidate is passed over only if the guess gives it a match.
 """
 
 import time
@@ -20,16 +24,6 @@ from pywumpus.custom.board import AT, Claim
 from pywumpus.logic.proofs import refute
 from pywumpus.logic.solver import GroundSolver, OutOfTime, Rule
 
-# A ground program as a circuit that checks a guess.
-#
-# Once the atoms that a program chooses are guessed, all its other atoms follow. So whether the
-# guess gives an answer set is a function of the guess, and clingo can search for a guess that does
-# not.
-#
-# Gates with the same inputs are built once. What two files have in common therefore costs no
-# search, which matters most for counts and recursion: clingo is slow to prove two copies of those
-# equal.
-
 TRUE, FALSE = 1, -1  # Atom 1 of every circuit is a fact.
 
 Weighted = tuple[tuple[int, int], ...]  # Literals with their weights.
@@ -38,7 +32,11 @@ LoopBody = tuple[Weighted, Weighted, int]
 
 
 class BooleanCircuit:
-    """Ground rules that grow gate by gate. Each gate is a literal, and its negation is `-gate`."""
+    """Ground rules that grow gate by gate. Each gate is a literal, and its negation is `-gate`.
+
+    Gates with the same inputs are built once, so what two files have in common costs no search.
+    That matters most for counts and recursion: clingo is slow to prove two copies of those equal.
+    """
 
     def __init__(self) -> None:
         self.rules = [Rule.of([TRUE], [])]
@@ -58,6 +56,7 @@ class BooleanCircuit:
         return atom
 
     def require(self, literal: int) -> None:
+        """Keep only the answer sets in which a literal holds."""
         if literal not in self.required:
             self.required.add(literal)
             self.rules.append(Rule.of([], [-literal]))
@@ -77,6 +76,7 @@ class BooleanCircuit:
         return -self.all_of(-literal for literal in literals)
 
     def differ(self, first: int, second: int) -> int:
+        """Return a gate that holds when exactly one of two literals does."""
         return self.any_of([self.all_of([first, -second]), self.all_of([-first, second])])
 
     def at_least(self, bound: int, body: Iterable[tuple[int, int]]) -> int:
@@ -87,7 +87,8 @@ class BooleanCircuit:
                 bound -= weight
             elif literal != FALSE:
                 weights[literal] += weight
-        total, lightest = sum(weights.values()), min(weights.values(), default=0)
+        total = sum(weights.values())
+        lightest = min(weights.values(), default=0)
         if bound <= 0:
             return TRUE
         if bound > total:
@@ -96,7 +97,7 @@ class BooleanCircuit:
             return self.all_of(weights)
         if bound <= lightest:
             return self.any_of(weights)
-        if min(weights, key=abs) < 0:  # Counting the empty rooms is counting the full ones.
+        if min(weights, key=abs) < 0:  # A count of `not pit` shares gates with a count of `pit`.
             opposite = {-literal: weight for literal, weight in weights.items()}
             return -self._count(total - bound + 1, opposite)
         return self._count(bound, weights)
@@ -146,7 +147,10 @@ class BooleanCircuit:
 
 
 class Checker:
-    """A ground program, arranged so that it can be built into any circuit.
+    """A ground program, arranged so that a circuit can check a guess at one of its answer sets.
+
+    Once the atoms that a program chooses are guessed, all its other atoms follow. So whether the
+    guess gives an answer set is a function of the guess, and clingo can search for one that fails.
 
     `guessed` are the atoms from which all others follow. `guessed_as` gives, for some of them, the
     claim whose value is the obvious guess.
@@ -166,10 +170,13 @@ class Checker:
         self.guessed_as |= {self.named[claim]: claim for claim in layout}
         self._free_the_choices()
         self._defining: dict[int, list[Rule]] = defaultdict(list)
+        self._constraints: list[Rule] = []
         for rule in self.rules:
             for shifted in self._shifted(rule):
-                self._defining[shifted.head[0] if shifted.head else 0].append(shifted)
-        self._constraints = self._defining.pop(0, [])
+                if shifted.head:
+                    self._defining[shifted.head[0]].append(shifted)
+                else:
+                    self._constraints.append(shifted)
         self._components = self._stratify()
         self.guessed_as = {a: claim for a, claim in self.guessed_as.items() if a in self.guessed}
         component_of = {atom: n for n, atoms in enumerate(self._components) for atom in atoms}
@@ -190,16 +197,22 @@ class Checker:
             return value if literal > 0 else -value
 
         def holds(rule: Rule) -> int:
+            """Return a gate for whether a rule fires. A choice also needs its head guessed."""
             body = circuit.at_least(rule.bound, ((gate(n), weight) for n, weight in rule.body))
             return circuit.all_of([body, guess[rule.head[0]]]) if rule.is_choice else body
 
         def in_loop(rule: Rule, loop: Collection[int]) -> LoopBody:
+            """Split a rule's body into the atoms of its own loop, and gates for the rest."""
             inner = tuple((n, weight) for n, weight in rule.body if n in loop)
             outer = [(gate(n), weight) for n, weight in rule.body if n not in loop]
             if not rule.is_choice:
                 return inner, tuple(outer), rule.bound
-            heavy = 1 + sum(weight for _, weight in rule.body)  # So that the guess is needed.
-            return inner, (*outer, (guess[rule.head[0]], heavy)), rule.bound + heavy
+            # A choice needs its body *and* the guess of its head, written as one weighted sum.
+            # The guess outweighs the whole body, and the bound rises by the guess's weight. So the
+            # body cannot reach the bound alone, and with the guess it must reach its old bound.
+            guess_weight = 1 + sum(weight for _, weight in rule.body)
+            outer.append((guess[rule.head[0]], guess_weight))
+            return inner, tuple(outer), rule.bound + guess_weight
 
         faults = []
         for atoms in self._components:
@@ -234,6 +247,7 @@ class Checker:
         return values
 
     def _copy_into(self, circuit: BooleanCircuit) -> dict[Claim, int]:
+        """Add the rules to a circuit unchanged, with new atoms, and return the named ones."""
         copies: dict[int, int] = defaultdict(circuit.new_atom)
         for rule in self.rules:
             body = tuple((copies[n] if n > 0 else -copies[-n], weight) for n, weight in rule.body)
@@ -241,26 +255,28 @@ class Checker:
         return {claim: copies.get(atom, FALSE) for claim, atom in self.named.items()}
 
     def _free_the_choices(self) -> None:
-        """Rewrite `{ a } :- body` as `{ wish }` and `a :- wish, body`, unless `a` is guessed.
+        """Rewrite `{ a } :- body` as `{ switch }` and `a :- switch, body`, unless `a` is guessed.
 
-        A wish does no harm where its body is false, so one guess can serve many layouts.
+        A switch may be on while the body is false, so one guess of it can serve many layouts.
         """
-        rules, wishes = [], dict[int, int]()
+        rules = []
+        switches: dict[int, int] = {}
         for rule in self.rules:
             if not rule.is_choice or rule.head[0] in self.guessed:
                 rules.append(rule)
                 continue
-            atom, body = rule.head[0], next(self._spare)
-            if atom not in wishes:
-                wishes[atom] = next(self._spare)
-                rules.append(Rule(True, (wishes[atom],), (), 0))
+            atom = rule.head[0]
+            body = next(self._spare)
+            if atom not in switches:
+                switches[atom] = next(self._spare)
+                rules.append(Rule(True, (switches[atom],), (), 0))
             rules.append(Rule(False, (body,), rule.body, rule.bound))
-            rules.append(Rule.of([atom], [wishes[atom], body]))
+            rules.append(Rule.of([atom], [switches[atom], body]))
         self.rules = rules
-        self.guessed.update(wishes.values())
-        for atom, wish in wishes.items():
+        self.guessed.update(switches.values())
+        for atom, switch in switches.items():
             if atom in self.guessed_as:
-                self.guessed_as[wish] = self.guessed_as[atom]
+                self.guessed_as[switch] = self.guessed_as[atom]
 
     def _shifted(self, rule: Rule) -> Iterator[Rule]:
         """Yield `a :- body, not b` and `b :- body, not a` for `a; b :- body`."""
@@ -349,9 +365,6 @@ def _components(needs: Mapping[int, Sequence[int]]) -> list[set[int]]:
     return components
 
 
-# The search for an answer set of one cave file that no answer set of another file matches.
-
-
 class Deadline:
     """A limit on this process's CPU time."""
 
@@ -381,17 +394,18 @@ class Judge:
         return atom if claim.holds else -atom
 
     def allows(self, claims: Iterable[Claim], deadline: Deadline) -> bool:
+        """Tell whether some answer set of the file fits all the claims."""
         literals = [self.literal(claim) for claim in claims]
         return self.solver.solve(literals, deadline.left())[0] is not None
 
     def clash(self, doubted: list[int], fixed: list[int], deadline: Deadline) -> list[int] | None:
-        """Return the fewest `doubted` literals that, with `fixed`, leave no answer set."""
+        """Return a minimal set of `doubted` literals that, with `fixed`, leaves no answer set."""
         found = refute(lambda each: self.solver.core(each, deadline.left()), doubted, given=fixed)
         return None if found is None else found[0]
 
 
 class Counterexample(NamedTuple):
-    """An answer set of the first file."""
+    """An answer set of the first file. Until the second file is solved, it is only a candidate."""
 
     holding: frozenset[Claim]  # Its named atoms.
     compared: list[Claim]  # What is so, and what is not, of all that the second file must match.
@@ -416,13 +430,17 @@ class CounterexampleSearch:
 
         `compared` has the claims to match, each with a gate that tells when it must be matched.
         """
-        self._circuit, self._values, self._compared = circuit, values, compared
-        self._second, self._deadline = second, deadline
+        self._circuit = circuit
+        self._values = values
+        self._compared = compared
+        self._second = second
+        self._deadline = deadline
         checker = second.checker
         # A choice that has a name is guessed to be the first file's choice of that name.
         self._guess = {atom: self._value(claim) for atom, claim in checker.guessed_as.items()}
-        # A hidden choice is guessed true once we know a reason for it. Each has an input that
-        # stands for the reasons that are yet to be learnt, and is assumed false.
+        # A choice with no name is guessed to be "reason 1 or reason 2 or ... or unlearnt". At first
+        # no reason is known. `unlearnt` is a free input that each search assumes to be false, and
+        # that `_learn_reason` can later extend.
         hidden = sorted(checker.guessed - self._guess.keys())
         self._unlearnt = {atom: circuit.new_input() for atom in hidden}
         self._guess |= self._unlearnt
@@ -444,6 +462,7 @@ class CounterexampleSearch:
                 break
             true = {atom if atom in atoms else -atom for atom in self._asked}
             example = self._read(true)
+            # Never meet this candidate again, whatever becomes of the guess.
             self._circuit.require(self._circuit.any_of(-self._value(c) for c in example.compared))
             if not self._second.allows(example.compared, self._deadline):
                 return example
@@ -459,6 +478,7 @@ class CounterexampleSearch:
         return example
 
     def _updated_solver(self) -> GroundSolver:
+        """Return the solver, after giving it the rules that the circuit has gained."""
         rules = self._circuit.rules
         if self._solver is None:
             self._solver = GroundSolver(rules, sorted(self._asked))
@@ -472,13 +492,15 @@ class CounterexampleSearch:
         return gate if claim.holds else -gate
 
     def _read(self, true: Collection[int]) -> Counterexample:
+        """Return the candidate in which these gates are true."""
         holding = frozenset(claim for claim, gate in self._values.items() if gate in true)
         met = [claim for claim, gate in self._compared.items() if gate in true]
         compared = [claim._replace(holds=claim in holding) for claim in met]
-        # clingo looks for a reason among the first assumptions, and what is so says most.
+        # Cores favour the first assumptions, and a claim that holds makes a better reason.
         return Counterexample(holding, sorted(compared, key=lambda claim: not claim.holds))
 
     def _require_guess_to_fail(self) -> None:
+        """Rule out every candidate for which the current guess gives a matching answer set."""
         circuit = self._circuit
         values, faults = self._second.checker.check(circuit, self._guess)
         for claim, is_met in self._compared.items():
@@ -487,7 +509,11 @@ class CounterexampleSearch:
         circuit.require(circuit.any_of(fault for fault in faults if -fault not in circuit.required))
 
     def _improve_guess(self, claims: Sequence[Claim], true: Collection[int]) -> None:
-        """Change the guess so that it gives a match for these claims, and for many like them."""
+        """Change the guess towards a match for a candidate's claims, which the second file allows.
+
+        Only the parts of the guess that stood in the way change. A choice with no name learns a
+        reason if it has one. Any other part becomes a constant: its value in the match.
+        """
         given = {self._second.literal(claim): self._value(claim) for claim in claims}
         guessed = [atom if gate in true else -atom for atom, gate in self._guess.items()]
         guessed = [literal for literal in guessed if literal not in given]
@@ -496,7 +522,7 @@ class CounterexampleSearch:
         for literal in doubted:
             atom = abs(literal)
             if atom in self._unlearnt:
-                if (atom in match) == (literal > 0):
+                if (atom in match) == (literal > 0):  # The guess was right after all.
                     continue
                 if atom in match and self._learn_reason(atom, given):
                     continue
@@ -506,7 +532,11 @@ class CounterexampleSearch:
             self._require_guess_to_fail()
 
     def _nearest_match(self, given: list[int], guessed: list[int]) -> tuple[set[int], list[int]]:
-        """Return a match that keeps much of a guess, and the parts that had to be left open."""
+        """Return a match that keeps much of a guess, and the parts that had to be left open.
+
+        The `given` literals have an answer set, so every core holds a guessed literal. Each round
+        drops at least one of those, and so the loop ends.
+        """
         doubted: list[int] = []
         while True:
             match, core = self._second.solver.solve([*given, *guessed], self._deadline.left())
@@ -516,7 +546,10 @@ class CounterexampleSearch:
             guessed = [literal for literal in guessed if literal not in core]
 
     def _learn_reason(self, atom: int, given: Mapping[int, int]) -> bool:
-        """If some of the given literals force a hidden choice, guess it whenever they hold."""
+        """Guess a choice with no name whenever some `given` literals that force it hold.
+
+        Tell whether there are such literals.
+        """
         if self._guess[atom] in (TRUE, FALSE):
             return False
         core = self._second.clash(list(given), [-atom], self._deadline)
@@ -524,7 +557,11 @@ class CounterexampleSearch:
             return False
         circuit = self._circuit
         reason = circuit.all_of(given[literal] for literal in core)
-        before, self._unlearnt[atom] = self._unlearnt[atom], circuit.new_input()
-        now = circuit.any_of([reason, self._unlearnt[atom]])
-        circuit.rules += [Rule.of([], [before, -now]), Rule.of([], [-before, now])]
+        # The guess is already wired into the circuit, and a gate cannot be changed. So make its
+        # free input equal to "this reason, or a new free input". Every gate that reads the guess
+        # then sees the reason too, and the new input is the one that searches assume false.
+        old_input = self._unlearnt[atom]
+        new_input = self._unlearnt[atom] = circuit.new_input()
+        extended = circuit.any_of([reason, new_input])
+        circuit.rules += [Rule.of([], [old_input, -extended]), Rule.of([], [-old_input, extended])]
         return True

@@ -50,6 +50,7 @@ def find_term(noun: str, word: str, terms: Collection[str]) -> str:
 
 
 def _bare(term: str) -> str:
+    """Return a term without quotes and spaces."""
     return re.sub(r'[\s"]', "", term)
 
 
@@ -71,18 +72,19 @@ class AgentState(NamedTuple):
 
 
 class CustomStep(NamedTuple):
-    """One step, before it is accepted."""
+    """One step that has been read, and not yet recorded."""
 
     state: AgentState
-    claims: list[Claim]
-    empties: bool
+    claims: list[Claim]  # The observations that are new.
+    empties: bool  # Whether it picks up the prizes of its cell.
 
 
 class CustomHistory:
     """One game, as its agent went through it."""
 
     def __init__(self, rules: Rules) -> None:
-        self.setting, self._arrows = Setting.of(rules), int(rules["arrows"])
+        self.setting = Setting.of(rules)
+        self._arrows = int(rules["arrows"])
         self.state = AgentState(-1, Pose(self.setting.start, EAST))
         self.observations: dict[Claim, int] = {}  # Each with the first step that made it.
         self.visited: set[Cell] = set()
@@ -98,8 +100,10 @@ class CustomHistory:
     def read(self, action: str | None, percept: Percept) -> CustomStep:
         """Return what a step says. `action` is None for the first percept."""
         on = self._indicators_on(percept)
-        before, pose, shots = self.state, self.state.pose, self.state.shots
-        step, is_blocked = before.step + 1, not self.setting.has(pose.ahead())
+        before = self.state
+        pose, shots = before.pose, before.shots
+        step = before.step + 1
+        is_blocked = not self.setting.has(pose.ahead())
         if before.has_left:
             raise Contradiction(step, "the agent has climbed out, so the game is over")
         if action == FORWARD and not is_blocked:
@@ -108,36 +112,42 @@ class CustomHistory:
             pose = pose.turned(TURNS[action])
         elif action == SHOOT and self.arrows:
             shots = (*shots, Shot(step, pose))
-        cell, fired = pose.cell, str(len(shots))
+        cell = pose.cell
+        has_fired = shots is not before.shots
         empties = action == PICKUP and before.glitters
         is_empty = empties or cell in self.emptied
-        for is_wrong, why in (
-            ((BUMP in on) != (action == FORWARD and is_blocked), "a bump is felt just at the edge"),
-            (SCREAM in on and shots is before.shots, "there is a scream, but no arrow was fired"),
-            (GLITTER in on and is_empty, f"{name(cell)} glitters, but its prizes were taken"),
-        ):
-            if is_wrong:
-                raise Contradiction(step, why)
+        if (BUMP in on) != (action == FORWARD and is_blocked):
+            raise Contradiction(step, "a bump is felt just at the edge")
+        if SCREAM in on and not has_fired:
+            raise Contradiction(step, "there is a scream, but no arrow was fired")
+        if GLITTER in on and is_empty:
+            raise Contradiction(step, f"{name(cell)} glitters, but its prizes were taken")
+
+        fired = str(len(shots))  # Claims tell the time by the number of shots so far.
         signs = sorted({*self._board.at(SENSED, cell), *on} - {*EVENTS})
         claims = [
             Claim(HARM, cell, fired, False),
             *(Claim(SENSED, cell, s, s in on) for s in signs),
         ]
-        claims += [Claim(GLITTER, cell, fired, GLITTER in on)] * (not is_empty)
-        claims += [Claim(SCREAM, ORIGIN, fired, SCREAM in on)] * (shots is not before.shots)
+        if not is_empty:
+            claims.append(Claim(GLITTER, cell, fired, GLITTER in on))
+        if has_fired:
+            claims.append(Claim(SCREAM, ORIGIN, fired, SCREAM in on))
         has_left = action == CLIMB and cell == self.setting.start
         state = AgentState(step, pose, shots, GLITTER in on, has_left)
         return CustomStep(state, [c for c in claims if c not in self.observations], empties)
 
-    def record(self, move: CustomStep) -> None:
-        self.state, cell = move.state, move.state.pose.cell
-        self.observations |= dict.fromkeys(move.claims, move.state.step)
+    def record(self, step: CustomStep) -> None:
+        """Add a step that `read` returned."""
+        self.state = step.state
+        cell = step.state.pose.cell
+        self.observations |= dict.fromkeys(step.claims, step.state.step)
         self.visited.add(cell)
-        if move.empties:
-            self.emptied[cell] = len(move.state.shots)
+        if step.empties:
+            self.emptied[cell] = len(step.state.shots)
 
     def shot_facts(self, state: AgentState) -> tuple[Atom, ...]:
-        """Return the facts for which a board is ground: shots, and prizes out of their way."""
+        """Return the facts that a board is ground with: each shot, and pickups before a shot."""
         shots = enumerate((shot.pose for shot in state.shots), 1)
         return (
             *(("__shot", n, cell, DIRECTIONS[facing]) for n, (cell, facing) in shots),
@@ -146,18 +156,25 @@ class CustomHistory:
 
     def facts(self) -> list[Atom]:
         emptied = (("__emptied", cell, shots) for cell, shots in self.emptied.items())
-        shot_facts = dict.fromkeys([*self.shot_facts(self.state), *emptied])
+        actions = dict.fromkeys([*self.shot_facts(self.state), *emptied])
         board = ("size", *self.setting.size), ("start", self.setting.start)
-        return [*board, *shot_facts, *self._observed()]
+        return [*board, *actions, *self._observed()]
 
     def _observed(self) -> Iterator[Atom]:
         for predicate, (x, y), term, holds in self.observations:
-            arguments = {SENSED: f"{term},({x},{y})", SCREAM: term}.get(predicate)
-            observed = f"{predicate}({arguments or f'({x},{y}),{term}'})"
+            if predicate == SENSED:
+                observed = f"{predicate}({term},({x},{y}))"
+            elif predicate == SCREAM:
+                observed = f"{predicate}({term})"
+            else:
+                observed = f"{predicate}(({x},{y}),{term})"
             yield "__on" if holds else "__off", RawTerm(observed)
 
     def _indicators_on(self, percept: Percept) -> set[str]:
-        """Only the file's own text for a term goes further, so a percept cannot state a rule."""
+        """Return the indicators that are on, in the file's own spelling.
+
+        No text of the percept's goes any further, so a percept cannot state a rule.
+        """
         on, off = set(), set()
         for word, is_on in percept.items():
             if word.lower() in self._blanks:

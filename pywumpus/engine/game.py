@@ -1,4 +1,7 @@
-"""The one interface to a game. Every tool asks the game, and none asks which game it has."""
+"""The interface of a game, and the registry of installed games.
+
+A tool calls the members of `Game`, and never tests which game it has.
+"""
 
 import warnings
 from abc import ABC, abstractmethod
@@ -28,6 +31,21 @@ W = TypeVar("W", bound=World)
 R = TypeVar("R", bound=Reasoner)
 
 SHARED_KEYS = {"u": "undo", "h": "hint", "v": "reveal", "t": "save", "r": "restart", "q": "quit"}
+
+GROUP = "pywumpus.games"
+DEFAULT_GAME = "wumpus2"
+
+_MEND = "Mend or uninstall its package."
+
+# Our own entry points. Knowing them spares most commands a search of every installed package.
+OURS = {
+    "wumpus2": "pywumpus.caves.wumpus2.game:GAME",
+    "gun-cave": "pywumpus.caves.gun_cave:GAME",
+    "textbook": "pywumpus.caves.textbook.game:GAME",
+    "money-maze": "pywumpus.maze.game:GAME",
+    "beebot": "pywumpus.beebot.game:GAME",
+    "custom": "pywumpus.custom.game:GAME",
+}
 
 
 class Best(NamedTuple):
@@ -59,15 +77,16 @@ class Game(ABC, Generic[W, R]):
     actions: Sequence[str] = ()  # Needed unless `read_action`, `keys` and `environment` are given.
     agents: Mapping[str, Callable[[], Agent]]  # The first is the default.
     score_name = "score"
+    environment_name = ""  # For Gymnasium, if it is not just `name` with capitals.
     has_secrets = True  # Whether the agent knows less than the whole world.
 
     # The parts that a game may lack. A game gives each as a method.
 
-    #: Says why a cell is safe or not, for `explain`.
+    #: Says why a cell is safe or not, for `explain`. See `uses_plain_inquiry` for the default.
     explainer: Callable[[R, tuple[int, int]], Illustrated] | None = None
     #: Returns what answers a user's own questions, for `ask`.
     inquiry: Callable[[R], "Inquiry"] | None = None
-    #: Returns a history as an exam would set it, for `reason --question`.
+    #: Returns a history as an exam question, with its answer, for `reason --question`.
     question_of: Callable[[R], Question] | None = None
     #: Returns a still picture of some beliefs, or None if they are another game's.
     belief_sheet: Callable[[Beliefs], Sheet | None] | None = None
@@ -92,7 +111,7 @@ class Game(ABC, Generic[W, R]):
 
     # Files.
 
-    scenario_keys: type[Section]  # Those that it adds to every scenario's.
+    scenario_keys: type[Section]  # The keys that it adds to those of every scenario.
     recipe: type[Section] = Section  # The keys of `generate:`, which are also that command's flags.
     folder: Path | None = None  # Where its bundled scenarios are.
 
@@ -101,7 +120,7 @@ class Game(ABC, Generic[W, R]):
         """Validate the game's own keys of a scenario. Return what makes its world from a seed."""
 
     def read_recorded_scenario(self, document: Document) -> Callable[[int | None], W]:
-        """Do the same for the scenario in a trace, whose world must open even if its ASP is faulty.
+        """Like `read_scenario`, for the scenario in a trace, which must open even with faulty ASP.
 
         Only the reasoner may then refuse the rules, and the game is shown without beliefs.
         """
@@ -112,7 +131,7 @@ class Game(ABC, Generic[W, R]):
         return validate(Section, document).model_dump()
 
     def read_in(self, rules: Document) -> Rules:
-        """Return a `rules` section with the text of any file that it names, so that it travels."""
+        """Return a `rules` section with each file name replaced by that file's text, for traces."""
         return rules.data
 
     def read_action(self, text: object) -> str:
@@ -121,7 +140,7 @@ class Game(ABC, Generic[W, R]):
 
     @abstractmethod
     def read_percept(self, value: object) -> Percept:
-        """Return a percept from a file or a request in the protocol's form, or raise likewise."""
+        """Return a percept of a file or a request in the protocol's form, or raise `InputError`."""
 
     def recognise(self, text: str, source: str) -> Document | None:
         """Return `text` as a scenario, if it is in a format of the game's own course."""
@@ -137,7 +156,7 @@ class Game(ABC, Generic[W, R]):
 
     # Reasoning.
 
-    encoding_files: Sequence[str | Path]  # Names in `asp/`, or paths. They and the facts decide.
+    encoding_files: Sequence[str | Path]  # Names of files in `asp/`, or full paths.
 
     @abstractmethod
     def facts(self, percept: Percept, rules: Rules, steps: Steps) -> Sequence[Atom]:
@@ -170,7 +189,12 @@ class Game(ABC, Generic[W, R]):
 
     def describe_percept(self, percept: Percept) -> str:
         """Return a percept in a few words."""
-        words = (k if v is True else f"{k} {v}" for k, v in percept.items() if v is not False)
+        words = []
+        for key, value in percept.items():
+            if value is True:
+                words.append(key)
+            elif value is not False:
+                words.append(f"{key} {value}")
         return ", ".join(words) or "nothing"
 
     def scene(self, world: W, reasoner: Callable[[], R] | None) -> Scene:
@@ -185,7 +209,7 @@ class Game(ABC, Generic[W, R]):
         return PictureScene(pictures, self.score_name)
 
     def keys(self) -> Mapping[str, str]:
-        """Return the word for each key of `play`. As a rule, that is an action."""
+        """Return the word for each key of `play`. That is usually an action."""
         return dict(zip("1234567890", self.actions, strict=False))
 
     def question(self, word: str) -> str:
@@ -201,18 +225,14 @@ class Game(ABC, Generic[W, R]):
         return self.agents[self.default_agent]()
 
     def environment(self, world: W, **options: Any) -> Environment[W]:
-        """Return the numbers by which a learning agent plays in worlds like this one."""
+        """Return the observations and actions, as numbers, for worlds like this one."""
         return Environment(self.actions, world, **options)
-
-    @property
-    def environment_name(self) -> str:
-        return self.name.title().replace("-", "")
 
     # Judging.
 
     prolog_loader = ""  # As "module:function", if agents may be written in Prolog.
     course_entries: Sequence[str] = ()  # The names under which its course runs a file, best first.
-    course_shell: Sequence[str] = ()  # The names of the files that its course hands out with that.
+    course_shell: Sequence[str] = ()  # The other files that its course hands out, such as a driver.
 
     def course_loader(self, file: Path) -> str | None:
         """Return what loads `file`, as "module:function", if it is written for the game's course.
@@ -223,7 +243,7 @@ class Game(ABC, Generic[W, R]):
         return None
 
     def course_rules(self, file: Path) -> Rules:
-        """Return the rules under which such a file's course plays, where they are not the usual."""
+        """Return the rules of the course that `file` is written for, where they are unusual."""
         return {}
 
     def check_agent(self, name: str, world: Callable[[], W]) -> None:
@@ -231,7 +251,10 @@ class Game(ABC, Generic[W, R]):
         return
 
     def yardsticks(self) -> Mapping[str, Mapping[str, Callable[[W], object]]]:
-        """Return, by name, further columns for an experiment, each measured on a finished world."""
+        """Return, by name, groups of further columns for an experiment, such as baselines.
+
+        Each column is measured on a finished world.
+        """
         return {}
 
     # What follows from the above.
@@ -250,7 +273,8 @@ class Game(ABC, Generic[W, R]):
 
         Rules that a trace recorded are not given to clingo yet, so that the trace always opens.
         """
-        own, added = self.read_own_rules(document.without([ADDED_RULES])), read_added(document)
+        own = self.read_own_rules(document.without([ADDED_RULES]))
+        added = read_added(document)
         if is_recorded and added:
             return {**own, ADDED_RULES: added}
         return self.add_rules(own, added)
@@ -277,25 +301,10 @@ class Game(ABC, Generic[W, R]):
         return self.require(self.critic, "regret", "Compare agents by their scores.")(world)
 
 
-AnyGame = Game[Any, Any]  # As a tool holds one.
+AnyGame = Game[Any, Any]  # The type under which a tool holds a game.
 
 
-# The games, which packages offer through the entry point group `pywumpus.games`.
-
-GROUP = "pywumpus.games"
-DEFAULT_GAME = "wumpus2"
-
-_MEND = "Mend or uninstall its package."
-
-# Our own entry points. Knowing them spares most commands a search of every installed package.
-OURS = {
-    "wumpus2": "pywumpus.caves.wumpus2.game:GAME",
-    "gun-cave": "pywumpus.caves.gun_cave:GAME",
-    "textbook": "pywumpus.caves.textbook.game:GAME",
-    "money-maze": "pywumpus.maze.game:GAME",
-    "beebot": "pywumpus.beebot.game:GAME",
-    "custom": "pywumpus.custom.game:GAME",
-}
+# The registry. A package offers its games through the entry point group `pywumpus.games`.
 
 
 def find_game(name: object) -> AnyGame:
@@ -308,15 +317,18 @@ def game_names() -> list[str]:
 
 
 def all_games() -> Iterator[AnyGame]:
-    """Yield ours, and then the others. One that is broken must not spoil the rest."""
+    """Yield the built-in games, and then those of other packages."""
     yield from map(_load, OURS.values())
     yield from other_games()
 
 
 def other_games() -> Iterator[AnyGame]:
+    """Yield the games of other packages. A broken one gets a warning, and is left out."""
     for name, target in _entry_points().items():
+        if name in OURS:
+            continue
         try:
-            yield from [] if name in OURS else [_load(target)]
+            yield _load(target)
         except InputError as error:
             warnings.warn(str(error), stacklevel=2)
 
@@ -330,6 +342,7 @@ def _entry_points() -> dict[str, str]:
 
 
 def _load(target: str) -> AnyGame:
+    """Import the game that an entry point names, and check that it has the needed parts."""
     try:
         game = resolve_name(target)
     except Exception as error:
@@ -345,6 +358,7 @@ def _load(target: str) -> AnyGame:
 
 
 def _faults(game: AnyGame) -> Iterator[str]:
+    """Yield what is wrong with a game, each as the end of a sentence about it."""
     for needed in ("name", "title", "agents", "scenario_keys", "encoding_files"):
         if not getattr(game, needed, None):
             yield f"has no '{needed}'"

@@ -6,7 +6,8 @@ It assumes nothing about the rules. Two things keep each question to clingo smal
 - A decided atom links nothing. The active rules that are left fall into parts, and only those that
   an observation touches are solved again. Answers are remembered by a part's rules, renumbered.
 
-An atom on a cycle is never taken for granted, since its truth may still need a reason.
+An atom on a cycle is never simplified away. Even when it is true, it needs support from outside
+the cycle, and clingo must check that.
 """
 
 from collections import Counter
@@ -19,8 +20,7 @@ from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError
 from pywumpus.logic.solver import Atom, GroundSolver, Rule, Source, ground_within_limits
 
-# A user's rules as a ground program that Python can read.
-
+_LONGEST_CACHED = 200  # In rules.
 _FREE, _TRUE = 0, 1  # Two of the values that `#external` can give. The others make an atom false.
 
 
@@ -34,7 +34,7 @@ class Ground(NamedTuple):
 
 
 def ground_apart(sources: Sequence[Source], facts: Iterable[Atom]) -> Ground:
-    """Ground some rules, or raise `InputError` with clingo's message or the limits."""
+    """Ground some rules in another process. Raise `InputError` at a fault or a limit."""
     with ground_within_limits(sources, facts) as (aspif, remarks), aspif.open("rb") as lines:
         return _read_aspif(lines)._replace(remarks=remarks)
 
@@ -46,13 +46,13 @@ def _read_aspif(lines: Iterable[bytes]) -> Ground:
     externals: dict[int, int] = {}
     for line in lines:
         kind, _, rest = line.partition(b" ")
-        if kind == b"1":
+        if kind == b"1":  # A rule.
             rules += _read_rule(list(map(int, rest.split())))
-        elif kind == b"4":
+        elif kind == b"4":  # A shown term, and the literals under which it is shown.
             length, _, rest = rest.partition(b" ")
             term, literals = rest[: int(length)].decode(), rest[int(length) :].split()[1:]
             conditions.setdefault(term, []).append(list(map(int, literals)))
-        elif kind == b"5":
+        elif kind == b"5":  # An external atom.
             atom, value = map(int, rest.split())
             externals[atom] = value
     defined = {atom for rule in rules for atom in rule.head}
@@ -62,7 +62,8 @@ def _read_aspif(lines: Iterable[bytes]) -> Ground:
             rules.append(Rule(value == _FREE, (atom,), (), 0))
     used = [abs(n) for each in conditions.values() for literals in each for n in literals]
     used += [abs(n) for rule in rules for n in (*rule.head, *(n for n, _ in rule.body))]
-    fresh, shown = count(max(used, default=0) + 1), {}
+    fresh = count(max(used, default=0) + 1)
+    shown = {}
     for term, each in conditions.items():
         if len(each) == len(each[0]) == 1 and each[0][0] > 0:
             shown[term] = each[0][0]
@@ -73,19 +74,18 @@ def _read_aspif(lines: Iterable[bytes]) -> Ground:
 
 
 def _read_rule(numbers: list[int]) -> Iterator[Rule]:
-    is_choice, size = bool(numbers[0]), numbers[1]
-    head, (is_weighted, *rest) = numbers[2 : 2 + size], numbers[2 + size :]
-    body = tuple(
-        zip(rest[2::2], rest[3::2], strict=True) if is_weighted else ((n, 1) for n in rest[1:])
-    )
-    # The atoms of one choice have nothing to do with each other.
-    for atoms in ((atom,) for atom in head) if is_choice else [tuple(head)]:
-        yield Rule(is_choice, atoms, body, rest[0])
-
-
-# Brave and cautious consequences of any ground program, kept up to date one observation at a time.
-
-_LONGEST_CACHED = 200  # In rules.
+    """Yield one rule of the intermediate format. A choice becomes one rule for each atom."""
+    is_choice, size, *rest = numbers
+    head = rest[:size]
+    is_weighted, bound, *literals = rest[size:]
+    if is_weighted:  # The number of literals comes next, and then each with its weight.
+        body = tuple(zip(literals[1::2], literals[2::2], strict=True))
+    else:
+        body = tuple((literal, 1) for literal in literals)
+    if is_choice:
+        yield from (Rule(True, (atom,), body, bound) for atom in head)
+    else:
+        yield Rule(False, tuple(head), body, bound)
 
 
 class Dependencies:
@@ -110,7 +110,7 @@ class Dependencies:
         return [*rule.head, *(abs(literal) for literal, _ in rule.body)]
 
     def cone(self, rules: Iterable[int], known: Collection[int] = ()) -> set[int]:
-        """Return some rules and all that they depend on, short of those that are `known`."""
+        """Return some rules and all that they depend on, except those that are `known`."""
         found = {number for number in rules if number not in known}
         pending = list(found)
         while pending:
@@ -128,7 +128,8 @@ class Dependencies:
         """Return the atoms on or between cycles, by peeling all others off from both ends."""
         edges = [(abs(n), atom) for r in self.rules for atom in r.head for n, _ in r.body]
         for _ in range(2):
-            waiting, after = Counter(b for _, b in edges), dict[int, list[int]]()
+            waiting = Counter(b for _, b in edges)
+            after: dict[int, list[int]] = {}
             for a, b in edges:
                 after.setdefault(a, []).append(b)
             free = [atom for atom in after if not waiting[atom]]
@@ -152,7 +153,8 @@ class Slicer:
 
     def copy(self) -> Self:
         other = copy(self)
-        other.values, other._active = dict(self.values), set(self._active)
+        other.values = dict(self.values)
+        other._active = set(self._active)
         return other
 
     def start(self, asked: Iterable[int]) -> bool:
@@ -163,7 +165,9 @@ class Slicer:
 
     def assume(self, literals: Iterable[int]) -> list[int] | None:
         """Return the atoms that are newly decided; or None, changing nothing, if nothing fits."""
-        program, decided, touched = self.program, list[int](), list[int]()
+        program = self.program
+        decided: list[int] = []
+        touched: list[int] = []
         fits = True
         for literal in literals:
             atom = abs(literal)
@@ -181,8 +185,9 @@ class Slicer:
             fits = False
             raise
         finally:
-            for atom in () if fits else decided:
-                del self.values[atom]
+            if not fits:
+                for atom in decided:
+                    del self.values[atom]
         return decided if fits else None
 
     def evaluate(self, atom: int, depth: int = 4) -> bool | None:
@@ -212,9 +217,8 @@ class Slicer:
             if seed not in done and self._is_open(seed):
                 part, rules = self._part(seed)
                 done.update(part)
-                found = (_solve_again if len(rules) <= _LONGEST_CACHED else _solve)(
-                    rules, len(part)
-                )
+                solve = _solve_cached if len(rules) <= _LONGEST_CACHED else _solve
+                found = solve(rules, len(part))
                 if found is None:
                     return False
                 for number, value in found:
@@ -224,7 +228,7 @@ class Slicer:
         return True
 
     def _is_open(self, atom: int) -> bool:
-        """Tell whether an atom is undecided, or is true and still needs a reason to be."""
+        """Tell whether an atom is undecided, or is true but has no rule that surely derives it."""
         value = self.values.get(atom)
         if not value:
             return value is None
@@ -235,7 +239,9 @@ class Slicer:
     def _body(self, number: int) -> tuple[tuple[tuple[int, int], ...], int] | None:
         """Return the open literals of a body and the weight that it lacks; None if it is false."""
         _, _, body, bound = self.program.rules[number]
-        values, cyclic, left, most = self.values, self.program.cyclic, [], 0
+        values, cyclic = self.values, self.program.cyclic
+        left = []
+        most = 0
         for literal, weight in body:
             value = values.get(abs(literal))
             if value is None or (value and literal in cyclic):
@@ -243,7 +249,9 @@ class Slicer:
                 most += weight
             elif value == (literal > 0):
                 bound -= weight
-        return None if most < bound else (tuple(left), bound) if bound > 0 else ((), 0)
+        if most < bound:
+            return None
+        return (tuple(left), bound) if bound > 0 else ((), 0)
 
     def _reduced(self, number: int) -> Rule | None:
         """Return a rule without its decided atoms, or None if it no longer says anything."""
@@ -256,7 +264,10 @@ class Slicer:
 
     def _part(self, seed: int) -> tuple[list[int], tuple[Rule, ...]]:
         """Return the atoms that are linked to one, and their rules with those numbered from 1."""
-        part, numbers, seen, rules = [seed], {seed: 1}, set[int](), []
+        part = [seed]
+        numbers = {seed: 1}
+        seen: set[int] = set()
+        rules = []
 
         def number(atom: int) -> int:
             if atom not in numbers:
@@ -277,6 +288,7 @@ class Slicer:
         return part, tuple(rules)
 
     def _rules_at(self, atom: int) -> Iterator[int]:
+        """Yield the rules that link an atom to others."""
         yield from self.program.defining[atom]
         if atom not in self.values or atom in self.program.cyclic:
             yield from filter(self._active.__contains__, self.program.using[atom])
@@ -286,4 +298,4 @@ def _solve(rules: Sequence[Rule], atoms: int) -> Sequence[tuple[int, bool]] | No
     return GroundSolver(rules, range(1, atoms + 1)).decided()
 
 
-_solve_again = cached(2**14)(_solve)
+_solve_cached = cached(2**14)(_solve)
