@@ -1,6 +1,6 @@
 """What each cell of a cave shows, and maps of a cave in text.
 
-A `CaveMap` says which marks a cell has, in the true world or in the agent's beliefs. Each medium
+A `MarkedMap` says which marks a cell has, in the true world or in the agent's beliefs. Each medium
 has a table for drawing them: glyphs here, SVG symbols in `scene.py`, and the lab's letters in
 `wumpus2/drawing.py`.
 """
@@ -38,7 +38,7 @@ _WIDEST_SPACED_MAP = 32  # A wider map has one character for each cell, instead 
 _EXAMPLE_RADIUS = 7
 
 
-class CaveMap(NamedTuple):
+class MarkedMap(NamedTuple):
     """For each mark, the cells that have it."""
 
     cells: Mapping[str, Collection[Cell]]
@@ -55,7 +55,7 @@ class CaveMap(NamedTuple):
         return {cell for mark in marks for cell in self.cells.get(mark, ())}
 
 
-def true_map(world: CaveWorld) -> CaveMap:
+def true_map(world: CaveWorld) -> MarkedMap:
     """Return what is on the floor of a world now. The world's layout says where the walls are."""
     layout = world.layout
     cells: dict[str, Collection[Cell]] = {
@@ -68,10 +68,10 @@ def true_map(world: CaveWorld) -> CaveMap:
     }
     if layout.wumpus:
         cells[WUMPUS if world.wumpus else DEAD_WUMPUS] = {layout.wumpus}
-    return CaveMap(cells, world.pose.facing)
+    return MarkedMap(cells, world.pose.facing)
 
 
-def believed_map(cave: Cave, beliefs: Beliefs) -> CaveMap:
+def believed_map(cave: Cave, beliefs: Beliefs) -> MarkedMap:
     """Return an agent's map. Any of the beliefs may be missing."""
     terms = {
         **{term: term for term in (VISITED, SAFE, WALL, STENCH, cave.trap_sign, GLITTER, SEE_GUN)},
@@ -84,8 +84,8 @@ def believed_map(cave: Cave, beliefs: Beliefs) -> CaveMap:
     cells[START] = {cave.start.cell}
     if "position" in beliefs and beliefs.get("facing") in cave.facings:
         cells[AGENT] = {tuple(beliefs["position"])}
-        return CaveMap(cells, cave.facings.index(beliefs["facing"]))
-    return CaveMap(cells)
+        return MarkedMap(cells, cave.facings.index(beliefs["facing"]))
+    return MarkedMap(cells)
 
 
 def believed_cells(beliefs: Beliefs, term: str) -> set[Cell]:
@@ -123,7 +123,7 @@ def agent_glyph(facing: int) -> Glyph:
     return (ARROWS[facing], "bold cyan"), "agent"
 
 
-def _glyphs(cave: Cave, cave_map: CaveMap) -> dict[Cell, Glyph]:
+def _glyphs(cave: Cave, cave_map: MarkedMap) -> dict[Cell, Glyph]:
     """Return the glyph of each cell that has one."""
     table = _glyph_table(cave, cave_map.facing)
     rank = {mark: index for index, mark in enumerate(table)}
@@ -185,7 +185,7 @@ def draw_example(
         glyphs[focus] = ("s", "bold green"), "the cell in question, harmless"
     for term in hazards:  # A term that has no glyph of its own is drawn as its first letter.
         glyphs |= dict.fromkeys(believed_cells(hazards, term), ((term[0], ""), term))
-    glyphs |= _glyphs(cave, CaveMap(example))
+    glyphs |= _glyphs(cave, MarkedMap(example))
 
     beside = [cell for each in visited for cell in neighbours(each)]
     near = [

@@ -15,7 +15,7 @@ from pywumpus.caves.drawing import (
     POSSIBLE_TRAP,
     POSSIBLE_WUMPUS,
     START,
-    CaveMap,
+    MarkedMap,
     believed_cells,
     believed_map,
     box_around,
@@ -235,7 +235,7 @@ class CaveScene(GridScene):
         """Return where a cell is drawn, given in the agent's own coordinates."""
         return self._spot(self._world.frame.absolute(cell))
 
-    def _true_tile(self, truth: CaveMap, cell: Cell) -> Tile | None:
+    def _true_tile(self, truth: MarkedMap, cell: Cell) -> Tile | None:
         if not self._world.layout.is_floor(cell):
             return Tile("wall")
         symbols = _symbols(self._world.cave, truth.marks(cell), "floor")
@@ -350,10 +350,10 @@ def proof_note(summary: str, proof: Citations, spot_of: Callable[[Cell], Spot]) 
     )
 
 
-def _known_map(base: KnowledgeBase) -> CaveMap:
+def _known_map(base: KnowledgeBase) -> MarkedMap:
     """Return the agent's map. Unlike `believed_map`, it copies no set, so a step stays cheap."""
     known = base.knowledge
-    return CaveMap(
+    return MarkedMap(
         {
             START: {base.cave.start.cell},
             VISITED: base.trail.visited,
