@@ -33,7 +33,8 @@ def test_marks_twins_and_feedback_in_any_locale(cli, require, tmp_path, monkeypa
     ]
     for words in ("lowest 0, quartiles 31.5, 63.0", "from 90%    2  ##", "1  paths:load-error"):
         assert words in result.stderr
-    assert result.stderr == (out / "summary.txt").read_text()
+    # A slow run prints its progress first.
+    assert result.stderr[result.stderr.index("Graded 3") :] == (out / "summary.txt").read_text()
     assert "'agent.py.txt'" in (out / "opens/report.txt").read_text()
     feedback = "".join(file.read_text() for file in out.glob("*/*"))
     assert tmp_path.name not in feedback
