@@ -13,7 +13,7 @@ from pywumpus.logic.solver import Atom, GroundProgram, Rule, ground
 
 # A ground program as an arithmetic circuit, which weighs all its answer sets at once.
 #
-# It is compiled to a decision diagram. Nothing in this module knows the rules of a cave.
+# It is compiled to a decision diagram. Nothing in this section knows the rules of a cave.
 
 MOST_NODES = 15_000  # In a circuit. With the next limit, this bounds both time and memory.
 _CONJUNCTIONS_A_NODE = 40

@@ -42,9 +42,8 @@ def _read_indicators(cave: Cave, value: object) -> frozenset[str]:
     if isinstance(value, str):
         value = _split_percept_line(cave, value)
     elif isinstance(value, list | tuple) and any(_PRINTED.search(str(item)) for item in value):
-        value = _split_percept_line(
-            cave, ",".join(map(str, value))
-        )  # YAML took its brackets for a list.
+        # YAML has read the brackets of a printed percept as a list.
+        value = _split_percept_line(cave, ",".join(map(str, value)))
     if value is None:
         on = set()
     elif isinstance(value, Mapping):

@@ -45,9 +45,7 @@ THE_WUMPUS: Final = "the wumpus"
 Node = Cell | Observation | Literal["the wumpus"]  # An observation here is a sign of a trap.
 _Placed = tuple[int, int, Cell, tuple[Any, ...]]  # x, y, a direction, and what is there.
 
-OUTSIDE = Hazards(
-    frozenset(), frozenset({WALL})
-)  # Marks a cell of a slice as being outside the cave.
+OUTSIDE = Hazards(frozenset(), frozenset({WALL}))  # Marks a cell as being outside the cave.
 _ANYTHING = Hazards(frozenset({TRAP, LAIR, WUMPUS}), frozenset())
 _ONLY_A_TRAP = Hazards(frozenset({TRAP}), frozenset())
 

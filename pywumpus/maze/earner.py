@@ -35,7 +35,7 @@ from pywumpus.maze.rules import (
     parse_action,
 )
 
-_HORIZON = 24  # The most squares in a path tree, so that a larger maze takes no longer a step.
+_HORIZON = 24  # The most squares in a path tree, so that a step takes no longer in a large maze.
 _STARTS_WEIGHED = 24  # The most squares that are compared for one jump, for the same reason.
 
 _REACH = 2  # How far from a known square a blind beam may land: enough to be behind a wall.
@@ -56,8 +56,8 @@ class Weights(NamedTuple):
     edge_odds: float = 0.59
     edge_near: float = 20.13  # More while it is near the top left, since few mazes are tiny.
     edge_thin: float = 0.22  # And while the known maze is a strip, since few mazes are.
-    edge_wall: float = 0.33  # Their factor for each wall found just past it.
-    edge_miss: float = 0.32  # And for each found two cells past, where a corridor would run.
+    edge_wall: float = 0.33  # A factor on the odds, for each wall found just past it.
+    edge_miss: float = 0.32  # The same for a wall two cells past, where a corridor would run.
     edge_further: float = 0.9  # The chance of each column after the next.
 
     # What it is worth, in dollars, to find an opening beside the agent.
@@ -74,7 +74,7 @@ class Weights(NamedTuple):
     # What the end of a path is worth, as a share of a saved jump.
     open_end: float = 0.74  # If it proves to lead on.
     home_end: float = 0.74  # If it is beside the entrance.
-    home_last: float = 1.78  # The wish to keep such a path for the end of the game.
+    home_last: float = 1.78  # The penalty for taking such a path early, in dollars.
 
 
 class PathStart(NamedTuple):
