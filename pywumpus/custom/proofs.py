@@ -30,10 +30,10 @@ from pywumpus.custom.board import (
 )
 from pywumpus.custom.drawing import draw_example
 from pywumpus.custom.history import AgentState, CustomHistory, CustomStep
-from pywumpus.custom.rules import STATED, Setting, as_cited
+from pywumpus.custom.rules import STATED, Setting
 from pywumpus.logic.ask import Example, Inquiry
 from pywumpus.logic.encodings import OwnRule, waivable
-from pywumpus.logic.proofs import definers, uses_a_constant, with_definitions
+from pywumpus.logic.proofs import as_cited, constants_needed, definers, with_definitions
 from pywumpus.logic.reasoner import Citations, Cited, Clash, Explanation
 from pywumpus.logic.solver import Atom, GroundSolver, Source
 from pywumpus.logic.syntax import FUNCTION, ParsedRule
@@ -81,8 +81,7 @@ class ProofBoard(WaivedBoard):
         claims, core = found
         numbers = self._with_definitions(self._with_enough_for(claims, core))
         rules = [self._cited[number] for number in numbers]
-        if uses_a_constant((rule.text for rule in rules), self._constants):
-            rules += self._constants.values()  # All, since one may be defined by another.
+        rules += constants_needed(rules, self._constants)
         return claims, sorted(rules, key=_file_and_line)
 
     def _with_enough_for(self, claims: Sequence[Claim], core: Collection[int]) -> set[int]:

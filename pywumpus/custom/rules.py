@@ -20,15 +20,14 @@ from pywumpus.core.text import SCENARIOS, read_text
 from pywumpus.core.wording import name
 from pywumpus.logic.added_rules import ADDED_RULES
 from pywumpus.logic.encodings import Encodings, OwnRule, encoding, users_source
+from pywumpus.logic.proofs import constants_of
 from pywumpus.logic.solver import Atom, Source
 from pywumpus.logic.syntax import (
     ParsedRule,
     Signature,
-    Statement,
     Term,
     parsed_rules,
     statements,
-    without_comments,
 )
 
 ENCODING = "custom.lp"
@@ -110,13 +109,7 @@ class Setting(NamedTuple):
 
     def constants(self) -> dict[str, OwnRule]:
         """Return the user's `#const` statements, by the name that each defines."""
-        found = {}
-        for file in self.encodings.added:
-            for statement in statements(file):
-                if statement.kind == "Definition":
-                    rule = as_cited(file, statement)
-                    found[rule.text.removeprefix("#const").partition("=")[0].strip()] = rule
-        return found
+        return constants_of(self.encodings.added)
 
     def facts(self) -> list[Atom]:
         return [("size", *self.size), ("start", self.start)]
@@ -180,10 +173,6 @@ def _cave_file(written: Source) -> Source:
 def _shown(written: Source) -> frozenset[str]:
     shows = (written.text[each.span] for each in statements(written) if "Show" in each.kind)
     return frozenset(re.findall(r"[\w']+", " ".join(shows)))
-
-
-def as_cited(file: Source, statement: Statement) -> OwnRule:
-    return OwnRule(f"{file.name}:{statement.line}", without_comments(file.text[statement.span]))
 
 
 def never_places(file: Source) -> InputError:

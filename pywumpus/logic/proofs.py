@@ -11,7 +11,8 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TypeVar
 
-from pywumpus.logic.reasoner import Citations, Cited, CitedRule
+from pywumpus.logic.encodings import OwnRule
+from pywumpus.logic.reasoner import Citations, Cited
 from pywumpus.logic.solver import Atom, Program, Source, format_atom
 from pywumpus.logic.syntax import (
     FUNCTION,
@@ -116,9 +117,25 @@ def with_definitions(numbers: Iterable[int], needs: Mapping[int, Collection[int]
     return sorted(found)
 
 
-def uses_a_constant(texts: Iterable[str], constants: Collection[str]) -> bool:
-    """Tell whether the text of some rule has one of the names that `#const` defines."""
-    return any(word in constants for text in texts for word in re.findall(r"[\w']+", text))
+def constants_of(sources: Iterable[Source]) -> dict[str, OwnRule]:
+    """Return the `#const` statements of some sources, by the name that each defines."""
+    found = {}
+    for source in sources:
+        for statement in statements(source):
+            if statement.kind == "Definition":
+                rule = as_cited(source, statement)
+                found[rule.text.removeprefix("#const").partition("=")[0].strip()] = rule
+    return found
+
+
+def constants_needed(rules: Iterable[OwnRule], constants: Mapping[str, OwnRule]) -> list[OwnRule]:
+    """Return all the constants if some rule uses one, since one may be defined by another."""
+    words = {word for rule in rules for word in re.findall(r"[\w']+", rule.text)}
+    return list(constants.values()) if words & constants.keys() else []
+
+
+def as_cited(source: Source, statement: Statement) -> OwnRule:
+    return OwnRule(f"{source.name}:{statement.line}", without_comments(source.text[statement.span]))
 
 
 # Proofs in a game that gives only its encoding and its facts.
@@ -134,12 +151,7 @@ def prove_from_facts(
     clingo confirms the proof. Rules that derive `__belief/1` stand for `#show`, and are not cited.
     """
     sources = [*encoding, *question]
-    constants = {
-        re.split(r"[\s=]+", source.text[statement.span])[1]: (source, statement)
-        for source in encoding
-        for statement in statements(source)
-        if statement.kind == "Definition"
-    }
+    constants = constants_of(encoding)
     located = [(source, rule) for source in sources for rule in parsed_rules(source)]
     rules = {number: rule for number, (_, rule) in enumerate(located)}
     needs = {number: definers(_atoms_in(rule), rules, constants) for number, rule in rules.items()}
@@ -167,17 +179,15 @@ def prove_from_facts(
     used_facts = [ordered[number] for _, number in found[0]]
     used_rules = with_definitions([*denials, *(number for _, number in found[1])], needs)
     cited = [
-        (located[number][0], rules[number].statement)
+        as_cited(located[number][0], rules[number].statement)
         for number in used_rules
         if number in own and not rules[number].statement.head.startswith("__belief(")
     ]
-    if uses_a_constant((source.text[statement.span] for source, statement in cited), constants):
-        cited += constants.values()  # All, since one may be defined by another.
-    cited.sort(key=lambda pair: (encoding.index(pair[0]), pair[1].span.start))
+    cited = [*constants_needed(cited, constants), *cited]
     return {
         "observations": [Cited(step=facts[fact], text=format_atom(fact)) for fact in used_facts],
         "given": [],
-        "rules": [_cite(source, statement) for source, statement in cited],
+        "rules": [{"name": rule.name, "text": rule.text} for rule in cited],
     }
 
 
@@ -193,8 +203,3 @@ def _switched(source: Source, located: Sequence[tuple[Source, ParsedRule]]) -> S
         if owner is source and rule.statement.kind == "Rule"
     ]
     return edited(source, edits)
-
-
-def _cite(source: Source, statement: Statement) -> CitedRule:
-    text = without_comments(source.text[statement.span])
-    return {"name": f"{source.name}:{statement.line}", "text": text}
