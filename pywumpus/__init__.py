@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pywumpus.api import (
         Result,
-        Scenario,
         ask,
         explain,
         facts,
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
     from pywumpus.core.caches import clear_caches
     from pywumpus.core.errors import Contradiction, InputError, InputWarning, PywumpusError
     from pywumpus.core.limits import AgentFailure
+    from pywumpus.engine.scenario import Scenario
     from pywumpus.experiments.run import experiment
     from pywumpus.grading.grader import grade
     from pywumpus.notebook import show
@@ -62,6 +62,7 @@ _HOMES = {
     "InputWarning": "core.errors",
     "LabAgent": "caves.wumpus2.lab",
     "PywumpusError": "core.errors",
+    "Scenario": "engine.scenario",
     "clear_caches": "core.caches",
     "experiment": "experiments.run",
     "grade": "grading.grader",

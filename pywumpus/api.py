@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from pywumpus.core.agent import Agent, Beliefs
 from pywumpus.core.documents import Document, whole_number
 from pywumpus.core.errors import InputError, quote
-from pywumpus.engine import referee
 from pywumpus.engine.game import DEFAULT_GAME
-from pywumpus.engine.scenario import Scenario as BaseScenario
+from pywumpus.engine.referee import MatchResult
+from pywumpus.engine.scenario import Scenario
 from pywumpus.files import scenarios
 from pywumpus.files.histories import History, history_of_result, load_history, read_history
 from pywumpus.files.scenarios import DEMONSTRATION, Source
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from pywumpus.logic.ask import Answer
 
 
-class Scenario(BaseScenario):
-    """A game with its world, or with the settings for a random one. A notebook draws it."""
+class _NotebookScenario(Scenario):
+    """A scenario that a notebook draws."""
 
     def _repr_html_(self) -> str:
         from pywumpus.notebook import show
@@ -32,7 +32,7 @@ class Scenario(BaseScenario):
         return show(self)
 
 
-class Result(referee.Result):
+class Result(MatchResult):
     """How a game went. A notebook draws it."""
 
     def history(self) -> dict[str, Any]:
@@ -57,12 +57,12 @@ class Result(referee.Result):
 
 def load_scenario(source: Source) -> Scenario:
     """Return a validated scenario, from a path, a bundled name or a mapping of its keys."""
-    return Scenario(**vars(scenarios.load_scenario(source)))
+    return _NotebookScenario(**vars(scenarios.load_scenario(source)))
 
 
 def generate(game: str = DEFAULT_GAME, *, seed: int | None = None, **options: Any) -> Scenario:
     """Return the scenario of a random world. `options` are those of a `generate:` section."""
-    return Scenario(**vars(scenarios.random_scenario(game, seed=seed, **options)))
+    return _NotebookScenario(**vars(scenarios.random_scenario(game, seed=seed, **options)))
 
 
 def run(
@@ -81,7 +81,7 @@ def run(
     `added_rules` are further rules for the reasoner: ASP text, a `.lp` file, or a list of them.
     After several `tries` at the world, the result is that of the last, with the mean score.
     """
-    if not isinstance(scenario, BaseScenario):
+    if not isinstance(scenario, Scenario):
         scenario = load_scenario(scenario)
     match = begin(
         scenario.adding(open_added(added_rules)),
@@ -147,7 +147,7 @@ def facts(history: Source | Result, *, step: int | None = None) -> str:
 
 
 def _history(source: Source | Result) -> History:
-    if isinstance(source, referee.Result):
+    if isinstance(source, MatchResult):
         return history_of_result(source)
     if isinstance(source, Mapping):
         return read_history(Document(dict(source)))

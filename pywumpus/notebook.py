@@ -12,7 +12,7 @@ from pywumpus.core.wording import html_table
 from pywumpus.engine.game import all_games
 from pywumpus.engine.marks import Report
 from pywumpus.engine.priors import odds_assume, reasons_assume
-from pywumpus.engine.referee import Match, Result
+from pywumpus.engine.referee import Match, MatchResult
 from pywumpus.engine.scenario import Scenario
 from pywumpus.view.page import sheet_at, still, web_page
 from pywumpus.view.replay import Follower, make_timeline, trace_of
@@ -38,14 +38,14 @@ class Page(Html):
         return f'<iframe srcdoc="{escape(self)}" style="{style}"></iframe>'
 
 
-def show(value: Scenario | Result | Mapping[str, Any]) -> str:
+def show(value: Scenario | MatchResult | Mapping[str, Any]) -> str:
     """Return HTML that a notebook shows as a picture or a table.
 
     `value` is a scenario, or what `run`, `reason`, `explain`, `ask`, `grade` or `experiment` gave.
     """
     if isinstance(value, Scenario):
         return _html(_scenario(value))
-    if isinstance(value, Result):
+    if isinstance(value, MatchResult):
         return _html(_result(value))
     if not isinstance(value, Mapping):
         remedy = "Give a scenario, a result, beliefs, a proof, an answer, a report or a summary."
@@ -64,7 +64,7 @@ def _html(parts: Iterable[str]) -> Html:
     return Html(f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>')
 
 
-def page_of(result: Result) -> str:
+def page_of(result: MatchResult) -> str:
     return Page(web_page(make_timeline(trace_of(result))))
 
 
@@ -76,7 +76,7 @@ def _scenario(scenario: Scenario) -> Iterator[str]:
     yield _picture(start._replace(panels=start.panels[:1], caption=()))
 
 
-def _result(result: Result) -> Iterator[str]:
+def _result(result: MatchResult) -> Iterator[str]:
     yield _heading(f"{result.scenario}, played by {result.agent}")
     trace = trace_of(result)
     remark = ""

@@ -1,14 +1,18 @@
 """The manual's examples work as written, and its links lead somewhere."""
 
+import inspect
 import os
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
+
+from pywumpus.caves.reasoner import CaveReasoner
 
 ROOT = Path(__file__).resolve().parent.parent
 README, TUTORIAL = ROOT / "README.md", ROOT / "docs/tutorial.md"
@@ -106,3 +110,8 @@ def test_links_lead_to_a_file_and_a_heading(page):
             re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
         ]
         assert anchor in ["", *anchors], file
+
+
+def test_the_architecture_page_shows_the_reasoners_step_as_it_is():
+    source = textwrap.dedent(inspect.getsource(CaveReasoner.observe))
+    assert blocks(ROOT / "docs/architecture.md", "py") == [source]

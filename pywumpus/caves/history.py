@@ -94,7 +94,7 @@ class Trail:
         """Return the trail as ASP facts, with any further observations."""
         return [*self.premises.facts(), *(seen.fact() for seen in (*self.observations, *news))]
 
-    def add(self, step: "Step") -> None:
+    def add(self, step: "CaveStep") -> None:
         """Keep the new observations of a step."""
         cell, on, news = step.pose.cell, step.on, step.news
         self.observations += news
@@ -122,7 +122,7 @@ class Trail:
 News = list[Observation] | tuple[Observation, ...]  # Observations that a trail does not yet hold.
 
 
-class Step(NamedTuple):
+class CaveStep(NamedTuple):
     """One action and its percept, read but not yet recorded."""
 
     number: int
@@ -165,7 +165,7 @@ class CaveHistory:
     def facts(self) -> list[Atom]:
         return self.trail.facts()
 
-    def read(self, action: str | None, percept: Percept) -> Step:
+    def read(self, action: str | None, percept: Percept) -> CaveStep:
         """Return a step with its new facts, and change nothing. With no action, a map begins."""
         on = indicators_on(self.cave, percept)
         if action is None:
@@ -180,7 +180,7 @@ class CaveHistory:
             return self._arrive(number, on)._replace(portal=portal)
         return self._read(number, action, on, self.trail, self.pose)
 
-    def _arrive(self, number: int, on: frozenset[str]) -> Step:
+    def _arrive(self, number: int, on: frozenset[str]) -> CaveStep:
         """Return the first step of a new trail."""
         rules = self.rules
         size = *read_span(rules.get("width")), *read_span(rules.get("height"))
@@ -193,7 +193,7 @@ class CaveHistory:
 
     def _read(
         self, number: int, action: str | None, on: frozenset[str], trail: Trail, pose: Pose
-    ) -> Step:
+    ) -> CaveStep:
         """Do the dead reckoning for a step, and find what is new in it. Changes nothing."""
         cave, news = self.cave, list[Observation]()
         unexplained = on.intersection((BUMP, CONFOUNDED, SCREAM))
@@ -221,9 +221,9 @@ class CaveHistory:
             news.append(Observation(number, STOOD, cell))
         if cell_may_have_changed or trail.last_sensed.get(cell) != on.intersection(cave.lasting):
             news += [Observation(number, ON if i in on else OFF, cell, i) for i in cave.lasting]
-        return Step(number, action, on, trail, pose, news)
+        return CaveStep(number, action, on, trail, pose, news)
 
-    def record(self, step: Step) -> None:
+    def record(self, step: CaveStep) -> None:
         """Add a step that `read` gave."""
         if step.trail is not self.trail:
             self._coin_left_behind = self.coins_remain

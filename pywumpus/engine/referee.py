@@ -35,7 +35,7 @@ class Record:
 
 
 @dataclass(frozen=True)
-class Result:
+class MatchResult:
     """How a game went."""
 
     game: str
@@ -161,7 +161,7 @@ class Match:
             watcher(step)
         return step
 
-    def result(self) -> Result:
+    def result(self) -> MatchResult:
         """Play whatever is left of the game, and return how it went."""
         for _ in self:
             pass
@@ -171,7 +171,7 @@ class Match:
             scores = [*self.earlier_scores, score]
             figures["try_scores"] = scores
             score = round(sum(scores) / len(scores), 4)
-        return Result(
+        return MatchResult(
             game=self.game.name,
             scenario=self.scenario.name,
             agent=self.agent_name,

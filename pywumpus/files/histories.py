@@ -24,7 +24,7 @@ from pywumpus.core.wording import name
 from pywumpus.core.world import DIED
 from pywumpus.core.yaml import parse_yaml
 from pywumpus.engine.game import AnyGame
-from pywumpus.engine.referee import Result
+from pywumpus.engine.referee import MatchResult
 from pywumpus.files.scenarios import HISTORY, bundled_histories, game_of, is_trace, locate
 from pywumpus.files.traces import Trace, parse_trace
 from pywumpus.logic.added_rules import RuleFile
@@ -226,7 +226,7 @@ def history_of_trace(trace: Trace) -> History:
     return _as_sensed(History(trace.source, trace.game, "", trace.rules, entries), trace.outcome)
 
 
-def history_of_result(result: Result) -> History:
+def history_of_result(result: MatchResult) -> History:
     record = result.record
     entries = [HistoryEntry(None, record.percept, None)]
     entries += [HistoryEntry(step.action, step.percept, None) for step in record.steps]

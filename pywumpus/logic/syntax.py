@@ -27,7 +27,6 @@ _AGGREGATES = ("count", "sum", "sum+", "min", "max")
 COMMENT_OR_STRING = re.compile(r'%\*[\s\S]*?\*%|%.*|"(?:\\["\\n]|[^"\\\n])*"')
 
 MIRRORED = {">": "<", "<": ">", "<=": ">=", ">=": "<=", "!=": "!=", "=": "="}
-NEGATED = {">": "<=", "<": ">=", "<=": ">", ">=": "<", "!=": "=", "=": "!="}
 
 
 class Statement(NamedTuple):

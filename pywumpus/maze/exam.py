@@ -22,7 +22,7 @@ from pywumpus.core.world import STEP_LIMIT
 from pywumpus.core.yaml import format_yaml
 from pywumpus.engine.game import find_game
 from pywumpus.engine.marks import Area, Entry, Rubric, Terms
-from pywumpus.engine.referee import Match, Result
+from pywumpus.engine.referee import Match, MatchResult
 from pywumpus.engine.scenario import Scenario
 from pywumpus.exam import (
     AgentExam,
@@ -494,7 +494,7 @@ class MazeExam(AgentExam[Maze, MazeEpisode]):
         )
 
     @cached_property
-    def _results(self) -> Mapping[str, list[Result]]:
+    def _results(self) -> Mapping[str, list[MatchResult]]:
         """The games of each of our agents in the same mazes."""
         scenarios = [maze.scenario() for maze in self.trials]
         return {

@@ -15,7 +15,7 @@ from pywumpus.core.scene import Axes, Picture, Scene, Spot, Tile, Tiles
 from pywumpus.core.world import Step, World
 from pywumpus.engine.game import AnyGame
 from pywumpus.engine.priors import Review
-from pywumpus.engine.referee import SCRIPTED, Match, Result
+from pywumpus.engine.referee import SCRIPTED, Match, MatchResult
 from pywumpus.engine.scenario import standalone_keys
 from pywumpus.files.histories import history_of_trace
 from pywumpus.files.traces import Trace, TracedStep
@@ -136,7 +136,7 @@ def why_beliefs_are_withheld(trace: Trace) -> str:
     return ""
 
 
-def trace_of(result: Result) -> Trace:
+def trace_of(result: MatchResult) -> Trace:
     """Return a game that was just played as if it had been read from a trace's file."""
     record = result.record
     game = record.scenario.game
