@@ -8,7 +8,7 @@ from pygame import Rect, Surface, Vector2
 from pywumpus.beebot.rules import BeeState, Cell, HexBoard, Widget, letter
 from pywumpus.beebot.world import BeeWorld
 from pywumpus.core.scene import CELL, HEXAGONS
-from pywumpus.core.text import printable
+from pywumpus.core.wording import printable
 from pywumpus.engine.game import Caption
 
 PAPER, INK, QUIET, KEYCAP = "#ffffff", "#1c2433", "#5d6879", "#e4e8ef"

@@ -25,8 +25,7 @@ from pywumpus.beebot.rules import (
 from pywumpus.core.agent import Percept
 from pywumpus.core.errors import CheckFailed, Contradiction, InputError
 from pywumpus.core.scene import Picture
-from pywumpus.core.text import counted
-from pywumpus.core.wording import Cells, listed
+from pywumpus.core.wording import Cells, counted, listed
 from pywumpus.logic.encodings import encoding
 from pywumpus.logic.reasoner import Reasoner
 from pywumpus.logic.solver import Atom, Program

@@ -61,14 +61,13 @@ from pywumpus.core.agent import Agent, AgentHandle
 from pywumpus.core.errors import InputError
 from pywumpus.core.limits import TIMEOUT, AgentFailure
 from pywumpus.core.text import SCENARIOS
-from pywumpus.core.wording import names
+from pywumpus.core.wording import names, one_line
 from pywumpus.core.world import DIED
 from pywumpus.core.yaml import format_yaml
 from pywumpus.engine.marks import Area, Entry, Rubric, Terms
 from pywumpus.engine.referee import Match
 from pywumpus.exam import AgentExam, Fault, Finding, GiveUp, Outcome, Runner, make_entry
 from pywumpus.logic.solver import OutOfTime
-from pywumpus.outside.agent import one_line
 from pywumpus.outside.host import TRACEBACK
 
 LAB_WORLDS = 12

@@ -62,13 +62,12 @@ def bridge(
     The file calls this installation of pywumpus, so write it on the machine where it is to run.
     """
     from pywumpus.bridge.writing import bridge_file, is_bridge
-    from pywumpus.core.text import read_text, write_whole
+    from pywumpus.core.text import read_text, write_text
 
     name, text, use = bridge_file(game, fail_when_done, no_shoot)
     out = out or Path(name)
     if out.is_file() and not force and not is_bridge(read_text(out)):
         remedy = "Choose another name, or add --force."
         raise InputError("holds something else, perhaps your own work", remedy, source=str(out))
-    with write_whole(out) as file:
-        file.write(text)
+    write_text(out, text)
     typer.echo(f"Wrote {out}. {use}", err=True)

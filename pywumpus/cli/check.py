@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from pywumpus.core.documents import Document
 from pywumpus.core.errors import Contradiction, InputError
-from pywumpus.core.text import counted, read_bytes, read_text, write_whole
+from pywumpus.core.text import read_bytes, read_text, write_text
+from pywumpus.core.wording import counted
 from pywumpus.engine.scenario import EXPECT, Scenario
 from pywumpus.experiments.design import read_experiment
 from pywumpus.experiments.folder import MANIFEST, RESULTS
@@ -222,5 +223,4 @@ def _compare_with_expect(
 
 def _rewrite(path: Path, text: str) -> None:
     """Replace a file's text, and keep its kind of line ending."""
-    with write_whole(path) as file:
-        file.write(text.replace("\n", "\r\n") if b"\r\n" in read_bytes(path) else text)
+    write_text(path, text.replace("\n", "\r\n") if b"\r\n" in read_bytes(path) else text)

@@ -138,7 +138,7 @@ def generate(
     With no options it is the game's standard world. Counts that are left out suit the size.
     """
     from pywumpus.core.documents import Document
-    from pywumpus.core.text import write_whole
+    from pywumpus.core.text import write_text
     from pywumpus.core.yaml import format_yaml
     from pywumpus.engine.game import all_games, find_game
     from pywumpus.engine.scenario import standalone_keys
@@ -174,8 +174,7 @@ def generate(
     if out is None:
         typer.echo(text, nl=False)
     else:
-        with write_whole(out) as file:
-            file.write(text)
+        write_text(out, text)
 
 
 def game_flags() -> list[inspect.Parameter]:

@@ -139,17 +139,16 @@ def _check_cave(agent: str, cave: str | None, for_agents: list[object]) -> None:
 
 def _refuse(grader: "Grader", source: str, problem: str, gradescope: Path | None) -> NoReturn:
     """Stop because there is nothing to grade. On Gradescope, tell the student why."""
-    from pywumpus.core.text import write_whole
+    from pywumpus.core.text import write_text
+    from pywumpus.core.wording import one_line
     from pywumpus.grading.reports import gradescope_refusal
-    from pywumpus.outside.agent import one_line
 
     if not gradescope:
         raise InputError(one_line(problem), source=source)
     kinds = ".pl or .py" if grader.game.prolog_loader else ".py"
     wanted = " or ".join(grader.suffixes) or f"agent, as a {kinds}"
     why = f"Nothing was graded: {one_line(problem)}. Hand in one {wanted} file."
-    with write_whole(gradescope, grader.sources) as file:  # Or the student would see nothing.
-        file.write(json.dumps(gradescope_refusal(why), indent=2) + "\n")
+    write_text(gradescope, json.dumps(gradescope_refusal(why), indent=2) + "\n", grader.sources)
     typer.echo(why)
     raise typer.Exit(1)
 
@@ -192,7 +191,7 @@ def _grade_class(
     jobs: int | None,
 ) -> bool:
     """Grade a folder of submissions, write the marks, and tell whether all of them passed."""
-    from pywumpus.core.text import write_whole
+    from pywumpus.core.text import write_text, write_whole
     from pywumpus.grading.classes import Checkpoint, grade_class, spreadsheet, summary
     from pywumpus.grading.reports import make_folder, save_report
     from pywumpus.outside.naming import agent_sources
@@ -230,8 +229,7 @@ def _grade_class(
         for submission, report, _ in rows:
             if report:
                 save_report(report, out / submission.name, grader.sources, is_feedback=True)
-        with write_whole(out / "summary.txt", grader.sources) as file:
-            file.write(summary(rows))
+        write_text(out / "summary.txt", summary(rows), grader.sources)
     checkpoint.discard()
     typer.echo(summary(rows), nl=False, err=True)
     return all(row.report and row.report["passed"] for row in rows)

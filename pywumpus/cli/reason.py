@@ -82,15 +82,14 @@ def _show_question(
     question: "Question", has_answer: bool, svg: Path | None, inputs: list[str]
 ) -> None:
     """Print the question, or write it to `svg` with or without its answer."""
-    from pywumpus.core.text import write_whole
+    from pywumpus.core.text import write_text
     from pywumpus.view.page import still
     from pywumpus.view.screen import Screen
 
     if svg is None:
         Screen().pictures([question.picture])
         return
-    with write_whole(svg, inputs) as file:
-        file.write(still(question.answer if has_answer else question.sheet))
+    write_text(svg, still(question.answer if has_answer else question.sheet), inputs)
 
 
 def _show_probabilities(screen: "Screen", odds: dict[str, Any], rules: "Rules") -> None:
@@ -138,7 +137,7 @@ def facts(
 
     It solves nothing, so it also prints a history that no world fits.
     """
-    from pywumpus.core.text import printable
+    from pywumpus.core.wording import printable
     from pywumpus.logic.solver import format_facts
 
     loaded = _load(history, with_files)

@@ -1,11 +1,11 @@
-"""Reading and writing files, and making users' text safe to show or to pass on."""
+"""Reading and writing files, and making users' text safe to pass on."""
 
 import csv
 import io
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
@@ -58,6 +58,11 @@ def read_text(path: Path) -> str:
     return str(decoded).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
 
 
+def write_text(path: Path, text: str, inputs: Iterable[str] = ()) -> None:
+    with write_whole(path, inputs) as file:
+        file.write(text)
+
+
 def write_bytes(path: Path, data: bytes) -> None:
     with write_whole(path) as file:
         file.buffer.write(data)
@@ -94,22 +99,7 @@ def _is_same_file(path: Path, other: str) -> bool:
     return os.path.isfile(other) and path.samefile(other)  # noqa: PTH113
 
 
-# Text for a message, a spreadsheet or Prolog.
-
-
-def printable(text: str) -> str:
-    """Return `text` with a space for each character that could disturb a terminal or a page."""
-    return "".join(c if c.isprintable() else " " for c in text)
-
-
-def counted(number: int, noun: str) -> str:
-    """Return a number with its noun, as in "1 game" or "2,000 games"."""
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
-
-
-def first_of(names: Sequence[str]) -> str:
-    """Return the first of some names, and how many more there are."""
-    return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1:,} more"
+# Text for a spreadsheet or for Prolog.
 
 
 def csv_line(values: Iterable[object]) -> str:

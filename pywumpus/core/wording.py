@@ -1,4 +1,4 @@
-"""How cells, lists, values and tables are written for people to read."""
+"""How cells, lists, values, tables and users' text are written for people to read."""
 
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
@@ -31,6 +31,27 @@ def names(cells: Iterable[tuple[int, int]], conjunction: str = "and") -> str:
     if len(words) > _MOST_CELLS:
         words[_MOST_CELLS - 1 :] = [f"{len(words) - _MOST_CELLS + 1} more"]
     return join(words, conjunction)
+
+
+def printable(text: str) -> str:
+    """Return `text` with a space for each character that could disturb a terminal or a page."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
+def counted(number: int, noun: str) -> str:
+    """Return a number with its noun, as in "1 game" or "2,000 games"."""
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def first_of(names: Sequence[str]) -> str:
+    """Return the first of some names, and how many more there are."""
+    return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1:,} more"
+
+
+def one_line(text: object, longest: int = 300) -> str:
+    """Return an agent's words as a short line that cannot disturb a terminal."""
+    line = " ".join(printable(str(text)[:5000]).split())
+    return line if len(line) <= longest else line[: longest - 3] + "..."
 
 
 def plain(value: object) -> str:

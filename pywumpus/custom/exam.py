@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 from pywumpus.caves.grid import Cell
 from pywumpus.core.errors import CheckFailed, InputError, PywumpusError
 from pywumpus.core.processes import run_apart
-from pywumpus.core.text import counted
-from pywumpus.core.wording import join, listed, name, names
+from pywumpus.core.wording import counted, join, listed, name, names
 from pywumpus.core.yaml import format_yaml
 from pywumpus.custom.board import GroundBoard, board_for
 from pywumpus.custom.comparison import FileComparison, FileDifference, Side

@@ -9,8 +9,7 @@ from pywumpus.caves.textbook.world import TextbookWorld, stakes
 from pywumpus.caves.vocabulary import GLITTER, SCREAM
 from pywumpus.caves.world import Layout
 from pywumpus.core.agent import Rules
-from pywumpus.core.text import counted
-from pywumpus.core.wording import join, listed
+from pywumpus.core.wording import counted, join, listed
 from pywumpus.core.world import DIED
 from pywumpus.custom.board import AT, DEADLY, EVENTS, PRIZE, SENSED, TARGET, Claim, GroundBoard
 

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from pywumpus.core.agent import Rules
 from pywumpus.core.documents import Section
-from pywumpus.core.text import counted
+from pywumpus.core.wording import counted
 from pywumpus.core.world import World
 
 StatedPrior = Mapping[str, int | str]  # As `reason --json` gives it, such as {"pit_prior": "1/5"}.

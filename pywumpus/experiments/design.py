@@ -23,13 +23,13 @@ from pywumpus.core.documents import (
 from pywumpus.core.errors import InputError, look_up, quote
 from pywumpus.core.limits import Limits
 from pywumpus.core.text import read_bytes, read_text
+from pywumpus.core.wording import one_line
 from pywumpus.core.yaml import parse_yaml
 from pywumpus.engine.game import AnyGame
 from pywumpus.engine.priors import REGRET
 from pywumpus.engine.scenario import Scenario
 from pywumpus.files.migrations import in_lower_case
 from pywumpus.files.scenarios import EXPERIMENT, bundled_experiments, game_of, load_scenario, locate
-from pywumpus.outside.agent import one_line
 from pywumpus.outside.naming import agent_file, open_agent
 from pywumpus.outside.submissions import Finder
 

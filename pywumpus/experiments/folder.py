@@ -29,7 +29,7 @@ from pywumpus.core.documents import (
     parse_object,
 )
 from pywumpus.core.errors import InputError
-from pywumpus.core.text import csv_line, read_text, write_bytes, write_whole
+from pywumpus.core.text import csv_line, read_text, write_bytes, write_text
 from pywumpus.core.yaml import format_yaml
 from pywumpus.engine.game import AnyGame
 from pywumpus.experiments.design import Experiment, Variant
@@ -113,8 +113,8 @@ class Folder:
         """Write the files with which a row can be played again."""
         (self.path / SCENARIOS).mkdir(exist_ok=True)
         for variant in variants:
-            with write_whole(self.path / SCENARIOS / f"{variant.name}.yaml") as file:
-                file.write(format_yaml(variant.scenario.stored_keys()))
+            text = format_yaml(variant.scenario.stored_keys())
+            write_text(self.path / SCENARIOS / f"{variant.name}.yaml", text)
 
     def resume(self, experiment: Experiment) -> str:
         """Get ready for more rows. Returns a warning if other versions played the earlier ones."""
@@ -164,8 +164,7 @@ class Folder:
         return stored
 
     def _save(self, data: dict[str, Any]) -> dict[str, Any]:
-        with write_whole(self.path / MANIFEST) as file:
-            file.write(json.dumps(data, indent=1) + "\n")
+        write_text(self.path / MANIFEST, json.dumps(data, indent=1) + "\n")
         return data
 
 

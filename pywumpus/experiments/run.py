@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pywumpus.core.documents import Document, whole_number
 from pywumpus.core.errors import InputError, import_extra
-from pywumpus.core.text import write_whole
+from pywumpus.core.text import write_text
 from pywumpus.experiments.design import Experiment, load_experiment, read_experiment
 from pywumpus.experiments.folder import as_stored, open_folder
 from pywumpus.experiments.summary import Summary, format_summary, summarise
@@ -96,10 +96,8 @@ def run_experiment(
             warnings.warn(warning, stacklevel=3)
         folder.finish()
         summary = summarise(experiment, folder.results.path)
-        texts = {"json": json.dumps(summary, indent=1) + "\n", "txt": format_summary(summary)}
-        for suffix, text in texts.items():
-            with write_whole(out / f"summary.{suffix}") as file:
-                file.write(text)
+        write_text(out / "summary.json", json.dumps(summary, indent=1) + "\n")
+        write_text(out / "summary.txt", format_summary(summary))
         if plots:
             from pywumpus.experiments.plots import draw_plots
 

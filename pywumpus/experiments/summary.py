@@ -13,8 +13,7 @@ from typing import Any, Final, NotRequired, TypedDict
 
 from rich.cells import cell_len, set_cell_size
 
-from pywumpus.core.text import counted, first_of
-from pywumpus.core.wording import text_table
+from pywumpus.core.wording import counted, first_of, text_table
 from pywumpus.engine.priors import REGRET, WorldWithPrior, regret_assumes
 from pywumpus.experiments.design import Experiment
 from pywumpus.experiments.workers import FAILED

@@ -19,6 +19,7 @@ from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError, import_extra, quote
 from pywumpus.core.limits import CRASH, AgentFailure, Limits
 from pywumpus.core.processes import Pool
+from pywumpus.core.wording import one_line
 from pywumpus.engine.game import AnyGame
 from pywumpus.engine.priors import REGRET
 from pywumpus.engine.referee import Match
@@ -33,7 +34,6 @@ from pywumpus.experiments.design import (
     with_file,
     yardsticks_of,
 )
-from pywumpus.outside.agent import one_line
 from pywumpus.outside.naming import agent_file, begin, make_agent, open_agent
 
 FAILED = "agent-"  # Begins the outcome of a game that its agent could not finish.

@@ -20,7 +20,8 @@ from typing import Any
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.documents import Document
 from pywumpus.core.errors import InputError
-from pywumpus.core.text import first_of, read_text
+from pywumpus.core.text import read_text
+from pywumpus.core.wording import first_of
 from pywumpus.engine.game import AnyGame
 from pywumpus.engine.priors import RecipeWithPrior
 from pywumpus.engine.scenario import Scenario

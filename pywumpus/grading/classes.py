@@ -18,14 +18,13 @@ from pywumpus import __version__
 from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError
 from pywumpus.core.processes import Pool
-from pywumpus.core.text import counted, defused, read_bytes, write_whole
-from pywumpus.core.wording import text_table
+from pywumpus.core.text import defused, read_bytes, write_text
+from pywumpus.core.wording import counted, one_line, text_table
 from pywumpus.engine.marks import Area, Assessment, Report
 from pywumpus.engine.priors import REGRET
 from pywumpus.grading.grader import Grader
 from pywumpus.grading.reports import make_folder
 from pywumpus.grading.rubric import SCORE
-from pywumpus.outside.agent import one_line
 from pywumpus.outside.submissions import Submission
 
 # A spreadsheet takes these for a formula, a number, a date or a truth value.
@@ -66,8 +65,7 @@ class Checkpoint:
     def save(self, key: str, found: Assessment) -> None:
         if self._folder:
             make_folder(self._folder)
-            with write_whole(self._folder / f"{key}.graded") as file:
-                json.dump(found, file)
+            write_text(self._folder / f"{key}.graded", json.dumps(found))
 
     def discard(self) -> None:
         if self._folder:

@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from pywumpus.core.errors import InputError
-from pywumpus.core.text import counted, write_whole
-from pywumpus.core.wording import text_table
+from pywumpus.core.text import write_text
+from pywumpus.core.wording import counted, one_line, text_table
 from pywumpus.engine.game import find_game
 from pywumpus.engine.marks import Entry, Mark, Report, Rubric
 from pywumpus.engine.scenario import runs
-from pywumpus.outside.agent import one_line
 from pywumpus.outside.naming import agent_file
 
 _WIDTH = 100
@@ -181,5 +180,4 @@ def save_report(
     texts[folder / "report.txt"] = report_text(report)
     texts[folder / "report.json"] = json.dumps(report, indent=2) + "\n"
     for path, text in texts.items():
-        with write_whole(path, inputs) as file:
-            file.write(text)
+        write_text(path, text, inputs)

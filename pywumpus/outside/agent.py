@@ -36,7 +36,7 @@ from pywumpus.core.limits import (
     Limits,
     illegal_action,
 )
-from pywumpus.core.text import printable
+from pywumpus.core.wording import one_line
 from pywumpus.engine.game import AnyGame
 
 Message = dict[str, Any]
@@ -346,9 +346,3 @@ def _stop_supervisor(supervisor: "subprocess.Popen[bytes]", owner: int) -> None:
     if os.getpid() == owner:  # A forked copy of this process must leave it running.
         with supervisor:
             supervisor.terminate()
-
-
-def one_line(text: object, longest: int = 300) -> str:
-    """Return an agent's words as a short line that cannot disturb a terminal."""
-    line = " ".join(printable(str(text)[:5000]).split())
-    return line if len(line) <= longest else line[: longest - 3] + "..."

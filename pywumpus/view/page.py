@@ -14,7 +14,8 @@ from typing import Any, Generic, TypeVar
 
 from pywumpus.core.errors import InputError
 from pywumpus.core.scene import CELL, Lattice, Note, Panel, Sheet, Spot, Tile
-from pywumpus.core.text import printable, write_whole
+from pywumpus.core.text import write_whole
+from pywumpus.core.wording import printable
 from pywumpus.engine.priors import Review
 from pywumpus.engine.referee import Match
 from pywumpus.files.traces import TraceWriter, parse_trace

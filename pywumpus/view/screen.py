@@ -10,8 +10,7 @@ from datetime import timedelta
 from itertools import zip_longest
 
 from pywumpus.core.scene import Picture, Span
-from pywumpus.core.text import printable
-from pywumpus.core.wording import plain, text_table
+from pywumpus.core.wording import plain, printable, text_table
 from pywumpus.core.world import Step
 from pywumpus.engine.priors import reasons_assume
 from pywumpus.engine.referee import SCRIPTED, Match
