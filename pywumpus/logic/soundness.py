@@ -357,6 +357,12 @@ class Analysis:
         if (number := self._number(element.terms[0])) is not None:
             return -1 if number < 0 else 1
         weight = element.terms[0].text
+        for part in element.condition:  # As in `X > 0`.
+            if isinstance(part, Comparison) and part.operators in ((">",), (">=",)):
+                left, right = part.terms
+                least = self._number(right)
+                if left.text == weight and not part.negations and least is not None and least >= 0:
+                    return 1
         positive = [p for p in element.condition if isinstance(p, Literal) and not p.negations]
         for atom in (literal.atoms[0] for literal in positive if len(literal.atoms) == 1):
             name = predicate(atom)

@@ -58,6 +58,7 @@ def test_a_pit_that_needs_a_partner_out_of_sight_is_not_called_safe():
         ":- N = #count { Y : pit((2,Y)) }, N != 0.",
         ":- M = #min { X : pit((X,Y)) }, M < 3.",
         ":- cell(C), #count { D : beside(C,D), pit(D) } = 4.",
+        ":- #sum { X,Y : pit((X,Y)), X > 0 } > 20.",
         "#const w=2. :- #sum { w,C : pit(C) } > 6.",
         "cell(D) :- wumpus(C), beside(C,D), D = (2,3).",
         "{ pit(C) : cell(C) } 3.",
