@@ -1,75 +1,18 @@
 """From knowledge to actions: the routes, exploring and shots that the caves' agents share."""
 
-from abc import abstractmethod
-from collections import deque
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence, Set
-from typing import Generic, NamedTuple, TypeVar
+from typing import TypeVar
 
 from pywumpus.caves.grid import DIRECTIONS, ORIGIN, Cell, Pose, distance, neighbours
 from pywumpus.caves.knowledge import TRAP, WUMPUS
 from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.caves.vocabulary import FORWARD, LEFT, RIGHT, SHOOT, STENCH, TURNS
 from pywumpus.caves.world import CaveWorld
-from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
+from pywumpus.core.agent import Plan, PlanFollower
 from pywumpus.core.wording import name, names
-from pywumpus.logic.reasoner import Reasoner
 
-R = TypeVar("R", bound=Reasoner)
 S = TypeVar("S")
 RawPose = tuple[Cell, int]  # A pose as a plain tuple, which is much quicker to make.
-
-# Agents that follow plans.
-
-
-class Plan(NamedTuple):
-    """A sequence of actions, with the reason for it."""
-
-    actions: Sequence[str]  # An empty plan means stop. Only the last action may reveal anything.
-    reason: str
-    subject: Cell | None = None  # The cell whose proof supports the reason.
-
-
-class PlanFollower(Agent, Generic[R]):
-    """An agent that follows a plan to its end, and then calls `plan` for the next one."""
-
-    reasoner: R
-
-    def __init__(self, make_reasoner: Callable[[Percept, Rules], R]) -> None:
-        self._make_reasoner = make_reasoner
-        self._pending: deque[str] = deque()
-
-    @abstractmethod
-    def plan(self) -> Plan:
-        """Return what to do next."""
-
-    @abstractmethod
-    def evidence(self, cell: Cell) -> str:
-        """Return a sentence with the evidence for what is known about a cell."""
-
-    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
-        self.reasoner = self._make_reasoner(percept, rules)
-        self._pending.clear()
-        self.reason = ""
-
-    def decide(self) -> str | None:
-        if not self._pending:
-            actions, self.reason, subject = self.plan()
-            if self.explaining and subject:
-                self.reason += " " + self.evidence(subject)
-            self._pending.extend(actions)
-        return self._pending[0] if self._pending else None
-
-    def observe(self, action: str, percept: Percept) -> None:
-        self.reasoner.observe(action, percept)
-        self.reason = ""
-        if self._pending and self._pending.popleft() != action:
-            self._pending.clear()
-
-    def beliefs(self) -> Beliefs:
-        return self.reasoner.beliefs()
-
-    def full_beliefs(self) -> Beliefs:
-        return self.reasoner.full_beliefs()
 
 
 class PlanningAgent(PlanFollower[CaveReasoner]):

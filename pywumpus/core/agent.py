@@ -3,9 +3,10 @@
 import os
 import time
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from random import Random
-from typing import Any
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 # Each game has a type of its own for the first three. To callers they are all plain dicts.
 Percept = Mapping[str, Any]  # What the agent senses, as the protocol sends it.
@@ -44,6 +45,68 @@ class Agent(ABC):
     def full_beliefs(self) -> Beliefs | None:
         """Return the beliefs with whatever is too slow to work out at every step."""
         return self.beliefs()
+
+
+class _Reasoner(Protocol):
+    """What a `PlanFollower` needs of its reasoner."""
+
+    def observe(self, action: str, percept: Percept) -> None: ...
+    def beliefs(self) -> Beliefs: ...
+    def full_beliefs(self) -> Beliefs: ...
+
+
+R = TypeVar("R", bound=_Reasoner)
+
+
+class Plan(NamedTuple):
+    """A sequence of actions, with the reason for it."""
+
+    actions: Sequence[str]  # An empty plan means stop. Only the last action may reveal anything.
+    reason: str
+    subject: tuple[int, int] | None = None  # The cell whose proof supports the reason.
+
+
+class PlanFollower(Agent, Generic[R]):
+    """An agent that follows a plan to its end, and then calls `plan` for the next one."""
+
+    reasoner: R
+
+    def __init__(self, make_reasoner: Callable[[Percept, Rules], R]) -> None:
+        self._make_reasoner = make_reasoner
+        self._pending: deque[str] = deque()
+
+    @abstractmethod
+    def plan(self) -> Plan:
+        """Return what to do next."""
+
+    def evidence(self, cell: tuple[int, int]) -> str:
+        """Return a sentence with the evidence for what is known about a cell."""
+        return ""
+
+    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
+        self.reasoner = self._make_reasoner(percept, rules)
+        self._pending.clear()
+        self.reason = ""
+
+    def decide(self) -> str | None:
+        if not self._pending:
+            actions, self.reason, subject = self.plan()
+            if self.explaining and subject:
+                self.reason += " " + self.evidence(subject)
+            self._pending.extend(actions)
+        return self._pending[0] if self._pending else None
+
+    def observe(self, action: str, percept: Percept) -> None:
+        self.reasoner.observe(action, percept)
+        self.reason = ""
+        if self._pending and self._pending.popleft() != action:
+            self._pending.clear()
+
+    def beliefs(self) -> Beliefs:
+        return self.reasoner.beliefs()
+
+    def full_beliefs(self) -> Beliefs:
+        return self.reasoner.full_beliefs()
 
 
 class Searcher(Agent):

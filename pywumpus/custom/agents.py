@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from pywumpus.caves.grid import Cell, Pose
-from pywumpus.caves.planner import Plan, PlanFollower, RouteSearch
+from pywumpus.caves.planner import RouteSearch
 from pywumpus.caves.vocabulary import CLIMB, PICKUP, SHOOT
-from pywumpus.core.agent import Percept
+from pywumpus.core.agent import Percept, Plan, PlanFollower
 from pywumpus.core.wording import join, name
 from pywumpus.custom.board import PRIZE, TARGET
 from pywumpus.custom.proofs import in_brief, prove_cell

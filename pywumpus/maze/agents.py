@@ -1,15 +1,14 @@
 """The maze's two simple agents, and the best possible play. The default agent is in `earner.py`."""
 
-from abc import abstractmethod
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Set
 from copy import deepcopy
 from functools import partial
 from itertools import takewhile
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import Any
 
-from pywumpus.core.agent import Agent, Beliefs, Percept, Rules
+from pywumpus.core.agent import Plan, PlanFollower
 from pywumpus.core.processes import run_apart
 from pywumpus.core.wording import name
 from pywumpus.engine.game import Best
@@ -39,68 +38,42 @@ _SEARCHES = (["--opt-strategy=usc"], ["--opt-strategy=bb", "--heuristic=Domain"]
 _FEW_SQUARES = 1000  # So small a maze grounds in a moment, and needs no process of its own.
 
 
-class MazePlan(NamedTuple):
-    """A sequence of actions, with the reason for it."""
+class MazeAgent(PlanFollower[MazeReasoner]):
+    """A plan follower in the maze. It stops once it has exited."""
 
-    actions: list[Action]
-    reason: str
-
-
-class MazeAgent(Agent):
-    """An agent that follows a plan to its end, and then calls `plan` for the next one."""
-
-    known: MazeReasoner
-
-    def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
-        self.known = MazeReasoner(percept, rules)
-        self._planned: list[Action] = []
+    def __init__(self) -> None:
+        super().__init__(MazeReasoner)
 
     def decide(self) -> str | None:
-        if self.known.history.exited:
-            self.reason = ""
-            return None
-        if not self._planned:
-            self._planned, self.reason = self.plan()
-        return str(self._planned[0])
-
-    def observe(self, action: str, percept: Percept) -> None:
-        self.known.observe(action, percept)
-        followed = self._planned and action == str(self._planned[0])
-        self._planned = self._planned[1:] if followed else []
-        self.reason = ""
-
-    def beliefs(self) -> Beliefs:
-        return self.known.beliefs()
-
-    @abstractmethod
-    def plan(self) -> MazePlan:
-        """Choose what to do next. Only the last action of a plan may be one that can fail."""
+        return None if self.reasoner.history.exited else super().decide()
 
     def fetch(self, square: Cell) -> list[Action]:
-        return fetch(self.known.position, square, self.known.squares, self.known.history.told)
+        known = self.reasoner
+        return fetch(known.position, square, known.squares, known.history.told)
 
-    def leave(self, reason: str) -> MazePlan:
-        return MazePlan(leave(self.known.position, self.known.history.entrance), reason)
+    def leave(self, reason: str) -> Plan:
+        return plan_of(leave(self.reasoner.position, self.reasoner.history.entrance), reason)
+
+
+def plan_of(actions: Iterable[Action], reason: str) -> Plan:
+    return Plan([str(action) for action in actions], reason)
 
 
 class DeadEndAgent(MazeAgent):
     """The course's sample agent. It senses in every square, and leaves at the first dead end."""
 
-    def plan(self) -> MazePlan:
-        known = self.known
+    def plan(self) -> Plan:
+        known = self.reasoner
         if known.position not in known.history.sensed_from:
-            return MazePlan([Action(SENSE)], "It senses in every square.")
+            return plan_of([Action(SENSE)], "It senses in every square.")
         for square in neighbours(known.position):
             if square in known.unvisited:
                 reason = f"{name(square)} is the first unvisited neighbour."
-                return MazePlan([Action(MOVE, square)], reason)
+                return plan_of([Action(MOVE, square)], reason)
+        entrance = known.history.entrance
         # It beams even from beside the entrance, as the course's agent does.
-        way_home = (
-            []
-            if known.position == known.history.entrance
-            else [Action(BEAM, known.history.entrance)]
-        )
-        return MazePlan([*way_home, Action(EXIT)], f"{name(known.position)} is a dead end.")
+        way_home = [Action(BEAM, entrance)] if known.position != entrance else []
+        return plan_of([*way_home, Action(EXIT)], f"{name(known.position)} is a dead end.")
 
 
 class GreedyAgent(MazeAgent):
@@ -109,24 +82,20 @@ class GreedyAgent(MazeAgent):
     It senses when two cells beside it are unknown, or when one is and it has no way on.
     """
 
-    def plan(self) -> MazePlan:
-        known = self.known
+    def plan(self) -> Plan:
+        known = self.reasoner
         beside = neighbours(known.position)
         unknown = sum(map(known.is_unknown, beside))
         ways = [square for square in beside if square in known.unvisited]
         if unknown >= (2 if ways else 1):
-            return MazePlan([Action(SENSE)], "Cells beside it are unknown.")
+            return plan_of([Action(SENSE)], "Cells beside it are unknown.")
         if ways:
-            square = min(ways, key=self._ways_on)
-            return MazePlan([Action(MOVE, square)], f"{name(square)} has the fewest ways on.")
-        for square in sorted(known.unvisited, key=self._ways_on):
+            square = min(ways, key=known.ways_on)
+            return plan_of([Action(MOVE, square)], f"{name(square)} has the fewest ways on.")
+        for square in sorted(known.unvisited, key=known.ways_on):
             if actions := self.fetch(square):
-                return MazePlan(actions, f"It is stuck, and {name(square)} is unvisited.")
+                return plan_of(actions, f"It is stuck, and {name(square)} is unvisited.")
         return self.leave("It has visited every square that it knows.")
-
-    def _ways_on(self, square: Cell) -> int:
-        """Count the unvisited squares beside a square."""
-        return sum(cell in self.known.unvisited for cell in neighbours(square))
 
 
 # The best play for someone who sees the whole maze, by clingo's optimisation of `asp/maze_best.lp`.

@@ -15,9 +15,9 @@ from heapq import heappop, heappush
 from itertools import islice, product
 from typing import NamedTuple
 
-from pywumpus.core.agent import Percept, Rules
+from pywumpus.core.agent import Percept, Plan, Rules
 from pywumpus.core.wording import name
-from pywumpus.maze.agents import MazeAgent, MazePlan
+from pywumpus.maze.agents import MazeAgent, plan_of
 from pywumpus.maze.reasoner import UNREAD, MazeReasoner
 from pywumpus.maze.rules import (
     BEAM,
@@ -90,43 +90,44 @@ class Earner(MazeAgent):
     """Weighs each step, reading and jump in dollars."""
 
     def __init__(self, weights: Weights | None = None) -> None:
+        super().__init__()
         self._weights = weights or Weights()
 
     def start(self, game: str, percept: Percept, rules: Rules, seed: int) -> None:
         super().start(game, percept, rules, seed)
-        self.guesses = Guesses(self.known, self._weights)
-        self._paths = Paths(self.known, self.guesses, self._weights)
-        self._landings = Landings(self.known, self.guesses, self._weights)
-        self._pending: dict[Cell, None] = {}  # Squares that may start a path, the newest last.
+        self.guesses = Guesses(self.reasoner, self._weights)
+        self._paths = Paths(self.reasoner, self.guesses, self._weights)
+        self._landings = Landings(self.reasoner, self.guesses, self._weights)
+        self._starts: dict[Cell, None] = {}  # Squares that may start a path, the newest last.
 
     def observe(self, action: str, percept: Percept) -> None:
         target = parse_action(action).target
-        cells = [target] if target else neighbours(self.known.position)
+        cells = [target] if target else neighbours(self.reasoner.position)
         before = self.guesses.surroundings_of(cells)
         super().observe(action, percept)
         self.guesses.update(before)
         in_sight = [(x, y) for view in percept.get("seen", {}).values() for x, y, _ in view]
-        self._pending |= dict.fromkeys(cell for cell in in_sight if cell in self.known.unvisited)
-        self._pending.pop(self.known.position, None)
+        self._starts |= dict.fromkeys(cell for cell in in_sight if cell in self.reasoner.unvisited)
+        self._starts.pop(self.reasoner.position, None)
 
-    def plan(self) -> MazePlan:
+    def plan(self) -> Plan:
         step = self._best_step()
         plan = self._look_around(step.link if step else 0)
         if not plan and step:
-            money = dollars(self.known.unvisited[step.square])
+            money = dollars(self.reasoner.unvisited[step.square])
             reason = f"The best path goes on to {name(step.square)}, where {money} is expected."
-            plan = MazePlan([Action(MOVE, step.square)], reason)
+            plan = plan_of([Action(MOVE, step.square)], reason)
         return plan or self._jump() or self._land() or self.leave("Nothing else is worth its cost.")
 
     def _best_step(self) -> PathStart | None:
         """Return the best unvisited neighbour to move to, or None if no move pays."""
-        known, paths = self.known, self._paths
+        known, paths = self.reasoner, self._paths
         steps = [
             paths.weigh(cell) for cell in neighbours(known.position) if cell in known.unvisited
         ]
         return max(
             (step for step in steps if step.link >= 0),
-            key=lambda step: (self._rating(step), -paths.ways_on(step.square)),
+            key=lambda step: (self._rating(step), -known.ways_on(step.square)),
             default=None,
         )
 
@@ -135,14 +136,14 @@ class Earner(MazeAgent):
         delay = self._weights.home_last if start.homeward else 0
         return round(start.link - delay, 6)  # Rounded, so that equal routes tie.
 
-    def _look_around(self, best_link: float) -> MazePlan | None:
+    def _look_around(self, best_link: float) -> Plan | None:
         """Return a plan to sense, or to try an unknown neighbour blind, if either pays.
 
         `best_link` is the gain of the best known step. A reading is valued for the openings that it
         may show. What it adds about money in sight is worth next to nothing, since a square on a
         path pays even after two readings of 0.
         """
-        known, guesses, weights = self.known, self.guesses, self._weights
+        known, guesses, weights = self.reasoner, self.guesses, self._weights
         chances = {c: guesses.chance(c) for c in neighbours(known.position) if known.is_unknown(c)}
         if not chances:
             return None
@@ -157,9 +158,9 @@ class Earner(MazeAgent):
         cell = max(chances, key=blind_profit)
         if blind_profit(cell) > max(0, reading - COSTS[SENSE]):
             reason = f"{name(cell)} is {chances[cell]:.0%} likely a square: it tries unseen."
-            return MazePlan([Action(MOVE, cell)], reason)
+            return plan_of([Action(MOVE, cell)], reason)
         if reading > COSTS[SENSE]:
-            return MazePlan([Action(SENSE)], f"It rates a reading here at {dollars(reading)}.")
+            return plan_of([Action(SENSE)], f"It rates a reading here at {dollars(reading)}.")
         return None
 
     def _opening_worth(self, cell: Cell) -> float:
@@ -168,27 +169,27 @@ class Earner(MazeAgent):
         behind = weights.opening_behind * self.guesses.squares_behind(cell)
         return weights.opening + behind + weights.opening_outward * self.guesses.room_outside(cell)
 
-    def _jump(self) -> MazePlan | None:
+    def _jump(self) -> Plan | None:
         """Return a plan to go to the start of a known path that pays, if there is one."""
-        while self._pending:
-            newest = islice(reversed(self._pending), _STARTS_WEIGHED)
+        while self._starts:
+            newest = islice(reversed(self._starts), _STARTS_WEIGHED)
             starts = [self._paths.weigh(square) for square in newest]
             for start in starts:
                 if start.profit <= 0:
-                    del self._pending[start.square]
+                    del self._starts[start.square]
             if paying := [start for start in starts if start.profit > 0]:
                 square = max(paying, key=self._rating).square
                 reason = f"No step from here pays, but a path from {name(square)} does."
-                return MazePlan(self.fetch(square), reason)
+                return plan_of(self.fetch(square), reason)
         return None
 
-    def _land(self) -> MazePlan | None:
+    def _land(self) -> Plan | None:
         """Return a plan to go where new squares are likely to be found, if that pays."""
         if (best := self._landings.best()) is None:
             return None
         cell, profit = best
         reason = f"No known path pays, but trying {name(cell)} should gain {dollars(profit)}."
-        return MazePlan([go(self.known.position, cell)], reason)
+        return plan_of([go(self.reasoner.position, cell)], reason)
 
 
 # What a path through known squares, or a beam into the unknown, may earn.
@@ -212,16 +213,12 @@ class Paths:
         profit, link = self._grow(square, tree, is_root=True)
         return PathStart(square, profit, link, not tree.isdisjoint(self._doorsteps))
 
-    def ways_on(self, square: Cell) -> int:
-        """Count the unvisited squares beside a square."""
-        return len(self._known.unvisited.keys() & neighbours(square))
-
     def _grow(self, square: Cell, tree: set[Cell], is_root: bool = False) -> tuple[float, float]:
         """Add what lies past `square` to the tree, and return the square's profit and link."""
         unvisited = self._known.unvisited
         onward = [cell for cell in neighbours(square) if cell in unvisited and cell not in tree]
         if len(onward) > 1:
-            onward.sort(key=self.ways_on)  # Warnsdorff's rule, which strands few squares.
+            onward.sort(key=self._known.ways_on)  # Warnsdorff's rule, which strands few squares.
         links = [0.0, 0.0]
         if len(onward) <= (1 if is_root else 0):  # A path can end here.
             links.append(self._end_worth(square))

@@ -316,6 +316,10 @@ class MazeReasoner(Reasoner):
     def is_unknown(self, cell: Cell) -> bool:
         return cell not in self.squares and cell not in self.walls
 
+    def ways_on(self, square: Cell) -> int:
+        """Count the unvisited squares beside a square."""
+        return len(self.unvisited.keys() & neighbours(square))
+
     def beliefs(self) -> MazeBeliefs:
         verdicts, unvisited = self.verdicts, sorted(self.unvisited)
         beliefs: MazeBeliefs = {

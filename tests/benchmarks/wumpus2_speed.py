@@ -12,10 +12,11 @@ from time import process_time
 from unittest.mock import patch
 
 import pywumpus
-from pywumpus.caves.planner import Plan, route
+from pywumpus.caves.planner import route
 from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.caves.wumpus2 import agents
 from pywumpus.caves.wumpus2.world import CAVE
+from pywumpus.core.agent import Plan
 from pywumpus.core.caches import clear_caches
 from pywumpus.outside.naming import begin
 

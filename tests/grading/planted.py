@@ -1,8 +1,9 @@
 """The cautious agent, with one fault planted in each subclass."""
 
 from pywumpus.caves.grid import neighbours
-from pywumpus.caves.planner import Plan, route
+from pywumpus.caves.planner import route
 from pywumpus.caves.wumpus2.agents import CautiousAgent, go_home
+from pywumpus.core.agent import Plan
 from pywumpus.engine.game import find_game
 
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from pywumpus.caves.grid import Pose
 from pywumpus.caves.pits.world import PitWorld, Stakes
 from pywumpus.caves.planner import (
-    Plan,
     PlanningAgent,
     best_shot,
     explore,
@@ -22,7 +21,7 @@ from pywumpus.caves.planner import (
 )
 from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.caves.vocabulary import CLIMB, FORWARD, GLITTER, PICKUP, PICKUP_GUN, SHOOT, TURNS
-from pywumpus.core.agent import Percept, Rules
+from pywumpus.core.agent import Percept, Plan, Rules
 from pywumpus.core.wording import name
 from pywumpus.engine.game import Best
 

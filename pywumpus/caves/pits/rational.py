@@ -17,7 +17,6 @@ from pywumpus.caves.knowledge import TRAP, WUMPUS, KnowledgeBase
 from pywumpus.caves.odds import Extent, Posterior, Prior, extents, posterior
 from pywumpus.caves.pits.agents import CautiousPitAgent
 from pywumpus.caves.planner import (
-    Plan,
     RawPose,
     RouteSearch,
     go_and_shoot,
@@ -26,7 +25,7 @@ from pywumpus.caves.planner import (
     sure_kill,
     targets,
 )
-from pywumpus.core.agent import Percept, Rules
+from pywumpus.core.agent import Percept, Plan, Rules
 from pywumpus.core.caches import cached
 from pywumpus.core.wording import name, names
 

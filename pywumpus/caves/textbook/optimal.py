@@ -13,7 +13,7 @@ from platformdirs import user_cache_dir
 
 from pywumpus.caves.grid import COMPASS
 from pywumpus.caves.odds import Prior
-from pywumpus.caves.planner import Plan, PlanningAgent
+from pywumpus.caves.planner import PlanningAgent
 from pywumpus.caves.textbook.expectimax import (
     FIRST_POSE,
     HIDDEN,
@@ -27,7 +27,7 @@ from pywumpus.caves.textbook.expectimax import (
 from pywumpus.caves.textbook.world import CAVE, EXHAUSTED, TextbookWorld, stakes
 from pywumpus.caves.vocabulary import CLIMB, FORWARD, LEFT, PICKUP, RIGHT, SHOOT, read_span
 from pywumpus.caves.world import Layout
-from pywumpus.core.agent import TRIES, Percept, Rules
+from pywumpus.core.agent import TRIES, Percept, Plan, Rules
 from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError
 from pywumpus.core.text import write_bytes

@@ -10,18 +10,10 @@ from math import prod
 
 from pywumpus.caves.grid import BoundingBox, Cell, distance, neighbours
 from pywumpus.caves.knowledge import TRAP, WUMPUS
-from pywumpus.caves.planner import (
-    Plan,
-    PlanningAgent,
-    best_shot,
-    explore,
-    route,
-    sure_kill,
-    why_stuck,
-)
+from pywumpus.caves.planner import PlanningAgent, best_shot, explore, route, sure_kill, why_stuck
 from pywumpus.caves.reasoner import CaveReasoner
 from pywumpus.caves.vocabulary import CONFOUNDED, GLITTER, PICKUP
-from pywumpus.core.agent import Percept, Rules
+from pywumpus.core.agent import Percept, Plan, Rules
 from pywumpus.core.wording import name
 
 MOST_LOST_GAMBLES = 24
