@@ -34,6 +34,7 @@ AT, THERE, STAYS, DANGER, SENSED, HARM = "at", "there", "stays", "danger", "sens
 DEADLY, TARGET, PRIZE, CHANCE, SYMBOL = "deadly", "target", "prize", "chance", "symbol"
 
 EVENTS = (GLITTER, BUMP, SCREAM)  # The indicators that every cave has.
+USUAL_CHANCE = 10  # In percent, for a kind that states no chance of its own.
 
 _PAIR = r"\((-?\d+),(-?\d+)\)"
 _ORIGIN = re.compile(r"origin\((\d+),(\d+),(.*)\)")
@@ -87,6 +88,11 @@ class GroundBoard:
     def terms(self, predicate: str) -> list[str]:
         """Return the last arguments that a predicate has anywhere on the board."""
         return sorted({term for atoms in self.tables[predicate].values() for term in atoms})
+
+    def chance(self, kind: str) -> int:
+        """Return the file's chance of a kind in each room, in percent."""
+        percents = {claim.term: claim.cell[0] for claim, _ in self.claims(CHANCE)}
+        return percents.get(kind, USUAL_CHANCE)
 
     def literal(self, claim: Claim) -> int:
         """Return a claim's literal. An atom that was never ground gets one that is false."""

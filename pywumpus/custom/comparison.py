@@ -36,10 +36,8 @@ from pywumpus.custom.counterexamples import (
     Counterexample,
     CounterexampleSearch,
     Deadline,
-    Judge,
     LoopBody,
 )
-from pywumpus.custom.files import USUAL_CHANCE
 from pywumpus.custom.world import CustomWorld
 from pywumpus.logic.solver import GroundSolver, OutOfTime, Rule
 
@@ -211,7 +209,7 @@ class FileDifference(NamedTuple):
     steps: Sequence[WalkStep] = ()
 
 
-class Side(Judge):
+class Side(Checker):
     """The student's or the instructor's file, ground on one board."""
 
     def __init__(self, board: GroundBoard) -> None:
@@ -224,7 +222,7 @@ class Side(Judge):
             if claim not in named:
                 named[claim] = next(spare)
             rules.append(Rule.of([named[claim]], body))
-        super().__init__(Checker(rules, named, self.places))
+        super().__init__(rules, named, self.places)
         self.deadly_start = Claim(HARM, board.setting.start, "0")
 
     def can_be_played(self, deadline: Deadline) -> bool:
@@ -234,13 +232,7 @@ class Side(Judge):
     def playable_worlds(self) -> tuple[BooleanCircuit, dict[Claim, int]]:
         """Return a circuit that holds a world whose start is safe, and its gates."""
         circuit = BooleanCircuit()
-        return circuit, self.checker.solve_in(circuit, {self.deadly_start: FALSE})
-
-    def chance(self, kind: str) -> int:
-        """Return the file's chance of a kind in each room, in per cent."""
-        chances = self.board.tables[CHANCE]
-        percents = {each: percent for (percent, _), kinds in chances.items() for each in kinds}
-        return percents.get(kind, USUAL_CHANCE)
+        return circuit, self.solve_in(circuit, {self.deadly_start: FALSE})
 
     def chance_matters(self, kind: str, deadline: Deadline) -> bool:
         """Tell whether a kind's chance has an effect: it is chosen, and not in a fixed number."""
@@ -313,7 +305,7 @@ class FileComparison:
         is_same = True
         for first, second in self._both_ways:
             circuit = BooleanCircuit()
-            values = first.checker.solve_in(circuit, {})
+            values = first.solve_in(circuit, {})
             search = CounterexampleSearch(
                 circuit, values, dict.fromkeys(self._places, TRUE), second, deadline
             )
@@ -328,7 +320,7 @@ class FileComparison:
                 yield FileDifference(check, example.layout, f"Your file {said} this layout.", truth)
         self._same_layouts = is_same
         for kind in self._right.board.kinds:
-            mine, theirs = self._own.chance(kind), self._right.chance(kind)
+            mine, theirs = self._own.board.chance(kind), self._right.board.chance(kind)
             is_shared = kind in self._own.board.kinds
             if mine != theirs and is_shared and self._right.chance_matters(kind, deadline):
                 said = f"Your file gives {kind} a chance of {mine}% in each room."
@@ -339,16 +331,16 @@ class FileComparison:
         """Compare the worlds of the layouts that both files allow."""
         if not self._same_layouts:
             circuit, values = self._right.playable_worlds()
-            self._own.checker.solve_in(circuit, self._layout(values))
+            self._own.solve_in(circuit, self._layout(values))
             if not _has_answer_set(circuit, deadline):  # Then nothing shows that the senses agree.
                 said = "Your file allows none of the right layouts."
                 yield FileDifference("no-layout", None, said, "Percepts are compared in those.")
                 return
         for first, second in self._both_ways:
             circuit = BooleanCircuit()
-            values = first.checker.solve_in(circuit, {})
+            values = first.solve_in(circuit, {})
             if not self._same_layouts:
-                second.checker.solve_in(circuit, self._layout(values))
+                second.solve_in(circuit, self._layout(values))
             search = CounterexampleSearch(
                 circuit, values, self._observable(circuit, values), second, deadline
             )
@@ -417,7 +409,7 @@ class FileComparison:
         ways_in[numbers[setting.start]] = [((), ((is_playable, 1),), 1)]
         reached = circuit.least_fixpoint(ways_in)
         met = dict.fromkeys([*self._places, start], TRUE)
-        for claim in sorted({*self._own.checker.named, *self._right.checker.named} - met.keys()):
+        for claim in sorted({*self._own.named, *self._right.named} - met.keys()):
             if claim.predicate in (SENSED, _TAKEN) and claim.cell in numbers:
                 met[claim] = reached[numbers[claim.cell]]
             elif claim.predicate in (HARM, _SHOT, _BARRED):  # Beliefs show these from afar.

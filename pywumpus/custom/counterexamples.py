@@ -146,6 +146,20 @@ class BooleanCircuit:
         return {atom: self._loops[groups][group] for atom, group in group_of.items()}
 
 
+class Deadline:
+    """A limit on this process's CPU time."""
+
+    def __init__(self, seconds: float) -> None:
+        self._end = time.process_time() + seconds
+
+    def left(self) -> float:
+        """Return the seconds that are left, or raise `OutOfTime`."""
+        seconds = self._end - time.process_time()
+        if seconds <= 0:
+            raise OutOfTime("the search ran out of time")
+        return seconds
+
+
 class Checker:
     """A ground program, arranged so that a circuit can check a guess at one of its answer sets.
 
@@ -185,6 +199,24 @@ class Checker:
             len({component_of[atom] for atom in rule.head}) == len(set(rule.head))
             for rule in self.rules
         )
+
+    @cached_property
+    def solver(self) -> GroundSolver:
+        return GroundSolver(self.rules, sorted(self.guessed))
+
+    def literal(self, claim: Claim) -> int:
+        atom = self.named.get(claim._replace(holds=True), self.absent)
+        return atom if claim.holds else -atom
+
+    def allows(self, claims: Iterable[Claim], deadline: Deadline) -> bool:
+        """Tell whether some answer set of the file fits all the claims."""
+        literals = [self.literal(claim) for claim in claims]
+        return self.solver.solve(literals, deadline.left())[0] is not None
+
+    def clash(self, doubted: list[int], fixed: list[int], deadline: Deadline) -> list[int] | None:
+        """Return a minimal set of `doubted` literals that, with `fixed`, leaves no answer set."""
+        found = refute(lambda each: self.solver.core(each, deadline.left()), doubted, given=fixed)
+        return None if found is None else found[0]
 
     def check(
         self, circuit: BooleanCircuit, guess: Mapping[int, int]
@@ -294,7 +326,8 @@ class Checker:
         Named atoms are tried first, since a guess for those is at hand.
         """
         while True:
-            components = _components({atom: self._needs(atom) for atom in self._all_atoms()})
+            all_atoms = sorted({*self._defining, *self.guessed})
+            components = _components({atom: self._needs(atom) for atom in all_atoms})
             negated = {
                 -literal
                 for atoms in components
@@ -306,9 +339,6 @@ class Checker:
             if not negated:
                 return components
             self.guessed |= negated.intersection(self.guessed_as) or negated
-
-    def _all_atoms(self) -> list[int]:
-        return sorted({*self._defining, *self.guessed})
 
     def _needs(self, atom: int) -> list[int]:
         """Return the atoms to evaluate first. Under `not`, a guess stands for its atom."""
@@ -365,45 +395,6 @@ def _components(needs: Mapping[int, Sequence[int]]) -> list[set[int]]:
     return components
 
 
-class Deadline:
-    """A limit on this process's CPU time."""
-
-    def __init__(self, seconds: float) -> None:
-        self._end = time.process_time() + seconds
-
-    def left(self) -> float:
-        """Return the seconds that are left, or raise `OutOfTime`."""
-        seconds = self._end - time.process_time()
-        if seconds <= 0:
-            raise OutOfTime("the search ran out of time")
-        return seconds
-
-
-class Judge:
-    """Answers questions about one file, by solving its own rules."""
-
-    def __init__(self, checker: Checker) -> None:
-        self.checker = checker
-
-    @cached_property
-    def solver(self) -> GroundSolver:
-        return GroundSolver(self.checker.rules, sorted(self.checker.guessed))
-
-    def literal(self, claim: Claim) -> int:
-        atom = self.checker.named.get(claim._replace(holds=True), self.checker.absent)
-        return atom if claim.holds else -atom
-
-    def allows(self, claims: Iterable[Claim], deadline: Deadline) -> bool:
-        """Tell whether some answer set of the file fits all the claims."""
-        literals = [self.literal(claim) for claim in claims]
-        return self.solver.solve(literals, deadline.left())[0] is not None
-
-    def clash(self, doubted: list[int], fixed: list[int], deadline: Deadline) -> list[int] | None:
-        """Return a minimal set of `doubted` literals that, with `fixed`, leaves no answer set."""
-        found = refute(lambda each: self.solver.core(each, deadline.left()), doubted, given=fixed)
-        return None if found is None else found[0]
-
-
 class Counterexample(NamedTuple):
     """An answer set of the first file. Until the second file is solved, it is only a candidate."""
 
@@ -423,7 +414,7 @@ class CounterexampleSearch:
         circuit: BooleanCircuit,
         values: Mapping[Claim, int],
         compared: Mapping[Claim, int],
-        second: Judge,
+        second: Checker,
         deadline: Deadline,
     ) -> None:
         """The circuit holds an answer set of the first file, whose named atoms have `values`.
@@ -435,13 +426,12 @@ class CounterexampleSearch:
         self._compared = compared
         self._second = second
         self._deadline = deadline
-        checker = second.checker
         # A choice that has a name is guessed to be the first file's choice of that name.
-        self._guess = {atom: self._value(claim) for atom, claim in checker.guessed_as.items()}
+        self._guess = {atom: self._value(claim) for atom, claim in second.guessed_as.items()}
         # A choice with no name is guessed to be "reason 1 or reason 2 or ... or unlearnt". At first
         # no reason is known. `unlearnt` is a free input that each search assumes to be false, and
         # that `_learn_reason` can later extend.
-        hidden = sorted(checker.guessed - self._guess.keys())
+        hidden = sorted(second.guessed - self._guess.keys())
         self._unlearnt = {atom: circuit.new_input() for atom in hidden}
         self._guess |= self._unlearnt
         self._asked = {
@@ -502,7 +492,7 @@ class CounterexampleSearch:
     def _require_guess_to_fail(self) -> None:
         """Rule out every candidate for which the current guess gives a matching answer set."""
         circuit = self._circuit
-        values, faults = self._second.checker.check(circuit, self._guess)
+        values, faults = self._second.check(circuit, self._guess)
         for claim, is_met in self._compared.items():
             differs = circuit.differ(self._value(claim), values.get(claim, FALSE))
             faults.append(circuit.all_of([is_met, differs]))

@@ -16,7 +16,6 @@ from pywumpus.core.wording import join, name
 from pywumpus.core.yaml import Row, common_width, map_rows, numbered_rows
 from pywumpus.custom.board import (
     AT,
-    CHANCE,
     DEADLY,
     HARM,
     PRIZE,
@@ -42,8 +41,6 @@ from pywumpus.custom.rules import (
 from pywumpus.custom.world import CustomWorld
 from pywumpus.engine.scenario import refuse_keys_beside_generate
 from pywumpus.logic.solver import GroundSolver, RawTerm, Rule, Source, format_atom
-
-USUAL_CHANCE = 10  # In percent, for a kind that states no chance of its own.
 
 # For the maps of other courses.
 _CAVE = "several"
@@ -187,7 +184,6 @@ def _things_listed(document: Document, keys: CustomKeys, board: GroundBoard) -> 
 
 def _random_things(board: GroundBoard, chance: Random, counts: Mapping[str, int]) -> Things:
     """Draw each thing by its chance, and have clingo keep as much of that draw as fits."""
-    percents = {kind: x for (x, _), kinds in board.tables[CHANCE].items() for kind in kinds}
     places = dict(board.claims(AT))
     preferred = []
     bounds: list[Rule] = []
@@ -197,7 +193,8 @@ def _random_things(board: GroundBoard, chance: Random, counts: Mapping[str, int]
             drawn = set(chance.sample(atoms, min(counts[kind], len(atoms))))
             bounds += _exactly(counts[kind], atoms)
         else:
-            drawn = {a for a in atoms if 100 * chance.random() < percents.get(kind, USUAL_CHANCE)}
+            percent = board.chance(kind)
+            drawn = {atom for atom in atoms if 100 * chance.random() < percent}
         preferred += [atom if atom in drawn else -atom for atom in atoms]
     chance.shuffle(preferred)
     preferred.sort(key=lambda literal: not _is_chosen(board, abs(literal)))

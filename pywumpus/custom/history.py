@@ -157,8 +157,7 @@ class CustomHistory:
     def facts(self) -> list[Atom]:
         emptied = (("__emptied", cell, shots) for cell, shots in self.emptied.items())
         actions = dict.fromkeys([*self.shot_facts(self.state), *emptied])
-        board = ("size", *self.setting.size), ("start", self.setting.start)
-        return [*board, *actions, *self._observed()]
+        return [*self.setting.facts(), *actions, *self._observed()]
 
     def _observed(self) -> Iterator[Atom]:
         for predicate, (x, y), term, holds in self.observations:

@@ -7,14 +7,7 @@ from pywumpus.caves.grid import COMPASS, Cell
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.scene import Picture
 from pywumpus.core.wording import Cells, listed
-from pywumpus.custom.board import (
-    DANGER,
-    SENSED,
-    STAYS,
-    THERE,
-    board_for,
-    no_layout,
-)
+from pywumpus.custom.board import DANGER, SENSED, STAYS, THERE, board_for, no_layout
 from pywumpus.custom.drawing import draw_beliefs
 from pywumpus.custom.history import CustomHistory
 from pywumpus.custom.proofs import explain_clash

@@ -22,13 +22,7 @@ from pywumpus.logic.added_rules import ADDED_RULES
 from pywumpus.logic.encodings import Encodings, OwnRule, encoding, users_source
 from pywumpus.logic.proofs import constants_of
 from pywumpus.logic.solver import Atom, Source
-from pywumpus.logic.syntax import (
-    ParsedRule,
-    Signature,
-    Term,
-    parsed_rules,
-    statements,
-)
+from pywumpus.logic.syntax import ParsedRule, Signature, Term, parsed_rules, statements
 
 ENCODING = "custom.lp"
 USUAL_CAVE, USUAL_SIDE, LONGEST_SIDE = "textbook", 4, 100

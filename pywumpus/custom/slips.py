@@ -131,11 +131,9 @@ def _restated_board(setting: Setting) -> Iterator[InputError]:
     for file, rule in setting.rules():
         for atom in rule.defines():
             if atom.signature in GIVEN:
-                cause = "the board gives {}/{}, and this rule can only add to it"
-                cause, remedy = (
-                    cause.format(*atom.signature),
-                    "Remove it, or use a name of your own.",
-                )
+                name, arity = atom.signature
+                cause = f"the board gives {name}/{arity}, and this rule can only add to it"
+                remedy = "Remove it, or use a name of your own."
                 yield InputError(cause, remedy, source=file.name, line=rule.statement.line)
 
 

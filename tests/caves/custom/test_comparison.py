@@ -14,7 +14,6 @@ from pywumpus.custom.counterexamples import (
     Checker,
     CounterexampleSearch,
     Deadline,
-    Judge,
 )
 from pywumpus.custom.exam import Grid
 from pywumpus.logic.solver import OutOfTime, Rule
@@ -210,7 +209,7 @@ def test_the_search_lists_what_one_random_program_has_and_another_lacks(seed):
         second = [*first[2:], random_rule(chance), random_rule(chance)]
         circuit = BooleanCircuit()
         values = Checker(first, NAMED, NAMED).solve_in(circuit, {})
-        judge = Judge(Checker(second, NAMED, NAMED))
+        judge = Checker(second, NAMED, NAMED)
         search = CounterexampleSearch(
             circuit, values, dict.fromkeys(NAMED, TRUE), judge, Deadline(60)
         )
