@@ -97,7 +97,8 @@ class LabAgent:
         reasoner = self._started()
         if plan is not None:
             script = read_script(GAME, plan if isinstance(plan, str) else list(plan))
-            return plan_fault(reasoner, [action for part in script for action in part]) is None
+            given = [action for part in script for action in part]
+            return risk(reasoner, given) is None and _reaches_goal(reasoner, given)
         actions = list((safe_plan(reasoner) or shoot_or_go_home(reasoner)).actions)
         on_coin = reasoner.pose.cell in reasoner.trail.lying[GLITTER]
         return [PICKUP, *actions] if on_coin and actions != [PICKUP] else actions
@@ -124,34 +125,22 @@ class LabAgent:
         return MapTerm(lambda: cells(self._reasoner) if self._reasoner else set())
 
 
-def plan_fault(reasoner: CaveReasoner, actions: Sequence[str]) -> str | None:
-    """Return why `actions` is not a right answer to `explore`, or None if it is one."""
-    return risk(reasoner, actions) or _missed_goal(reasoner, actions)
-
-
-def _missed_goal(reasoner: CaveReasoner, actions: Sequence[str]) -> str | None:
-    """Return why a plan reaches none of the goals of `explore`, or None if it reaches one."""
+def _reaches_goal(reasoner: CaveReasoner, actions: Sequence[str]) -> bool:
+    """Tell whether a plan reaches one of the goals of `explore`."""
     pose = reasoner.pose
     first_shot = actions.index(SHOOT) if SHOOT in actions else None
     for index, action in enumerate(actions):
         if index == first_shot and _may_open_ground(reasoner, pose):
-            is_last = index == len(actions) - 1
-            return None if is_last else "a shot that may open ground must end the plan"
+            return index == len(actions) - 1  # Such a shot must end the plan.
         pose = pose_after(reasoner, pose, action)
 
-    coins = reasoner.trail.lying[GLITTER]
     if reasoner.knowledge.unexplored and reasoner.history.coins_due != 0:
-        goal = "a safe unvisited cell"
-        arrived = pose.cell in reasoner.knowledge.unexplored
-    elif coins:
-        goal = "the coin that was left"
-        arrived = pose.cell in coins and (pose.cell != reasoner.pose.cell or PICKUP in actions)
-    elif reasoner.pose.cell == ORIGIN:
-        return "nothing is left to do, so the plan must be empty" if actions else None
-    else:
-        goal = "the origin"
-        arrived = pose.cell == ORIGIN
-    return None if arrived else f"the plan does not lead to {goal}"
+        return pose.cell in reasoner.knowledge.unexplored
+    if coins := reasoner.trail.lying[GLITTER]:
+        return pose.cell in coins and (pose.cell != reasoner.pose.cell or PICKUP in actions)
+    if reasoner.pose.cell == ORIGIN:  # Nothing is left to do.
+        return not actions
+    return pose.cell == ORIGIN
 
 
 def _may_open_ground(reasoner: CaveReasoner, pose: Pose) -> bool:
