@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import BeforeValidator
 
 from pywumpus.caves.grid import ARROWS, COMPASS, NORTH, Cell, Pose
-from pywumpus.caves.world import FLOOR, WALL, WUMPUS
+from pywumpus.caves.world import COIN, FLOOR, GUN, WALL, WUMPUS, Layout
 from pywumpus.core.documents import Document, Section, refusal
 from pywumpus.core.errors import InputError, look_up, quote
 from pywumpus.core.wording import name
@@ -82,7 +82,6 @@ class ScenarioMap:
         self.height = len(rows)
         self.marks = list(self._read_marks(rows, symbols))
         self.add("walls", WALL, *keys.walls)
-        self.walls = self.cells(WALL)
         if keys.wumpus:
             self.add("wumpus", WUMPUS, keys.wumpus)
         self.start = self._read_start(keys, usual_start)
@@ -95,6 +94,20 @@ class ScenarioMap:
                 remedy = f"Use x from 1 to {self.width - 2}, and y from 1 to {self.height - 2}."
                 raise self.error(mark.line, f"{name(mark.cell)} is not inside the walls", remedy)
             self.marks.append(mark)
+
+    def layout(self, trap: str) -> Layout:
+        """Return where everything is. `trap` is the symbol of the cave's trap."""
+        wumpus, gun = self.single(WUMPUS, "wumpus"), self.single(GUN, "gun")
+        return Layout(
+            self.width,
+            self.height,
+            self.start,
+            wumpus.cell if wumpus else None,
+            traps=self.cells(trap),
+            coins=self.cells(COIN),
+            walls=self.cells(WALL),
+            gun=gun.cell if gun else None,
+        )
 
     def cells(self, symbol: str) -> frozenset[Cell]:
         return frozenset(mark.cell for mark in self.marks if mark.symbol == symbol)

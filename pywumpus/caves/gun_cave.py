@@ -10,11 +10,11 @@ from pydantic import Field, model_validator
 
 from pywumpus.caves.files import Place
 from pywumpus.caves.game import CaveGame
-from pywumpus.caves.grid import COMPASS, NORTH, Pose
+from pywumpus.caves.grid import NORTH, Pose
 from pywumpus.caves.pits.agents import CautiousPitAgent, best_play
 from pywumpus.caves.pits.files import PitKeys, PitRecipe, PitRules, Side, read_worlds
 from pywumpus.caves.pits.rational import RationalAgent
-from pywumpus.caves.pits.world import ENCODINGS, LAWS, PIT, SPELLINGS, PitWorld, Stakes
+from pywumpus.caves.pits.world import ENCODINGS, LAWS, SPELLINGS, PitWorld, Stakes
 from pywumpus.caves.vocabulary import (
     BREEZE,
     BUMP,
@@ -46,11 +46,6 @@ CAVE = Cave(
     encodings=(*ENCODINGS, "gun_cave.lp"),
     actions=(FORWARD, LEFT, RIGHT, SHOOT, PICKUP, PICKUP_GUN),
     indicators=(GLITTER, BREEZE, STENCH, SEE_GUN, BUMP, SCREAM),
-    facings=COMPASS,
-    trap="pit",
-    trap_term="pit",
-    trap_symbol=PIT,
-    trap_sign=BREEZE,
     pickups={PICKUP: GLITTER, PICKUP_GUN: SEE_GUN},
     laws={
         **LAWS,

@@ -9,7 +9,7 @@ from typing import Annotated, TypedDict
 
 from pydantic import BeforeValidator
 
-from pywumpus.caves.grid import NORTH, ORIGIN, Cell, Pose, distance
+from pywumpus.caves.grid import COMPASS, NORTH, ORIGIN, Cell, Pose, distance
 from pywumpus.core.agent import Rules
 from pywumpus.core.documents import refusal
 from pywumpus.core.errors import quote
@@ -59,14 +59,14 @@ class Cave:
     encodings: tuple[str, ...]
     actions: tuple[str, ...]
     indicators: tuple[str, ...]  # In the order of the course.
-    facings: tuple[str, ...]  # What its beliefs call north, east, south and west.
-    trap: str  # The hazard besides the wumpus, in sentences.
-    trap_term: str  # Its name in beliefs and in the encoding's output.
-    trap_symbol: str  # Its letter on maps.
-    trap_sign: str  # The indicator that is on beside a trap.
     pickups: Mapping[str, str]  # For each action that takes a thing, the indicator that shows it.
     laws: Mapping[str, str]  # A sentence for each `broken(Rule)` of the encodings.
     trap_prior: Fraction  # The chance of a trap in a cell, unless the rules give another.
+    facings: tuple[str, ...] = COMPASS  # What its beliefs call north, east, south and west.
+    trap: str = "pit"  # The hazard besides the wumpus, in sentences.
+    trap_term: str = "pit"  # Its name in beliefs and in the encoding's output.
+    trap_symbol: str = "P"  # Its letter on maps.
+    trap_sign: str = BREEZE  # The indicator that is on beside a trap.
     start: Pose = _AT_ORIGIN  # In the agent's own coordinates.
     starts_in_corner: bool = False
     standard_side: int | None = None  # In rooms, if one square size is usual.

@@ -11,7 +11,6 @@ from pydantic import BeforeValidator, Field, model_validator
 from pywumpus.caves.files import MapKeys, Place, Places, ScenarioMap, is_generated
 from pywumpus.caves.grid import ARROWS, COMPASS, Cell
 from pywumpus.caves.odds import LONGEST_LIKELY_SIDE
-from pywumpus.caves.pits.world import PIT
 from pywumpus.caves.vocabulary import (
     KNOWN,
     Cave,
@@ -141,30 +140,23 @@ def read_worlds(
 
 
 def _read_layout(cave: Cave, document: Document, keys: PitKeys) -> Layout:
-    symbols = WUMPUS + PIT + COIN + (GUN if cave.weapon_sign else "")
+    pit = cave.trap_symbol
+    symbols = WUMPUS + pit + COIN + (GUN if cave.weapon_sign else "")
     cave_map = ScenarioMap(document, keys, symbols, cave.start if cave.starts_in_corner else None)
-    cave_map.add("pits", PIT, *keys.pits)
+    cave_map.add("pits", pit, *keys.pits)
     for key, symbol in (("gold", COIN), ("gun", GUN)):
         if cell := getattr(keys, key, None):
             cave_map.add(key, symbol, cell)
     _check_shape(cave, cave_map)
     agent = dict.fromkeys(ARROWS, "the agent")
     cave_map.keep_apart(agent | {WUMPUS: "the wumpus"})
-    cave_map.keep_apart(agent | {PIT: "a pit"})
-    wumpus, gun = cave_map.single(WUMPUS, "wumpus"), cave_map.single(GUN, "gun")
+    cave_map.keep_apart(agent | {pit: "a pit"})
+    layout = cave_map.layout(pit)
     cave_map.single(COIN, "gold")
-    if wumpus is None:
+    if layout.wumpus is None:
         remedy = "Draw it as W, or add 'wumpus: [x, y]': the agent counts on there being one."
         raise document.error(("map",), "the cave has no wumpus", remedy)
-    return Layout(
-        cave_map.width,
-        cave_map.height,
-        cave_map.start,
-        wumpus.cell,
-        traps=cave_map.cells(PIT),
-        coins=cave_map.cells(COIN),
-        gun=gun.cell if gun else None,
-    )
+    return layout
 
 
 def _check_shape(cave: Cave, cave_map: ScenarioMap) -> None:

@@ -21,7 +21,6 @@ from pywumpus.core.world import DIED
 from pywumpus.engine.priors import StatedPrior, WorldWithPrior
 
 ENCODINGS = ("grid.lp", "cave.lp", "pits.lp", SIDES)
-PIT = "P"
 
 # How the book, Holder's simulator, UC Irvine's shell and the gun cave's course spell the actions.
 SPELLINGS = {

@@ -20,11 +20,7 @@ from pywumpus.caves.textbook.files import (
 )
 from pywumpus.caves.textbook.optimal import OptimalAgent, critic, told_problem
 from pywumpus.caves.textbook.world import CAVE, HOLDER_RULES, TextbookWorld, stakes
-from pywumpus.caves.vocabulary import (
-    CERTAIN_PITS,
-    PITTED_ROOMS,
-    CaveRules,
-)
+from pywumpus.caves.vocabulary import CERTAIN_PITS, PITTED_ROOMS, CaveRules
 from pywumpus.caves.world import Layout
 from pywumpus.core.agent import Agent, Rules
 from pywumpus.core.documents import Document, validate

@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
-from pywumpus.caves.grid import COMPASS, EAST, NORTH, ORIGIN, Pose
-from pywumpus.caves.pits.world import ENCODINGS, LAWS, PIT, SPELLINGS, PitWorld, Stakes
+from pywumpus.caves.grid import EAST, NORTH, ORIGIN, Pose
+from pywumpus.caves.pits.world import ENCODINGS, LAWS, SPELLINGS, PitWorld, Stakes
 from pywumpus.caves.vocabulary import (
     BREEZE,
     BUMP,
@@ -31,11 +31,6 @@ CAVE = Cave(
     encodings=(*ENCODINGS, "textbook.lp"),
     actions=(FORWARD, LEFT, RIGHT, SHOOT, PICKUP, CLIMB),
     indicators=(STENCH, BREEZE, GLITTER, BUMP, SCREAM),
-    facings=COMPASS,
-    trap="pit",
-    trap_term="pit",
-    trap_symbol=PIT,
-    trap_sign=BREEZE,
     pickups={PICKUP: GLITTER},
     laws={**LAWS, "corner": "The start, (1,1), is the south-west corner."},
     trap_prior=Fraction(1, 5),

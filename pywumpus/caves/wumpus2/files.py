@@ -131,19 +131,11 @@ def _read_layout(document: Document, keys: LabKeys) -> Layout:
     cave_map = ScenarioMap(document, keys, WUMPUS + portal + COIN)
     cave_map.add("portals", portal, *keys.portals)
     cave_map.add("coins", COIN, *keys.coins)
-    wumpus = cave_map.single(WUMPUS, "wumpus")
+    layout = cave_map.layout(portal)
     obstacles = {WALL: "a wall", WUMPUS: "the wumpus", portal: "a portal"}
     cave_map.keep_apart(obstacles | {COIN: "a coin"})
     cave_map.keep_apart(obstacles | dict.fromkeys(ARROWS, "the agent"))
-    return Layout(
-        cave_map.width,
-        cave_map.height,
-        cave_map.start,
-        wumpus.cell if wumpus else None,
-        traps=cave_map.cells(portal),
-        coins=cave_map.cells(COIN),
-        walls=cave_map.walls,
-    )
+    return layout
 
 
 # Random worlds.
