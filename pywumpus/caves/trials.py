@@ -24,7 +24,7 @@ from pywumpus.caves.checks import (
     plain_ground,
 )
 from pywumpus.caves.grid import ARROWS, COMPASS, NORTH, Cell, Pose, neighbours
-from pywumpus.caves.planner import RouteSearch
+from pywumpus.caves.planner import route
 from pywumpus.caves.vocabulary import (
     CONFOUNDED,
     FORWARD,
@@ -275,9 +275,8 @@ def _walk_into(world: CaveWorld, goals: Container[Cell]) -> tuple[str, ...]:
     floor = {
         cell for cell in cells if world.layout.is_floor(cell) and not holds_hazard(world, cell)
     }
-    search = RouteSearch(world.pose, floor, goals)
     try:
-        actions = search.actions_to(search.nearest(lambda state: state[0] in goals))
+        _, actions = route(world.pose, floor, goals)
     except ValueError:
         return ()
     for action in actions:

@@ -1,6 +1,6 @@
 """The custom cave as a game, and as an environment for reinforcement learning."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -82,6 +82,9 @@ class CustomCave(Game[CustomWorld, CustomReasoner]):
     read_in = staticmethod(with_program)
     read_percept = staticmethod(read_percept)
     encodings = staticmethod(load_encodings)
+    reasoner = staticmethod(CustomReasoner)
+    read_action = staticmethod(TEXTBOOK.read_action)
+    keys = staticmethod(TEXTBOOK.keys)
 
     def read_scenario(self, document: Document) -> Callable[[int | None], CustomWorld]:
         return read_worlds(document, checked_board)
@@ -94,9 +97,6 @@ class CustomCave(Game[CustomWorld, CustomReasoner]):
         if keys.size is None:
             raise document.missing("size", "Add it to 'rules', as 'size: 6x4'.")
         return keys.told(keys.size)
-
-    def read_action(self, text: object) -> str:
-        return TEXTBOOK.read_action(text)
 
     def recognise(self, text: str, source: str) -> Document | None:
         if not source.lower().endswith(".lp"):
@@ -111,9 +111,6 @@ class CustomCave(Game[CustomWorld, CustomReasoner]):
         for action, sensed in steps:
             history.record(history.read(action, sensed))
         return history.facts()
-
-    def reasoner(self, percept: Percept, rules: Rules) -> CustomReasoner:
-        return CustomReasoner(percept, rules)
 
     def explainer(self, reasoner: CustomReasoner, cell: Cell) -> Illustrated:
         return explain_cell(reasoner.history, cell)
@@ -134,9 +131,6 @@ class CustomCave(Game[CustomWorld, CustomReasoner]):
         from pywumpus.custom.scene import question_of
 
         return question_of(reasoner)
-
-    def keys(self) -> Mapping[str, str]:
-        return TEXTBOOK.keys()
 
     def environment(self, world: CustomWorld, **options: Any) -> CustomEnvironment:
         return CustomEnvironment(world, **options)

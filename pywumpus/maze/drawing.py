@@ -8,7 +8,7 @@ come back. Columns and rows are labelled with their last digit.
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from pywumpus.core.agent import Beliefs
+from pywumpus.core.agent import Agent, Beliefs
 from pywumpus.core.limits import MAX_SIDE
 from pywumpus.core.scene import Picture, Span
 from pywumpus.core.world import Step
@@ -70,7 +70,6 @@ def _money(amount: int) -> Span:
 def _picture(
     title: str, spans: Mapping[Cell, Span], rest: Span, agent: Cell, columns: range, rows: range
 ) -> Picture:
-    # As in the course's drawing, a column or row is labelled with its last digit.
     """Draw a framed grid, two characters to a cell. A cell not in `spans` shows `rest`."""
     border = f"+{'--' * len(columns)}+"
     lines = [[(" X" + "".join(f" {x % 10}" for x in columns), "dim")], [(f"Y{border}", "dim")]]
@@ -86,7 +85,9 @@ def _picture(
     return Picture(title, lines, [key for key in _MEANINGS.items() if key[0] in used])
 
 
-def printout(world: MazeWorld, steps: Iterable[Step]) -> Iterator[str]:
+def printout(
+    world: MazeWorld, agent: Agent, steps: Iterable[Step], restart: object
+) -> Iterator[str]:
     """Play through `steps`, and yield the lines of the course's printout."""
     yield from draw_world(world).lines()
     yield f"Current state: {_state(world)}"

@@ -104,7 +104,7 @@ def recognise(text: str, source: str) -> Document | None:
     """Return the course's drawing, or its `square/3` facts, as a scenario."""
     lines = numbered_rows(text)
     with Document({}, source).blaming():
-        if _is_square_facts(text):  # First, since a comment among facts may hold a drawing.
+        if _OPENING.search(text):  # Facts first, since a comment among them may hold a drawing.
             layout = _read_square_facts(text)
         elif _is_drawing(lines) and not _MAP_KEY.search(text):
             layout = _read_drawing(lines)
@@ -219,10 +219,6 @@ def _read_square(cell: Cell, agent: str, symbol: str, line: int | None) -> _Squa
         remedy = "Use # or WW for a wall, E for the entrance, a digit for money, or . for a square."
         raise InputError(f"unknown map symbol {quote(symbol)} at {name(cell)}", remedy, line=line)
     return _Square(cell, symbol, line)
-
-
-def _is_square_facts(text: str) -> bool:
-    return _OPENING.search(text) is not None
 
 
 def _read_square_facts(text: str) -> MazeLayout:

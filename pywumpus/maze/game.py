@@ -1,14 +1,14 @@
 """The money maze as a game."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pywumpus.core.agent import Agent, Beliefs, Percept, Rules, Steps
+from pywumpus.core.agent import Beliefs, Percept, Rules, Steps
 from pywumpus.core.documents import Document, validate
-from pywumpus.core.scene import Picture, Scene
+from pywumpus.core.errors import Contradiction
+from pywumpus.core.scene import Picture
 from pywumpus.core.text import SCENARIOS
-from pywumpus.core.world import Step
 from pywumpus.engine.game import Game
 from pywumpus.engine.marks import Rubric
 from pywumpus.logic.solver import Atom
@@ -57,6 +57,9 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
     encodings = staticmethod(load_encodings)
     recognise = staticmethod(recognise)
     best_score = staticmethod(best_haul)
+    printout = staticmethod(printout)
+    reasoner = staticmethod(MazeReasoner)
+    scene = staticmethod(MazeScene)
 
     def __init__(self) -> None:
         self.agents = {"earner": Earner, "greedy": GreedyAgent, "dead-end": DeadEndAgent}
@@ -67,16 +70,16 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
     def read_action(self, text: object) -> str:
         return str(parse_action(text))
 
-    def reasoner(self, percept: Percept, rules: Rules) -> MazeReasoner:
-        return MazeReasoner(percept, rules)
-
     def facts(self, percept: Percept, rules: Rules, steps: Steps) -> list[Atom]:
         history = MazeHistory(percept, rules)
         history.follow(steps)
         return history.facts
 
     def solve(self, percept: Percept, rules: Rules, steps: Steps) -> MazeReasoner | None:
-        return MazeReasoner.after(percept, rules, steps)
+        try:
+            return MazeReasoner(percept, rules, steps)
+        except Contradiction:
+            return None
 
     def course_loader(self, file: Path) -> str | None:
         code = read_source(file)
@@ -103,9 +106,6 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
         size = world.layout.width, world.layout.height
         return [truth] if beliefs is None else [truth, draw_beliefs(beliefs, *size)]
 
-    def scene(self, world: MazeWorld, reasoner: Callable[[], MazeReasoner] | None) -> Scene:
-        return MazeScene(world, reasoner)
-
     def keys(self) -> Mapping[str, str]:
         return {
             "w": "north",
@@ -124,11 +124,6 @@ class MoneyMaze(Game[MazeWorld, MazeReasoner]):
         if word in DIRECTIONS:
             return str(Action(MOVE, ahead(tuple(percept["square"]), DIRECTIONS[word])))
         return self.read_action(word)
-
-    def printout(
-        self, world: MazeWorld, agent: Agent, steps: Iterable[Step], restart: object
-    ) -> Iterator[str]:
-        return printout(world, steps)
 
     def environment(self, world: MazeWorld, **options: Any) -> MazeEnvironment:
         return MazeEnvironment(world, **options)

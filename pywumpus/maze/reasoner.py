@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, NotRequired, Self, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from pywumpus.core.agent import Percept, Rules, Steps
 from pywumpus.core.caches import cached
@@ -300,14 +300,6 @@ class MazeReasoner(Reasoner):
         # 3. Some maze fits the step, so keep it, and believe the answer.
         self.history.record(step)
         self._believe(verdicts)
-
-    @classmethod
-    def after(cls, percept: Percept, rules: Rules, steps: Steps) -> Self | None:
-        """Solve a finished history at once, or return None if no maze fits it."""
-        try:
-            return cls(percept, rules, steps)
-        except Contradiction:
-            return None
 
     @property
     def position(self) -> Cell:
