@@ -12,7 +12,7 @@ from pywumpus.outside.prolog import LINK, Controller
 
 CONTROLLERS = {
     "gun-cave": "pywumpus.caves.gun_cave:GunController",
-    "money-maze": "pywumpus.maze.prolog:MazeController",
+    "money-maze": "pywumpus.maze.game:MazeController",
 }
 
 _SETTINGS = """
