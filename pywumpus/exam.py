@@ -275,9 +275,6 @@ class Runner:
         elif breakdown:
             self.effort += self._launch_effort
 
-    def close(self) -> None:
-        self.agent.close()
-
 
 class AgentExam(Exam[T, R], ABC):
     """Puts an agent through trials that are the same for every agent, and shrinks its failures."""
@@ -289,7 +286,8 @@ class AgentExam(Exam[T, R], ABC):
 
     def grade(self, make: Callable[[], Agent]) -> Assessment:
         """Grade the agent that `make` returns."""
-        with closing(Runner(make, self.launch_effort, self.give_up.hangs)) as runner:
+        runner = Runner(make, self.launch_effort, self.give_up.hangs)
+        with closing(runner.agent):
             outcomes = self.examine(runner)
             found = self.assess(outcomes, partial(self._shrink, runner))
         found["notes"] += self.notes(runner, outcomes)

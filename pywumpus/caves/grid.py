@@ -109,3 +109,11 @@ def neighbours(cell: Cell) -> tuple[Cell, Cell, Cell, Cell]:
 def distance(a: Cell, b: Cell) -> int:
     """Return the Manhattan distance."""
     return abs(a[0] - b[0]) + abs(a[1] - b[1])
+
+
+def put(cells: set[Cell], cell: Cell, belongs: bool) -> None:
+    """Add a cell to a set if it belongs there, and otherwise take it out."""
+    if belongs:
+        cells.add(cell)
+    else:
+        cells.discard(cell)

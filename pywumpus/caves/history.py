@@ -6,7 +6,7 @@ when. It draws no conclusion about any hazard. `asp/cave.lp` says what each fact
 
 from typing import NamedTuple
 
-from pywumpus.caves.grid import DIRECTIONS, BoundingBox, Cell, Pose
+from pywumpus.caves.grid import DIRECTIONS, BoundingBox, Cell, Pose, put
 from pywumpus.caves.percepts import indicators_on
 from pywumpus.caves.vocabulary import (
     BUMP,
@@ -111,10 +111,7 @@ class Trail:
             self.last_sensed = {c: s for c, s in self.last_sensed.items() if STENCH not in s}
         self.last_sensed[cell] = on.intersection(self.cave.lasting)
         for thing, cells in self.lying.items():
-            if thing in on:
-                cells.add(cell)
-            else:
-                cells.discard(cell)
+            put(cells, cell, thing in on)
         for indicator in self.last_sensed[cell]:
             self.ever_on[indicator].add(cell)
 

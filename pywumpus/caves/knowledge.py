@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
 from typing import NamedTuple
 
-from pywumpus.caves.grid import Cell, neighbours
+from pywumpus.caves.grid import Cell, neighbours, put
 from pywumpus.caves.history import News, Trail
 from pywumpus.caves.vocabulary import STENCH, Cave
 from pywumpus.logic.encodings import Encodings
@@ -136,10 +136,7 @@ class Knowledge:
             del self.suspects[cell]
         for held, index in zip(hazards, (self._possible, self._certain), strict=True):
             for hazard, cells in index.items():
-                if hazard in held:
-                    cells.add(cell)
-                else:
-                    cells.discard(cell)
+                put(cells, cell, hazard in held)
 
     def _floor(self, cells: Set[Cell]) -> set[Cell]:
         """Leave out the cells that are known to be walls."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TypedDict
 
-from pywumpus.caves.grid import COMPASS, Cell
+from pywumpus.caves.grid import COMPASS, Cell, put
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.scene import Picture
 from pywumpus.core.wording import Cells, listed
@@ -104,13 +104,6 @@ class CustomReasoner(Reasoner):
             atoms = self.board.at(STAYS if cell in self.history.emptied else THERE, cell)
             for kind in self.possible:
                 value = self._slicer.values.get(atoms[kind]) if kind in atoms else False
-                _put(self.possible[kind], cell, value is not False)
-                _put(self.certain[kind], cell, value is True)
-            _put(self.safe, cell, not self.dangers(cell))
-
-
-def _put(cells: set[Cell], cell: Cell, belongs: bool) -> None:
-    if belongs:
-        cells.add(cell)
-    else:
-        cells.discard(cell)
+                put(self.possible[kind], cell, value is not False)
+                put(self.certain[kind], cell, value is True)
+            put(self.safe, cell, not self.dangers(cell))
