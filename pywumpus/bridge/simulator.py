@@ -5,7 +5,7 @@ import secrets
 import sys
 from pkgutil import resolve_name
 
-from pywumpus.bridge.writing import CONTROLLERS
+from pywumpus.bridge import CONTROLLERS
 from pywumpus.core.errors import InputError, PywumpusError, quote
 from pywumpus.core.world import DIED, World
 from pywumpus.files.scenarios import load_scenario, random_scenario

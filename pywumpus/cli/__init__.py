@@ -28,8 +28,8 @@ _COMMANDS = {
     "check": "files.check",
     "grade": "grade.grade",
     "assignment": "grade.assignment",
-    "agent": "agent.agent",
-    "bridge": "agent.bridge",
+    "agent": "run.agent",
+    "bridge": "files.bridge",
     "experiment": "grade.experiment",
 }
 
@@ -56,13 +56,6 @@ def make_app(wanted: str = "") -> typer.Typer:
         settings = {"ignore_unknown_options": name == "explain"}
         app.command(name, context_settings=settings)(guarded)
     return app
-
-
-def __getattr__(name: str) -> typer.Typer:
-    """Provide the whole command line as `app`, the name that Typer's own tools look for."""
-    if name != "app":
-        raise AttributeError(name)
-    return make_app()
 
 
 def _replace_keyword_arguments(

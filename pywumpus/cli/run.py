@@ -1,4 +1,4 @@
-"""The commands that play games: `run`, `best`, `replay` and `play`."""
+"""The commands that play games: `run`, `best`, `replay`, `play` and `agent`."""
 
 import json
 import os
@@ -21,7 +21,7 @@ from pywumpus.cli.options import (
     time_limit_option,
     vary,
 )
-from pywumpus.core.errors import CheckFailed, InputError, import_extra
+from pywumpus.core.errors import CheckFailed, InputError, import_extra, look_up
 
 if TYPE_CHECKING:
     from pywumpus.engine.priors import Review
@@ -457,3 +457,33 @@ def _input_lines() -> Iterator[tuple[int, str]]:
                 yield number, word
     except UnicodeDecodeError:
         raise InputError("is not text", "Send one action a line.", source=_STDIN) from None
+
+
+# `pywumpus agent`.
+
+
+def agent(
+    name: Annotated[
+        str | None,
+        typer.Argument(metavar="NAME", help="A built-in agent; by default, each game's own."),
+    ] = None,
+) -> None:
+    """Serve a built-in agent to your own driver.
+
+    Requests and replies are JSON Lines, on standard input and output:
+
+    \b
+    {"op": "start", "game": "wumpus2", "percept": {"confounded": true}}
+    {"op": "decide"}
+    {"op": "observe", "action": "moveforward", "percept": {"stench": true}}
+    {"op": "beliefs"}
+    """
+    from pywumpus.engine.game import all_games
+    from pywumpus.outside.server import Server
+
+    if name is not None:
+        look_up("agent", name, {a: a for game in all_games() for a in game.agents})
+    server = Server(
+        lambda game: look_up(f"{game.name} agent", name or game.default_agent, game.agents)()
+    )
+    server.serve(sys.stdin.buffer, sys.stdout)

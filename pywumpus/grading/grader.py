@@ -32,8 +32,7 @@ from pywumpus.grading.rubric import (
     read_weights,
 )
 from pywumpus.logic.added_rules import RuleFile
-from pywumpus.outside.classes import as_files
-from pywumpus.outside.naming import agent_file, course_game, make_agent, open_agent
+from pywumpus.outside.naming import agent_file, as_files, course_game, make_agent, open_agent
 from pywumpus.outside.prolog import PROLOG_SUFFIXES
 from pywumpus.outside.submissions import Finder
 

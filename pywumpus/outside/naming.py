@@ -3,17 +3,21 @@
 A spec is a built-in name, `FILE.py`, `MODULE:Class`, `FILE.pl` or `cmd:COMMAND`.
 """
 
+import io
 import os
 import re
 import shlex
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache, lru_cache
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from inspect import isabstract
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 from pywumpus.core.agent import TRIES, TRY_NUMBER, Agent, AgentHandle, make_handle
 from pywumpus.core.documents import whole_number
@@ -226,3 +230,49 @@ def _read_command(spec: str) -> list[str]:
         remedy = "Check its name, and that it is executable."
         raise InputError(f"there is no program {quote(words[0])}", remedy)
     return [program, *words[1:]]
+
+
+# Writing an agent's class to a temporary file, since one from a notebook's cell has none.
+
+
+@contextmanager
+def as_files(entries: Iterable[object]) -> Iterator[dict[type, str]]:
+    """Yield the spec of a file for each class among `entries`, which then runs like any other."""
+    with TemporaryDirectory() as folder:
+        specs = {}
+        for number, kind in enumerate(entry for entry in entries if isinstance(entry, type)):
+            file = Path(folder, f"cell{number}.py")
+            file.write_text(f"import pickle\n\nPickled = pickle.loads({_pickled(kind)!r})\n")
+            specs[kind] = f"{file}:Pickled"
+        yield specs
+
+
+def _pickled(kind: type) -> bytes:
+    """Return a pickled class. Raises `InputError` if it is no agent, or cannot be pickled."""
+    import cloudpickle  # Slow to import, and only a class needs it.
+
+    def cached_again(function: Callable[..., object], parameters: dict[str, Any]) -> object:
+        return lru_cache(**parameters)(function)
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        """A pickler that sends a cached function whole. cloudpickle would send only its name."""
+
+        def reducer_override(self, value: Any) -> Any:
+            if isinstance(value, type(cache(len))):
+                function: Any = value.__wrapped__
+                if function.__module__ == "__main__" or "<locals>" in function.__qualname__:
+                    return cached_again, (function, value.cache_parameters())
+            return super().reducer_override(value)
+
+    lacking = sorted(m for m in Agent.__abstractmethods__ if not hasattr(kind, m))
+    if not lacking:
+        lacking = sorted(getattr(kind, "__abstractmethods__", ()))
+    if lacking:
+        raise InputError(f"{kind.__name__} is not an agent", f"Give it {', '.join(lacking)}.")
+    pickled = io.BytesIO()
+    try:
+        Pickler(pickled).dump(kind)
+    except Exception as error:  # Pickling runs the user's own code.
+        cause = f"{kind.__name__} cannot be sent to a process of its own: {error}"
+        raise InputError(cause, "Open files and the like in 'start', and not outside.") from None
+    return pickled.getvalue()

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 import pywumpus
-from pywumpus.bridge.writing import bridge_file
+from pywumpus.bridge import bridge_file
 from pywumpus.core.agent import agent_seed
 from pywumpus.core.limits import AgentFailure, Limits
 from pywumpus.core.text import SCENARIOS
