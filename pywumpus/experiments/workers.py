@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import ExitStack, suppress
 from functools import partial
-from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -184,11 +183,8 @@ def _best(scenario: Scenario, seed: int | None, seconds: float) -> tuple[float, 
 
 # Handing batches out, and getting their rows back.
 
-Pending = Callable[[], list[ResultRow]]  # Waits for a batch. Raises `WorkerLost` if it never comes.
-
-
-class WorkerLost(Exception):
-    """A worker died, so the batches under way must be submitted again."""
+# Waits for a batch. Raises `BrokenExecutor` if a worker died, which loses all batches under way.
+Pending = Callable[[], list[ResultRow]]
 
 
 class Executor(ABC):
@@ -221,7 +217,7 @@ class LocalExecutor(Executor):
 
     def submit(self, batch: Batch) -> Pending:
         try:
-            return partial(self._wait, self._pool.submit(play_batch, batch).result)
+            return self._pool.submit(play_batch, batch).result
         except BrokenExecutor:
             self.close()
             self._pool = Pool(self._pool.size)
@@ -229,13 +225,6 @@ class LocalExecutor(Executor):
 
     def close(self) -> None:
         self._pool.close()
-
-    @staticmethod
-    def _wait(result: Pending) -> list[ResultRow]:
-        try:
-            return result()
-        except BrokenExecutor:
-            raise WorkerLost from None
 
 
 class DaskExecutor(Executor):
@@ -268,7 +257,7 @@ class DaskExecutor(Executor):
         try:
             return result()
         except self._distributed.KilledWorker:  # Dask itself retries a batch a few times first.
-            raise WorkerLost from None
+            raise BrokenExecutor from None
         except (OSError, CancelledError, self._distributed.client.ClosedClientError):
             cause = f"the Dask scheduler at {quote(self._address)} is gone"
             raise InputError(cause, "Once it is back, the same command resumes.") from None
@@ -286,7 +275,7 @@ def play_in_order(
 
     def play_alone(index: int) -> list[ResultRow]:
         for _ in range(_TRIES):
-            with suppress(WorkerLost):
+            with suppress(BrokenExecutor):
                 return submit(range(index, index + 1))()
         cause = "the game ended its worker each time that it was played"
         return [ResultRow(_failed_row(experiment.planned_game(index), FAILED + CRASH, cause), 0)]
@@ -296,7 +285,7 @@ def play_in_order(
     sent = done
     size = 1  # Of the next batch. It grows until a batch takes about `_BATCH_SECONDS`.
     least = _WORLDS_A_BATCH * len(experiment.players) if experiment.is_tournament else 1
-    least = max(1, min(least, ceil((total - done) / executor.workers())))
+    least = max(1, min(least, math.ceil((total - done) / executor.workers())))
     while under_way or sent < total:
         workers = executor.workers()
         while sent < total and len(under_way) < _BATCHES_A_WORKER * workers:
@@ -308,7 +297,7 @@ def play_in_order(
         span, pending = under_way.popleft()
         try:
             rows = pending()
-        except WorkerLost:
+        except BrokenExecutor:
             # Any game under way may be to blame, so only one that fails alone loses its row.
             under_way.clear()
             sent = span.stop

@@ -102,13 +102,17 @@ def kind_of(document: Document, game: AnyGame) -> str | None:
     has_recipe = "generate" in keys or document.misspelling("generate")
     if keys & {"start", "steps"} and not has_recipe:
         return HISTORY
-    recipe = document.data.get("generate")
-    values = recipe.values() if isinstance(recipe, dict) else [recipe]
-    is_swept = any(isinstance(value, list) for value in values)
-    if is_swept or keys & {"agents", "seeds", "scenarios", "yardsticks", "limits"}:
+    if is_swept(document) or keys & {"agents", "seeds", "scenarios", "yardsticks", "limits"}:
         return EXPERIMENT
     world_keys = game.scenario_keys.model_fields.keys() - {"generate", "rules"}
     return SCENARIO if keys & world_keys else None
+
+
+def is_swept(document: Document) -> bool:
+    """Tell whether `generate` lists several settings, as only an experiment's may."""
+    recipe = document.data.get("generate")
+    values = recipe.values() if isinstance(recipe, dict) else [recipe]
+    return any(isinstance(value, list) for value in values)
 
 
 # Finding a file, by its path or by the name of a bundled one.

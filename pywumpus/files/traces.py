@@ -6,9 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO, TypeVar
-
-from pydantic import BaseModel, ValidationError
+from typing import Any, NamedTuple, TextIO
 
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.documents import FORMAT_VERSION, Document, parse_object
@@ -109,51 +107,11 @@ class Trace:
     def scenario(self) -> Scenario:
         """Return the scenario that starts the recorded world."""
         header = Document(self.header, self.source, {(): self.line or 1})
-        document = Document(_validate(_WorldRecord, header).scenario, self.source, header.lines)
+        document = Document(_field(header, "scenario", dict), self.source, header.lines)
         if game_of(document) is not self.game:
             raise header.error((), "'scenario' is of another game", _RECORD_AGAIN)
         name = str(self.header.get("name", ""))
         return Scenario.read(name, self.game, document, is_recorded=True)
-
-
-class _Record(BaseModel, strict=True, defer_build=True):
-    """The keys of a line that reading needs. Any others are kept as they are."""
-
-
-class _HeaderRecord(_Record):
-    """The first line."""
-
-    rules: dict[Any, Any]
-    percept: dict[Any, Any]
-
-
-class _WorldRecord(_Record):
-    """What the first line must also have, for the game to be played again."""
-
-    scenario: dict[Any, Any]
-
-
-class _StepRecord(_Record):
-    """The line of a step."""
-
-    step: int | float | str
-    action: str
-    percept: dict[Any, Any]
-
-
-class _LastRecord(_Record):
-    """The last line."""
-
-    result: dict[Any, Any]
-
-
-class _ResultRecord(_Record):
-    """The `result` of the last line."""
-
-    outcome: str
-
-
-R = TypeVar("R", bound=_Record)
 
 
 def load_trace(path: Path) -> Trace:
@@ -173,10 +131,11 @@ def parse_trace(text: str, source: str) -> Trace:
     records = _records(text, source)
     header = record = next(records)
     game = game_of(header)
-    start = _validate(_HeaderRecord, header)
+    rules = _field(header, "rules", dict)
+    percept = _field(header, "percept", dict)
     with header.blaming():
-        rules = game.read_rules(Document(start.rules), is_recorded=True)
-        percept = game.read_percept(start.percept)
+        rules = game.read_rules(Document(rules), is_recorded=True)
+        percept = game.read_percept(percept)
     steps: list[TracedStep] = []
     for record in records:
         if "result" in record.data:
@@ -212,9 +171,9 @@ def _records(text: str, source: str) -> Iterator[Document]:
 
 
 def _read_result(record: Document, steps: int) -> dict[str, Any]:
-    result = replace(record, data=_validate(_LastRecord, record).result)
+    result = replace(record, data=_field(record, "result", dict))
     # Without the outcome, a fatal step would pass for one that the agent sensed.
-    outcome = _validate(_ResultRecord, result).outcome.lower()
+    outcome = _field(result, "outcome", str).lower()
     if (stated := result.data.get("steps", steps)) not in (steps, str(steps)):
         cause = f"the trace is cut off or damaged: it has {steps} steps, not {quote(stated)}"
         raise record.error((), cause, _RECORD_AGAIN)
@@ -222,21 +181,21 @@ def _read_result(record: Document, steps: int) -> dict[str, Any]:
 
 
 def _read_step(game: AnyGame, record: Document, number: int) -> TracedStep:
-    fields = _validate(_StepRecord, record)
-    if fields.step not in (number, str(number)):
+    step = _field(record, "step", int, float, str)
+    action = _field(record, "action", str)
+    percept = _field(record, "percept", dict)
+    if step not in (number, str(number)):
         raise record.error((), f"step {number} should come here", _RECORD_AGAIN)
     with record.blaming():
-        action = game.read_action(fields.action)
-        percept = game.read_percept(fields.percept)
+        action = game.read_action(action)
+        percept = game.read_percept(percept)
     return TracedStep(action, percept, record.line(()), record.data)
 
 
-def _validate(schema: type[R], record: Document) -> R:
-    """Return a line of a trace as a `schema`, or raise an `InputError` for its first fault."""
-    try:
-        return schema.model_validate(record.data)
-    except ValidationError as error:
-        key = str(error.errors()[0]["loc"][0])
+def _field(record: Document, key: str, *kinds: type) -> Any:
+    """Return the value of a key that a line of a trace must have, as one of some types."""
     if key not in record.data:
         raise record.missing(key, _RECORD_AGAIN)
-    raise record.error((), f"'{key}' cannot be {quote(record.data[key])}", _RECORD_AGAIN)
+    if type(record.data[key]) not in kinds:
+        raise record.error((), f"'{key}' cannot be {quote(record.data[key])}", _RECORD_AGAIN)
+    return record.data[key]

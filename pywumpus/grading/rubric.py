@@ -37,7 +37,7 @@ from pywumpus.exam import (
     make_mark,
     rounded_down,
 )
-from pywumpus.files.scenarios import load_scenario, read_scenario
+from pywumpus.files.scenarios import is_swept, load_scenario, read_scenario
 
 MAX_WORLDS = 100_000
 
@@ -129,13 +129,7 @@ def is_rubric(document: Document) -> bool:
     keys = document.data.keys()
     if keys & _OWN_KEYS:
         return not keys & _OTHER_FILES_KEYS
-    if not keys <= RubricKeys.model_fields.keys():
-        return False
-    recipe = document.data.get("generate")
-    is_swept = isinstance(recipe, list) or (
-        isinstance(recipe, dict) and any(isinstance(value, list) for value in recipe.values())
-    )
-    if is_swept:
+    if not keys <= RubricKeys.model_fields.keys() or is_swept(document):
         return False
     if keys & {"scenarios", "limits"}:  # An experiment has these too, but never a `seed`.
         return "seed" in keys or "game" not in keys or keys >= {"scenarios", "generate"}
@@ -232,8 +226,17 @@ class MeanExam(AgentExam[int, ScoredGame], Generic[K]):
         """Enter the mean in `mark`, and return any notes on it."""
 
     @abstractmethod
+    def _award(self, mark: Mark, whole_class: Sequence[Mark]) -> str:
+        """Enter the marks for one mean, and return a sentence on the scale."""
+
     def award(self, marks: Sequence[Mark]) -> list[str]:
         """Enter the marks for the means of a whole class, and return the reason for each."""
+        reasons = []
+        for mark in marks:
+            mean = mark.get(f"mean_{self.measure}")
+            scale = self._award(mark, marks) if mark["trials_passed"] else _NO_GAME
+            reasons.append(f"The mean {self.measure} is {mean:.10g}. {scale}")
+        return reasons
 
     def judge(self, runner: Runner, trial: int, afresh: bool) -> MeanOutcome:
         match: Match | None = None
@@ -287,31 +290,25 @@ class ScoreExam(MeanExam[ScoreKeys]):
         mark["idle_score"] = round(fmean(self._scenario.world(s).score for s in self.trials), 4)
         return []
 
-    def award(self, marks: Sequence[Mark]) -> list[str]:
-        best = self.keys.best
-        if best is None:
-            best = max((mark["mean_score"] for mark in marks), default=0)
-        return [self._award(mark, best) for mark in marks]
-
-    def _award(self, mark: Mark, best: float) -> str:
+    def _award(self, mark: Mark, whole_class: Sequence[Mark]) -> str:
         keys = self.keys
         mean = mark["mean_score"]
         idle = mark["idle_score"]
-        said = f"The mean score is {mean:.10g}."
-        if not mark["trials_passed"]:
-            return f"{said} {_NO_GAME}"
         if keys.relative:
+            best = keys.best
+            if best is None:
+                best = max(each["mean_score"] for each in whole_class)
             # The scale starts at the score of doing nothing, since scores may be negative.
             share = min(1, (mean - idle) / (max(best, mean) - idle)) if mean > idle else 0
             mark["score"] = rounded_down(keys.weight * share)
             return (
-                f"{said} Marks rise evenly from none at {idle:.10g}, which doing nothing scores, "
+                f"Marks rise evenly from none at {idle:.10g}, which doing nothing scores, "
                 f"to all at {best:.10g}, the best in the class."
             )
         steps = sorted(keys.thresholds.items())
         mark["score"] = max((marks for least, marks in steps if mean >= least), default=0)
         scale = ", ".join(f"{marks:g} from {least:.10g}" for least, marks in steps)
-        return f"{said} The marks are {scale}."
+        return f"The marks are {scale}."
 
 
 class RegretExam(MeanExam[RegretKeys]):
@@ -331,15 +328,9 @@ class RegretExam(MeanExam[RegretKeys]):
         notes = sorted({review.assumption for review in reviews.values() if review.assumption})
         return notes + [f"With seed {seed}, at step {m.step}, {m.explain()}" for seed, m in worst]
 
-    def award(self, marks: Sequence[Mark]) -> list[str]:
-        return list(map(self._award, marks))
-
-    def _award(self, mark: Mark) -> str:
+    def _award(self, mark: Mark, whole_class: Sequence[Mark]) -> str:
         mean = mark["mean_regret"]
         steps = sorted(self.keys.thresholds.items())
-        said = f"The mean regret is {mean:.10g}."
-        if not mark["trials_passed"]:
-            return f"{said} {_NO_GAME}"
         mark["score"] = max((marks for most, marks in steps if mean <= most), default=0)
         scale = ", ".join(f"{marks:g} up to {most:.10g}" for most, marks in steps)
-        return f"{said} The marks are {scale}."
+        return f"The marks are {scale}."

@@ -3,14 +3,15 @@
 import io
 import json
 import re
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
-from itertools import product, takewhile
+from itertools import count, product, takewhile
 from pathlib import Path
 from string import Template
 from textwrap import wrap
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from pywumpus.core.errors import InputError
 from pywumpus.core.scene import CELL, Lattice, Note, Panel, Sheet, Spot, Tile
@@ -34,8 +35,6 @@ _LEAST_WIDTH = 1000
 _LEGEND_ENTRY_WIDTH = 330
 _PIXELS_A_UNIT = 0.5
 
-T = TypeVar("T", bound=Hashable)
-
 
 def _web_file(name: str) -> str:
     return (_WEB_FOLDER / name).read_text("utf-8")
@@ -53,22 +52,13 @@ def web_page(timeline: Timeline) -> str:
     )
 
 
-class _Numbering(Generic[T]):
-    """Gives each distinct value a number, so that a page stores it only once."""
-
-    def __init__(self) -> None:
-        self.numbers: dict[T, int] = {}
-
-    def __call__(self, value: T) -> int:
-        return self.numbers.setdefault(value, len(self.numbers))
-
-
 class _Packer:
     """Packs a timeline into the compact JSON that `web/timeline.js` reads."""
 
     def __init__(self) -> None:
-        self._text = _Numbering[str]()
-        self._tile = _Numbering[Tile | None]()
+        # Each distinct value gets the next number, so that a page stores it only once.
+        self._texts: dict[str, int] = defaultdict(count().__next__)
+        self._tiles: dict[Tile | None, int] = defaultdict(count().__next__)
 
     def timeline(self, timeline: Timeline) -> dict[str, Any]:
         scene = timeline.scene
@@ -77,8 +67,8 @@ class _Packer:
             self._snapshot(*pair) for pair in zip(timeline.snapshots, timeline.plans(), strict=True)
         ]
         tiles = [
-            tile and [self._text(tile.marks), tile.label, tile.tint, self._note(tile.note)]
-            for tile in self._tile.numbers
+            tile and [self._texts[tile.marks], tile.label, tile.tint, self._note(tile.note)]
+            for tile in self._tiles
         ]
         return {
             "title": timeline.title,
@@ -94,7 +84,7 @@ class _Packer:
             "regret": mistakes and _regret(mistakes, len(snapshots) - 1),
             "snapshots": snapshots,
             "tiles": tiles,
-            "texts": list(self._text.numbers),
+            "texts": list(self._texts),
         }
 
     def _snapshot(self, snapshot: Snapshot, plan: tuple[int, int]) -> list[Any]:
@@ -109,20 +99,21 @@ class _Packer:
             snapshot.player,
         )
         changes: dict[str, dict[str, Any]] = {
-            board: {_key(spot): self._tile(tile) for spot, tile in tiles.items()}
+            board: {_key(spot): self._tiles[tile] for spot, tile in tiles.items()}
             for board, tiles in snapshot.tiles.items()
         }
         for board, (across, down, columns, rows) in snapshot.axes.items():
             changes.setdefault(board, {})["axes"] = [across, down, list(columns), list(rows)]
         pose = [*snapshot.spot, int(snapshot.has_jumped)]
-        return [list(map(self._text, words)), snapshot.score, pose, plan, snapshot.in_view, changes]
+        texts = [self._texts[text] for text in words]
+        return [texts, snapshot.score, pose, plan, snapshot.in_view, changes]
 
     def _note(self, note: Note | None) -> list[Any] | None:
         if note is None:
             return None
-        rules = list(map(self._text, note.rules))
-        observations = [[step, self._text(text)] for step, text in note.observations]
-        return [self._text(note.summary), observations, rules, note.witnesses]
+        rules = [self._texts[rule] for rule in note.rules]
+        observations = [[step, self._texts[text]] for step, text in note.observations]
+        return [self._texts[note.summary], observations, rules, note.witnesses]
 
 
 def _regret(mistakes: Review, last: int) -> dict[str, Any]:

@@ -108,8 +108,7 @@ class Session:
         return Match(self.scenario, follower, PLAYER, seed=self._seed, max_steps=len(actions))
 
     def _begin(self, actions: Sequence[str]) -> None:
-        # Chance follows the seed, so playing the actions again restores the world exactly.
-        """Start the game again, and play `actions`."""
+        """Start again, and play `actions`. Chance follows the seed, so the world is the same."""
         self._follower = Follower(self.game)
         self.match = Match(self.scenario, self._follower, PLAYER, seed=self._seed)
         self._percepts: list[Percept] = [self.match.world.percept]

@@ -67,9 +67,6 @@ class Terminal:
         self._pending: list[str] = []
         self._undo = ExitStack()
 
-    def clear(self) -> None:
-        _write(_CLEAR)
-
     def key(self, seconds: float | None = None) -> str | None:
         """Return a character in lower case, or a name such as "left"; None if time runs out."""
         began = time.monotonic()
@@ -172,7 +169,7 @@ def _show_frame(
     lines = ["  ".join(f"{key.upper()} {word}" for key, word in menu.items()) for menu in menus]
     text_rows = sum(1 + len(text) // max(1, columns - 12) for _, text in table)
     text_rows += sum(1 + len(line) // (columns + 1) for line in lines)
-    terminal.clear()
+    _write(_CLEAR)
     screen = Screen()
     screen.say(title, style="bold")
     screen.pictures(_fit(pictures, columns, rows - text_rows - _LEGEND_ROWS - 4))

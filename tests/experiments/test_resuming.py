@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import BrokenExecutor
 
 import psutil
 import pytest
@@ -13,7 +14,7 @@ import pytest
 import pywumpus
 from pywumpus.experiments import workers
 from pywumpus.experiments.design import load_experiment
-from pywumpus.experiments.workers import Executor, WorkerLost, play_batch
+from pywumpus.experiments.workers import Executor, play_batch
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
@@ -160,7 +161,7 @@ def test_only_the_game_that_kills_every_worker_loses_its_row(write):
         def submit(self, batch):
             def wait():
                 if any(planned.row == 12 for planned in batch.games):
-                    raise WorkerLost
+                    raise BrokenExecutor
                 return play_batch(batch)
 
             return wait
