@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from pywumpus.cli.options import AsJson, Handout, RuleSettings, read_settings, vary
+from pywumpus.cli.options import AsJson, Handout, RuleSettings, option, read_settings, vary
 from pywumpus.core.errors import CheckFailed, InputError, PywumpusError, unknown
 
 
@@ -79,8 +79,7 @@ def check(
         typer.Option("--update", help="Write today's values into each file's 'expect'."),
     ] = False,
     plan: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Have clingo check this plan for the level (beebot)."),
+        Path | None, option("FILE", "Have clingo check this plan for the level (beebot).")
     ] = None,
     rule: RuleSettings = None,
     handout: Handout = False,
@@ -116,21 +115,15 @@ def check(
 
 def generate(
     game: Annotated[str, typer.Argument(metavar="GAME", help="Which game.")] = "wumpus2",
-    seed: Annotated[int, typer.Option(metavar="N", help="The same seed, the same world.")] = 0,
+    seed: Annotated[int, option("N", "The same seed, the same world.")] = 0,
     file_format: Annotated[
-        str,
-        typer.Option(
-            "--format", metavar="NAME", help="yaml; holder or uci (textbook); comp3702 (beebot)."
-        ),
+        str, option("NAME", "yaml; holder or uci (textbook); comp3702 (beebot).", "--format")
     ] = "yaml",
     rule: RuleSettings = None,
     settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Any key of 'generate:', as in a file."),
+        list[str] | None, option("KEY=VALUE", "Any key of 'generate:', as in a file.", "--set")
     ] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")
-    ] = None,
+    out: Annotated[Path | None, option("FILE", "Write here, not to standard output.")] = None,
     **options: Any,
 ) -> None:
     """Write the scenario of a seeded random world.
@@ -197,11 +190,10 @@ def game_flags() -> list[inspect.Parameter]:
 def _flag_parameter(key: str, help_text: str, is_switch: bool) -> inspect.Parameter:
     parameter = inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY)
     if is_switch:
-        option = typer.Option(_flag(key), help=help_text)
-        return parameter.replace(default=False, annotation=Annotated[bool, option])
-    metavar = "P" if key.endswith("chance") else "N"
-    option = typer.Option(_flag(key), metavar=metavar, help=help_text)
-    return parameter.replace(default=None, annotation=Annotated[str | None, option])
+        switch = typer.Option(_flag(key), help=help_text)
+        return parameter.replace(default=False, annotation=Annotated[bool, switch])
+    flag = option("P" if key.endswith("chance") else "N", help_text, _flag(key))
+    return parameter.replace(default=None, annotation=Annotated[str | None, flag])
 
 
 def _flag(key: str) -> str:
@@ -213,9 +205,7 @@ def bridge(
         Path | None,
         typer.Argument(metavar="FILE", help="The file to write; by default, the course's name."),
     ] = None,
-    game: Annotated[
-        str, typer.Option(metavar="NAME", help="wumpus2, gun-cave or money-maze.")
-    ] = "wumpus2",
+    game: Annotated[str, option("NAME", "wumpus2, gun-cave or money-maze.")] = "wumpus2",
     fail_when_done: Annotated[
         bool,
         typer.Option("--fail-when-done", help="At the end, explore(L) fails instead of giving []."),

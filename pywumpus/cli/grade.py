@@ -5,20 +5,22 @@ import os
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from pywumpus.cli.options import AsJson, memory_limit_option, read_settings, time_limit_option
+from pywumpus.cli.options import (
+    AsJson,
+    memory_limit_option,
+    option,
+    read_settings,
+    time_limit_option,
+)
 from pywumpus.core.errors import InputError
 
 if TYPE_CHECKING:
     from pywumpus.grading.grader import Grader
     from pywumpus.outside.submissions import Finder
-
-
-def _option(metavar: str, help_text: str, *names: str, **bounds: Any) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help_text, **bounds)
 
 
 def grade(
@@ -32,7 +34,7 @@ def grade(
     ],
     game: Annotated[
         str | None,
-        _option(
+        option(
             "GAME",
             "By default the scenario's, or that of the agent's course, or wumpus2.",
             "--game",
@@ -40,16 +42,16 @@ def grade(
     ] = None,
     rubric: Annotated[
         Path | None,
-        _option("FILE", "Weights, checks, worlds and marks by score or regret. Flags override it."),
+        option("FILE", "Weights, checks, worlds and marks by score or regret. Flags override it."),
     ] = None,
     cave: Annotated[
-        str | None, _option("FILE", "Grade a cave file (.lp) against this one, or a bundled one.")
+        str | None, option("FILE", "Grade a cave file (.lp) against this one, or a bundled one.")
     ] = None,
-    seed: Annotated[int | None, _option("N", "Seed for the random worlds; by default 0.")] = None,
-    worlds: Annotated[int | None, _option("N", "How many random worlds.", min=0)] = None,
+    seed: Annotated[int | None, option("N", "Seed for the random worlds; by default 0.")] = None,
+    worlds: Annotated[int | None, option("N", "How many random worlds.", min=0)] = None,
     scenario: Annotated[
         list[str] | None,
-        _option("FILE", "Grade on this scenario only, such as a counterexample. Repeatable."),
+        option("FILE", "Grade on this scenario only, such as a counterexample. Repeatable."),
     ] = None,
     gambles: Annotated[
         bool | None,
@@ -60,7 +62,7 @@ def grade(
     ] = None,
     habit: Annotated[
         list[str] | None,
-        _option("KEY=VALUE", "Call agents this way, as opening=reborn or method=ucs. Repeatable."),
+        option("KEY=VALUE", "Call agents this way, as opening=reborn or method=ucs. Repeatable."),
     ] = None,
     time_limit: Annotated[float | None, time_limit_option("CPU time for each reply.")] = None,
     memory_limit: Annotated[int | None, memory_limit_option("For each of its processes.")] = None,
@@ -69,20 +71,20 @@ def grade(
         bool, typer.Option("--printout", help="Print the trials as the course does instead.")
     ] = False,
     out: Annotated[
-        Path | None, _option("DIR", "Also write reports and counterexamples to this folder.")
+        Path | None, option("DIR", "Also write reports and counterexamples to this folder.")
     ] = None,
     gradescope: Annotated[
-        Path | None, _option("FILE", "Also write a results.json. A folder is then one submission.")
+        Path | None, option("FILE", "Also write a results.json. A folder is then one submission.")
     ] = None,
     csv: Annotated[
-        Path | None, _option("FILE", "Write a folder's marks here, not to standard output.")
+        Path | None, option("FILE", "Write a folder's marks here, not to standard output.")
     ] = None,
     file: Annotated[
         list[str] | None,
-        _option("PATTERN", "In a submission with several agents, take this one. Repeatable."),
+        option("PATTERN", "In a submission with several agents, take this one. Repeatable."),
     ] = None,
     jobs: Annotated[
-        int | None, _option("N", "Submissions to grade at once; by default, one a core.", min=1)
+        int | None, option("N", "Submissions to grade at once; by default, one a core.", min=1)
     ] = None,
 ) -> None:
     """Grade an agent, or a class, by its game's rubric.
@@ -131,7 +133,7 @@ def grade(
 
 def _check_cave(agent: str, cave: str | None, for_agents: list[object]) -> None:
     """Refuse --cave beside options that are only for agents, and a cave file without --cave."""
-    if cave and any(option not in (None, []) for option in for_agents):
+    if cave and any(value not in (None, []) for value in for_agents):
         raise InputError("those options are for agents", "With --cave, the trials are fixed.")
     if agent.lower().endswith(".lp") and not (cave or agent.startswith("cmd:")):
         raise InputError("a cave file is graded against another", "Add --cave FILE.", source=agent)
@@ -238,19 +240,16 @@ def _grade_class(
 def assignment(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder for the files.")],
     game: Annotated[
-        str | None,
-        typer.Option("--game", metavar="GAME", help="By default the rubric's, or wumpus2."),
+        str | None, option("GAME", "By default the rubric's, or wumpus2.", "--game")
     ] = None,
     language: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="Of the starter agent: prolog, the default, or python."),
+        str | None, option("NAME", "Of the starter agent: prolog, the default, or python.")
     ] = None,
     rubric: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Your own, in place of the standard one.")
+        Path | None, option("FILE", "Your own, in place of the standard one.")
     ] = None,
     seed: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="For marking; by default the rubric's, or a random one."),
+        int | None, option("N", "For marking; by default the rubric's, or a random one.")
     ] = None,
 ) -> None:
     """Write a handout, a rubric and a Gradescope autograder.
@@ -270,14 +269,13 @@ def experiment(
         str, typer.Argument(metavar="FILE", help="An experiment, or a name from 'pywumpus list'.")
     ],
     out: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Where results go; by default, results/NAME."),
+        Path | None, option("DIR", "Where results go; by default, results/NAME.")
     ] = None,
     jobs: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Local workers; by default, one a core.")
+        int | None, option("N", "Local workers; by default, one a core.", min=1)
     ] = None,
     scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster instead.")
+        str | None, option("ADDRESS", "Play on this Dask cluster instead.")
     ] = None,
     plots: Annotated[bool, typer.Option("--plots", help="Also draw figures in DIR/plots.")] = False,
     as_json: AsJson = False,

@@ -10,23 +10,22 @@ from pywumpus.core.errors import InputError, quote
 if TYPE_CHECKING:
     from pywumpus.engine.scenario import Scenario
 
+
+def option(metavar: str, help_text: str, *names: str, **settings: Any) -> Any:
+    """Return an option that takes a value, which its help calls `metavar`."""
+    return typer.Option(*names, metavar=metavar, help=help_text, **settings)
+
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")]
 HistoryArgument = Annotated[
     str, typer.Argument(metavar="HISTORY", help="A history or trace file, or a bundled history.")
 ]
-AtStep = Annotated[
-    int | None,
-    typer.Option("--step", metavar="N", help="Stop after step N; 0 is the first percept."),
-]
+AtStep = Annotated[int | None, option("N", "Stop after step N; 0 is the first percept.", "--step")]
 RuleSettings = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--rule", metavar="KEY=VALUE", help="Set one of the scenario's rules. Repeatable."
-    ),
+    list[str] | None, option("KEY=VALUE", "Set one of the scenario's rules. Repeatable.", "--rule")
 ]
 WithFiles = Annotated[
-    list[Path] | None,
-    typer.Option("--with", metavar="FILE.lp", help="Give the reasoner further rules. Repeatable."),
+    list[Path] | None, option("FILE.lp", "Give the reasoner further rules. Repeatable.", "--with")
 ]
 Handout = Annotated[
     bool, typer.Option("--handout", help="Follow the course's handout, not its program (beebot).")
@@ -34,17 +33,15 @@ Handout = Annotated[
 ScenarioArgument = Annotated[
     str, typer.Argument(metavar="SCENARIO", help="A scenario file, or a name from 'pywumpus list'.")
 ]
-Seed = Annotated[
-    int | None, typer.Option(metavar="N", help="Seed for all chance, in place of the scenario's.")
-]
+Seed = Annotated[int | None, option("N", "Seed for all chance, in place of the scenario's.")]
 
 
 def time_limit_option(help_text: str) -> Any:
-    return typer.Option(metavar="SECONDS", help=help_text, callback=_check_time_limit)
+    return option("SECONDS", help_text, callback=_check_time_limit)
 
 
 def memory_limit_option(help_text: str) -> Any:
-    return typer.Option(metavar="MB", min=1, help=help_text)
+    return option("MB", help_text, min=1)
 
 
 def _check_time_limit(seconds: float | None) -> float | None:

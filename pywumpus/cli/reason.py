@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from pywumpus.cli.options import AsJson, AtStep, HistoryArgument, WithFiles
+from pywumpus.cli.options import AsJson, AtStep, HistoryArgument, WithFiles, option
 from pywumpus.core.errors import InputError, quote
 from pywumpus.core.wording import name, plain
 
@@ -29,9 +29,7 @@ def reason(
     step: AtStep = None,
     as_json: AsJson = False,
     with_files: WithFiles = None,
-    svg: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write a cave's map as a picture instead.")
-    ] = None,
+    svg: Annotated[Path | None, option("FILE", "Write a cave's map as a picture instead.")] = None,
     question: Annotated[
         bool, typer.Option("--question", help="Leave the answer out: show only what was sensed.")
     ] = False,
@@ -191,12 +189,9 @@ def ask(
         str | None,
         typer.Argument(metavar="QUERY", help="Such as 'pit(2,2), not pit(3,1)' or 'wumpus(X,Y)'."),
     ] = None,
-    assume: Annotated[
-        list[str] | None, typer.Option(metavar="LITERALS", help="Suppose that these hold.")
-    ] = None,
+    assume: Annotated[list[str] | None, option("LITERALS", "Suppose that these hold.")] = None,
     worlds: Annotated[
-        int,
-        typer.Option(metavar="N", min=0, max=10_000, help="Draw up to N layouts of the frontier."),
+        int, option("N", "Draw up to N layouts of the frontier.", min=0, max=10_000)
     ] = 0,
     step: AtStep = None,
     as_json: AsJson = False,

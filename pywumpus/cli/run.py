@@ -18,6 +18,7 @@ from pywumpus.cli.options import (
     Seed,
     WithFiles,
     memory_limit_option,
+    option,
     time_limit_option,
     vary,
 )
@@ -31,9 +32,7 @@ if TYPE_CHECKING:
     from pywumpus.view.screen import Screen
     from pywumpus.view.session import Session
 
-Html = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Write the game as one self-contained web page.")
-]
+Html = Annotated[Path | None, option("FILE", "Write the game as one self-contained web page.")]
 
 _STDIN = "standard input"
 
@@ -52,17 +51,16 @@ def run(
     ] = None,
     agent: Annotated[
         str | None,
-        typer.Option(
-            metavar="NAME",
-            help="Who plays: a built-in name, FILE.py, MODULE:Class, FILE.pl or 'cmd:COMMAND'.",
+        option(
+            "NAME", "Who plays: a built-in name, FILE.py, MODULE:Class, FILE.pl or 'cmd:COMMAND'."
         ),
     ] = None,
     seed: Seed = None,
     actions: Annotated[
         str | None,
-        typer.Option(
-            metavar="LIST",
-            help="Follow these actions, such as 'moveforward, turnleft; shoot'. "
+        option(
+            "LIST",
+            "Follow these actions, such as 'moveforward, turnleft; shoot'. "
             "A ';' starts a new sequence in the printout.",
         ),
     ] = None,
@@ -74,22 +72,17 @@ def run(
     memory_limit: Annotated[
         int | None, memory_limit_option("End it when it holds this much memory (beebot).")
     ] = None,
-    max_steps: Annotated[
-        int | None, typer.Option(metavar="N", min=0, help="End the game after N actions.")
-    ] = None,
+    max_steps: Annotated[int | None, option("N", "End the game after N actions.", min=0)] = None,
     stop_at_score: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", help="End it once the score has risen to N, or fallen to a negative N."
-        ),
+        int | None, option("N", "End it once the score has risen to N, or fallen to a negative N.")
     ] = None,
     tries: Annotated[
         int | None,
-        typer.Option(
-            metavar="N",
-            min=1,
-            help="Give the agent N tries at the world (textbook). "
+        option(
+            "N",
+            "Give the agent N tries at the world (textbook). "
             "The last is shown and recorded, and the score is their mean.",
+            min=1,
         ),
     ] = None,
     steps: Annotated[bool, typer.Option("--steps", help="Show the maps after every step.")] = False,
@@ -100,9 +93,7 @@ def run(
         bool, typer.Option("--printout", help="Print the game as its course does instead.")
     ] = False,
     as_json: AsJson = False,
-    trace: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also record the game, as JSON Lines.")
-    ] = None,
+    trace: Annotated[Path | None, option("FILE", "Also record the game, as JSON Lines.")] = None,
     html: Html = None,
     with_files: WithFiles = None,
 ) -> None:
@@ -272,12 +263,9 @@ def best(
 def replay(
     trace: Annotated[Path, typer.Argument(metavar="TRACE", help="A file from 'run --trace'.")],
     html: Html = None,
-    svg: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write one step as a picture.")
-    ] = None,
+    svg: Annotated[Path | None, option("FILE", "Write one step as a picture.")] = None,
     step: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="The step to show; by default 0, or for --svg the last."),
+        int | None, option("N", "The step to show; by default 0, or for --svg the last.")
     ] = None,
     regret: Annotated[
         bool, typer.Option("--regret", help="Only list the decisions that gave points away.")
@@ -373,7 +361,7 @@ def play(
     reveal: Annotated[bool, typer.Option("--reveal", help="Start with the world shown.")] = False,
     gui: Annotated[bool, typer.Option("--gui", help="Play in a window (beebot).")] = False,
     trace: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save the game as a trace when you leave.")
+        Path | None, option("FILE", "Save the game as a trace when you leave.")
     ] = None,
 ) -> None:
     """Play a game yourself, by keys or from a pipe.
