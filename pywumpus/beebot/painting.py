@@ -72,12 +72,12 @@ class _Painter:
         self._surface.fill(PAPER)
         covered = state.covered
         for cell in self._board.cells():
-            self._ground(cell, cell in covered)
+            self._paint_cell(cell, cell in covered)
         for index, widget in enumerate(state.widgets):
             self._widget(widget, letter(index), TINTS[index % len(TINTS)])
         self._bee(self._centre(state.bee), 60 * state.facing)
 
-    def _ground(self, cell: Cell, is_covered: bool) -> None:
+    def _paint_cell(self, cell: Cell, is_covered: bool) -> None:
         centre = self._centre(cell)
         if cell in self._board.obstacles:
             self._hexagon(OBSTACLE, centre, 55)

@@ -168,7 +168,7 @@ class _Compiler:
         return whole
 
     def _forbidden(self, head: int | None) -> Iterator[Rule]:
-        """Yield the smallest bodies that must not hold: `:- broken(R)` stands for many."""
+        """Yield the constraints. One whose body is a single atom gives way to that atom's rules."""
         for rule in self._rules_for.get(head, ()):
             literals = [literal for literal, _ in rule.body]
             if len(literals) == 1 and literals[0] in self._rules_for and rule.bound == 1:
@@ -209,7 +209,7 @@ def _export(logic: Diagrams, root: int, order: Sequence[Atom]) -> Circuit:
         if node in numbers:
             pending.pop()
         elif literal := logic.literal(node):
-            numbers[node] = 2 * abs(literal) + (literal < 0)
+            numbers[node] = 2 * literal if literal > 0 else 2 * -literal + 1
         elif unseen := [n for pair in logic.cases(node) for n in pair if n not in numbers]:
             pending += unseen
         elif len(sums) > MOST_NODES:
@@ -276,7 +276,8 @@ class Part:
                 chances.append(1)
             elif hazard in self.cells[cell].possible and cell not in outside:
                 chances.append(even if hazard == LAIR else prior)
-                places += hazard == LAIR
+                if hazard == LAIR:
+                    places += 1
             else:
                 chances.append(0)
         total, joint = self._circuit.weigh(chances)

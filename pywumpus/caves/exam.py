@@ -108,7 +108,7 @@ class CaveFinding(Finding[CaveTrial]):
 
     @property
     def topic(self) -> str:
-        """A failed reset has one example in a report, whichever checks show it."""
+        """The name under which a report groups this finding. A failed reset makes one group."""
         return self.reset.name if self.reset else self.label
 
 
@@ -156,7 +156,7 @@ class CaveExam(AgentExam[CaveTrial, None]):
         self.trials = [trial for trial in trials if self._marks_beliefs or not trial.is_walk]
 
     def printout(self, name: str, agent: Agent) -> Iterator[str]:
-        """Yield each scripted walk, and each game that is played from the start."""
+        """Play each scripted walk and each whole game, and yield the lines of its printout."""
         trials = [t for t in self.trials if bool(t.script) != t.plays and not t.offers_plans]
         for number, trial in enumerate(trials, 1):
             if trial.plays:
@@ -200,6 +200,7 @@ class CaveExam(AgentExam[CaveTrial, None]):
         outcomes: dict[tuple[str, ...], CaveOutcome] = {}
 
         def loss(habits: dict[str, str], trials: Sequence[CaveTrial], bound: float = inf) -> float:
+            """Return the marks lost with these conventions, or infinity if that is cut short."""
             counts = Counter(area for trial in trials for area in trial.areas)
             total = 0.0
             for trial in trials:
@@ -283,7 +284,10 @@ class CaveExam(AgentExam[CaveTrial, None]):
     def _blame_portals(
         self, runner: Runner, episode: "CaveEpisode", afresh: bool
     ) -> list[CaveFinding]:
-        """Return a game's findings, with those that only a portal brings on charged to it, once."""
+        """Return a game's findings. One that vanishes without the portal is charged to the portal.
+
+        To find out, the game is played again from where the agent landed.
+        """
         findings: list[CaveFinding] = []
         controls: dict[int, CaveEpisode] = {}  # For each landing, a game that starts there.
         for finding in episode.findings.values():
@@ -525,7 +529,7 @@ class CaveEpisode:
             self._record(belief_faults(self._agent.beliefs() or {}, self._world, self._reasoner))
 
     def _record(self, faults: Iterable[Fault], *next_action: str) -> None:
-        """Keep each fault that is the first of its check. One may concern the next action."""
+        """Keep the first fault of each check. A `next_action` is added to its list of actions."""
         for fault in faults:
             if fault.check.name not in self.findings:
                 self.findings[fault.check.name] = CaveFinding(

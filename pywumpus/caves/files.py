@@ -19,7 +19,7 @@ def _words(value: object) -> list[str]:
     return re.findall(r"[^\s,()\[\]']+", str(value))
 
 
-def _is_several(value: object) -> bool:
+def _has_several_parts(value: object) -> bool:
     return isinstance(value, list | tuple) or len(_words(value)) > 1
 
 
@@ -31,7 +31,7 @@ def _read_place(value: object) -> object:
 
 
 def _read_places(value: object) -> object:
-    if isinstance(value, list | tuple) and all(map(_is_several, value)):
+    if isinstance(value, list | tuple) and all(map(_has_several_parts, value)):
         return value
     if not isinstance(value, list | tuple) or len(value) != 2:
         raise refusal(f"{quote(value)} is not a list of cells", "Write it as [[x, y], [x, y]].")

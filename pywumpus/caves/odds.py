@@ -187,7 +187,8 @@ class Shapes:
             for axis in extents(self._base, prior)
         )
         for (across, x_weight), (up, y_weight) in product(*axes):
-            if (across.length < prior.shortest) + (up.length < prior.shortest) != short_sides:
+            too_short = [side for side in (across, up) if side.length < prior.shortest]
+            if len(too_short) != short_sides:
                 continue
             ends = across.open_ends, up.open_ends
             rooms = across.length * up.length

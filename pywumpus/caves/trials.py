@@ -169,7 +169,7 @@ def standard_trials(
 
 
 def is_fair(trial: CaveTrial) -> bool:
-    """Tell whether the agent can finish a trial without subtle deductions, which are advice."""
+    """Tell whether no gold that the agent can reach in a trial needs a subtle deduction."""
     if not trial.plays:
         return True
     world = _after_script(trial)
@@ -184,20 +184,20 @@ def _after_script(trial: CaveTrial) -> CaveWorld:
     return world
 
 
-def _has_work(world: CaveWorld) -> bool:
+def _has_plainly_reachable_gold(world: CaveWorld) -> bool:
     """Tell whether an agent that did nothing from here on would leave its game unfinished."""
     return not world.things[GLITTER].isdisjoint(plain_ground(world, world.pose.cell))
 
 
 def _unmarked_if_idle(trial: CaveTrial) -> CaveTrial:
     """Return the trial, without its areas if it has nothing to do. It can still show failures."""
-    return trial if _has_work(_after_script(trial)) else replace(trial, areas=())
+    return trial if _has_plainly_reachable_gold(_after_script(trial)) else replace(trial, areas=())
 
 
 def scenario_trials(scenario: Scenario) -> Iterator[CaveTrial]:
     """Yield every trial that a scenario allows, so that a counterexample's file replays it."""
     name = scenario.name
-    keys = drawn_out(scenario)
+    keys = explicit_keys(scenario)
     if not world_of(scenario).cave.has_portals:
         yield _unmarked_if_idle(CaveTrial(name, keys, (PATHS, HOME), plays=True))
         return
@@ -222,7 +222,9 @@ def _landings(world: CaveWorld, script: tuple[str, ...]) -> Iterator[int]:
 def _random_game(cave: Cave, number: int, recipe: Mapping[str, Any], chance: Random) -> CaveTrial:
     for _ in range(_MOST_DRAWS):
         seed = chance.randrange(10**6)
-        keys = drawn_out(scenario_of({"game": cave.name, "seed": seed, "generate": dict(recipe)}))
+        keys = explicit_keys(
+            scenario_of({"game": cave.name, "seed": seed, "generate": dict(recipe)})
+        )
         trial = _unmarked_if_idle(
             CaveTrial(f"random world {number}", keys, (PATHS, HOME), plays=True)
         )
@@ -244,7 +246,7 @@ def _random_walks(name: str, keys: Keys, chance: Random, index: int) -> Iterator
         script += _walk_into(world, {world.wumpus} if world.wumpus else ())
         yield CaveTrial(name, keys, (REBIRTH,), script, twice=True)
     elif fall := _walk_into(world, world.layout.traps):
-        plays = index % 4 == 0 and _has_work(world)
+        plays = index % 4 == 0 and _has_plainly_reachable_gold(world)
         script += fall
         if not plays:
             script += _wander(world, chance, _WALK // 3)
@@ -293,14 +295,14 @@ def simpler_trials(finding: Finding[CaveTrial]) -> Iterator[CaveTrial]:
 
 
 def _tidied(trial: CaveTrial) -> CaveTrial | None:
-    """Return the trial with its world drawn plainly, or None if the course has no such world."""
+    """Rewrite a trial's keys in standard form. Return None if the course has no such world."""
     try:
         scenario = scenario_of(trial.keys)
         if scenario.game.remarks(scenario.world()):
             return None
     except InputError:
         return None
-    return replace(trial, keys=drawn_out(scenario))
+    return replace(trial, keys=explicit_keys(scenario))
 
 
 def _candidates(finding: Finding[CaveTrial]) -> Iterator[CaveTrial]:
@@ -377,7 +379,7 @@ def world_of(scenario: Scenario) -> CaveWorld:
     return cast(CaveWorld, scenario.world())
 
 
-def drawn_out(scenario: Scenario) -> Keys:
+def explicit_keys(scenario: Scenario) -> Keys:
     """Return the keys of a scenario's world, with nothing left to generate."""
     return standalone_keys(scenario.game, scenario.world(), scenario.seed)
 

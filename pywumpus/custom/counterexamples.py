@@ -536,7 +536,7 @@ class CounterexampleSearch:
             guessed = [literal for literal in guessed if literal not in core]
 
     def _learn_reason(self, atom: int, given: Mapping[int, int]) -> bool:
-        """Guess a choice with no name whenever some `given` literals that force it hold.
+        """Find `given` literals that force a hidden choice, and guess it true whenever they hold.
 
         Tell whether there are such literals.
         """
