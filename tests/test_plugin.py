@@ -95,6 +95,19 @@ def test_a_place_is_explained_by_its_number(cli):
         pywumpus.explain(result, 8)
 
 
+def test_a_proof_cites_the_size_without_which_no_world_would_fit():
+    proof = pywumpus.explain(pywumpus.run("low-tide"), 5, step=4)
+    assert [seen["text"] for seen in proof["observations"]] == ["length(8)", "quiet(3)", "beep(4)"]
+
+
+def test_it_takes_added_rules_though_its_scenarios_have_no_rules(cli, write, tmp_path):
+    rule, trace = write(":- chest(7).", "mine.lp"), tmp_path / "game.jsonl"
+    cli("run", "low-tide", "--with", rule, "--trace", trace)
+    assert "chest(7)" not in pywumpus.reason(trace, step=0)["possible"]
+    assert "chest(6)" in pywumpus.reason(trace, step=0)["possible"]
+    cli("check", trace)
+
+
 def test_a_contradiction_is_explained():
     steps = [{"right": {"place": 1}}, {"jump 5": {"place": 5, "beep": True}}]
     history = {"game": "beach", "start": {"place": 0, "beep": True}, "steps": steps}

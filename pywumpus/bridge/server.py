@@ -33,7 +33,7 @@ from pywumpus.caves.vocabulary import (
 from pywumpus.caves.wumpus2.game import GAME
 from pywumpus.caves.wumpus2.lab import LabAgent
 from pywumpus.core.errors import Contradiction, InputError, PywumpusError
-from pywumpus.outside.prolog import known, read_request, refused, serve
+from pywumpus.outside.prolog import facts_reply, read_request, refused, serve
 
 Indicators = frozenset[str]
 
@@ -218,11 +218,11 @@ class BridgeServer:
             call, words = read_request(line, _CALLS)
             if call in ("reborn", "reposition"):
                 self._reset(words if call == "reposition" else None)
-                return known(self._facts())
+                return facts_reply(self._facts())
             self._warn()
             if call == "move":
                 self._move(words[0], words[1:])
-                return known(self._facts())
+                return facts_reply(self._facts())
             if call == "explore":
                 return f"plan([{','.join(() if self._is_lost else self._agent.explore())}])"
             return "yes" if self._accepts(words) else "no"

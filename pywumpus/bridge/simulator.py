@@ -15,7 +15,7 @@ from pywumpus.outside.prolog import (
     OPEN,
     SHOW,
     Controller,
-    known,
+    facts_reply,
     read_request,
     refused,
     serve,
@@ -51,7 +51,7 @@ class Simulator:
             lines = [*self._game.draw(world, None)[0].lines(), *controller.caption()]
             if call == ACT and world.event:
                 lines.append(world.event)
-        return known(controller.facts(), lines)
+        return facts_reply(controller.facts(), lines)
 
     def _open(self, source: str, seed: int | None) -> None:
         """Start a game in the scenario `source`, or in a random world if that is empty."""

@@ -249,7 +249,7 @@ class Mismatch(NamedTuple):
     def __str__(self) -> str:
         place, expected, found = self
         key = ".".join(map(str, place[1:]))
-        if _is_collection(key, found) and isinstance(expected, list):
+        if _is_unordered(key, found) and isinstance(expected, list):
             missing, extra = _unpaired(expected, found)
             parts = []
             if missing:
@@ -263,7 +263,7 @@ class Mismatch(NamedTuple):
 def differences(document: Document, found: Mapping[str, Any]) -> list[Mismatch]:
     """Compare the `expect` of a document with what `--json` gives. It may name only some keys."""
 
-    def within(place: Place, expected: Any, value: Any) -> Iterator[Mismatch]:
+    def mismatches_at(place: Place, expected: Any, value: Any) -> Iterator[Mismatch]:
         if isinstance(value, list) and _ROUND_CELL.search(_written(expected)):
             raise document.error(place, "a cell has round brackets", "Write it as [1, 2].")
         if not (expected and isinstance(expected, dict) and isinstance(value, dict)):
@@ -275,10 +275,12 @@ def differences(document: Document, found: Mapping[str, Any]) -> list[Mismatch]:
             if match is None:
                 error = unknown("key", key, list(value))
                 raise document.error((*place, key), error.cause, error.remedy)
-            yield from within((*place, key), expected[key], value[match])
+            yield from mismatches_at((*place, key), expected[key], value[match])
 
     expected = document.data.get(EXPECT)
-    return list(within((EXPECT,), expected, json.loads(json.dumps(found)))) if expected else []
+    return (
+        list(mismatches_at((EXPECT,), expected, json.loads(json.dumps(found)))) if expected else []
+    )
 
 
 def _matching_key(key: str, found: Mapping[str, Any]) -> str | None:
@@ -299,7 +301,7 @@ def _agree(expected: Any, found: Any, is_ordered: bool = False) -> bool:
     if isinstance(found, list):
         if not isinstance(expected, list) or len(expected) != len(found):
             return False
-        if is_ordered or not _is_collection("", found):
+        if is_ordered or not _is_unordered("", found):
             return all(map(_agree, expected, found))
         return _unpaired(expected, found) == ([], [])
     if found is None or not isinstance(expected, str):
@@ -313,7 +315,7 @@ def _agree(expected: Any, found: Any, is_ordered: bool = False) -> bool:
     return False
 
 
-def _is_collection(key: str, found: Any) -> bool:
+def _is_unordered(key: str, found: Any) -> bool:
     """Tell whether a value is a list whose order does not matter: cells, but not one cell."""
     is_list = isinstance(found, list) and key not in _IN_ORDER
     return is_list and not any(isinstance(item, int | float) for item in found)

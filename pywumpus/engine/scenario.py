@@ -77,7 +77,10 @@ class Scenario:
         """Validate a scenario. One that a trace recorded opens even if its ASP is refused."""
         shared_keys = list(_SharedKeys.model_fields)
         known_keys = [*shared_keys, *game.scenario_keys.model_fields]
-        for key in document.without(known_keys).data:
+        rules_given = document.data.get("rules")
+        # Any game takes added rules, even one whose scenarios have no `rules` of their own.
+        only_adds = isinstance(rules_given, dict) and rules_given.keys() == {ADDED_RULES}
+        for key in document.without([*known_keys, "rules"] if only_adds else known_keys).data:
             error = unknown("key", key, known_keys)
             if key in _SIZE_KEYS:
                 error.remedy += " The size of a random world goes under 'generate:'."
@@ -100,6 +103,7 @@ class Scenario:
                 with suppress(OutOfSight):
                     game.add_rules({}, added)
             own = own.with_values(rules=rules.without([ADDED_RULES]).data)
+            own = own.only(known_keys)
         make_world = game.read_recorded_scenario(own) if is_recorded else game.read_scenario(own)
         return cls(
             name=name,

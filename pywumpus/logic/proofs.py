@@ -31,6 +31,8 @@ T = TypeVar("T")  # An assumption: an atom for a `Program`, or a literal for a `
 # Solves under some assumptions. It returns a core, or None if there is an answer set.
 CoreFinder = Callable[[Sequence[T]], Collection[T] | None]
 
+_RULES_MAY_BE_ABSENT = Source("the proof", "#defined __rule/1.", is_verified=True)
+
 
 def refute(
     core_of: CoreFinder[T],
@@ -178,6 +180,13 @@ def prove_from_facts(
 
     used_facts = [ordered[number] for _, number in found[0]]
     used_rules = with_definitions([*denials, *(number for _, number in found[1])], needs)
+    in_force = [("__rule", number) for number in used_rules if number in own]
+    cited_rules = [*(_switched(source, located) for source in encoding), _RULES_MAY_BE_ABSENT]
+
+    def fits(some_facts: Sequence[Atom]) -> bool:
+        return Program(cited_rules, [*in_force, *some_facts]).solve().atoms is not None
+
+    used_facts = _with_enough_to_fit(used_facts, ordered, fits)
     cited = [
         as_cited(located[number][0], rules[number].statement)
         for number in used_rules
@@ -189,6 +198,23 @@ def prove_from_facts(
         "given": [],
         "rules": [{"name": rule.name, "text": rule.text} for rule in cited],
     }
+
+
+def _with_enough_to_fit(
+    needed: list[Atom], every: Sequence[Atom], fits: Callable[[Sequence[Atom]], bool]
+) -> list[Atom]:
+    """Add the facts, such as a size, without which the cited program has no answer set at all.
+
+    Such a program would confirm any claim. The facts of a contradiction stay as they are.
+    """
+    if fits(needed) or not fits(every):
+        return needed
+    kept = list(every)
+    for fact in reversed(every):
+        fewer = [each for each in kept if each != fact]
+        if fact not in needed and fits(fewer):
+            kept = fewer
+    return kept
 
 
 def _atoms_in(rule: ParsedRule) -> list[Term]:

@@ -62,7 +62,7 @@ def read_request(line: str | None, calls: Mapping[str, int]) -> tuple[str, list[
     return call, words
 
 
-def known(facts: Iterable[str], lines: Iterable[str] = ()) -> str:
+def facts_reply(facts: Iterable[str], lines: Iterable[str] = ()) -> str:
     """Return the reply that replaces Prolog's facts, and has it print some lines."""
     reply, text = f"known([{','.join(facts)}])", "".join(f"{line.rstrip()}\n" for line in lines)
     return f"shown({prolog_atom(text)}, {reply})" if text else reply

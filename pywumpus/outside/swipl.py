@@ -19,7 +19,16 @@ from pywumpus.core.errors import InputError
 from pywumpus.core.limits import CRASH, ENDLESS, ILLEGAL_ACTION, LOAD, MEMORY, AgentFailure
 from pywumpus.core.text import prolog_atom
 from pywumpus.outside.host import discard_output, start_copy, wait_for
-from pywumpus.outside.prolog import ACT, CALLS, OPEN, SHOW, Controller, known, read_request, refused
+from pywumpus.outside.prolog import (
+    ACT,
+    CALLS,
+    OPEN,
+    SHOW,
+    Controller,
+    facts_reply,
+    read_request,
+    refused,
+)
 
 # A run reports its `remarks` once it has loaded. Later it reports its `ending`, or the `kind` and
 # `cause` of a failure.
@@ -188,7 +197,7 @@ class ProgramAgent(Agent):
         """Load the program outside any game, and return the remarks on that."""
         run = ProgramRun(self._engine, self._file, self._kind, None, 0)
         while isinstance(heard := run.listen(), str):
-            run.answer(refused(_NO_GAME) if heard.startswith(ACT) else known(()))
+            run.answer(refused(_NO_GAME) if heard.startswith(ACT) else facts_reply(()))
         run.close()
         if heard.get("kind") == LOAD:
             raise AgentFailure(LOAD, heard["cause"])
@@ -219,7 +228,7 @@ class ProgramAgent(Agent):
             self._end("The program cannot go on from an action that it did not choose.")
             return
         self._controller.observe(action, percept)
-        self._run.answer(known(self._controller.facts()))
+        self._run.answer(facts_reply(self._controller.facts()))
         if self._controller.is_over:
             with suppress(AgentFailure):  # It may print its result, but cannot spoil it.
                 self.decide()
@@ -237,7 +246,9 @@ class ProgramAgent(Agent):
             elif call == OPEN and self._has_acted:
                 self._end("The program asks for a new world.")
             else:
-                run.answer(known(controller.facts(), controller.caption() if call == SHOW else ()))
+                run.answer(
+                    facts_reply(controller.facts(), controller.caption() if call == SHOW else ())
+                )
         except InputError as error:
             self._was_refused = True
             run.answer(refused(error))
