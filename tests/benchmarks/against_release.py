@@ -59,7 +59,7 @@ def report(what, old, new):
     print(f"{what}: {new:.2f} s against {old:.2f} s, a ratio of {new / old:.2f}", flush=True)
 
 
-def main(commit="80bac9d"):
+def main(commit="59e406a"):
     with tempfile.TemporaryDirectory() as folder:
         archive = subprocess.run(
             ["git", "archive", commit], cwd=ROOT, capture_output=True, check=True
@@ -74,7 +74,7 @@ def main(commit="80bac9d"):
         report("40 games of 12 x 12 through the protocol", *least(jobs))
         old, new = (text.count("observe") for text in requests)
         print(f"  with {new:,} actions against {old:,}")
-        for words in (["run"], ["reason", "cornered"]):
+        for words in (["run"], ["reason", "cornered"], ["--help"]):
             report(f"pywumpus {' '.join(words)}", *least([command(t, words) for t in trees], 25))
         imports = "import gc; gc.disable(); import typer, clingo, yaml, charset_normalizer; "
         imports += "import pydantic; pydantic.TypeAdapter(int); gc.freeze()"

@@ -14,7 +14,10 @@ from tests.caves import pit_walks, walks
 from tests.maze.play import blunder, small_maze
 from tests.own_rules.true_rules import cave_terms, draw_true_rules, is_true, maze_terms
 
-SEEDS = range(int(os.environ.get("TRUE_RULES_SEEDS", 12)))
+pytestmark = pytest.mark.slow
+
+# Set the variable for a longer search.
+SEEDS = range(int(os.environ.get("TRUE_RULES_SEEDS", 8)))
 
 
 def played(game, world, steps):

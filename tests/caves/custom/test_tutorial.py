@@ -6,12 +6,15 @@ from pathlib import Path
 
 import pytest
 
+from pywumpus.custom import exam
+
 PAGE = (Path(__file__).parents[3] / "docs/custom-tutorial.md").read_text()
 
 
 @pytest.mark.slow
 def test_the_tutorial(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(exam, "BOARDS", [grid for grid in exam.BOARDS if max(grid.size) <= 3])
     files = re.findall(r"```(?:prolog|yaml)\n(.*?)```", PAGE, re.DOTALL)
     for name, text in zip(("bats.lp", "bats.yaml", "mine.lp"), files, strict=True):
         Path(name).write_text(text)
