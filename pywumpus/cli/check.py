@@ -34,6 +34,7 @@ from pywumpus.files.scenarios import (
 )
 from pywumpus.files.traces import Trace, parse_trace
 from pywumpus.grading.rubric import is_rubric, listed_scenarios, load_rubric
+from pywumpus.logic.added_rules import ADDED_RULES
 from pywumpus.outside.naming import begin
 from pywumpus.view.replay import Rerun, why_beliefs_are_withheld
 
@@ -146,7 +147,8 @@ def _why_skipped(path: Path, text: str) -> str:
 
 def _check_trace(trace: Trace) -> FileReport:
     withheld = why_beliefs_are_withheld(trace)
-    if not withheld:
+    is_solved = ADDED_RULES in trace.rules  # The line above has then solved the whole history.
+    if not withheld and not is_solved:
         history_of_trace(trace).reasoner()  # Raises an error if the percepts contradict each other.
     Rerun(trace).result()  # Raises an error if the trace does not fit its world.
     summary = f"a {trace.game.name} trace to step {len(trace.steps)}"

@@ -42,6 +42,7 @@ from pywumpus.logic.syntax import (
     ParsedRule,
     Signature,
     Term,
+    all_terms,
     flattened,
     terms_in,
 )
@@ -195,7 +196,7 @@ def _undefined_constants(board: GroundBoard) -> Iterator[InputError]:
     """Find a name where a number is needed, or one that is compared with and used nowhere else."""
     setting = board.setting
     constants = setting.constants()
-    uses = Counter(term.text for _, rule in setting.rules() for term in _all_terms(rule.parts()))
+    uses = Counter(term.text for _, rule in setting.rules() for term in all_terms(rule.parts()))
     for file, rule in setting.rules():
         numbers: list[Term] = []
         compared: list[Term] = []
@@ -204,7 +205,7 @@ def _undefined_constants(board: GroundBoard) -> Iterator[InputError]:
                 numbers += [term for _, term in part.bounds]
             elif isinstance(part, Comparison):
                 compared += part.terms
-        for term in _all_terms(rule.parts()):
+        for term in all_terms(rule.parts()):
             if term.kind == INTERVAL:  # clingo itself remarks on other arithmetic.
                 numbers += term.arguments
         lone = [t for t in compared if uses[t.text] == 1 and t.text not in board.kinds]
@@ -219,7 +220,7 @@ def _undefined_constants(board: GroundBoard) -> Iterator[InputError]:
 def _lone_variables(setting: Setting) -> Iterator[InputError]:
     """Find a variable that ties at/2 to nothing else, as in `adjacent(C,D), at(pit,E)`."""
     for file, rule in setting.rules():
-        uses = Counter(term.text for term in _all_terms(rule.parts()))
+        uses = Counter(term.text for term in all_terms(rule.parts()))
         literals = [part for part in rule.body if isinstance(part, Literal)]
         if sum(bool(literal.atoms[0].variables()) for literal in literals) < 2:
             continue  # As in `some_pit :- at(pit,C).`
@@ -241,10 +242,6 @@ def _twin_names(board: GroundBoard) -> Iterator[InputError]:
                     cause = f"{twin} and {name} are almost the same name"
                     remedy = "If they are one, correct the spelling."
                     yield at_rule_for(board.setting, f"{predicate}({name},", cause, remedy)
-
-
-def _all_terms(parts: Iterable[BodyPart]) -> list[Term]:
-    return [inner for term in terms_in(parts) for inner in term.parts()]
 
 
 def _wrong_chances(board: GroundBoard) -> Iterator[InputError]:

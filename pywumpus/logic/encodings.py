@@ -55,7 +55,7 @@ class Encodings(NamedTuple):
     added: tuple[Source, ...] = ()
     helpers: tuple[Source, ...] = ()  # Further files of `asp/`, which only optimisations use.
     covers_board: bool = False  # Whether the added rules put every room of the map in view.
-    remarks: tuple[str, ...] = ()  # On what may be slips in the added rules.
+    remarks: tuple[str, ...] = ()  # Warnings about likely mistakes in the added rules.
 
     @property
     def sources(self) -> tuple[Source, ...]:

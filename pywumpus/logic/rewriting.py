@@ -24,15 +24,15 @@ from pywumpus.logic.syntax import (
     Comparison,
     Element,
     Term,
+    all_terms,
     edited,
     flattened,
     further_condition,
-    terms_in,
 )
 
 MOST_BOARD_CELLS = 11_000  # A board of 100 x 100 rooms has fewer, with its walls.
 
-_NAME = "what the added rules need"
+_HELPERS_NAME = "what the added rules need"
 
 
 class Rewritten(NamedTuple):
@@ -40,7 +40,7 @@ class Rewritten(NamedTuple):
 
     sources: tuple[Source, ...]
     covers_board: bool
-    remarks: tuple[str, ...]  # On what may be slips.
+    remarks: tuple[str, ...]  # Warnings about likely mistakes in the rules.
 
 
 def rewrite(files: Sequence[Source], added: Sequence[Source], scope: Scope) -> Rewritten:
@@ -76,16 +76,17 @@ def rewrite(files: Sequence[Source], added: Sequence[Source], scope: Scope) -> R
     helpers += names.guard_definitions()
     sources = [_rewritten(source, names, conditions) for source in added]
     if helpers:
-        sources.append(Source(_NAME, "\n".join(helpers), is_verified=True, is_lenient=True))
+        sources.append(Source(_HELPERS_NAME, "\n".join(helpers), is_verified=True, is_lenient=True))
     return Rewritten(tuple(sources), board is not None, tuple(map(str, rules.unread())))
 
 
 def _refuse_derived_history(rules: AddedRules) -> None:
+    """Refuse a rule that derives an observation. Only a plain fact may state one."""
     for rule in rules.rules:
         parsed = rule.parsed
-        is_fact = not (parsed.body or parsed.choice or len(parsed.head) > 1)
-        is_fact = is_fact and not any(element.condition for element in parsed.head)
-        for name in map(predicate, () if is_fact else parsed.defines()):
+        if parsed.is_fact:
+            continue
+        for name in map(predicate, parsed.defines()):
             if name in rules.vocabulary.facts_only:
                 cause = f"{name} says what the agent observed, so no rule can derive it"
                 remedy = "State it as a plain fact, or read it in the body of a constraint."
@@ -123,7 +124,7 @@ def _only_limits_what_is_in_view(analysis: Analysis, rules: AddedRules) -> bool:
     except CannotCheck:
         return False
     vocabulary = rules.vocabulary
-    read = {predicate(a) for r in rules.rules for each in r.parsed.reads() for a in each.atoms}
+    read = {name for rule in rules.rules for name in predicates_read(rule.parsed)}
     used = (read | analysis.shipped_used) - vocabulary.complete - vocabulary.optional
     return not analysis.guarded and all(map(rules.is_own, used))
 
@@ -139,6 +140,7 @@ def _holds_at_any_size(analysis: Analysis, rule: AddedRule) -> bool:
 
 
 def _refusal(rule: AddedRule, failure: CannotCheck, scope: Scope, sees_board: bool) -> OutOfSight:
+    """Return the error for a rule that cannot be checked, with the remedy that fits."""
     vocabulary, name = scope.vocabulary, predicate(failure.atom)
     what = failure.atom.text
     if failure.rule is not rule:
@@ -214,10 +216,12 @@ class _Names:
 
 
 def _guard(name: str) -> str:
+    """Return the name of the predicate that holds of a cell in view where `name` does not."""
     return f"_not_{name.replace('-', '_minus_')}"
 
 
 def _orders_variables(comparison: Comparison) -> bool:
+    """Tell whether a comparison puts two variables in order, as `C < D` does."""
     is_ordering = not set(comparison.operators) <= {"=", "!="}
     return is_ordering and sum(term.kind == VARIABLE for term in comparison.terms) > 1
 
@@ -234,7 +238,7 @@ def _uses_coordinates(rule: AddedRule, rules: AddedRules) -> bool:
             return True
         if isinstance(part, Comparison) and _orders_variables(part):
             return True
-    terms = [each for term in terms_in(parsed.parts()) for each in term.parts()]
+    terms = all_terms(parsed.parts())
     uses = Counter(term.text for term in terms)
     if any(rules.value_of(term) != term and rules.value_of(term).arguments for term in terms):
         return True

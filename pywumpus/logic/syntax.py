@@ -106,6 +106,13 @@ class ParsedRule(NamedTuple):
     choice: Aggregate | None  # If the head is a choice, the same elements with their bounds.
     body: tuple[BodyPart, ...]
 
+    @property
+    def is_fact(self) -> bool:
+        """Whether the rule states one atom, with no body, choice or condition."""
+        if self.body or self.choice or len(self.head) != 1:
+            return False
+        return not self.head[0].condition
+
     def parts(self) -> list[BodyPart]:
         """Return the outermost parts of the head and the body."""
         return [self.choice, *self.body] if self.choice else [*self.head, *self.body]
@@ -147,6 +154,11 @@ def terms_in(parts: Iterable[BodyPart]) -> Iterator[Term]:
             yield from part.terms
 
 
+def all_terms(parts: Iterable[BodyPart]) -> list[Term]:
+    """Return every term in some parts of a rule, the nested ones too."""
+    return [inner for term in terms_in(parts) for inner in term.parts()]
+
+
 def statements(source: Source) -> list[Statement]:
     """Parse a source, or raise `InputError` with clingo's message."""
     return [statement for statement, _ in _Parser(source).parse()]
@@ -154,7 +166,7 @@ def statements(source: Source) -> list[Statement]:
 
 @cached(64)
 def parsed_rules(source: Source) -> Sequence[ParsedRule]:
-    """Return the rules of a source with their parts, or raise likewise."""
+    """Return the rules of a source with their parts, or raise `InputError`."""
     parser, rules = _Parser(source), []
     for statement, node in parser.parse():
         if statement.kind in ("Rule", "External"):
