@@ -27,7 +27,7 @@ from pywumpus.logic.encodings import encoding, waivable
 from pywumpus.logic.proofs import refute
 from pywumpus.logic.slicer import Dependencies, Ground, Slicer, ground_apart
 from pywumpus.logic.solver import Atom, GroundSolver, Rule, Source
-from pywumpus.logic.syntax import Signature, edited, parsed_rules
+from pywumpus.logic.syntax import Signature, edited, parsed_rules, refuse_theory_conditions
 
 # What `asp/board.lp` shows.
 AT, THERE, STAYS, DANGER, SENSED, HARM = "at", "there", "stays", "danger", "sensed", "harm"
@@ -227,6 +227,8 @@ class _Origin(NamedTuple):
 def _refuse_faults(board: GroundBoard) -> None:
     """Raise `InputError` for the first fault of a cave file."""
     setting = board.setting
+    for file in setting.encodings.added:
+        refuse_theory_conditions(file)
     _refuse_our_names(setting)
     _refuse_another_board(setting)
     if fault := next(_wrong_atoms(board), None):

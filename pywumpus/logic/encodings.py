@@ -23,6 +23,7 @@ from pywumpus.logic.syntax import (
     edited,
     further_condition,
     parsed_rules,
+    refuse_theory_conditions,
     statements,
     without_comments,
 )
@@ -164,6 +165,7 @@ def _load(
         rules = (rule for source in encodings.sources for rule in parsed_rules(source))
         predicates = {atom.signature for rule in rules for atom in rule.defines()}
         for source in (each for each in encodings.sources if not each.is_verified):
+            refuse_theory_conditions(source)
             for statement in statements(source):
                 _refuse_misleading(source, statement, predicates)
     if scope is None:

@@ -22,6 +22,7 @@ POOL, INTERVAL, ARITHMETIC = "pool", "interval", "arithmetic"
 _OPERATORS = (">", "<", "<=", ">=", "!=", "=")
 _UNARY = ("-", "~", "||")
 _BINARY = ("^", "?", "&", "+", "-", "*", "/", "\\", "**")
+_THEORY = "theory"  # The function of the empty aggregate that stands for a theory atom.
 _AGGREGATES = ("count", "sum", "sum+", "min", "max")
 
 COMMENT_OR_STRING = re.compile(r'%\*[\s\S]*?\*%|%.*|"(?:\\["\\n]|[^"\\\n])*"')
@@ -178,6 +179,14 @@ def parsed_rules(source: Source) -> Sequence[ParsedRule]:
     return rules
 
 
+def refuse_theory_conditions(source: Source) -> None:
+    """Refuse a theory atom in a rule's body, since nothing here can decide whether it holds."""
+    for rule in parsed_rules(source):
+        if any(isinstance(part, Aggregate) and part.function == _THEORY for part in rule.body):
+            cause = "a theory atom such as '&sum' is not allowed in a rule's body"
+            raise InputError(cause, "Use '#sum'.", source=source.name, line=rule.statement.line)
+
+
 def constants(source: Source) -> dict[str, Term]:
     """Return the value of each `#const` in a source."""
     nodes = (node for each, node in _Parser(source).parse() if each.kind == "Definition")
@@ -301,8 +310,7 @@ class _Parser:
 
     def _aggregate(self, node: "AST", negations: int) -> Aggregate:
         if node.ast_type.name == "TheoryAtom":
-            cause, line = "theory atoms such as '&sum' are not allowed", node.location.begin.line
-            raise InputError(cause, "Use '#sum'.", source=self._source.name, line=line)
+            return Aggregate(_THEORY, (), (), negations)
         bounds = []
         if left := node.left_guard:
             bounds.append((MIRRORED[_OPERATORS[left.comparison]], _term(left.term)))

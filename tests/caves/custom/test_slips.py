@@ -215,3 +215,25 @@ def test_a_stored_trace_replays_though_its_file_is_refused(cli, write, tmp_path)
     cli("replay", trace, "--html", page := tmp_path / "old.html")
     for shown in cli("check", trace).stdout, cli("replay", trace).output, page.read_text():
         assert "c.lp:8: chance(bog,101) gives no percentage" in " ".join(shown.split())
+
+
+THEORY = "#theory t { x {}; &a/0 : x, any }.\n"  # On line 8.
+
+
+def test_a_theory_atom_in_a_head_changes_nothing():
+    assert (
+        world(RIGHT + THEORY + "&a {}.").scenario_keys()["at"] == world(RIGHT).scenario_keys()["at"]
+    )
+
+
+def test_a_theory_atom_in_a_body_is_refused_but_its_stored_trace_replays(cli, write, tmp_path):
+    rules = THEORY + ":- &a {}, at(bog,(2,2))."
+    with pytest.raises(pywumpus.InputError, match=r"c.lp:9: a theory atom"):
+        world(RIGHT + rules)
+    with pytest.raises(pywumpus.InputError, match=r"added_rules:2: a theory atom"):
+        pywumpus.reason("three-rooms", added_rules=THEORY + ":- &a {}, pit((2,2)).")
+
+    trace = tmp_path / "game.jsonl"
+    cli("run", write(RIGHT + "% MORE", "c.lp"), "--trace", trace)
+    trace.write_text(trace.read_text().replace("% MORE", json.dumps(rules)[1:-1]))
+    assert "Beliefs are withheld: c.lp:9: a theory atom" in cli("check", trace).stdout
