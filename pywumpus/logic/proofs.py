@@ -121,13 +121,12 @@ def with_definitions(numbers: Iterable[int], needs: Mapping[int, Collection[int]
 
 def constants_of(sources: Iterable[Source]) -> dict[str, OwnRule]:
     """Return the `#const` statements of some sources, by the name that each defines."""
-    found = {}
-    for source in sources:
-        for statement in statements(source):
-            if statement.kind == "Definition":
-                rule = as_cited(source, statement)
-                found[rule.text.removeprefix("#const").partition("=")[0].strip()] = rule
-    return found
+    return {
+        statement.head: as_cited(source, statement)
+        for source in sources
+        for statement in statements(source)
+        if statement.kind == "Definition"
+    }
 
 
 def constants_needed(rules: Iterable[OwnRule], constants: Mapping[str, OwnRule]) -> list[OwnRule]:

@@ -28,6 +28,7 @@ from pywumpus.logic.syntax import (
     edited,
     flattened,
     further_condition,
+    refuse_deep_terms,
 )
 
 MOST_BOARD_CELLS = 11_000  # A board of 100 x 100 rooms has fewer, with its walls.
@@ -46,6 +47,8 @@ class Rewritten(NamedTuple):
 def rewrite(files: Sequence[Source], added: Sequence[Source], scope: Scope) -> Rewritten:
     """Rewrite the rules that are `added` to a game's `files`, or raise `OutOfSight`."""
     added = list(dict.fromkeys(added))  # A file may be given twice.
+    for source in added:
+        refuse_deep_terms(source)
     rules = AddedRules(files, added, scope.vocabulary)
     _refuse_derived_history(rules)
     analysis = Analysis(rules, sees_board=False)

@@ -18,6 +18,10 @@ Signature = tuple[str, int]  # A predicate's name and its number of arguments.
 NUMBER, STRING, VARIABLE, FUNCTION = "number", "string", "variable", "function"
 POOL, INTERVAL, ARITHMETIC = "pool", "interval", "arithmetic"
 
+# Terms are walked by recursion. So one that lies deeper than this is kept as text, of its own kind.
+_DEEPEST = 100
+_TOO_DEEP = "too deep"
+
 # In the order of clingo's own enumerations.
 _OPERATORS = (">", "<", "<=", ">=", "!=", "=")
 _UNARY = ("-", "~", "||")
@@ -36,7 +40,7 @@ class Statement(NamedTuple):
     kind: str  # In clingo's words, such as "Rule" or "ShowTerm".
     line: int
     span: slice
-    head: str = ""  # Of a rule, as clingo prints it.
+    head: str = ""  # That of a rule, as clingo prints it, or the name that a `#const` defines.
     has_body: bool = False
 
 
@@ -168,15 +172,20 @@ def statements(source: Source) -> list[Statement]:
 @cached(64)
 def parsed_rules(source: Source) -> Sequence[ParsedRule]:
     """Return the rules of a source with their parts, or raise `InputError`."""
-    parser, rules = _Parser(source), []
-    for statement, node in parser.parse():
-        if statement.kind in ("Rule", "External"):
-            try:
-                rules.append(parser.rule(statement, node))
-            except RecursionError:
-                cause, remedy = "a term is nested too deeply", "Split it into smaller ones."
-                raise InputError(cause, remedy, source=source.name, line=statement.line) from None
-    return rules
+    parser = _Parser(source)
+    return [
+        parser.rule(statement, node)
+        for statement, node in parser.parse()
+        if statement.kind in ("Rule", "External")
+    ]
+
+
+def refuse_deep_terms(source: Source) -> None:
+    """Refuse a rule that has not been parsed to the bottom, since its form cannot be checked."""
+    for rule in parsed_rules(source):
+        if any(term.kind == _TOO_DEEP for term in all_terms(rule.parts())):
+            cause = f"a term is nested over {_DEEPEST} deep"
+            raise InputError(cause, "Split it up.", source=source.name, line=rule.statement.line)
 
 
 def refuse_theory_conditions(source: Source) -> None:
@@ -261,6 +270,8 @@ class _Parser:
         span = slice(self._offset(begin), self._offset(end))
         if node.ast_type.name == "Rule":
             return Statement("Rule", begin.line, span, str(node.head), bool(node.body))
+        if node.ast_type.name == "Definition":
+            return Statement("Definition", begin.line, span, node.name)
         has_body = node.ast_type.name == "External" and bool(node.body)
         return Statement(node.ast_type.name, begin.line, span, has_body=has_body)
 
@@ -321,9 +332,11 @@ class _Parser:
         return Aggregate(function, elements, tuple(bounds), negations)
 
 
-def _term(node: "AST") -> Term:
-    """Convert one of clingo's terms."""
+def _term(node: "AST", depth: int = 0) -> Term:
+    """Convert one of clingo's terms, which lies inside `depth` others."""
     text = str(node)
+    if depth > _DEEPEST:
+        return Term(_TOO_DEEP, text)
     match node.ast_type.name:
         case "Variable":
             return Term(VARIABLE, text)
@@ -334,13 +347,17 @@ def _term(node: "AST") -> Term:
         case "SymbolicTerm":
             return Term(FUNCTION, text, text)
         case "Function":
-            return Term(FUNCTION, text, node.name, tuple(map(_term, node.arguments)))
+            return Term(FUNCTION, text, node.name, _terms_inside(node.arguments, depth))
         case "Pool":
-            return Term(POOL, text, "", tuple(map(_term, node.arguments)))
+            return Term(POOL, text, "", _terms_inside(node.arguments, depth))
         case "Interval":
-            return Term(INTERVAL, text, "", (_term(node.left), _term(node.right)))
+            return Term(INTERVAL, text, "", _terms_inside([node.left, node.right], depth))
         case "UnaryOperation":
             operator = _UNARY[node.operator_type]
-            return Term(ARITHMETIC, text, operator, (_term(node.argument),))
+            return Term(ARITHMETIC, text, operator, _terms_inside([node.argument], depth))
     operator = _BINARY[node.operator_type]
-    return Term(ARITHMETIC, text, operator, (_term(node.left), _term(node.right)))
+    return Term(ARITHMETIC, text, operator, _terms_inside([node.left, node.right], depth))
+
+
+def _terms_inside(nodes: Iterable["AST"], depth: int) -> tuple[Term, ...]:
+    return tuple(_term(node, depth + 1) for node in nodes)

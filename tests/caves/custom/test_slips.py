@@ -237,3 +237,15 @@ def test_a_theory_atom_in_a_body_is_refused_but_its_stored_trace_replays(cli, wr
     cli("run", write(RIGHT + "% MORE", "c.lp"), "--trace", trace)
     trace.write_text(trace.read_text().replace("% MORE", json.dumps(rules)[1:-1]))
     assert "Beliefs are withheld: c.lp:9: a theory atom" in cli("check", trace).stdout
+
+
+def test_a_cave_file_may_nest_a_term_to_any_depth():
+    one = "1" + "+0" * 3000
+    layout = world(RIGHT + f"at(bog,({one},3)).").scenario_keys()["at"]
+    assert [1, 3] in map(list, layout["bog"])
+
+
+def test_an_added_rule_that_is_too_deep_to_check_is_refused():
+    rule = ":- pit((X,Y)), X" + "+0" * 3000 + " = 50."
+    with pytest.raises(pywumpus.InputError, match="added_rules:1: a term is nested over 100 deep"):
+        pywumpus.reason("three-rooms", added_rules=rule)
