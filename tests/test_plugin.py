@@ -11,7 +11,7 @@ import pytest
 
 import pywumpus
 from pywumpus.engine import game as registry
-from pywumpus.plugin import Environment
+from pywumpus.plugin import Environment, Section
 from tests.test_docs import assert_shows, blocks
 from tests.test_install import OFFLINE, ROOT, call
 
@@ -159,6 +159,11 @@ def test_it_passes_the_contract_suite():
 def test_the_other_tools_say_that_they_do_not_apply(cli):
     for words in ("best low-tide", "grade digger --game beach"):
         assert "does not apply to beach" in cli(*words.split(), status=2).stderr
+
+
+def test_generate_refuses_a_game_without_random_worlds(cli, monkeypatch):
+    monkeypatch.setattr(registry.find_game("beach"), "scenario_keys", Section)
+    assert "beach has no random worlds" in cli("generate", "beach", status=2).stderr
 
 
 def test_a_broken_plug_in_spoils_no_other_game(cli, write, tmp_path, monkeypatch):

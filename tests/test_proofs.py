@@ -179,7 +179,8 @@ def test_variables_assumptions_and_added_rules(moor):
     ("query", "words"),
     [
         ("bgo((1,1))", "Did you mean 'bog'"),
-        ("bog(1,1)", "Write bog(X)"),
+        ("bog(1,1)", "Write bog((X,Y))"),
+        ("at(hut)", "Write at(X,Y)"),
         ("bog((1,_))", "is not a literal"),
         ("bog((X+1,1))", "is not a query"),
         ("bog((X-1,1))", "is not a literal"),
@@ -188,7 +189,7 @@ def test_variables_assumptions_and_added_rules(moor):
         ("bog((1,1);(2,2))", "is not a query"),
         ("bog((4294967297,1))", "is not a query"),
         ("bog((1,1)", "is not a query"),
-        ("bog(" + "f(" * 1500 + "1" + ")" * 1501, "is not a query"),
+        ("bog(" + "f(" * 1500 + "1" + ")" * 1501, "is not a literal"),
         ("", "is not a query"),
     ],
     ids=lambda text: text[:20],

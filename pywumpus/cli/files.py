@@ -138,6 +138,8 @@ def generate(
     from pywumpus.files.scenarios import read_scenario
 
     chosen = find_game(game)
+    if "generate" not in chosen.scenario_keys.model_fields:
+        raise InputError(f"{chosen.name} has no random worlds", "Write a scenario by hand.")
     given = {key: value for key, value in options.items() if value not in (None, False)}
     given |= read_settings(settings, "--set")
     for key in given:

@@ -408,9 +408,15 @@ class PlainInquiry(Inquiry):
             if atom.name not in self.things:
                 raise unknown("term", atom.name, self.things)
             if atom.signature not in self.terms or not _is_plain(atom):
-                signature = next(each for each in self.terms if each[0] == atom.name)
-                raise _not_a_literal(atom.text, _general_atom(signature))
+                raise _not_a_literal(atom.text, self._right_form(atom))
             yield _literal(atom, holds=not part.negations)
+
+    def _right_form(self, wrong: Term) -> str:
+        """Return how an atom with the same name is written."""
+        signature = next(each for each in self.terms if each[0] == wrong.name)
+        if signature[1] == 1 and len(wrong.arguments) == 2:  # A cell without its own brackets.
+            return f"{wrong.name}((X,Y))"
+        return _general_atom(signature)
 
     def prove(self, sources: Sequence[Source], centre: Cell | None = None) -> Citations | None:
         return prove_from_facts(self._rules, self._since, sources)
