@@ -39,9 +39,13 @@ class Result(MatchResult):
         """Return what the agent did and sensed, with the keys of a history's file."""
         history = history_of_result(self)
         first, *rest = history.entries
-        steps = [{entry.action: entry.percept} for entry in rest]
-        keys = {"game": self.game, "rules": history.rules, "start": first.percept, "steps": steps}
-        return deepcopy(keys)  # The caller may edit it.
+        # The caller may edit any part, so each is a copy of its own.
+        return {
+            "game": self.game,
+            "rules": deepcopy(history.rules),
+            "start": deepcopy(first.percept),
+            "steps": [{entry.action: deepcopy(entry.percept)} for entry in rest],
+        }
 
     def page(self) -> str:
         """Return the game as the text of a web page, which a notebook shows."""

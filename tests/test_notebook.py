@@ -80,6 +80,15 @@ def test_a_result_keeps_its_game_when_copied():
         assert (twin, twin.history()) == (result, result.history())
 
 
+def test_editing_one_step_of_a_history_changes_no_other():
+    result = pywumpus.run("figure-7-2", actions="turnleft, turnleft")
+    history = result.history()
+    (first,), (second,) = (step.values() for step in history["steps"])
+    first["stench"] = True
+    assert second["stench"] is False
+    assert result.history() != history
+
+
 def test_users_text_stays_text():
     scenario = pywumpus.load_scenario({"game": "textbook", "generate": {}, "description": "<b>&"})
     assert "&lt;b&gt;&amp;" in pywumpus.show(scenario)

@@ -31,7 +31,19 @@ class Record:
         self.scenario = scenario
         self.rules = rules
         self.percept = percept  # The percept at the start.
-        self.steps: list[Step] = []
+        # A user may keep thousands of results. Three lists take far less memory than one of steps.
+        self._actions: list[str] = []
+        self._percepts: list[Percept] = []
+        self._reasons: list[str] = []
+
+    def add(self, action: str, percept: Percept, reason: str) -> None:
+        self._actions.append(action)
+        self._percepts.append(percept)
+        self._reasons.append(reason)
+
+    def steps(self) -> Iterator[tuple[str, Percept, str]]:
+        """Yield each action, with the percept that followed and the agent's reason."""
+        return zip(self._actions, self._percepts, self._reasons, strict=True)
 
 
 @dataclass(frozen=True)
@@ -78,6 +90,7 @@ class Match:
         self.world = scenario.world(self.seed)
         self.earlier_scores: list[float] = []  # Of the tries before this one.
         self.watchers: list[Callable[[Step], None]] = []  # Each is called with every step.
+        self._distinct_percepts: dict[str, Percept] = {}  # Equal percepts are recorded only once.
         if max_steps is None:
             max_steps = scenario.max_steps
         self.handle.max_steps = max_steps  # Never the world's own limit, which tells its size.
@@ -156,7 +169,8 @@ class Match:
         if world.outcome != DIED:
             self.agent.observe(action, dict(world.percept))
         step = Step(number, action, dict(world.percept), reason, world.event)
-        self._record.steps.append(step)
+        recorded = self._distinct_percepts.setdefault(repr(world.percept), dict(world.percept))
+        self._record.add(action, recorded, reason)
         for watcher in self.watchers:
             watcher(step)
         return step

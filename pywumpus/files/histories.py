@@ -229,7 +229,7 @@ def history_of_trace(trace: Trace) -> History:
 def history_of_result(result: MatchResult) -> History:
     record = result.record
     entries = [HistoryEntry(None, record.percept, None)]
-    entries += [HistoryEntry(step.action, step.percept, None) for step in record.steps]
+    entries += [HistoryEntry(action, percept, None) for action, percept, _ in record.steps()]
     return _as_sensed(History("", record.scenario.game, "", record.rules, entries), result.outcome)
 
 

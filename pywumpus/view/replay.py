@@ -143,7 +143,10 @@ def trace_of(result: MatchResult) -> Trace:
     world = record.scenario.world(result.seed)
     keys = standalone_keys(game, world, result.seed)
     header = {"name": result.scenario, "agent": result.agent, "scenario": keys}
-    steps = [TracedStep(s.action, s.percept, None, {"reason": s.reason}) for s in record.steps]
+    steps = [
+        TracedStep(action, percept, None, {"reason": reason})
+        for action, percept, reason in record.steps()
+    ]
     ending = {"outcome": result.outcome, "reason": result.reason}
     return Trace(result.scenario, None, header, game, record.rules, record.percept, steps, ending)
 
