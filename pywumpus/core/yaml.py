@@ -282,8 +282,8 @@ def map_rows(document: Document) -> list[Row]:
         ]
     elif isinstance(drawing, Block) and key_line:
         rows = numbered_rows(drawing, key_line + 1)
-    # Without its '|', YAML folds the rows into one. Text from Python may have a single row.
-    elif isinstance(drawing, str) and (key_line is None or "\n" in drawing.strip()):
+    # Without its '|', YAML folds the rows into one. A map from Python or a trace may have one row.
+    elif isinstance(drawing, str) and (("map",) not in document.lines or "\n" in drawing.strip()):
         rows = [Row(text, key_line) for text in drawing.split("\n")]
     rows = [row for row in rows if row.text.strip()]
     if not rows:

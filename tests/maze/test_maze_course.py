@@ -58,3 +58,10 @@ def test_a_game_by_the_courses_calls(capsys):
 def test_another_game_is_not_a_maze():
     with pytest.raises(pywumpus.InputError, match="not a maze"):
         read_maze("demo")
+
+
+def test_a_maze_of_one_row_replays_from_its_trace(cli, write, tmp_path):
+    trace = tmp_path / "game.jsonl"
+    played = cli("run", write("game: money-maze\nmap: |\n  E58\n"), "--trace", trace, "--json")
+    assert '"money_taken": 13' in played.stdout
+    assert ": ok" in cli("check", trace).stdout
