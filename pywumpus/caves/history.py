@@ -128,7 +128,7 @@ class CaveStep(NamedTuple):
     trail: Trail  # A new one, after an arrival.
     pose: Pose
     news: News
-    portal: News = ()  # After a portal, the last fact of the old trail: where that portal was.
+    portal_news: News = ()  # After a portal, the last fact of the old trail: where it was.
 
 
 class CaveHistory:
@@ -174,7 +174,7 @@ class CaveHistory:
         number = self.step + 1
         if action == FORWARD and CONFOUNDED in on:
             portal = [Observation(number, TELEPORTED, self.pose.ahead())]
-            return self._arrive(number, on)._replace(portal=portal)
+            return self._arrive(number, on)._replace(portal_news=portal)
         return self._read(number, action, on, self.trail, self.pose)
 
     def _arrive(self, number: int, on: frozenset[str]) -> CaveStep:

@@ -40,8 +40,8 @@ class CaveReasoner(Reasoner):
         # 1. Work out where the agent is, and which of its observations are new facts.
         step = self.history.read(action, percept)
         base = self.base
-        if step.portal and base.ask(step.portal) is None:
-            raise _contradiction(base, step.portal)
+        if step.portal_news and base.ask(step.portal_news) is None:
+            raise _contradiction(base, step.portal_news)
         if step.action is None:  # At the start and after a portal, nothing is known.
             base = self._new_base(step.trail)
         if not step.news:  # A turn, or a walk over known ground.
@@ -66,7 +66,10 @@ class CaveReasoner(Reasoner):
         history.record(history.read(None, percept))
         for action, sensed in steps:
             step = history.read(action, sensed)
-            if step.portal and KnowledgeBase(history.trail, encodings).ask(step.portal) is None:
+            if (
+                step.portal_news
+                and KnowledgeBase(history.trail, encodings).ask(step.portal_news) is None
+            ):
                 return None
             history.record(step)
         reasoner.base = KnowledgeBase(history.trail, encodings)

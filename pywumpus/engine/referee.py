@@ -42,7 +42,10 @@ class Record:
         self._reasons.append(reason)
 
     def steps(self) -> Iterator[tuple[str, Percept, str]]:
-        """Yield each action, with the percept that followed and the agent's reason."""
+        """Yield each action, with the percept that followed and the agent's reason.
+
+        Steps with equal percepts share one, so copy a percept before you change it.
+        """
         return zip(self._actions, self._percepts, self._reasons, strict=True)
 
 

@@ -59,7 +59,7 @@ def rewrite(files: Sequence[Source], added: Sequence[Source], scope: Scope) -> R
     if board:
         columns, rows = board
         helpers.append(f"cell(({columns[0]}..{columns[-1]},{rows[0]}..{rows[-1]})).")
-        for rule in analysis.tests():
+        for rule in analysis.constraints():
             if not _holds_at_any_size(analysis, rule):
                 conditions[rule].append("_bounded")  # So that a proof cites the size.
         analysis = Analysis(rules, sees_board=True)
@@ -67,8 +67,9 @@ def rewrite(files: Sequence[Source], added: Sequence[Source], scope: Scope) -> R
         for rule in rules.depending_on([r for r in rules.rules if _uses_coordinates(r, rules)]):
             conditions[rule].append("not portal_taken(_)")
 
+    # This last pass collects the repairs, `named` and `guarded`, which are made below.
     analysis.forget()
-    for rule in analysis.tests():
+    for rule in analysis.constraints():
         try:
             analysis.check(rule)
         except CannotCheck as failure:
@@ -78,7 +79,7 @@ def rewrite(files: Sequence[Source], added: Sequence[Source], scope: Scope) -> R
     names = _Names(rules, analysis)
     helpers += names.guard_definitions()
     sources = [_rewritten(source, names, conditions) for source in added]
-    if helpers:
+    if helpers:  # These rules are ours, and may read a predicate that nothing defines.
         sources.append(Source(_HELPERS_NAME, "\n".join(helpers), is_verified=True, is_lenient=True))
     return Rewritten(tuple(sources), board is not None, tuple(map(str, rules.unread())))
 
@@ -122,7 +123,7 @@ def _board_to_solve(
 def _only_limits_what_is_in_view(analysis: Analysis, rules: AddedRules) -> bool:
     """Tell whether the cells in view give the same answers as the whole board, as for `2 {pit}`."""
     try:
-        for rule in analysis.tests():
+        for rule in analysis.constraints():
             analysis.check(rule)
     except CannotCheck:
         return False
@@ -194,6 +195,7 @@ class _Names:
                 continue
             if (rule, literal) in self._guarded:
                 name = _guard(self._reading(rule, atom))
+                # `not pit(C)` becomes `_not_pit(C)`, and `pit(C)` becomes `not _not_pit(C)`.
                 negations = 0 if negations == 1 else 1
             elif self._rules.may_be_a_wall(rule, atom):
                 name = atom.name
@@ -251,7 +253,8 @@ def _uses_coordinates(rule: AddedRule, rules: AddedRules) -> bool:
     together = Counter([*pairs, *counted])
     for x, y in pairs:
         are_variables = x.kind == y.kind == VARIABLE
-        is_whole = x.text == y.text == "_" or uses[x.text] == uses[y.text] == together[x, y]
-        if not (are_variables and is_whole):
+        are_anonymous = x.text == y.text == "_"
+        are_always_together = uses[x.text] == uses[y.text] == together[x, y]
+        if not (are_variables and (are_anonymous or are_always_together)):
             return True
     return False

@@ -118,7 +118,7 @@ class Analysis:
         self._must_be_sound: set[tuple[AddedRule, Literal]] = set()
         self._followed: set[tuple[str, Need, frozenset[int]]] = set()
 
-    def tests(self) -> list[AddedRule]:
+    def constraints(self) -> list[AddedRule]:
         """Return the rules that can leave a world without an answer set."""
         guessing = set(self._unstratified)
         return [r for r in self._added.rules if self._added.is_test(r) or r in guessing]
