@@ -167,11 +167,7 @@ def _check_rubric(path: Path) -> FileReport:
 
 def _check_experiment(name: str, document: Document) -> FileReport:
     experiment = read_experiment(name, document)
-    experiment.check_added_rules()
-    # A mistake in a cave file shows only once a world is made, so make one for each file.
-    scenarios = {each.scenario.document.source: each.scenario for each in experiment.variants}
-    for scenario in scenarios.values():
-        scenario.world(experiment.seeds[0])
+    experiment.check_rules()
     games = counted(len(experiment), "game")
     return FileReport(OK, f"a {experiment.game.name} experiment of {games}")
 

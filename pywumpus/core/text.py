@@ -1,6 +1,7 @@
 """Reading and writing files, and making users' text safe to pass on."""
 
 import csv
+import hashlib
 import io
 import os
 import re
@@ -10,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError
 from pywumpus.core.limits import MAX_FILE_BYTES, MIB
 
@@ -20,6 +22,14 @@ _ROOT = _PACKAGE if (_PACKAGE / "asp").is_dir() else _PACKAGE.parent
 
 ASP = _ROOT / "asp"
 SCENARIOS = _ROOT / "scenarios"
+
+
+@cached(1)
+def source_digest() -> str:
+    """Return a fingerprint of our own code. Unlike the version, it changes with every upgrade."""
+    files = [*_PACKAGE.rglob("*.py"), *_PACKAGE.rglob("*.pl")]
+    texts = sorted(file.read_text(encoding="utf-8") for file in files)
+    return hashlib.sha256("".join(texts).encode()).hexdigest()[:16]
 
 
 def read_bytes(path: Path) -> bytes:

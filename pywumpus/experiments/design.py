@@ -127,11 +127,12 @@ class Experiment:
     def __len__(self) -> int:
         return len(self.variants) * len(self.seeds) * len(self.players)
 
-    def check_added_rules(self) -> None:
-        """Raise `OutOfSight` if a rule needs a size that the agent is not told."""
+    def check_rules(self) -> None:
+        """Raise `InputError` for a cave file or an added rule with which no game can be played."""
         for variant in self.variants:
+            world = variant.scenario.world(self.seeds[0])  # This checks a cave file.
             if variant.scenario.added_rules:
-                self.game.encodings(variant.scenario.world(self.seeds[0]).rules)
+                self.game.encodings(world.rules)
 
     def planned_game(self, index: int) -> PlannedGame:
         """Return a game by its index. Agents vary fastest, so one world's games are neighbours."""

@@ -30,7 +30,7 @@ from pywumpus.core.documents import (
     whole_number,
 )
 from pywumpus.core.errors import InputError, import_extra
-from pywumpus.core.text import csv_line, read_text, write_bytes, write_text
+from pywumpus.core.text import csv_line, read_text, source_digest, write_bytes, write_text
 from pywumpus.core.yaml import format_yaml
 from pywumpus.engine.game import AnyGame
 from pywumpus.experiments.design import Experiment, Variant, load_experiment, read_experiment
@@ -43,11 +43,13 @@ from pywumpus.experiments.workers import (
     result_columns,
 )
 from pywumpus.files.migrations import (
-    check_outdated_prior,
     in_lower_case,
     migrate_course_rules,
     migrate_kinds,
     migrate_prior,
+    outdated_prior_warning,
+    refuse_outdated_added_rules,
+    refuse_outdated_prior,
     with_prior_stated,
 )
 from pywumpus.files.scenarios import Source
@@ -118,16 +120,19 @@ def run_experiment(
     """Play the games that the folder `out` lacks, and write and return the summary."""
     _check_options(jobs, scheduler, plots)
     tell = progress or (lambda done, total: None)
+    is_resumed = (out / MANIFEST).exists()
     experiment, outdated = as_stored(experiment, out)
     with open_folder(out, experiment) as folder:
         is_finished = folder.done >= len(experiment)
         if outdated:
-            warning = check_outdated_prior(experiment.game, outdated, out, is_finished)
+            if not is_finished:
+                refuse_outdated_prior(experiment.game, outdated, out)
             # With the prior stated in its scenario, a row still plays again as it was recorded.
             folder.write_scenarios(each for each in experiment.variants if each.name in outdated)
-            warnings.warn(warning, stacklevel=3)
+            warnings.warn(outdated_prior_warning(experiment.game, outdated, out), stacklevel=3)
         if not is_finished:
-            experiment.check_added_rules()  # Finished results open even if their rules are refused.
+            if is_resumed:  # Finished results open even if their rules are refused today.
+                _check_resumable(experiment, folder)
             with closing(DaskExecutor(scheduler) if scheduler else LocalExecutor(jobs)) as executor:
                 if warning := folder.resume(experiment):
                     warnings.warn(warning, stacklevel=3)
@@ -148,6 +153,13 @@ def run_experiment(
 
             draw_plots(summary, out / "plots")
     return summary
+
+
+def _check_resumable(experiment: Experiment, folder: "Folder") -> None:
+    """Refuse to go on if the further games could not be played as the earlier ones were."""
+    if folder.done and any(variant.scenario.added_rules for variant in experiment.variants):
+        refuse_outdated_added_rules(folder.played_with, folder.path)
+    experiment.check_rules()
 
 
 def _check_options(jobs: int | None, scheduler: str | None, plots: bool) -> None:
@@ -222,6 +234,11 @@ class Folder:
             remedy = "Move it away, and the same command plays the games again."
             raise InputError(cause, remedy, source=str(self.results.path), line=self.done + 2)
 
+    @property
+    def played_with(self) -> list[Any]:
+        """The versions of each run that has added games."""
+        return list(self._manifest["played_with"])
+
     def write_scenarios(self, variants: Iterable[Variant]) -> None:
         """Write the files with which a row can be played again."""
         (self.path / SCENARIOS).mkdir(exist_ok=True)
@@ -234,7 +251,7 @@ class Folder:
         self.write_scenarios(experiment.variants)
         for rows in (self.results, self._timings):
             rows.resume(self.done)
-        played_with = self._manifest["played_with"] if self.done else []
+        played_with = self.played_with if self.done else []
         current = _versions(experiment.game)
         if current in played_with:
             return ""
@@ -245,7 +262,7 @@ class Folder:
 
     def is_current(self, experiment: Experiment) -> bool:
         """Tell whether today's versions and encodings played every game so far."""
-        return bool(self._manifest["played_with"] == [_versions(experiment.game)])
+        return self.played_with == [_versions(experiment.game)]
 
     def add(self, rows: Sequence[ResultRow]) -> None:
         self._timings.append([values["row"], round(seconds, 6)] for values, seconds in rows)
@@ -263,7 +280,7 @@ class Folder:
                 if (self.path / name).exists():
                     cause = f"already holds a '{name}' that is no experiment's"
                     raise InputError(cause, _ELSEWHERE, source=str(self.path))
-            experiment.check_added_rules()
+            experiment.check_rules()
             return self._save(_new_manifest(experiment, result_columns(experiment)))
         stored = _read_manifest(self.path / MANIFEST)
         found = _comparable(experiment.game, stored["experiment"])
@@ -384,6 +401,7 @@ def _versions(game: AnyGame) -> dict[str, Any]:
     """Return the versions of the software and the encodings that play the games."""
     return {
         "pywumpus": __version__,
+        "source": source_digest(),
         "clingo": version("clingo"),
         "python": platform.python_version(),
         "encodings": game.encodings({}).digests(),

@@ -12,12 +12,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from pywumpus import __version__
 from pywumpus.core.agent import Agent
 from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError, import_extra, quote
 from pywumpus.core.limits import CRASH, AgentFailure, Limits
 from pywumpus.core.processes import Pool
+from pywumpus.core.text import source_digest
 from pywumpus.core.wording import one_line
 from pywumpus.engine.game import AnyGame
 from pywumpus.engine.priors import REGRET
@@ -57,7 +57,7 @@ class Batch(NamedTuple):
     settings: ExperimentSettings
     is_remote: bool  # If so, agents' files are not on the worker's disk.
     encodings: Mapping[str, str]  # The fingerprints of those that the manifest records.
-    version: str = __version__
+    source: str  # The same for our own code.
 
 
 class ResultRow(NamedTuple):
@@ -98,9 +98,9 @@ def _failed_row(planned: PlannedGame, outcome: str, cause: str) -> dict[str, Any
 
 def play_batch(batch: Batch) -> list[ResultRow]:
     """Play a batch in a worker, and return its rows in order."""
-    if batch.version != __version__:
-        cause = f"a worker has pywumpus {__version__}, not {batch.version}"
-        raise InputError(cause, "Install the same version everywhere.")
+    if batch.source != source_digest():
+        cause = "a worker has another version of pywumpus"
+        raise InputError(cause, "Install it from the same clone everywhere.")
     game = batch.games[0].variant.scenario.game
     if batch.encodings != game.encodings({}).digests():
         raise InputError("a worker has other encodings", "Give every machine the same asp/.")
@@ -271,7 +271,8 @@ def play_in_order(
 
     def submit(span: range) -> Pending:
         games = [experiment.planned_game(index) for index in span]
-        return executor.submit(Batch(games, experiment.settings, executor.is_remote, digests))
+        batch = Batch(games, experiment.settings, executor.is_remote, digests, source_digest())
+        return executor.submit(batch)
 
     def play_alone(index: int) -> list[ResultRow]:
         for _ in range(_TRIES):

@@ -30,7 +30,7 @@ from pywumpus.engine.scenario import Scenario
 
 
 def migrate_indicators(percepts: list[Percept], scenario: Callable[[], Scenario]) -> list[Percept]:
-    """Return a trace's percepts, with an indicator in lower case unless its world has capitals."""
+    """Return a trace's percepts, with each indicator spelt as its world does or in lower case."""
     if all(word == word.lower() for word in set().union(*percepts)):
         return percepts
     try:
@@ -90,6 +90,8 @@ def _read_stored(scenario: Scenario, stored: dict[str, Any]) -> Scenario:
 
 # Priors.
 
+_USE_A_NEW_FOLDER = "Use a new folder to play with their own prior"
+
 
 def migrate_prior(scenario: Scenario, stored: Any) -> Scenario | None:
     """Return the scenario with the default prior, if it implies another but was stored so."""
@@ -109,22 +111,42 @@ def with_prior_stated(game: AnyGame, stored: Any) -> Any:
     return stored | {"rules": {**rules, **_default_prior(game)}}
 
 
-def check_outdated_prior(
-    game: AnyGame, names: Sequence[str], folder: Path, is_finished: bool
-) -> str:
-    """Return the warning for results whose named scenarios needed `migrate_prior`.
+def refuse_outdated_prior(game: AnyGame, names: Sequence[str], folder: Path) -> None:
+    """Refuse to add games to scenarios that needed `migrate_prior`, so that priors never mix."""
+    remedy = (
+        f"{_USE_A_NEW_FOLDER}, or add 'rules: {{{_default_prior_in_words(game)}}}' "
+        "to finish the experiment as it began."
+    )
+    raise InputError(_played_with_default_prior(game, names), remedy, source=str(folder))
 
-    Unfinished results are refused instead, so that no folder ever mixes two priors.
-    """
-    rule = ", ".join(f"{key}: {value}" for key, value in _default_prior(game).items())
-    cause = f"was played with '{rule}', which does not fit the worlds of {first_of(names)}"
-    remedy = "Use a new folder to play with their own prior"
-    if not is_finished:
-        remedy += f", or add 'rules: {{{rule}}}' to finish the experiment as it began."
-        raise InputError(cause, remedy, source=str(folder))
-    return f"{folder} {cause}. {remedy}."
+
+def outdated_prior_warning(game: AnyGame, names: Sequence[str], folder: Path) -> str:
+    """Return the warning for finished results whose named scenarios needed `migrate_prior`."""
+    return f"{folder} {_played_with_default_prior(game, names)}. {_USE_A_NEW_FOLDER}."
+
+
+def _played_with_default_prior(game: AnyGame, names: Sequence[str]) -> str:
+    prior = _default_prior_in_words(game)
+    return f"was played with '{prior}', which does not fit the worlds of {first_of(names)}"
+
+
+def _default_prior_in_words(game: AnyGame) -> str:
+    return ", ".join(f"{key}: {value}" for key, value in _default_prior(game).items())
 
 
 def _default_prior(game: AnyGame) -> Rules:
     """Return the rules that state the prior of the game's standard worlds, if it has one."""
     return game.recipe().prior_rules() if issubclass(game.recipe, RecipeWithPrior) else {}
+
+
+# Added rules.
+
+
+def refuse_outdated_added_rules(played_with: Sequence[Any], folder: Path) -> None:
+    """Refuse to add games to those in which added rules saw only the cells in view.
+
+    The releases that played so wrote no `source` among their versions.
+    """
+    if not all(isinstance(versions, dict) and "source" in versions for versions in played_with):
+        cause = "was begun by a release in which added rules saw only the cells in view"
+        raise InputError(cause, "Use a new folder to play every game alike.", source=str(folder))

@@ -14,11 +14,10 @@ from pathlib import Path
 from statistics import fmean, quantiles
 from typing import NamedTuple
 
-from pywumpus import __version__
 from pywumpus.core.caches import cached
 from pywumpus.core.errors import InputError
 from pywumpus.core.processes import Pool
-from pywumpus.core.text import defused, read_bytes, write_text
+from pywumpus.core.text import defused, read_bytes, source_digest, write_text
 from pywumpus.core.wording import counted, one_line, text_table
 from pywumpus.engine.marks import Area, Assessment, Report
 from pywumpus.engine.priors import REGRET
@@ -33,7 +32,7 @@ _NOT_TEXT = re.compile(
     re.IGNORECASE,
 )
 # The two columns of an area that is marked by a mean.
-_MEASURED = {name: [f"{name}_marks", f"mean_{name}"] for name in (SCORE, REGRET)}
+_COLUMNS_WITH_MEAN = {name: [f"{name}_marks", f"mean_{name}"] for name in (SCORE, REGRET)}
 _BANDS = 10
 _LONGEST_BAR = 40
 _COMMONEST = 8
@@ -87,7 +86,7 @@ def grade_class(
     for file in files.values():  # What is missing on this machine is no student's fault.
         grader.check(str(file))
     digests = {each.name: each.digest() for each in submissions if each.file}
-    terms = __version__, grader.game.encodings({}).digests(), grader.fingerprint
+    terms = source_digest(), grader.game.encodings({}).digests(), grader.fingerprint
     keys = {
         name: hashlib.sha256(ascii((terms, name, file.name, digests[name])).encode()).hexdigest()
         for name, file in files.items()
@@ -149,7 +148,7 @@ def spreadsheet(areas: Sequence[Area], rows: Sequence[ClassRow]) -> str:
     text = io.StringIO()
     columns = ["submission", "score", "max_score"]
     for area in areas:
-        columns += _MEASURED.get(area.name, [area.name])
+        columns += _COLUMNS_WITH_MEAN.get(area.name, [area.name])
     columns += ["failures", "problem", "file", "same_as"]
     writer = csv.DictWriter(text, columns, lineterminator="\n")
     writer.writeheader()
@@ -159,9 +158,9 @@ def spreadsheet(areas: Sequence[Area], rows: Sequence[ClassRow]) -> str:
             row |= {"file": as_text(submission.file.name), "same_as": as_text(", ".join(same_as))}
             row |= {"score": f"{report['score']:g}", "max_score": f"{report['max_score']:g}"}
             for mark in report["areas"]:
-                marks, *means = _MEASURED.get(mark["area"], [mark["area"]])
-                row[marks] = f"{mark['score']:g}"
-                row |= {mean: f"{mark.get(mean):.10g}" for mean in means}
+                marks_column, *mean_columns = _COLUMNS_WITH_MEAN.get(mark["area"], [mark["area"]])
+                row[marks_column] = f"{mark['score']:g}"
+                row |= {column: f"{mark.get(column):.10g}" for column in mean_columns}
             row["failures"] = " ".join(_failures(report))
         writer.writerow(row)
     table = text.getvalue()

@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 import pywumpus
+from pywumpus.core.text import source_digest
 from pywumpus.experiments import workers
 from pywumpus.experiments.design import load_experiment
 from pywumpus.experiments.workers import Executor, play_batch
@@ -207,3 +208,47 @@ def test_resuming_under_another_version_warns_and_is_recorded(cli, finished):
     assert "first 2 games were played with other" in cli("experiment", file, "--out", out).stderr
     assert (out / "results.csv").read_bytes() == results
     assert len(json.loads((out / "manifest.json").read_text())["played_with"]) == 2
+
+
+def interrupt(out, edit=lambda manifest: manifest):
+    """Take the last game out of a finished folder, and edit the text of its manifest."""
+    rows = (out / "results.csv").read_text().splitlines(keepends=True)
+    (out / "results.csv").unlink()
+    (out / "results.csv.partial").write_text("".join(rows[:-1]))
+    (out / "manifest.json").write_text(edit((out / "manifest.json").read_text()))
+    return (out / "results.csv.partial").read_text()
+
+
+def test_an_upgrade_is_noticed_though_the_version_is_the_same(cli, finished):
+    file, out = finished
+    interrupt(out, lambda manifest: manifest.replace(source_digest(), "earlier"))
+    assert "first 2 games were played with other" in cli("experiment", file, "--out", out).stderr
+
+
+def test_added_rules_are_not_resumed_from_a_release_that_read_them_otherwise(cli, write, tmp_path):
+    file = write("game: gun-cave\nrules: {added_rules: ':- pit(C), lair(C).'}\nseeds: 3\n")
+    out = tmp_path / "out"
+    command = "experiment", file, "--out", out, "--jobs", 1
+    cli(*command)
+    interrupt(out)
+    cli(*command)
+    rows = interrupt(out, lambda manifest: manifest.replace(f'"source": "{source_digest()}",', ""))
+    assert "Use a new folder" in cli(*command, status=2).stderr
+    assert (out / "results.csv.partial").read_text() == rows
+
+
+def test_a_cave_file_that_is_now_refused_adds_no_rows(cli, write, tmp_path):
+    cave = write("deadly(bog). { at(bog,(2,2)) }. chance(bog,15).", "bog.lp")
+    file = write("game: custom\nrules: {cave: bog.lp}\nseeds: 3\n")
+    out = tmp_path / "out"
+    command = "experiment", file, "--out", out, "--jobs", 1
+    cli(*command)
+    cave.write_text(cave.read_text().replace("bog,15", "bog,150"))
+    rows = interrupt(out, lambda manifest: manifest.replace("bog,15", "bog,150"))
+    assert "chance(bog,150) gives no percentage" in cli(*command, status=2).stderr
+    assert (out / "results.csv.partial").read_text() == rows
+
+
+def test_a_worker_with_other_code_plays_nothing():
+    with pytest.raises(pywumpus.InputError, match="a worker has another version"):
+        play_batch(workers.Batch([], None, True, {}, "other code"))

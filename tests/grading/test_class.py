@@ -43,7 +43,7 @@ def test_marks_twins_and_feedback_in_any_locale(cli, require, tmp_path, monkeypa
 
 
 @pytest.mark.slow
-def test_a_class_resumes_without_what_has_changed(tmp_path):
+def test_a_class_resumes_without_what_has_changed(tmp_path, monkeypatch):
     files = {"a/agent.py": "import helper\n" + starter(SOLVED), "a/helper.py": "", "b.py": "def ("}
     folder, grader = hand_in(tmp_path / "class", files), make_grader(scenarios=["empty-cave"])
 
@@ -66,3 +66,6 @@ def test_a_class_resumes_without_what_has_changed(tmp_path):
     assert run() == ([1, 2], [0, 0])
     with pytest.raises(KeyboardInterrupt):  # Under another seed, none is done.
         run(make_grader(seed=1, scenarios=["empty-cave"]), stop_at=0)
+    monkeypatch.setattr("pywumpus.grading.classes.source_digest", lambda: "upgraded")
+    with pytest.raises(KeyboardInterrupt):  # Nor is any after an upgrade.
+        run(stop_at=0)
