@@ -66,10 +66,8 @@ class CaveReasoner(Reasoner):
         history.record(history.read(None, percept))
         for action, sensed in steps:
             step = history.read(action, sensed)
-            if (
-                step.portal_news
-                and KnowledgeBase(history.trail, encodings).ask(step.portal_news) is None
-            ):
+            news = step.portal_news
+            if news and KnowledgeBase(history.trail, encodings).ask(news) is None:
                 return None
             history.record(step)
         reasoner.base = KnowledgeBase(history.trail, encodings)

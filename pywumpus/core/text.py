@@ -27,7 +27,7 @@ SCENARIOS = _ROOT / "scenarios"
 @cached(1)
 def source_digest() -> str:
     """Return a fingerprint of our own code. Unlike the version, it changes with every upgrade."""
-    files = [*_PACKAGE.rglob("*.py"), *_PACKAGE.rglob("*.pl")]
+    files = _PACKAGE.rglob("[!.]*.p[yl]")  # Python and Prolog, without editors' hidden files.
     texts = sorted(file.read_text(encoding="utf-8") for file in files)
     return hashlib.sha256("".join(texts).encode()).hexdigest()[:16]
 
