@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from pywumpus.core.text import source_digest
+
 ROOT = Path(__file__).resolve().parent.parent
 OFFLINE = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation"]
 
@@ -52,3 +54,7 @@ def test_run_works_from_another_folder(tmp_path, require, way):
     assert Path(where.strip()).is_relative_to(clone if way == "editable" else home)
     report = call(Path(paths["scripts"], "pywumpus"), "run", "--json", cwd=elsewhere)
     assert json.loads(report)["score"] == 2
+
+    # Otherwise a cluster whose workers were installed in another way would be refused.
+    code = "from pywumpus.core.text import source_digest; print(source_digest())"
+    assert call(python, "-c", code, cwd=elsewhere).strip() == source_digest()

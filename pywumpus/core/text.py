@@ -28,7 +28,8 @@ SCENARIOS = _ROOT / "scenarios"
 def source_digest() -> str:
     """Return a fingerprint of our own code. Unlike the version, it changes with every upgrade."""
     files = _PACKAGE.rglob("[!.]*.p[yl]")  # Python and Prolog, without editors' hidden files.
-    texts = sorted(file.read_text(encoding="utf-8") for file in files)
+    own = (file for file in files if not file.is_relative_to(SCENARIOS))  # A wheel has them inside.
+    texts = sorted(file.read_text(encoding="utf-8") for file in own)
     return hashlib.sha256("".join(texts).encode()).hexdigest()[:16]
 
 
