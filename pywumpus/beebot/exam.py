@@ -12,7 +12,7 @@ from heapq import heappop, heappush
 from itertools import cycle, islice
 from typing import Any, NamedTuple, cast
 
-from pywumpus.beebot.agents import ASTAR, BOTH, METHOD, UCS
+from pywumpus.beebot.agents import ASTAR, BOTH, DEFAULT_MEGABYTES, METHOD, UCS
 from pywumpus.beebot.files import (
     BeeKeys,
     BeeRecipe,
@@ -44,6 +44,7 @@ from pywumpus.core.agent import Agent, AgentHandle, agent_seed, stream
 from pywumpus.core.documents import Document, validate
 from pywumpus.core.errors import InputError
 from pywumpus.core.limits import ENDLESS, LOAD, TIMEOUT, AgentFailure
+from pywumpus.core.wording import name
 from pywumpus.core.yaml import format_yaml
 from pywumpus.engine.marks import Area, Entry, Rubric, Terms
 from pywumpus.exam import (
@@ -132,8 +133,7 @@ def write_for_tester(level: Level) -> str:
 # The levels of an exam, and one run of an agent through one of them.
 
 _RECIPES = BeeRecipe(width=8, height=6, widgets=1), BeeRecipe(width=6, height=5, widgets=2)
-_FEWEST_STATES, _MOST_STATES = 4_000, 25_000  # Between the course's first two levels.
-_MEGABYTES = 2000  # For our own search.
+_FEWEST_FAIR_STATES, _MOST_FAIR_STATES = 4_000, 25_000  # Between the course's first two levels.
 
 
 class BeeTrial(NamedTuple):
@@ -156,7 +156,9 @@ class SolverRun(NamedTuple):
 
 
 def least_plan(board: HexBoard, start: BeeState) -> list[str] | None:
-    return [] if board.is_solved(start) else a_star(board, start, Budget(megabytes=_MEGABYTES))
+    if board.is_solved(start):
+        return []
+    return a_star(board, start, Budget(megabytes=DEFAULT_MEGABYTES))
 
 
 def make_trial(name: str, level: Level) -> BeeTrial:
@@ -186,8 +188,8 @@ def fresh_levels(seed: int, count: int, recipe: BeeRecipe | None) -> Iterator[Le
                 break
             if hidden_targets(board, start):  # The course's levels hide no target under a piece.
                 continue
-            counted = count_states(board, start, _MOST_STATES)
-            if counted and counted[1] >= _FEWEST_STATES:
+            counted = count_states(board, start, _MOST_FAIR_STATES)
+            if counted and counted[1] >= _FEWEST_FAIR_STATES:
                 yield Level(board, start, targets_for(*counted))
                 break
 
@@ -297,7 +299,7 @@ def failure_to_solve(trial: BeeTrial, run: SolverRun, verdict: PlanResult) -> Fa
     board = trial.level.board
     bee, facing, _ = verdict.state
     if verdict.fault:
-        place = f"at {name_cells([bee])}, facing {DIRECTIONS[facing]}"
+        place = f"at {name(bee)}, facing {DIRECTIONS[facing]}"
         said = f"It chooses {run.actions[verdict.steps]}, with the bee {place}."
         return Fault(INVALID, said, f"That is invalid: {why_invalid(verdict.fault)}.")
     if not verdict.solved:

@@ -40,7 +40,7 @@ from pywumpus.core.caches import cached
 from pywumpus.core.documents import Document, Place, Section, check_version, refusal, validate
 from pywumpus.core.errors import InputError, quote
 from pywumpus.core.limits import refuse_long_text
-from pywumpus.core.wording import listed
+from pywumpus.core.wording import listed, name
 from pywumpus.core.yaml import Block, parse_yaml
 from pywumpus.engine.scenario import refuse_keys_beside_generate, unroll
 
@@ -203,9 +203,7 @@ def _read_level(document: Document, keys: BeeKeys) -> Level:
         start = _start(board, marks)
         for code, cell, line in lookalikes:
             if cell not in start.covered:
-                cause = (
-                    f"'{code}' at {name_cells([cell])} is the sketch of an arm, but of no widget"
-                )
+                cause = f"'{code}' at {name(cell)} is the sketch of an arm, but of no widget"
                 remedy = f"Write '{code.upper()}' if you mean that, or else two spaces."
                 raise InputError(cause, remedy, line=line)
         return Level(board, start, keys)
@@ -250,9 +248,9 @@ def _board(empty: HexBoard, marks: list[_MapCode]) -> HexBoard:
     for code, cell, line in marks:
         if not empty.holds(cell):
             remedy = f"Use rows 0 to {empty.rows - 1}, and columns 0 to {empty.cols - 1}."
-            raise InputError(f"{name_cells([cell])} is not on the board", remedy, line=line)
+            raise InputError(f"{name(cell)} is not on the board", remedy, line=line)
         if code == TARGET and cell in obstacles:
-            cause = f"a target is on an obstacle at {name_cells([cell])}"
+            cause = f"a target is on an obstacle at {name(cell)}"
             raise InputError(cause, "Move one of them.", line=line)
     targets = frozenset(mark.cell for mark in marks if mark.code == TARGET)
     return replace(empty, obstacles=obstacles, targets=targets)
@@ -267,8 +265,8 @@ def _start(board: HexBoard, marks: list[_MapCode]) -> BeeState:
     bee, *others = bees
     if others:
         other = others[0]
-        cause = f"there is a second bee, at {name_cells([other.cell])}"
-        raise InputError(cause, f"Keep it or the one at {name_cells([bee.cell])}.", line=other.line)
+        cause = f"there is a second bee, at {name(other.cell)}"
+        raise InputError(cause, f"Keep it or the one at {name(bee.cell)}.", line=other.line)
     placed = [
         (read_widget(WIDGET_CODES[code][0], cell, WIDGET_CODES[code][1]), line)
         for code, cell, line in marks
@@ -366,7 +364,7 @@ def _is_piece(mark: _MapCode) -> bool:
     if mark.code == _THORN:
         raise InputError(*_ANOTHER_GAME, line=mark.line)
     if mark.code not in _CODES:
-        cause = f"unknown code {quote(mark.code)} at {name_cells([mark.cell])}"
+        cause = f"unknown code {quote(mark.code)} at {name(mark.cell)}"
         raise InputError(cause, f"Use two spaces or one of: {' '.join(_CODES)}", line=mark.line)
     return True
 

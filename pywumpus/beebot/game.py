@@ -16,7 +16,6 @@ from pywumpus.beebot.rules import (
     SPIN_RIGHT,
     BeeRules,
     Level,
-    name_cells,
     read_action,
     read_percept,
 )
@@ -26,6 +25,7 @@ from pywumpus.core.agent import Beliefs, Percept, Rules, Steps
 from pywumpus.core.documents import Document, validate
 from pywumpus.core.scene import Picture
 from pywumpus.core.text import SCENARIOS
+from pywumpus.core.wording import name
 from pywumpus.engine.game import Caption, Game
 from pywumpus.engine.marks import Rubric
 from pywumpus.logic.solver import Atom
@@ -62,7 +62,7 @@ class BeeBot(Game[BeeWorld, BeeReasoner]):
 
     def describe_percept(self, percept: Percept) -> str:
         row, column, facing = percept["bee"]
-        return f"the bee at {name_cells([(row, column)])}, facing {facing}"
+        return f"the bee at {name((row, column))}, facing {facing}"
 
     def reasoner(self, percept: Percept, rules: Rules) -> BeeReasoner:
         return BeeReasoner(Level.from_messages(rules, percept))

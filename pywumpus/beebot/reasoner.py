@@ -25,7 +25,7 @@ from pywumpus.beebot.rules import (
 from pywumpus.core.agent import Percept
 from pywumpus.core.errors import CheckFailed, Contradiction, InputError
 from pywumpus.core.scene import Picture
-from pywumpus.core.wording import Cells, counted, listed
+from pywumpus.core.wording import Cells, counted, listed, name
 from pywumpus.logic.encodings import encoding
 from pywumpus.logic.reasoner import Reasoner
 from pywumpus.logic.solver import Atom, Program
@@ -175,7 +175,7 @@ def judge_plan(level: Level, text: str, source: str) -> str:
     if fault:
         raise CheckFailed(
             f"step {steps + 1}, {actions[steps]}, is invalid: {why_invalid(fault)}",
-            f"The bee is then at {name_cells([state.bee])}, facing {DIRECTIONS[state.facing]}.",
+            f"The bee is then at {name(state.bee)}, facing {DIRECTIONS[state.facing]}.",
             source=source,
             line=plan[steps][1],
         )

@@ -13,10 +13,10 @@ from pywumpus.beebot.rules import (
     attempt,
     decimal,
     letter,
-    name_cells,
     write_state,
 )
 from pywumpus.core.errors import InputError
+from pywumpus.core.wording import name
 from pywumpus.core.world import Environment, World
 
 SOLVED, UNSOLVED = "solved", "unsolved"
@@ -68,7 +68,7 @@ class BeeWorld(World):
         self.score = decimal(self._tenths)
         self.event = ""
         if transition.moved is not None:
-            centre = name_cells([self.now.widgets[transition.moved].centre])
+            centre = name(self.now.widgets[transition.moved].centre)
             self.event = _EVENTS[transition.outcome].format(letter(transition.moved), centre)
             if self.solved:
                 self.event += " Every target is covered."

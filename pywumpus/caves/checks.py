@@ -199,7 +199,7 @@ def step_fault(world: CaveWorld, reasoner: CaveReasoner, allows_gambles: bool) -
     """Judge a step forward that the agent has chosen."""
     cell = reasoner.pose.ahead()
     knowledge = reasoner.knowledge
-    if cell in knowledge.safe or cell in knowledge.wall:
+    if knowledge.is_harmless(cell):
         return None
     is_hopeless = cell in knowledge.certain(TRAP) | knowledge.certain(WUMPUS)
     is_gamble = allows_gambles and not is_hopeless and not knowledge.unexplored

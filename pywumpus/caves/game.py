@@ -176,8 +176,7 @@ class CaveEnvironment(ReasoningEnvironment[CaveWorld, CaveReasoner]):
         if self._reasoner is None:
             return None
         ahead = self._reasoner.pose.ahead()
-        knowledge = self._reasoner.knowledge
-        may_walk = ahead in knowledge.safe or ahead in knowledge.wall
+        may_walk = self._reasoner.knowledge.is_harmless(ahead)
         return [may_walk or name != FORWARD for name in self.action_names]
 
     def begin(self, world: CaveWorld) -> None:

@@ -88,17 +88,21 @@ class BoundingBox:
         self.walls_in_column[cell[0]] += 1
         self.walls_in_row[cell[1]] += 1
 
-    def walls_in_line(self, cell: Cell) -> int | None:
+    def contains(self, cell: Cell) -> bool:
+        x, y = cell
+        return self.west <= x <= self.east and self.south <= y <= self.north
+
+    def walls_in_line(self, cell: Cell) -> int:
         """Count the known walls in the column or row by which `cell` lies outside the box.
 
-        Return None if the cell is inside the box.
+        Return 0 if the cell is inside the box.
         """
         x, y = cell
         if not self.west <= x <= self.east:
             return self.walls_in_column.get(x, 0)
         if not self.south <= y <= self.north:
             return self.walls_in_row.get(y, 0)
-        return None
+        return 0
 
 
 def neighbours(cell: Cell) -> tuple[Cell, Cell, Cell, Cell]:

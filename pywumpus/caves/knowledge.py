@@ -98,6 +98,10 @@ class Knowledge:
     def certain(self, hazard: str) -> Set[Cell]:
         return self._certain[hazard]
 
+    def is_harmless(self, cell: Cell) -> bool:
+        """Tell whether a step into a cell provably cannot hurt: it is safe, or a wall."""
+        return cell in self.safe or cell in self.wall
+
     def is_outside(self, cell: Cell) -> bool:
         """Tell whether a cell is known to lie past a side of the cave."""
         return cell[0] in self.outer_columns or cell[1] in self.outer_rows

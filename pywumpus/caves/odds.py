@@ -163,7 +163,7 @@ class Shapes:
         self._base = base
         trail, knowledge = base.trail, base.knowledge
         self._in_view = knowledge.safe | knowledge.suspects.keys()
-        self.margin = sorted(c for c in self._in_view if trail.box.walls_in_line(c) is not None)
+        self.margin = sorted(c for c in self._in_view if not trail.box.contains(c))
         self._has_smelt = bool(knowledge.possible(LAIR))
         on = {seen.indicator: seen.cell for seen in trail.observations if seen.kind == ON}
         self._has_hit = SCREAM in on

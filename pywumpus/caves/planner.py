@@ -272,7 +272,7 @@ def risk(reasoner: CaveReasoner, actions: Sequence[str]) -> str | None:
         if action == FORWARD:
             for pose in sorted(poses):
                 ahead = pose.ahead()
-                if ahead not in knowledge.safe and ahead not in knowledge.wall:
+                if not knowledge.is_harmless(ahead):
                     return f"action {number} may enter {name(ahead)}, which is not provably safe"
                 if ahead in knowledge.unexplored:
                     blocked.add(pose)  # It may be a wall, so the rest must be safe after a bump.

@@ -312,7 +312,7 @@ def _given_actions(base: KnowledgeBase, proof: Proof, new: News) -> list[tuple[i
     stenches = [seen.step for seen in proof.observations if seen.indicator == STENCH]
     # If a proof of safety has no evidence about the wumpus, it rests on the wumpus being dead.
     is_silent_on_wumpus = (
-        proof.claim == "safe"
+        proof.claim == SAFE
         and "empty_walls" not in proof.rules
         and not any(
             seen.kind in (STOOD, BUMPED) or seen.indicator in (STENCH, SCREAM)
@@ -331,7 +331,8 @@ def _given_actions(base: KnowledgeBase, proof: Proof, new: News) -> list[tuple[i
             given.append((action.step, f"the agent shot {_aim(action)}"))
     for seen in proof.observations:
         for action in (*base.trail.at.get(seen.cell, ()), *new):
-            if action[1:4] == (PICKED, seen.cell, seen.indicator) and action.step <= seen.step:
+            is_same_thing = action.cell == seen.cell and action.indicator == seen.indicator
+            if action.kind == PICKED and is_same_thing and action.step <= seen.step:
                 given.append((action.step, f"the agent picked up what lay in {name(action.cell)}"))
     return sorted(set(given))
 

@@ -222,7 +222,7 @@ class SlicedBase(KnowledgeBase):
     def _hazards_before(self, cell: Cell) -> Hazards:
         """Return what a cell that is not a suspect could hold, before the new observations."""
         knowledge, evidence = self.knowledge, self.trail.wumpus_evidence
-        if cell in knowledge.safe or cell in knowledge.wall or knowledge.is_outside(cell):
+        if knowledge.is_harmless(cell) or knowledge.is_outside(cell):
             return CLEAR
         # It has just come into view, so it is beside no stench that was smelt before.
         if any(seen.indicator == STENCH for seen in evidence):
@@ -288,7 +288,7 @@ class BoundedBase(SlicedBase):
         if seen.kind == BUMPED:
             return not self.knowledge.is_outside(seen.cell)
         if seen.kind == STOOD:  # With a stated size, a step one way may fix the opposite side.
-            return self._is_bounded() and self.trail.box.walls_in_line(seen.cell) is not None
+            return self._is_bounded() and not self.trail.box.contains(seen.cell)
         is_thing = seen.kind == ON and seen.indicator in self.trail.lying
         return is_thing and bool(self.trail.ever_on[seen.indicator] - {seen.cell})
 

@@ -161,11 +161,12 @@ def standard_trials(
     chance = stream(seed, "grading")
     if not cave.has_portals:
         return [_random_game(cave, number, recipe or {}, chance) for number in range(1, 1 + worlds)]
-    trials = list(designed_trials())
+    trials = list(filter(is_fair, designed_trials()))
     for index in range(worlds):
         play = _random_game(cave, index + 1, recipe or _RECIPES[index % len(_RECIPES)], chance)
-        trials += [play, *_random_walks(play.name, play.keys, chance, index)]
-    return [trial for trial in trials if is_fair(trial)]
+        trials.append(play)  # Only fair games are drawn.
+        trials += filter(is_fair, _random_walks(play.name, play.keys, chance, index))
+    return trials
 
 
 def is_fair(trial: CaveTrial) -> bool:

@@ -147,8 +147,8 @@ def _why_skipped(path: Path, text: str) -> str:
 
 def _check_trace(trace: Trace) -> FileReport:
     withheld = why_beliefs_are_withheld(trace)
-    is_solved = ADDED_RULES in trace.rules  # The line above has then solved the whole history.
-    if not withheld and not is_solved:
+    # With added rules, the line above has already solved the whole history.
+    if not withheld and ADDED_RULES not in trace.rules:
         history_of_trace(trace).reasoner()  # Raises an error if the percepts contradict each other.
     Rerun(trace).result()  # Raises an error if the trace does not fit its world.
     summary = f"a {trace.game.name} trace to step {len(trace.steps)}"

@@ -1,1 +1,1 @@
-"""What every game stands on: the interfaces, the referee, clingo and the reading of files."""
+"""What every game stands on: the interfaces, errors, limits, processes and reading files."""

@@ -28,9 +28,15 @@ def join(words: Sequence[str], conjunction: str = "and") -> str:
 def names(cells: Iterable[tuple[int, int]], conjunction: str = "and") -> str:
     """List cells in order, cutting a long list short."""
     words = [name(cell) for cell in sorted(cells)]
-    if len(words) > _MOST_CELLS:
-        words[_MOST_CELLS - 1 :] = [f"{len(words) - _MOST_CELLS + 1} more"]
-    return join(words, conjunction)
+    return join(shortened(words, _MOST_CELLS), conjunction)
+
+
+def shortened(words: Sequence[str], most: int) -> Sequence[str]:
+    """Return at most so many words. If some are left out, the last is such as "5 more"."""
+    if len(words) <= most:
+        return words
+    kept = words[: most - 1]
+    return [*kept, f"{len(words) - len(kept)} more"]
 
 
 def printable(text: str) -> str:

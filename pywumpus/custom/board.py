@@ -187,9 +187,14 @@ def board_for(setting: Setting, shot_facts: tuple[Atom, ...]) -> GroundBoard:
     return board
 
 
+def bare(term: str) -> str:
+    """Return a term without quotes and spaces."""
+    return re.sub(r'[\s"]', "", term)
+
+
 def loosely(term: str) -> str:
     """Return a kind or an indicator as it is matched: in any case, and without quotes."""
-    return re.sub(r'[\s"]', "", term).lower()
+    return bare(term).lower()
 
 
 def broken_rules(cause: str, rules: Sequence[tuple[str, str]], remedy: str) -> InputError:
@@ -268,8 +273,7 @@ def _our_predicates(setting: Setting) -> set[Signature]:
     found = set()
     for file in (*setting.encodings.files, encoding("board.lp")):
         for rule in parsed_rules(file):
-            read = (atom for literal in rule.reads() for atom in literal.atoms)
-            found |= {atom.signature for atom in (*rule.defines(), *read)}
+            found |= {atom.signature for atom in (*rule.defines(), *rule.atoms_read())}
     return found
 
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import count
 from typing import NamedTuple
 
-from pywumpus.caves.grid import DIRECTIONS, ORIGIN, Cell, Pose, distance
+from pywumpus.caves.grid import DIRECTIONS, ORIGIN, Cell, Pose, distance, neighbours
 from pywumpus.caves.planner import RouteSearch
 from pywumpus.caves.vocabulary import GLITTER, SCREAM, SHOOT
 from pywumpus.core.caches import remember
@@ -402,9 +402,7 @@ class FileComparison:
         ways_in: dict[int, list[LoopBody]] = {}
         for (x, y), number in numbers.items():
             is_open = ((-values.get(Claim(_BARRED, (x, y), ""), FALSE), 1),)
-            beside = [
-                numbers[x + dx, y + dy] for dx, dy in DIRECTIONS if setting.has((x + dx, y + dy))
-            ]
+            beside = [numbers[near] for near in neighbours((x, y)) if setting.has(near)]
             ways_in[number] = [(((other, 1),), is_open, 2) for other in beside]
         ways_in[numbers[setting.start]] = [((), ((is_playable, 1),), 1)]
         reached = circuit.least_fixpoint(ways_in)

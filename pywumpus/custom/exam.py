@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from pywumpus.caves.grid import Cell
 from pywumpus.core.errors import CheckFailed, InputError, PywumpusError
 from pywumpus.core.processes import run_apart
-from pywumpus.core.wording import counted, join, listed, name, names
+from pywumpus.core.wording import counted, join, listed, name, names, shortened
 from pywumpus.core.yaml import format_yaml
 from pywumpus.custom.board import GroundBoard, board_for
 from pywumpus.custom.comparison import FileComparison, FileDifference, Side
@@ -30,7 +30,7 @@ BELIEFS = Area("beliefs", "Brave and cautious answers", 30)
 AREAS = (LAYOUTS, PERCEPTS, BELIEFS)
 KEY = "A world is a board, a start and where things lie. (1,1) is the south-west room."
 
-LONGEST_SIDE = 8
+LONGEST_SIDE_TRIED = 8
 LONGEST_WITH_EVERY_START = 4
 SECONDS = 120  # The CPU time for the searches on one student's file.
 
@@ -62,7 +62,7 @@ class Grid(NamedTuple):
 
 def _grids() -> Iterator[Grid]:
     """Yield the boards with the fewest rooms first, and of those the squarest."""
-    sizes = product(range(1, LONGEST_SIDE + 1), repeat=2)
+    sizes = product(range(1, LONGEST_SIDE_TRIED + 1), repeat=2)
     for width, height in sorted(sizes, key=lambda s: (s[0] * s[1], max(s), s[1])):
         if max(width, height) <= LONGEST_WITH_EVERY_START:
             for start in product(range(1, width + 1), range(1, height + 1)):
@@ -113,7 +113,7 @@ class CaveFileExam(Exam[BoardTrial, None]):
             except InputError as error:  # Such as a thing that it places off a small board.
                 faults.append(error)
         if not self._playable:
-            cause = f"no layout fits on any board up to {LONGEST_SIDE} x {LONGEST_SIDE}"
+            cause = f"no layout fits on any board up to {LONGEST_SIDE_TRIED} x {LONGEST_SIDE_TRIED}"
             raise faults[-1] if faults else InputError(cause, source=right["name"])
 
     def __call__(self, own: RuleFile) -> Assessment:
@@ -252,9 +252,7 @@ def _outcome(trial: BoardTrial) -> Outcome[BoardTrial, None]:
 
 def _boards(grids: Sequence[Grid]) -> str:
     words = [f"{width}x{height} from {name(start)}" for (width, height), start in grids]
-    if len(words) > _BOARDS_NAMED:
-        words[_BOARDS_NAMED - 1 :] = [f"{len(words) - _BOARDS_NAMED + 1} more"]
-    return f"{counted(len(grids), 'board')}: {join(words)}"
+    return f"{counted(len(grids), 'board')}: {join(shortened(words, _BOARDS_NAMED))}"
 
 
 def _example(trial: BoardTrial, difference: FileDifference) -> tuple[str, str]:

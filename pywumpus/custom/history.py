@@ -11,7 +11,7 @@ from pywumpus.caves.vocabulary import BUMP, CLIMB, FORWARD, GLITTER, PICKUP, SCR
 from pywumpus.core.agent import Percept, Rules
 from pywumpus.core.errors import Contradiction, InputError, quote, unknown
 from pywumpus.core.wording import join, name
-from pywumpus.custom.board import EVENTS, HARM, SENSED, Claim, GroundBoard, board_for, loosely
+from pywumpus.custom.board import EVENTS, HARM, SENSED, Claim, GroundBoard, bare, board_for, loosely
 from pywumpus.custom.rules import Setting
 from pywumpus.logic.solver import Atom, RawTerm
 
@@ -41,17 +41,12 @@ def find_term(noun: str, word: str, terms: Collection[str]) -> str:
     matches = [term for term in terms if loosely(term) == loosely(word)]
     if not matches:
         raise unknown(noun, word, terms)
-    same_case = [term for term in matches if _bare(term) == _bare(word)]
+    same_case = [term for term in matches if bare(term) == bare(word)]
     matches = same_case or matches
     if len(matches) > 1:
         cause = f"the {noun} {quote(word)} could be {join(sorted(matches), 'or')}"
         raise InputError(cause, "Write it as the cave file does.")
     return matches[0]
-
-
-def _bare(term: str) -> str:
-    """Return a term without quotes and spaces."""
-    return re.sub(r'[\s"]', "", term)
 
 
 class Shot(NamedTuple):

@@ -103,8 +103,7 @@ class ProofBoard(WaivedBoard):
         return with_definitions([*numbers, *self._always], self._needs)
 
     def _definers(self, rule: ParsedRule) -> set[int]:
-        atoms = (atom for literal in rule.reads() for atom in literal.atoms)
-        read = [atom for atom in atoms if atom.signature not in self._free]
+        read = [atom for atom in rule.atoms_read() if atom.signature not in self._free]
         return definers(read, self._parsed, self._constants)
 
     def _freedom(self, setting: Setting, count: int) -> Iterator[str]:

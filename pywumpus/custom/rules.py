@@ -98,8 +98,7 @@ class Setting(NamedTuple):
 
     def reads(self) -> list[Term]:
         """Return the atoms that they read."""
-        literals = (literal for _, rule in self.rules() for literal in rule.reads())
-        return [atom for literal in literals for atom in literal.atoms]
+        return [atom for _, rule in self.rules() for atom in rule.atoms_read()]
 
     def constants(self) -> dict[str, OwnRule]:
         """Return the user's `#const` statements, by the name that each defines."""
@@ -145,7 +144,7 @@ def load_encodings(rules: Rules) -> Encodings:
 
 
 def placing_line(file: Source, kind: str = "") -> int | None:
-    """Return the line of the first rule that may place a thing: one of `kind`, for choice."""
+    """Return the line of the first rule that places `kind`, or else that places anything."""
     placing = [
         (not atom.text.startswith(f"at({kind},"), rule.statement.line)
         for rule in parsed_rules(file)

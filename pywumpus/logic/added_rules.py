@@ -262,7 +262,7 @@ def derived_atoms(element: Element) -> tuple[Term, ...]:
 
 
 def predicates_read(rule: ParsedRule) -> set[str]:
-    return {predicate(atom) for literal in rule.reads() for atom in literal.atoms}
+    return {predicate(atom) for atom in rule.atoms_read()}
 
 
 def atoms_in(parts: Iterable[BodyPart]) -> Iterator[Term]:

@@ -217,7 +217,7 @@ def _with_enough_to_fit(
 
 
 def _atoms_in(rule: ParsedRule) -> list[Term]:
-    return [*rule.defines(), *(atom for literal in rule.reads() for atom in literal.atoms)]
+    return [*rule.defines(), *rule.atoms_read()]
 
 
 def _switched(source: Source, located: Sequence[tuple[Source, ParsedRule]]) -> Source:

@@ -107,7 +107,7 @@ class ParsedRule(NamedTuple):
     """A rule. `#external a : b.` counts as the choice `{ a } :- b.`"""
 
     statement: Statement
-    head: tuple[Element, ...]  # None in a constraint; more than one in a choice or a disjunction.
+    head: tuple[Element, ...]  # Empty in a constraint; several in a choice or a disjunction.
     choice: Aggregate | None  # If the head is a choice, the same elements with their bounds.
     body: tuple[BodyPart, ...]
 
@@ -135,6 +135,10 @@ class ParsedRule(NamedTuple):
         conditions = [part for element in self.head for part in element.condition]
         found = [part for part in flattened([*self.body, *conditions]) if isinstance(part, Literal)]
         return found + [literal for literal in self.head_literals() if literal.negations]
+
+    def atoms_read(self) -> list[Term]:
+        """Return the atoms of the literals that the rule reads."""
+        return [atom for literal in self.reads() for atom in literal.atoms]
 
 
 def flattened(parts: Iterable[BodyPart]) -> Iterator[BodyPart]:
@@ -164,7 +168,8 @@ def all_terms(parts: Iterable[BodyPart]) -> list[Term]:
     return [inner for term in terms_in(parts) for inner in term.parts()]
 
 
-def statements(source: Source) -> list[Statement]:
+@cached(64)
+def statements(source: Source) -> Sequence[Statement]:
     """Parse a source, or raise `InputError` with clingo's message."""
     return [statement for statement, _ in _Parser(source).parse()]
 

@@ -89,8 +89,8 @@ class Finder:
     ) -> None:
         """Prefer files that match `patterns`. `suffixes` replace those of an agent's files."""
         self._game = game
-        self._suffixes = suffixes or (SUFFIXES if game.prolog_loader else (".py",))
-        self._kinds = suffixes or SUFFIXES
+        self._playable_suffixes = suffixes or (SUFFIXES if game.prolog_loader else (".py",))
+        self._code_suffixes = suffixes or SUFFIXES
         self._patterns = [pattern.lower() for pattern in patterns]
         self._scratch = tempfile.mkdtemp(prefix="pywumpus-")
         self.close = weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
@@ -117,7 +117,7 @@ class Finder:
             latest = _latest_uploads([(name, file) for _, name, file in sorted(files)])
             found.append(self._submission(student, partial(self._renamed, latest)))
         if not found:
-            kinds = " or ".join(self._kinds[:2])
+            kinds = " or ".join(self._code_suffixes[:2])
             remedy = f"Give each student a {kinds} file in it, or a folder or archive with one."
             raise InputError("holds no submissions", remedy, source=str(folder))
         names = [submission.name for submission in found]
@@ -151,9 +151,9 @@ class Finder:
         suffixes = [suffix.lower().rstrip("~") for suffix in file.suffixes]
         if file.suffix.lower() in _UNSUPPORTED_ARCHIVES:
             return Submission(file.name, None, "unpack it first")
-        if set(suffixes).isdisjoint(self._kinds):
+        if set(suffixes).isdisjoint(self._code_suffixes):
             return None
-        if file.suffix.lower() not in self._kinds:
+        if file.suffix.lower() not in self._code_suffixes:
             if any(e != file and e.name in (file.name.rstrip("~"), file.stem) for e in entries):
                 return None  # A backup, beside its original.
             return Submission(file.name, None, f"remove {file.suffix} from its name")
@@ -195,7 +195,9 @@ class Finder:
                 try:
                     unpacker.unpack(file, folder)
                 except InputError:
-                    if any(other.suffix.lower() in self._suffixes for other in files.values()):
+                    if any(
+                        other.suffix.lower() in self._playable_suffixes for other in files.values()
+                    ):
                         continue  # The student's code is beside the broken archive.
                     raise
                 inner = self._unpacked(_listing(folder), unpacker, depth + 1)
@@ -207,7 +209,9 @@ class Finder:
 
         `files` are keyed by their place, which is their path within the submission.
         """
-        code = {place: f for place, f in files.items() if f.suffix.lower() in self._suffixes}
+        code = {
+            place: f for place, f in files.items() if f.suffix.lower() in self._playable_suffixes
+        }
 
         def is_named(place: str) -> bool:
             spellings = code[place].name, place, f"{student}/{place}"

@@ -80,7 +80,7 @@ class PitAgent(PlanningAgent):
             return Plan([], why)
         # A safe room within the box of the trail cannot be a wall, so the route may cross it.
         box = reasoner.trail.box
-        floor = {cell for cell in reasoner.knowledge.safe if box.walls_in_line(cell) is None}
+        floor = {cell for cell in reasoner.knowledge.safe if box.contains(cell)}
         _, actions = route(
             reasoner.pose, floor | reasoner.trail.visited, {reasoner.cave.start.cell}
         )

@@ -34,9 +34,9 @@ _AXES = ("width", "height")
 
 W = TypeVar("W", bound=World)
 
-MOST_ROOMS = MAX_SIDE - 2  # On a side, which leaves room for the walls.
+LONGEST_SIDE = MAX_SIDE - 2  # In rooms, which leaves space for the walls.
 
-Side = Annotated[int, Field(ge=1, le=MOST_ROOMS)]
+Side = Annotated[int, Field(ge=1, le=LONGEST_SIDE)]
 
 
 def _read_length(value: object) -> int | str | None:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from pywumpus.caves.grid import Cell
-from pywumpus.caves.pits.files import MOST_ROOMS, PitKeys, PitRecipe, PitRules, Side
+from pywumpus.caves.pits.files import LONGEST_SIDE, PitKeys, PitRecipe, PitRules, Side
 from pywumpus.caves.textbook.world import CAVE, HOLDER_RULES
 from pywumpus.caves.vocabulary import ALL_PITS, CERTAIN_PITS, NO_PITS, PITTED_ROOMS, Chance
 from pywumpus.caves.world import Layout, draw_map
@@ -169,9 +169,9 @@ def _read_uci(lines: Sequence[_WorldLine]) -> Document:
 def _scenario(size_line: _WorldLine, size: Cell, things: Sequence[_Thing], first: int) -> Document:
     """Return the scenario of a world. Errors use the file's coordinates, counted from `first`."""
     width, height = size
-    if not 1 <= min(size) <= max(size) <= MOST_ROOMS:
+    if not 1 <= min(size) <= max(size) <= LONGEST_SIDE:
         cause = f"a cave cannot be {width} x {height}"
-        raise size_line.error(cause, f"Use sides from 1 to {MOST_ROOMS}.")
+        raise size_line.error(cause, f"Use sides from 1 to {LONGEST_SIDE}.")
     empty = draw_map(CAVE, Layout(width + 2, height + 2, CAVE.start))
     data: dict[str, Any] = {"game": CAVE.name, "map": empty, "pits": []}
     for key, (x, y), line in things:
