@@ -331,7 +331,7 @@ def shortfalls(trial: BeeTrial, run: SolverRun, cost: int) -> Iterator[Fault]:
         said = f"It counts {run.nodes or 0:,} nodes."
         truth = f"The target is {target:,}."
         if not run.nodes or run.nodes < fewest:
-            truth = f"The course believes no count under {fewest} for this level."
+            truth = f"The course rejects a count under {fewest} here, as too low to be true."
             yield Fault(NO_COUNT, said, truth)
         elif run.nodes > target:
             yield Fault(MANY_NODES, said, truth, share=part_credit(run.nodes, target))

@@ -129,7 +129,7 @@ CHECKS = (
 NO_BELIEFS = Check(
     "no-beliefs",
     MAPPING,
-    "The agent reports where it is and what it knows. A led walk can show nothing else.",
+    "The agent reports where it is and what it knows. A scripted walk marks nothing else.",
 )
 
 

@@ -49,6 +49,13 @@ def find_term(noun: str, word: str, terms: Collection[str]) -> str:
     return matches[0]
 
 
+def _check_bump(step: int, feels_bump: bool, hits_wall: bool) -> None:
+    if hits_wall and not feels_bump:
+        raise Contradiction(step, "the agent walks into the wall, but feels no bump")
+    if feels_bump and not hits_wall:
+        raise Contradiction(step, "there is a bump, but the agent did not walk into a wall")
+
+
 class Shot(NamedTuple):
     """When an arrow was fired, and from where."""
 
@@ -111,8 +118,7 @@ class CustomHistory:
         has_fired = shots is not before.shots
         empties = action == PICKUP and before.glitters
         is_empty = empties or cell in self.emptied
-        if (BUMP in on) != (action == FORWARD and is_blocked):
-            raise Contradiction(step, "a bump is felt just at the edge")
+        _check_bump(step, feels_bump=BUMP in on, hits_wall=action == FORWARD and is_blocked)
         if SCREAM in on and not has_fired:
             raise Contradiction(step, "there is a scream, but no arrow was fired")
         if GLITTER in on and is_empty:

@@ -468,7 +468,8 @@ class MazeExam(AgentExam[Maze, MazeEpisode]):
         least = min(map(fmean, ours)) / 2
         if passed and taken < least:
             share *= taken / least
-            summary += f", but it takes {dollars(taken)} a maze, under {dollars(least)}"
+            summary += f", but it picks up only {dollars(taken)} a maze"
+            summary += f", and full marks need {dollars(least)}"
         return Share(share, summary)
 
     def notes(self, runner: Runner, outcomes: Sequence[MazeOutcome]) -> list[str]:
