@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from pywumpus.core.errors import InputError, quote
 from pywumpus.core.scene import Sheet
-from pywumpus.core.wording import html_table
+from pywumpus.core.wording import html_table, probability
 from pywumpus.engine.game import all_games
 from pywumpus.engine.marks import Report
 from pywumpus.engine.priors import odds_assume, reasons_assume
@@ -99,7 +99,7 @@ def _beliefs(beliefs: Mapping[str, Any]) -> Iterator[str]:
     odds = beliefs.get("probabilities", {})
     chances = []
     for entry in odds.get("cells", ()):
-        figures = {key: f"{entry[key]:.4g}" for key in entry if key not in ("cell", "exact")}
+        figures = {key: probability(entry, key) for key in entry if key not in ("cell", "exact")}
         chances.append({"cell": entry["cell"], **figures})
     assumption = odds_assume(odds["prior"]) if chances and "prior" in odds else ""
     yield _records(chances) + _paragraphs([assumption, odds.get("note", "")])

@@ -89,6 +89,14 @@ def test_editing_one_step_of_a_history_changes_no_other():
     assert result.history() != history
 
 
+def test_a_doubt_is_not_rounded_to_a_certainty_and_an_estimate_says_so():
+    likely = {"cell": [2, 2], "pit": 24999 / 25000, "exact": {"pit": "24999/25000"}}
+    estimated = {"cell": [3, 1], "pit": 0.3123, "exact": None}
+    shown = pywumpus.show({"probabilities": {"cells": [likely, estimated]}})
+    assert "&gt;0.999" in shown
+    assert "about 0.31" in shown
+
+
 def test_users_text_stays_text():
     scenario = pywumpus.load_scenario({"game": "textbook", "generate": {}, "description": "<b>&"})
     assert "&lt;b&gt;&amp;" in pywumpus.show(scenario)

@@ -9,7 +9,7 @@ import typer
 
 from pywumpus.cli.options import AsJson, AtStep, HistoryArgument, WithFiles, option
 from pywumpus.core.errors import InputError, quote
-from pywumpus.core.wording import name, plain
+from pywumpus.core.wording import name, plain, probability
 
 if TYPE_CHECKING:
     from pywumpus.core.agent import Rules
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from pywumpus.view.screen import Screen
 
 _PICTURES_A_ROW = 3
-_LONGEST_FRACTION = 15  # In characters; --json has the longer ones.
 
 _CELL = re.compile(r"[(\[]?\s*([-+]?\d{1,9})[\s,]+([-+]?\d{1,9})\s*[)\]]?")
 
@@ -98,29 +97,13 @@ def _show_probabilities(screen: "Screen", odds: dict[str, Any], rules: "Rules") 
         screen.say("Probabilities", style="bold")
         terms = [key for key in odds["cells"][0] if key not in ("cell", "exact")]
         rows = [
-            [name(entry["cell"]), *(_chance(entry, term) for term in terms)]
+            [name(entry["cell"]), *(probability(entry, term) for term in terms)]
             for entry in odds["cells"]
         ]
         screen.columns(["cell", *terms], rows)
         screen.say(odds_assume(odds["prior"], rules))
     if odds["note"]:
         screen.say(odds["note"])
-
-
-def _chance(entry: dict[str, Any], term: str) -> str:
-    """Write a probability as a decimal, followed by its exact fraction if that is short."""
-    if entry["exact"] is None:
-        return f"about {entry[term]:.2f}"
-    fraction = entry["exact"][term] or ""
-    if fraction in ("0", "1"):
-        return fraction
-    # Rounding must not make a doubt look like a certainty.
-    rounded = f"{entry[term]:.3f}"
-    if rounded == "0.000":
-        rounded = "<0.001"
-    elif rounded == "1.000":
-        rounded = ">0.999"
-    return f"{rounded}  {fraction}" if len(fraction) <= _LONGEST_FRACTION else rounded
 
 
 def facts(

@@ -1,11 +1,13 @@
 """How cells, lists, values, tables and users' text are written for people to read."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
+from typing import Any
 
 Cells = list[list[int]]  # As beliefs list them: sorted, each [x, y].
 
 _MOST_CELLS = 6
+_LONGEST_FRACTION = 15  # In characters; --json has the longer ones.
 
 
 def name(cell: tuple[int, int]) -> str:
@@ -37,6 +39,22 @@ def shortened(words: Sequence[str], most: int) -> Sequence[str]:
         return words
     kept = words[: most - 1]
     return [*kept, f"{len(words) - len(kept)} more"]
+
+
+def probability(entry: Mapping[str, Any], term: str) -> str:
+    """Write a probability as a decimal, followed by its exact fraction if that is short."""
+    if entry.get("exact") is None:
+        return f"about {entry[term]:.2f}"
+    fraction = entry["exact"][term] or ""
+    if fraction in ("0", "1"):
+        return fraction
+    # Rounding must not make a doubt look like a certainty.
+    rounded = f"{entry[term]:.3f}"
+    if rounded == "0.000":
+        rounded = "<0.001"
+    elif rounded == "1.000":
+        rounded = ">0.999"
+    return f"{rounded}  {fraction}" if len(fraction) <= _LONGEST_FRACTION else rounded
 
 
 def printable(text: str) -> str:
